@@ -1,0 +1,44 @@
+"""An optimiser with a memory."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wellworn.errors import InputError, StoreError
+from wellworn.memory import Memory, solve
+from wellworn.problem import Problem
+from wellworn.result import Result
+from wellworn.tours import Tour
+
+if TYPE_CHECKING:
+    from wellworn.configuration import Configuration
+    from wellworn.inference.coverage import cases_needed
+    from wellworn.milp import Milp
+    from wellworn.search import SearchProblem
+
+__all__ = [
+    "Configuration",
+    "InputError",
+    "Memory",
+    "Milp",
+    "Problem",
+    "Result",
+    "SearchProblem",
+    "StoreError",
+    "Tour",
+    "cases_needed",
+    "solve",
+]
+
+# Loaded on first use, so that a tour does not wait for SciPy or HiGHS to import.
+_LAZY = {
+    "Configuration": "configuration",
+    "Milp": "milp",
+    "SearchProblem": "search",
+    "cases_needed": "inference.coverage",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'wellworn' has no attribute {name!r}")
+    return getattr(import_module(f"wellworn.{_LAZY[name]}"), name)

@@ -1,0 +1,1 @@
+"""Profiles, regions, calibration and coverage: pure functions of arrays."""

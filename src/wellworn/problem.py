@@ -1,0 +1,142 @@
+"""The protocol between the memory and a family of problems, and the values that cross it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.options import Options
+
+Array: TypeAlias = NDArray[Any]
+Arrays: TypeAlias = Mapping[str, Array]
+Status: TypeAlias = Literal[
+    "optimal", "probably-optimal", "feasible", "infeasible", "unbounded", "unknown"
+]
+Origin: TypeAlias = Literal["full", "focused", "given"]
+Solution = TypeVar("Solution")
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """A problem as the memory sees it. Equal kind, keys and arrays mean the same problem."""
+
+    kind: str
+    """Cases of different kinds never meet."""
+    keys: Sequence[str]
+    """Distinct names that tie it to earlier days, in an order that ignores the input's."""
+    arrays: Arrays
+    """All that is needed to solve it again. An array that recurs is stored once."""
+    features: Arrays = field(default_factory=dict)
+    """Small arrays that come back with the case, to compare problems by."""
+    label: str = ""
+    maximize: bool = False
+    recall: int = 64
+    """How many cases the search can use."""
+    kinship: float = 0.5
+    """The overlap with an earlier case from which it joins that case's series."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    """A solved problem. Its arrays come from a file, so check them before a kernel does."""
+
+    id: int
+    series: int
+    label: str
+    created: float
+    origin: Origin
+    """How `solution` was found: by a full search, by a focused one, or by the user."""
+    cost: float
+    key_ids: NDArray[np.int32]
+    solution: Array
+    """The best one known, as `Problem.encode` gave it."""
+    habit: Array
+    """The one in use: the last that the user handed in, or else the last handed out."""
+    habit_given: bool
+    features: Arrays
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a full solve showed of a family's nested regions, which grow with their radius.
+
+    The region of `radii[i]` held a solution within a relative `gaps[i]` of the full search's.
+    The regions must have been fixed before that search's outcome was known.
+    """
+
+    radii: Sequence[float]
+    gaps: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Experience:
+    """What the memory recalls for one problem. A cold solve gets an empty one."""
+
+    cases: Sequence[Case] = ()
+    """By falling overlap, and the newest first among equals."""
+    overlaps: Sequence[float] = ()
+    """For each case, the keys that both problems have over the keys that either has."""
+    same: Case | None = None
+    """The case of this very problem, if it was solved before."""
+    series: int | None = None
+    lessons: Arrays = field(default_factory=dict)
+    """What the family last learned about this series."""
+    radius: float | None = None
+    """The calibrated region at which the search may stop. None asks for a full search."""
+    wants_evidence: bool = False
+    """This solve was chosen to calibrate on: search in full and report `Evidence`."""
+    key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
+
+    def places(self, case: Case) -> NDArray[np.int32]:
+        """For each key of the case, its index among today's keys, or -1."""
+        return self.key_places[case.key_ids]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a search hands back. The cycle checks the solution and works out its cost."""
+
+    solution: Any
+    status: Status
+    bound: float | None = None
+    notes: Sequence[str] = ()
+    """Sentences for `Result.explain`: what was searched and what is known."""
+    helped: Sequence[int] = ()
+    """Indices into `Experience.cases`, the most useful first."""
+    focused: bool = False
+    """The search stopped at the region of `Experience.radius`, having covered it."""
+    interrupted: bool = False
+    best: Any = None
+    """A cheaper solution that was passed over for a steadier one."""
+    evidence: Evidence | None = None
+    features: Arrays = field(default_factory=dict)
+    """Stored with the case, beside the description's."""
+    lessons: Arrays | None = None
+    """Replaces the series' lessons, in the same write as the case."""
+
+
+@runtime_checkable
+class Problem(Protocol[Solution]):
+    """Anything that `solve` and `Memory` can work on."""
+
+    def describe(self) -> Description:
+        """The problem in plain arrays."""
+
+    def search(self, experience: Experience, options: Options) -> Outcome:
+        """Find a solution. On Ctrl-C, return the best so far."""
+
+    def evaluate(self, solution: Solution) -> float:
+        """The cost in the user's own numbers. Raises `InputError` if it is no solution."""
+
+    def encode(self, solution: Solution) -> Array:
+        """The solution as one array of numbers, which refers to keys by their index."""
+
+
+def relative_gap(cost: float, best: float) -> float:
+    """How far `cost` lies from `best`, as a share of it."""
+    if cost == best:
+        return 0.0
+    return abs(cost - best) / abs(best) if best else math.inf

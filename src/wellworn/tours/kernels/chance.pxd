@@ -1,0 +1,11 @@
+cimport cython
+from libc.stdint cimport uint64_t
+
+
+@cython.final
+cdef class Chance:
+    cdef uint64_t state, multiplier, increment
+
+    cdef uint64_t bits(self) noexcept nogil
+    cdef int below(self, int limit) noexcept nogil
+    cdef double uniform(self) noexcept nogil
