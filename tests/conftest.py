@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The public benchmark data, which the repository does not hold."""
+    if "WELLWORN_DATA" not in os.environ:
+        pytest.skip("WELLWORN_DATA does not name the folder of public data")
+    return Path(os.environ["WELLWORN_DATA"])
