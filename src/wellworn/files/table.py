@@ -1,0 +1,163 @@
+"""A grid with a header: columns that are found by their titles."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.errors import InputError
+from wellworn.files.grid import Dialect, Grid, Source, count_titles, plain, read_grid
+from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
+
+MAX_ROWS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    columns: dict[str, Sequence[str]]
+    """By title, in the file's order. Every cell is trimmed text."""
+    lines: Sequence[int]
+    """Where each row stands in the file."""
+
+    @classmethod
+    def of(cls, grid: Grid, header: int | None) -> "Table":
+        """The rows below `grid.head[header]`. With no header, titles are "column 1" and so on."""
+        titles = [] if header is None else grid.head[header][1]
+        first = 0 if header is None else header + 1
+        rows = list(islice(grid.rows(), first, first + MAX_ROWS + 1))
+        if not rows:
+            raise InputError(f"{grid.source}: there are no rows below the header")
+        if len(rows) > MAX_ROWS:
+            raise InputError(f"{grid.source}: there are more than the limit of {MAX_ROWS:,} rows")
+        width = len(titles or rows[0][1])
+        for line, cells in rows if grid.delimiter else ():
+            if len(cells) > width and any(cells[width:]):
+                raise grid.error(
+                    line,
+                    f"there are {len(cells)} cells for {width} columns; "
+                    f"put quotes around any that holds {grid.delimiter!r}",
+                )
+        columns: dict[str, Sequence[str]] = {}
+        padded = zip_longest(titles, *(cells for _, cells in rows), fillvalue="")
+        for number, column in enumerate(padded, 1):
+            if any(column):
+                title = str(column[0]) or f"column {number}"
+                columns[f"{title} ({number})" if title in columns else title] = column[1:]
+        return cls(grid, columns, [line for line, _ in rows])
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def source(self) -> str:
+        return self.grid.source
+
+    def error(self, row: int, cause: object) -> InputError:
+        return self.grid.error(self.lines[row], cause)
+
+    def find(self, what: str, spellings: Iterable[str], chosen: str | None = None) -> str | None:
+        """The title that the user chose, or else the first of `spellings` that is there."""
+        if chosen in self.columns:
+            return chosen
+        for spelling in map(plain, [chosen] if chosen else spellings):
+            found = [title for title in self.columns if plain(title) == spelling]
+            if len(found) > 1:
+                raise InputError(f"{self.source}: each of the columns {found} could be the {what}")
+            if found:
+                return found[0]
+        if chosen:
+            raise self.missing(repr(chosen))
+        return None
+
+    def require(self, what: str, spellings: Iterable[str], chosen: str | None = None) -> str:
+        if (title := self.find(what, spellings, chosen)) is None:
+            raise self.missing(f"for the {what}")
+        return title
+
+    def missing(self, which: str) -> InputError:
+        return InputError(f"{self.source}: there is no column {which} among {list(self.columns)}")
+
+    def texts(self, title: str, *, unique: bool = False) -> list[str]:
+        """A column in which no cell may be empty."""
+        cells = list(map(str, self.columns[title]))
+        if not all(cells):
+            raise self.error(cells.index(""), f"{title!r} is empty")
+        if unique and len(set(cells)) < len(cells):
+            seen: dict[str, int] = {}
+            for row, cell in enumerate(cells):
+                if (first := seen.setdefault(cell, row)) != row:
+                    raise self.error(row, f"{cell!r} is listed already, at {self.lines[first]}")
+        return cells
+
+    def numbers(self, title: str, *, empty: float | None = None) -> NDArray[np.float64]:
+        """A column of numbers. An empty cell is an error unless `empty` gives its value."""
+        return self.matrix([title], empty=empty)[:, 0]
+
+    def matrix(
+        self, titles: Sequence[str], *, empty: float | None = None, thousands: bool = True
+    ) -> NDArray[np.float64]:
+        """Columns in one notation, side by side. Without `thousands`, any mark is a decimal one."""
+        notation = self._notation(titles) if thousands else Notation(thousands=False)
+        values = np.empty((len(self), len(titles)))
+        for title, column in zip(titles, values.T, strict=True):
+            cells = self.columns[title]
+            column[:] = notation.parse(cells)
+            for row in np.flatnonzero(np.isnan(column)).tolist():
+                if cells[row] or empty is None:
+                    fault = f"is {cells[row]!r}, not a number" if cells[row] else "is empty"
+                    raise self.error(row, f"{title!r} {fault}")
+                column[row] = empty
+        return values
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        columns: dict[str, Sequence[str]] = {
+            title: [cells[row] for row in rows] for title, cells in self.columns.items()
+        }
+        return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
+
+    def _notation(self, titles: Sequence[str]) -> Notation:
+        columns = [self.columns[title] for title in titles]
+        try:
+            return self.grid.notation(chain(*columns))
+        except UnreadableError as error:
+            row = next(cells.index(error.cell) for cells in columns if error.cell in cells)
+            raise self.error(row, error) from None
+
+
+def read_table(source: Source, titles: Iterable[str] = (), dialect: Dialect | None = None) -> Table:
+    """Read CSV, xlsx or a data frame. `titles` are those that may mark the header, in any case."""
+    titles = list(titles)
+    grid = read_grid(source, titles, dialect)
+    header = find_header(grid, titles)
+    return Table.of(grid, first_full_row(grid) if header is None else header)
+
+
+def find_header(grid: Grid, titles: Iterable[str]) -> int | None:
+    """The row of `grid.head` with the most of `titles`. It is never below a row of data."""
+    known = set(map(plain, titles))
+    full = _usual_width(grid)
+    header, most = None, 0
+    for index, (_, cells) in enumerate(grid.head):
+        if (count := count_titles(cells, known)) > most:
+            header, most = index, count
+        if _width(cells) >= full and any(map(looks_numeric, cells)):
+            break
+    return header
+
+
+def first_full_row(grid: Grid) -> int:
+    """The first row of `grid.head` that is too wide to be a title. Its corner may be empty."""
+    full = _usual_width(grid)
+    widths = (_width(cells) + (not cells[0]) for _, cells in grid.head)
+    return next(index for index, width in enumerate(widths) if width >= full)
+
+
+def _usual_width(grid: Grid) -> int:
+    return sorted(_width(cells) for _, cells in grid.head)[len(grid.head) // 2]
+
+
+def _width(cells: list[str]) -> int:
+    return len(cells) - cells.count("")

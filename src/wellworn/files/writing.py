@@ -1,0 +1,101 @@
+"""Writing that is whole or not at all, and in which users' text stays text."""
+
+import csv
+import math
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from wellworn.errors import InputError
+from wellworn.extras import require
+from wellworn.files.grid import FORMULA_STARTS
+from wellworn.files.numbers import Exact, looks_numeric
+from wellworn.files.text import PathLike
+
+MAX_SHEET_ROWS = 1_048_576
+
+
+def refuse_inputs(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    target = Path(path)
+    for source in map(Path, inputs):
+        linked = target.exists() and source.exists() and target.samefile(source)
+        if linked or target.resolve() == source.resolve():
+            raise InputError(f"{path} is an input, and would be lost: choose another name")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has ended well."""
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{os.urandom(8).hex()}{target.suffix}")
+    try:
+        scratch.touch(exist_ok=False)
+        try:
+            if target.is_file():
+                shutil.copymode(target, scratch)  # A private file stays private.
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} was not written: {error.strerror or error}") from None
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_table(path: PathLike, columns: Mapping[str, Iterable[Any]]) -> None:
+    """Write columns by title, as a workbook if the suffix is .xlsx and as CSV otherwise."""
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    with replacing(path) as scratch:
+        (_write_workbook if Path(path).suffix.lower() == ".xlsx" else _write_csv)(scratch, rows)
+
+
+def _write_csv(path: Path, rows: list[Any]) -> None:
+    cells = [list(map(_csv_cell, row)) for row in rows]
+    # Excel reads UTF-8 only after a byte order mark, which other programs would rather not see.
+    marked = not all("".join(row).isascii() for row in cells)
+    with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+        csv.writer(file).writerows(cells)
+
+
+def _csv_cell(value: object) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    text = "" if value is None else str(value)
+    risky = text.lstrip("'").startswith(FORMULA_STARTS) and not looks_numeric(text)
+    return f"'{text}" if risky or text.startswith("''") else text
+
+
+def _write_workbook(path: Path, rows: list[Any]) -> None:
+    openpyxl = require("openpyxl", extra="excel")
+    if len(rows) > MAX_SHEET_ROWS:
+        raise InputError(f"a sheet holds at most {MAX_SHEET_ROWS:,} rows: write CSV instead")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Plan")
+    sheet.freeze_panes = "A2"
+    for number, column in enumerate(zip(*rows[:200], strict=True), 1):
+        width = min(max(len(str(value)) for value in column) + 2, 50)
+        sheet.column_dimensions[openpyxl.utils.get_column_letter(number)].width = width
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, Exact) and not (value[0] == "0" and value[1:2].isdigit()):
+            value = float(value)
+        if value is None or (isinstance(value, Real) and math.isfinite(value)):
+            return value
+        legal = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value))
+        text = openpyxl.cell.WriteOnlyCell(sheet, legal)
+        text.data_type = "s"  # Or "=1+1" would become a formula.
+        return text
+
+    for row in rows:
+        sheet.append(list(map(cell, row)))
+    book.save(path)
