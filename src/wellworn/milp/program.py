@@ -1,0 +1,78 @@
+"""A linear program with whole variables as plain arrays, and the check of a point against it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+TOLERANCE = 2e-6
+"""How far a value may miss a bound: HiGHS's own 1e-6, and as much again for rounding."""
+RELATIVE_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Minimise `c @ x + offset` within the bounds on `x` and on `matrix @ x`."""
+
+    c: Floats
+    offset: float
+    matrix: sparse.csc_array
+    row_lower: Floats
+    row_upper: Floats
+    lower: Floats
+    upper: Floats
+    integer: Mask
+
+    def cost(self, x: Floats) -> float:
+        return float(self.c @ x + self.offset)
+
+    def rounded(self, x: Floats) -> Floats:
+        """Without the noise that a solver leaves on whole numbers, bounds and zeros."""
+        return np.where(self.integer, np.round(x), np.clip(x, self.lower, self.upper)) + 0.0
+
+    def broken_bounds(self, points: Floats) -> Mask:
+        """Which values are out of bounds or not whole, for one point or for one in each row."""
+        slack = TOLERANCE + RELATIVE_TOLERANCE * np.abs(points)
+        inside = (points >= self.lower - slack) & (points <= self.upper + slack)
+        return ~inside | self.integer & (np.abs(points - np.round(points)) > TOLERANCE)
+
+    def broken_rows(self, points: Floats) -> Mask:
+        activity = (self.matrix @ points.T).T
+        slack = TOLERANCE * self.row_units
+        slack = slack + RELATIVE_TOLERANCE * (self.magnitudes @ np.abs(points).T).T
+        return ~((activity >= self.row_lower - slack) & (activity <= self.row_upper + slack))
+
+    def allows(self, points: Floats) -> Mask:
+        return ~(self.broken_bounds(points).any(axis=-1) | self.broken_rows(points).any(axis=-1))
+
+    @cached_property
+    def magnitudes(self) -> sparse.csc_array:
+        return abs(self.matrix)
+
+    @cached_property
+    def row_units(self) -> Floats:
+        """The unit in which each row is solved and checked, as tolerances are absolute."""
+        largest = np.zeros(self.matrix.shape[0])
+        np.maximum.at(largest, self.matrix.indices, self.magnitudes.data)
+        return np.where((largest > 0) & (largest < 2**-6), _power_of_two(largest), 1.0)
+
+    @cached_property
+    def cost_unit(self) -> float:
+        """HiGHS takes a cost below 1e-7 for zero, and cannot resolve very large ones."""
+        sizes = np.abs(self.c[self.c != 0])
+        if not len(sizes):
+            return 1.0
+        typical = np.median(sizes)
+        unit = 1.0 if 2**-6 <= typical <= 2**20 else _power_of_two(typical)
+        return float(max(unit, _power_of_two(sizes.max()) / 2**50))
+
+
+def _power_of_two(sizes: Floats | np.float64) -> Floats:
+    """The largest at or below each size. Dividing by one loses no digits."""
+    return np.ldexp(0.5, np.frexp(sizes)[1])

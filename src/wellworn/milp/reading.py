@@ -1,0 +1,115 @@
+"""Models from MPS and LP files and from highspy, as the keywords of `Milp`."""
+
+import gzip
+import os
+import re
+import tempfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from wellworn.errors import InputError
+
+MAX_BYTES = 2**31
+SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
+
+# HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
+_PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)
+_SENSE_SECTION = re.compile(rb"^OBJSENSE?\s+(MAX|MIN)[A-Z]*[ \t]*\r?\n", re.I | re.M)
+# Any other warning from the reader means that it dropped or changed something.
+_HARMLESS = re.compile(
+    "with spaces|coefficients are summed|inconsistent bounds|bounds.*inconsistent"
+)
+
+_Kind = highspy.HighsVarType
+
+
+def read_model(path: str | os.PathLike[str]) -> dict[str, Any]:
+    path = Path(path)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in (".mps", ".lp"):
+        raise InputError(f"{path}: a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
+    text = _contents(path)
+    sense = (_SENSE_SECTION.search(text) or _PULP_SENSE.search(text)) if suffix == ".mps" else None
+    try:
+        model = highs_model(_parse(_SENSE_SECTION.sub(b"", text) if sense else text, suffix))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if sense:
+        model["maximize"] = sense[1].upper() == b"MAX"
+    return {**model, "label": path.name}
+
+
+def highs_model(model: Any) -> dict[str, Any]:
+    if isinstance(model, highspy.Highs):
+        if model.getNumLinearObjectives():
+            raise InputError("the model has a list of objectives; give it a single one")
+        model = model.getModel()
+    if isinstance(model, highspy.HighsModel):
+        if np.any(model.hessian_.value_):
+            raise InputError("the objective is quadratic, and only linear models can be solved")
+        model = model.lp_
+    if not isinstance(model, highspy.HighsLp):
+        raise InputError(f"expected a highspy model, not a {type(model).__name__}")
+    if not model.num_col_:
+        raise InputError("the model has no variables")
+    stored = model.a_matrix_
+    by_column = stored.format_ == highspy.MatrixFormat.kColwise
+    layout = sparse.csc_array if by_column else sparse.csr_array
+    kinds = np.array(list(map(int, model.integrality_)) or 0)
+    names = [name or j for j, name in enumerate(model.col_names_)]
+    names += range(len(names), model.num_col_)
+    return {
+        "c": model.col_cost_,
+        "A": layout(
+            (stored.value_, stored.index_, stored.start_), (model.num_row_, model.num_col_)
+        ),
+        "row_lower": model.row_lower_,
+        "row_upper": model.row_upper_,
+        "lower": model.col_lower_,
+        "upper": model.col_upper_,
+        "integer": np.isin(kinds, [int(_Kind.kInteger), int(_Kind.kSemiInteger)]),
+        "semi": np.isin(kinds, [int(_Kind.kSemiContinuous), int(_Kind.kSemiInteger)]),
+        "maximize": model.sense_ == highspy.ObjSense.kMaximize,
+        "offset": model.offset_,
+        "names": names if any(model.col_names_) else None,
+        "row_names": model.row_names_,
+    }
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
+        return data.decode("utf-8-sig").encode()
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read: {error}") from None
+
+
+def _parse(text: bytes, suffix: str) -> highspy.Highs:
+    highs = highspy.Highs()
+    highs.setOptionValue("log_to_console", False)
+    highs.setOptionValue("small_matrix_value", SMALLEST_COEFFICIENT)
+    log: list[str] = []
+    highs.cbLogging.subscribe(lambda event: log.append(event.message))
+    with tempfile.TemporaryDirectory() as folder:  # HiGHS reads from a file only.
+        copy = Path(folder, f"model{suffix}")
+        copy.write_bytes(text)
+        status = highs.readModel(str(copy))
+    failed = status == highspy.HighsStatus.kError
+    complaints = [
+        message.partition(":")[2].strip().replace(f"{copy}:", "line ").replace(str(copy), "it")
+        for message in log
+        if message.startswith(("ERROR", "WARNING")) and (failed or not _HARMLESS.search(message))
+    ]
+    if failed or complaints:
+        raise InputError("\n".join(complaints[:3]) or "it is not a model that HiGHS can read")
+    return highs
