@@ -135,6 +135,28 @@ class Problem(Protocol[Solution]):
         """The solution as one array of numbers, which refers to keys by their index."""
 
 
+class Prediction(Protocol):
+    """A region that probably holds the optimum. Test a solution with `solution in region`."""
+
+    @property
+    def size(self) -> float:
+        """How much of the search space it holds, in the family's own unit."""
+
+    @property
+    def confidence(self) -> float:
+        """A lower bound on the probability that it holds the optimum. Zero claims nothing."""
+
+    def __contains__(self, solution: Any) -> bool: ...
+
+
+@runtime_checkable
+class Predictable(Protocol):
+    """A problem that `Memory.predict` can work on."""
+
+    def predict(self, experience: Experience, options: Options) -> Prediction:
+        """The region of `experience.radius`, which has `options.confidence`, if that is set."""
+
+
 def relative_gap(cost: float, best: float) -> float:
     """How far `cost` lies from `best`, as a share of it."""
     if cost == best:

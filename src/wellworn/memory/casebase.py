@@ -2,11 +2,9 @@
 
 import json
 import time
-import warnings
 import zlib
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import sha256
 from itertools import repeat
 from pathlib import Path
@@ -14,38 +12,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.inference.calibration import Calibration
+from wellworn.memory.answer import Answer, Fingerprint
 from wellworn.memory.index import OverlapIndex
 from wellworn.memory.packing import pack, unpack
+from wellworn.memory.series import SeriesRecords
 from wellworn.memory.store import Store
-from wellworn.problem import Array, Arrays, Case, Description, Experience, Origin
+from wellworn.options import Options
+from wellworn.problem import Case, Description, Experience
 
 CACHED_CASES = 2048
 UNKNOWN = -1
-
-
-class Fingerprint:
-    """A description in the bytes that get stored, and the digest that identifies the problem."""
-
-    def __init__(self, description: Description) -> None:
-        self.description = description
-        self.parts = {name: pack({"": array}) for name, array in description.arrays.items()}
-        self.digests = {name: sha256(data).digest() for name, data in self.parts.items()}
-
-    @cached_property
-    def digest(self) -> bytes:
-        names = json.dumps([self.description.kind, list(self.description.keys), list(self.parts)])
-        return sha256(b"".join([names.encode(), *self.digests.values()])).digest()
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """What one solve, or one plan handed in, adds to a case."""
-
-    solution: Array
-    cost: float
-    origin: Origin
-    habit: Array
-    features: Arrays
 
 
 class CaseBase:
@@ -57,6 +34,7 @@ class CaseBase:
 
     def __init__(self, path: Path | None) -> None:
         self.store = Store(path)
+        self._series = SeriesRecords(self.store)
         self._load = lru_cache(CACHED_CASES)(self._read_case)
         self._reset()
 
@@ -76,24 +54,28 @@ class CaseBase:
                 ]
             series = cases[0].series if cases and overlaps[0] >= description.kinship else None
             same = self._same(problem)
-            lessons = self._read_lessons(series)
+            lessons = self._series.lessons(series)
         places = np.full(len(self._name_ids) + 1, UNKNOWN, np.int32)
         places[key_ids] = np.arange(len(key_ids))  # New names all land in the spare last place.
         return Experience(cases, overlaps, same, series, lessons, key_places=places)
 
-    def keep(
-        self, problem: Fingerprint, answer: Answer, series: int | None, lessons: Arrays | None
-    ) -> None:
+    def calibration(self, series: int | None, options: Options) -> Calibration | None:
+        """What the series' evidence supports, if a confidence was asked for."""
+        if options.confidence is None:
+            return None
+        return self._series.calibration(series, options.confidence, options.tolerance)
+
+    def keep(self, problem: Fingerprint, answer: Answer, series: int | None) -> None:
         """Store an answer, and what was learned from it, in one atomic write."""
         try:
             with self.store.transaction(write=True):
                 self._catch_up()
+                is_new = problem.digest not in self._known  # Another writer may have been quicker.
                 series = self._write_case(problem, answer, series)
-                if lessons is not None:
-                    data = pack(lessons)
-                    query = "REPLACE INTO lessons VALUES (?, ?, ?)"
-                    self.store.rows(query, series, zlib.crc32(data), data)
-                    self._lessons.pop(series, None)
+                if answer.lessons is not None:
+                    self._series.replace_lessons(series, answer.lessons)
+                if answer.evidence is not None and is_new:
+                    self._series.add_evidence(series, answer.evidence)
                 self._index_new_cases()
         except BaseException:
             self._reset()  # The file rolled back, and the index may be ahead of it.
@@ -106,7 +88,7 @@ class CaseBase:
         self._known: dict[bytes, tuple[int, int]] = {}
         self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
         self._rosters: dict[int, NDArray[np.int32] | None] = {}
-        self._lessons: dict[int, Arrays] = {}
+        self._series.clear_cache()
         self._load.cache_clear()
 
     def _catch_up(self) -> None:
@@ -115,7 +97,7 @@ class CaseBase:
             query = "SELECT name, id FROM names WHERE id >= ?"
             self._name_ids.update(self.store.rows(query, len(self._name_ids)))
             self._index_new_cases()
-            self._lessons.clear()
+            self._series.clear_cache()
             self._version = version
 
     def _index_new_cases(self) -> None:
@@ -123,7 +105,7 @@ class CaseBase:
         for id, digest, kind, roster in self.store.rows(query, self._last_case):
             self._last_case = id
             if (key_ids := self._roster(roster)) is None:
-                self._report_damage(f"case {id}")
+                self.store.report_damage(f"case {id}")
                 continue
             index = self._indexes[kind]
             if roster not in index:
@@ -163,21 +145,8 @@ class CaseBase:
                 habit = features.pop("/habit", solution)
                 facts = id, series, label, created, origin, cost
                 return Case(*facts, key_ids, solution, habit, bool(habit_given), features)
-        self._report_damage(f"case {id}")
+        self.store.report_damage(f"case {id}")
         return None
-
-    def _read_lessons(self, series: int | None) -> Arrays:
-        if series is None:
-            return {}
-        if series not in self._lessons:
-            self._lessons[series] = {}
-            query = "SELECT checksum, data FROM lessons WHERE series = ?"
-            for checksum, data in self.store.rows(query, series):
-                if checksum == zlib.crc32(data):
-                    self._lessons[series] = unpack(data)
-                else:
-                    self._report_damage(f"what was learned of series {series}")
-        return self._lessons[series]
 
     def _write_case(self, problem: Fingerprint, answer: Answer, series: int | None) -> int:
         description = problem.description
@@ -185,9 +154,8 @@ class CaseBase:
         habit_given = answer.origin == "given"
         if earlier := self._same(problem):
             series = earlier.series
-            if earlier.habit_given and not habit_given:
-                answer, habit_given = replace(answer, habit=earlier.habit), True
-            answer = _with_better_solution(answer, earlier, description.maximize)
+            habit_given |= earlier.habit_given
+            answer = answer.merged(earlier, description.maximize)
         if known := self._known.get(problem.digest):
             self.store.rows("DELETE FROM cases WHERE id = ?", known[1])
         series = series or id
@@ -222,16 +190,6 @@ class CaseBase:
         return self.store.value(
             "SELECT id FROM parts WHERE digest = ?", digest
         ) or self.store.value("INSERT INTO parts VALUES (NULL, ?, ?) RETURNING id", digest, data)
-
-    def _report_damage(self, what: str) -> None:
-        warnings.warn(f"{self.store.name}: {what} is damaged and was skipped", stacklevel=2)
-
-
-def _with_better_solution(answer: Answer, earlier: Case, maximize: bool) -> Answer:
-    if answer.cost > earlier.cost if maximize else answer.cost < earlier.cost:
-        return answer
-    origin = "full" if answer.cost == earlier.cost and answer.origin == "full" else earlier.origin
-    return Answer(earlier.solution, earlier.cost, origin, answer.habit, earlier.features)
 
 
 def _checksum(packed: bytes, row: list[object]) -> int:

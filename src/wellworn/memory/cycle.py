@@ -9,15 +9,12 @@ from pathlib import Path
 from typing import Self, TypedDict, Unpack
 
 from wellworn.errors import InputError, StoreError
-from wellworn.memory.casebase import Answer, CaseBase, Fingerprint
+from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.casebase import CaseBase
+from wellworn.memory.focus import Focus, choose_focus
 from wellworn.options import Options
-from wellworn.problem import Experience, Origin, Outcome, Problem, Solution
+from wellworn.problem import Experience, Outcome, Predictable, Prediction, Problem, Solution
 from wellworn.result import Result
-
-# What a write is expected to take, and so is kept back from the search's time.
-WRITE_SECONDS = 5e-4
-WRITE_SECONDS_PER_KEY = 1.5e-6
-WRITE_SECONDS_PER_BYTE = 3e-9
 
 
 class Keywords(TypedDict, total=False):
@@ -40,7 +37,8 @@ def solve(
     options = Options(**keywords)
     _require_problem(problem)
     nothing = Experience()
-    return _checked(problem, problem.search(nothing, options), nothing, options)
+    outcome = problem.search(nothing, options)
+    return _result(problem, outcome, _checked_cost(problem, outcome), nothing, Focus(), options)
 
 
 class Memory:
@@ -57,20 +55,33 @@ class Memory:
         options = Options(**keywords)
         _require_problem(problem)
         fingerprint = Fingerprint(problem.describe())
-        with self._lock:
-            experience = self._cases.recall(fingerprint)
-        outcome = problem.search(
-            experience, _less_write(options, fingerprint) if remember else options
-        )
-        result = _checked(problem, outcome, experience, options)
-        if remember and result.cost is not None:
-            answer = _answer(problem, outcome, result.cost, fingerprint)
+        experience, focus = self._recall(fingerprint, options, remember)
+        budget = _less_write(options, fingerprint) if remember else options
+        outcome = problem.search(experience, budget)
+        evidence = focus.evidence(outcome, budget)
+        cost = _checked_cost(problem, outcome)
+        if remember and cost is not None:
+            answer = Answer.found(problem, fingerprint.description, outcome, cost, evidence)
             try:
                 with self._lock:
-                    self._cases.keep(fingerprint, answer, experience.series, outcome.lessons)
+                    self._cases.keep(fingerprint, answer, experience.series)
             except StoreError as error:
                 warnings.warn(f"the answer was not stored: {error}", stacklevel=2)
-        return replace(result, seconds=options.elapsed)
+        return _result(problem, outcome, cost, experience, focus, options)
+
+    def predict(
+        self,
+        problem: Problem[Solution],
+        *,
+        confidence: float | None = None,
+        tolerance: float = 1e-4,
+    ) -> Prediction:
+        """The region that probably holds the optimum, calibrated if `confidence` is given."""
+        options = Options(confidence=confidence, tolerance=tolerance)
+        if not isinstance(problem, Predictable):
+            raise InputError(f"a {type(problem).__name__} offers no region to predict")
+        experience, _ = self._recall(Fingerprint(problem.describe()), options, remember=False)
+        return problem.predict(experience, options)
 
     def remember(self, problem: Problem[Solution], solution: Solution) -> None:
         """Keep a solution from elsewhere. It becomes the habit for that problem."""
@@ -80,7 +91,7 @@ class Memory:
         fingerprint = Fingerprint(problem.describe())
         answer = Answer(encoded, cost, "given", encoded, fingerprint.description.features)
         with self._lock:
-            self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint).series, None)
+            self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint).series)
 
     def close(self) -> None:
         with self._lock:
@@ -100,6 +111,18 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _recall(
+        self, fingerprint: Fingerprint, options: Options, remember: bool
+    ) -> tuple[Experience, Focus]:
+        with self._lock:
+            experience = self._cases.recall(fingerprint)
+            calibration = self._cases.calibration(experience.series, options)
+        repeat = experience.same is not None
+        focus = choose_focus(
+            calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember
+        )
+        return focus.applied(experience), focus
+
 
 def _require_problem(problem: object) -> None:
     if not hasattr(problem, "search"):
@@ -109,38 +132,31 @@ def _require_problem(problem: object) -> None:
 def _less_write(options: Options, fingerprint: Fingerprint) -> Options:
     if options.seconds is None:
         return options
-    write = (
-        WRITE_SECONDS
-        + WRITE_SECONDS_PER_KEY * len(fingerprint.description.keys)
-        + WRITE_SECONDS_PER_BYTE * sum(map(len, fingerprint.parts.values()))
-    )
-    return replace(options, seconds=max(options.seconds - write, 0))
+    return replace(options, seconds=max(options.seconds - fingerprint.write_seconds, 0))
 
 
-def _checked(
-    problem: Problem[Solution], outcome: Outcome, experience: Experience, options: Options
+def _checked_cost(problem: Problem[Solution], outcome: Outcome) -> float | None:
+    return None if outcome.solution is None else float(problem.evaluate(outcome.solution))
+
+
+def _result(
+    problem: Problem[Solution],
+    outcome: Outcome,
+    cost: float | None,
+    experience: Experience,
+    focus: Focus,
+    options: Options,
 ) -> Result[Solution]:
-    cost = None if outcome.solution is None else float(problem.evaluate(outcome.solution))
+    probable = focus.backs(outcome)
     return Result(
         solution=outcome.solution,
         cost=cost,
-        status=outcome.status,
+        status="probably-optimal" if probable else outcome.status,
         bound=outcome.bound,
-        confidence=None,
+        confidence=options.confidence if probable else None,
         seconds=options.elapsed,
         problem=problem,
         interrupted=outcome.interrupted,
         helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],
-        notes=outcome.notes,
+        notes=[*outcome.notes, *focus.notes(outcome)],
     )
-
-
-def _answer(
-    problem: Problem[Solution], outcome: Outcome, cost: float, fingerprint: Fingerprint
-) -> Answer:
-    habit = best = problem.encode(outcome.solution)
-    if outcome.best is not None:
-        best, cost = problem.encode(outcome.best), float(problem.evaluate(outcome.best))
-    origin: Origin = "focused" if outcome.focused else "full"
-    features = {**fingerprint.description.features, **outcome.features}
-    return Answer(best, cost, origin, habit, features)

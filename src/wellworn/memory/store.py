@@ -1,6 +1,7 @@
 """The SQLite file: its schema, its transactions and its rows. docs/memory.md has the format."""
 
 import sqlite3
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,10 @@ SCHEMA = (
         answer BLOB NOT NULL) STRICT""",
     """CREATE TABLE lessons (
         series INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT""",
+    """CREATE TABLE evidence (
+        id INTEGER PRIMARY KEY, series INTEGER NOT NULL, checksum INTEGER NOT NULL,
+        data BLOB NOT NULL) STRICT""",
+    "CREATE INDEX evidence_by_series ON evidence (series)",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
@@ -62,6 +67,9 @@ class Store:
     def run_many(self, query: str, rows: Sequence[Sequence[object]]) -> None:
         with self._translated():
             self._connection.executemany(query, rows)
+
+    def report_damage(self, what: str) -> None:
+        warnings.warn(f"{self.name}: {what} is damaged and was skipped", stacklevel=2)
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:

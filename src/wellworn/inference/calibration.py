@@ -1,0 +1,72 @@
+"""Split-conformal calibration of a family's nested regions, with a watch for drift.
+
+Each full solve gives a score: the smallest radius whose region held a good enough solution. If a
+new problem is exchangeable with n earlier ones, its score is at most their ceil((n + 1) c)-th
+smallest with probability c or more (Vovk, Gammerman and Shafer 2005).
+"""
+
+import math
+from bisect import insort
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from wellworn.problem import Evidence
+
+# Drift is declared once the latest misses are this many times likelier with it than without.
+DRIFT_ODDS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """What the evidence since the last drift supports, at one confidence and tolerance."""
+
+    confidence: float
+    tolerance: float
+    radius: float | None
+    """None if no region can be claimed."""
+    solves: int
+    checks: int
+    """The solves that tested a radius calibrated on those before them."""
+    hits: int
+    suspicious: bool
+    """A recent check missed, so the next solve should be a check too."""
+    drifted: bool
+
+    @property
+    def solves_needed(self) -> int:
+        return math.ceil(round(self.confidence / (1 - self.confidence), 9))
+
+
+def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float) -> Calibration:
+    """Replay the evidence, oldest first. Page's CUSUM test on the misses discards what is stale."""
+    # Drift is modelled as coverage falling to half of the claim.
+    after_hit = math.log(1 / 2)
+    after_miss = math.log((1 - confidence / 2) / (1 - confidence))
+    scores: list[float] = []
+    checks, hits, suspicion, drifted = 0, 0, 0.0, False
+    for solve in evidence:
+        needed = score(solve, tolerance)
+        if (radius := conformal_radius(scores, confidence)) is not None:
+            hit = needed <= radius
+            checks, hits = checks + 1, hits + hit
+            suspicion = max(suspicion + (after_hit if hit else after_miss), 0)
+        insort(scores, needed)
+        if suspicion >= math.log(DRIFT_ODDS):
+            scores, checks, hits, suspicion, drifted = [], 0, 0, 0.0, True
+    radius = conformal_radius(scores, confidence)
+    return Calibration(
+        confidence, tolerance, radius, len(scores), checks, hits, suspicion > 0, drifted
+    )
+
+
+def score(evidence: Evidence, tolerance: float) -> float:
+    """The smallest radius that was good enough, or infinity."""
+    regions = zip(evidence.radii, evidence.gaps, strict=True)
+    return min((radius for radius, gap in regions if gap <= tolerance), default=math.inf)
+
+
+def conformal_radius(sorted_scores: Sequence[float], confidence: float) -> float | None:
+    rank = max(math.ceil(round((len(sorted_scores) + 1) * confidence, 9)), 1)
+    if rank > len(sorted_scores) or sorted_scores[rank - 1] == math.inf:
+        return None
+    return sorted_scores[rank - 1]

@@ -1,0 +1,89 @@
+"""Whether a solve may stop at a calibrated region, and what may then be claimed of it."""
+
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from wellworn.inference.calibration import Calibration
+from wellworn.options import Options
+from wellworn.problem import Evidence, Experience, Outcome
+
+AUDIT_SHARE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    """The choice between a focused and a full search, made before the search starts."""
+
+    radius: float | None = None
+    wants_evidence: bool = False
+    calibration: Calibration | None = None
+    reason: str = ""
+    """Why the search is full although a confidence was asked for."""
+
+    def applied(self, experience: Experience) -> Experience:
+        if self.radius is None and not self.wants_evidence:
+            return experience
+        return replace(experience, radius=self.radius, wants_evidence=self.wants_evidence)
+
+    def evidence(self, outcome: Outcome, options: Options) -> Evidence | None:
+        """The outcome's evidence, if it comes from a search that was chosen and finished."""
+        timed_out = outcome.status != "optimal" and options.remaining <= 0
+        if not self.wants_evidence or outcome.focused or outcome.interrupted or timed_out:
+            return None
+        return outcome.evidence
+
+    def backs(self, outcome: Outcome) -> bool:
+        """Whether the outcome is probably optimal."""
+        covered = outcome.focused and not outcome.interrupted
+        return self.radius is not None and covered and outcome.status == "feasible"
+
+    def notes(self, outcome: Outcome) -> list[str]:
+        if (known := self.calibration) is None:
+            return []
+        if self.backs(outcome):
+            claim = (
+                f"Claimed coverage: {100 * known.confidence:g}% of such answers are within "
+                f"{100 * known.tolerance:g}% of a full search's, from {known.solves} full solves."
+            )
+        else:
+            reason = self.reason or "the search did not stop at the calibrated region"
+            claim = f"No coverage is claimed: {reason}."
+        if not known.checks:
+            return [claim, "Observed coverage: no full solve has checked the region yet."]
+        share = known.hits / known.checks
+        return [claim, f"Observed coverage: {share:.0%} ({known.hits} of {known.checks} checks)."]
+
+
+def choose_focus(
+    calibration: Calibration | None, digest: bytes, seed: int, *, repeat: bool, remember: bool
+) -> Focus:
+    """`calibration` is None when no confidence was asked for."""
+    if calibration is None:
+        return Focus(wants_evidence=remember and not repeat)
+    if repeat:
+        reason = "this problem was seen before, so it is no random draw"
+    elif calibration.radius is None:
+        reason = _shortfall(calibration)
+    elif calibration.suspicious:
+        reason = "a recent audit missed, so this solve is a full one too"
+    elif remember and _lot(digest, seed) < AUDIT_SHARE:
+        reason = "this solve was drawn for an audit in full"
+    else:
+        return Focus(calibration.radius, False, calibration)
+    return Focus(None, remember and not repeat, calibration, reason)
+
+
+def _shortfall(known: Calibration) -> str:
+    if known.solves >= known.solves_needed:
+        return "no region held a good enough solution often enough"
+    count = f"{known.solves} of the {known.solves_needed} full solves needed"
+    return (
+        f"audits showed drift, and since then there are {count}"
+        if known.drifted
+        else (f"the evidence is {count}")
+    )
+
+
+def _lot(digest: bytes, seed: int) -> float:
+    """Uniform in [0, 1). Drawn from the problem, as most callers never change the seed."""
+    return int.from_bytes(sha256(digest + int(seed).to_bytes(8)).digest()[:6]) / 2**48
