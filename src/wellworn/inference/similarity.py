@@ -1,0 +1,35 @@
+"""Measures of similarity: reflexive, symmetric and between 0 and 1."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from wellworn.problem import Array
+
+Measure: TypeAlias = Callable[[Array, Array], Array]
+"""Given rows and one vector, the similarity of each row to the vector."""
+
+
+def max_norm(rows: Array, vector: Array) -> Array:
+    """1 / (1 + the largest difference). Its neighbourhoods are boxes, which intersect cheaply."""
+    return 1 / (1 + np.abs(rows - vector).max(axis=-1))
+
+
+def max_norm_reach(levels: Array) -> Array:
+    """The largest whole difference at which `max_norm` is still at least each level."""
+    return np.floor((1 + 1e-12) / np.maximum(levels, 1e-18)) - 1
+
+
+def hamming(rows: Array, vector: Array) -> Array:
+    """The share of equal entries, for values that are labels and not amounts."""
+    return (rows == vector).mean(axis=-1)
+
+
+def weighted(weights: Array) -> Measure:
+    """1 - the largest weighted difference, or 0 past that."""
+    return lambda rows, vector: np.maximum(1 - (np.abs(rows - vector) * weights).max(axis=-1), 0)
+
+
+def pairwise(measure: Measure, rows: Array) -> Array:
+    return np.array([measure(rows, row) for row in rows])
