@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+cdef int MATRIX, STRAIGHT, SPHERE, MANHATTAN, MAXIMUM
+
+
+@cython.final
+cdef class Costs:
+    cdef readonly int size, joint
+    cdef readonly bint directed
+    cdef int shape
+    cdef double grain, rounding, radius
+    cdef int64_t unit
+    cdef const int64_t[:, ::1] matrix
+    cdef const double[:, ::1] points
+    cdef const int64_t[::1] joining
+    cdef int64_t[::1] leaving, entering
+
+    cdef int64_t between(self, int a, int b) noexcept nogil
+    cdef int64_t plain(self, int a, int b) noexcept nogil
+    cdef double _arc(self, double chord) noexcept nogil
+    cpdef int64_t length(self, const int[::1] loop) noexcept nogil

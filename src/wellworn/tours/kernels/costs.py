@@ -1,0 +1,76 @@
+"""The cost of a leg as an integer, so that gains are exact and no search can cycle."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import asin, fabs, sqrt
+from numpy.typing import NDArray
+
+MATRIX, STRAIGHT, SPHERE, MANHATTAN, MAXIMUM = 0, 1, 2, 3, 4
+SHAPES = {"straight": STRAIGHT, "sphere": SPHERE, "manhattan": MANHATTAN, "maximum": MAXIMUM}
+
+
+class Costs:
+    """Costs from a matrix or from points. Node penalties shift every loop by the same amount."""
+
+    def __init__(self, size: int, joint: int, directed: bool) -> None:
+        """`joint` is the node that closes an open path into a loop, or -1."""
+        self.size, self.joint, self.directed = size, joint, directed
+        self.leaving = self.entering = np.zeros(size, np.int64)
+
+    def use_matrix(self, matrix: NDArray[np.int64]) -> None:
+        self.shape, self.matrix = MATRIX, matrix
+
+    def use_points(
+        self,
+        points: NDArray[np.float64],
+        joining: NDArray[np.int64],
+        shape: str,
+        unit: int,
+        rounding: float,
+        radius: float,
+    ) -> None:
+        """Distances are floored to whole `unit`s after adding `rounding` of one.
+
+        Points have three coordinates. `joining` is the cost between the joint and each node.
+        """
+        self.shape, self.points, self.joining = SHAPES[shape], points, joining
+        self.unit, self.grain, self.rounding, self.radius = unit, 1.0 / unit, rounding, radius
+
+    def penalise(self, leaving: NDArray[np.int64], entering: NDArray[np.int64]) -> None:
+        self.leaving, self.entering = leaving, entering
+
+    def between(self, a: int, b: int) -> int:
+        return self.plain(a, b) + self.leaving[a] + self.entering[b]
+
+    def plain(self, a: int, b: int) -> int:
+        """The cost without penalties."""
+        if self.shape == MATRIX:
+            return self.matrix[a, b]
+        if a == self.joint or b == self.joint:
+            return self.joining[a + b - self.joint]
+        x = self.points[a, 0] - self.points[b, 0]
+        y = self.points[a, 1] - self.points[b, 1]
+        z = self.points[a, 2] - self.points[b, 2]
+        if self.shape == STRAIGHT:
+            distance = sqrt(x * x + y * y + z * z)
+        elif self.shape == SPHERE:
+            distance = self._arc(sqrt(x * x + y * y + z * z))
+        elif self.shape == MANHATTAN:
+            distance = fabs(x) + fabs(y) + fabs(z)
+        else:
+            distance = max(fabs(x), fabs(y), fabs(z))
+        return cython.cast(cython.longlong, distance * self.grain + self.rounding) * self.unit
+
+    def _arc(self, chord: float) -> float:
+        sine = chord * (0.5 / self.radius)
+        if sine > 0.06:
+            return 2 * self.radius * asin(min(sine, 1.0))
+        square = sine * sine  # Up to 750 km on Earth, this series is right to 1 part in 1e11.
+        return chord * (1 + square * (1.0 / 6 + square * (3.0 / 40 + square * (5.0 / 112))))
+
+    def length(self, loop: NDArray[np.int32]) -> int:
+        """The cost of a closed loop, without penalties."""
+        total = self.plain(loop[len(loop) - 1], loop[0])
+        for i in range(1, len(loop)):
+            total += self.plain(loop[i - 1], loop[i])
+        return total

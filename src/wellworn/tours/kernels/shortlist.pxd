@@ -1,0 +1,16 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.tours.kernels.costs cimport Costs
+
+
+@cython.final
+cdef class Shortlist:
+    cdef readonly int size, width
+    cdef int[:, ::1] nodes
+    cdef int64_t[:, ::1] scores
+
+    cdef int64_t bar(self, int a) noexcept nogil
+    cdef void offer(self, int a, int b, int64_t score) noexcept nogil
+    cpdef void price(self, Shortlist chosen, Costs costs, bint incoming) noexcept nogil
+    cpdef void scan(self, Costs costs, bint incoming, int first, int stop) noexcept nogil

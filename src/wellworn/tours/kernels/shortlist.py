@@ -1,0 +1,60 @@
+"""For each node, the few others with the lowest score."""
+
+import numpy as np
+from cython.cimports.libc.stdint import INT64_MAX
+from numpy.typing import NDArray
+
+from wellworn.tours.kernels.costs import Costs
+
+
+class Shortlist:
+    """Each row rises by score. Empty places hold node -1 and the highest score there is."""
+
+    def __init__(self, size: int, width: int) -> None:
+        self.size, self.width = size, width
+        self.nodes = np.full((size, width), -1, np.int32)
+        self.scores = np.full((size, width), INT64_MAX, np.int64)
+
+    @property
+    def table(self) -> NDArray[np.int32]:
+        return np.asarray(self.nodes)
+
+    @property
+    def score_table(self) -> NDArray[np.int64]:
+        return np.asarray(self.scores)
+
+    def bar(self, a: int) -> int:
+        """The score to get under, to enter the list of `a`."""
+        return self.scores[a, self.width - 1]
+
+    def offer(self, a: int, b: int, score: int) -> None:
+        if score >= self.bar(a):
+            return
+        for i in range(self.width):
+            if self.nodes[a, i] == b:
+                return
+        i = self.width - 1
+        while i and self.scores[a, i - 1] > score:
+            self.nodes[a, i], self.scores[a, i] = self.nodes[a, i - 1], self.scores[a, i - 1]
+            i -= 1
+        self.nodes[a, i], self.scores[a, i] = b, score
+
+    def price(self, chosen: "Shortlist", costs: Costs, incoming: bool) -> None:
+        """Offer the nodes of another list, scored by the cost of the leg to them or from them."""
+        for a in range(chosen.size):
+            for i in range(chosen.width):
+                b = chosen.nodes[a, i]
+                if b >= 0:
+                    self.offer(a, b, costs.between(b, a) if incoming else costs.between(a, b))
+
+    def scan(self, costs: Costs, incoming: bool, first: int, stop: int) -> None:
+        """Offer every leg of the matrix that leaves one of the nodes first to stop - 1."""
+        for a in range(first, stop):
+            b = a
+            for _ in range(self.size - 1):  # Start past `a`, so that ties spread over all nodes.
+                b = b + 1 if b + 1 < self.size else 0
+                cost = costs.matrix[a, b] + costs.leaving[a] + costs.entering[b]
+                if incoming:
+                    self.offer(b, a, cost)
+                else:
+                    self.offer(a, b, cost)
