@@ -11,8 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.errors import InputError
+from wellworn.files import naming
 from wellworn.milp import inputs
+from wellworn.milp.precedents import KINSHIP, sketch
 from wellworn.milp.program import TOLERANCE, Floats, Program
+from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
 from wellworn.options import Options
 from wellworn.problem import Array, Description, Experience, Outcome
@@ -21,7 +24,7 @@ Values: TypeAlias = Mapping[Any, float]
 
 # A large model recalls fewer cases, so that the work of comparing them stays bounded.
 RECALLED_VALUES = 1_000_000
-FEWEST_CASES, MOST_CASES = 8, 128
+FEWEST_CASES, MOST_CASES = 10, 128
 
 
 class Milp:
@@ -80,7 +83,8 @@ class Milp:
         """Read an MPS or LP file, gzipped or not."""
         from wellworn.milp.reading import read_model
 
-        return cls(**read_model(path))
+        with naming(path):
+            return cls(**read_model(path))
 
     @classmethod
     def from_highs(cls, model: Any) -> Self:
@@ -113,6 +117,23 @@ class Milp:
             (4 * matrix.indptr.astype(int)).tolist(),
         )
         return [f"{j}@{zlib.crc32(rows[ends[j] : ends[j + 1]], shape):x}" for j in range(len(self))]
+
+    @cached_property
+    def sketch(self) -> Array:
+        return sketch(self._stated, self.keys)
+
+    def write_solution(self, path: str | os.PathLike[str], solution: Values | None) -> None:
+        """Check a solution, and write it as .sol, .xlsx or else CSV, by the suffix."""
+        if solution is None:
+            raise InputError(f"there is no solution to write to {path}")
+        write_solution(path, solution, self.evaluate(solution))
+
+    def read_solution(self, path: str | os.PathLike[str]) -> dict[Any, float]:
+        """Read and check what `write_solution`, or another solver, wrote."""
+        solution = read_solution(path)
+        with naming(path):
+            self.evaluate(solution)
+        return dict(zip(self.names, [solution.get(text, 0.0) for text in self._texts], strict=True))
 
     def solution(self, x: Floats) -> dict[Any, float]:
         """A point of `program` by name, in the user's order, with integer variables as `int`."""
@@ -160,11 +181,16 @@ class Milp:
             "bounds": np.array([stated.lower, stated.upper]),
             "kinds": np.array([stated.integer, self._semi]),
         }
-        recall = min(
-            max(RECALLED_VALUES // max(len(self), len(stated.row_lower)), FEWEST_CASES), MOST_CASES
-        )
+        recall = RECALLED_VALUES // max(stated.matrix.shape)
         return Description(
-            "milp", self.keys, arrays, label=self.label, maximize=self.maximize, recall=recall
+            "milp",
+            self.keys,
+            arrays,
+            {"sketch": self.sketch},
+            label=self.label,
+            maximize=self.maximize,
+            recall=min(max(recall, FEWEST_CASES), MOST_CASES),
+            kinship=KINSHIP,
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:

@@ -49,7 +49,8 @@ class Program:
         return ~((activity >= self.row_lower - slack) & (activity <= self.row_upper + slack))
 
     def allows(self, points: Floats) -> Mask:
-        return ~(self.broken_bounds(points).any(axis=-1) | self.broken_rows(points).any(axis=-1))
+        broken = self.broken_bounds(points).any(axis=-1) | self.broken_rows(points).any(axis=-1)
+        return np.logical_not(broken)
 
     @cached_property
     def magnitudes(self) -> sparse.csc_array:

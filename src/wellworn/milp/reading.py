@@ -1,10 +1,8 @@
 """Models from MPS and LP files and from highspy, as the keywords of `Milp`."""
 
-import gzip
 import os
 import re
 import tempfile
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from wellworn.errors import InputError
+from wellworn.files import read_text, suffix_of
 
-MAX_BYTES = 2**31
 SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 
 # HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
@@ -29,19 +27,15 @@ _Kind = highspy.HighsVarType
 
 
 def read_model(path: str | os.PathLike[str]) -> dict[str, Any]:
-    path = Path(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = suffix_of(path)
     if suffix not in (".mps", ".lp"):
-        raise InputError(f"{path}: a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
-    text = _contents(path)
+        raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
+    text = read_text(path).encode()
     sense = (_SENSE_SECTION.search(text) or _PULP_SENSE.search(text)) if suffix == ".mps" else None
-    try:
-        model = highs_model(_parse(_SENSE_SECTION.sub(b"", text) if sense else text, suffix))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    model = highs_model(_parse(_SENSE_SECTION.sub(b"", text) if sense else text, suffix))
     if sense:
         model["maximize"] = sense[1].upper() == b"MAX"
-    return {**model, "label": path.name}
+    return {**model, "label": Path(path).name}
 
 
 def highs_model(model: Any) -> dict[str, Any]:
@@ -81,21 +75,8 @@ def highs_model(model: Any) -> dict[str, Any]:
     }
 
 
-def _contents(path: Path) -> bytes:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**30} GiB")
-        return data.decode("utf-8-sig").encode()
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read: {error}") from None
-
-
 def _parse(text: bytes, suffix: str) -> highspy.Highs:
-    highs = highspy.Highs()
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
     highs.setOptionValue("log_to_console", False)
     highs.setOptionValue("small_matrix_value", SMALLEST_COEFFICIENT)
     log: list[str] = []

@@ -94,6 +94,20 @@ class Solver:
                 return replace(run, status="unknown")
         return run
 
+    def find_any(self) -> Run:
+        """Search with no objective."""
+        program, self.program = self.program, replace(self.program, c=0 * self.program.c)
+        options, self.options = self.options, replace(self.options, progress=None)
+        self._linear = None
+        run = self.search({}, None)
+        self.program, self.options, self._linear = program, options, None
+        return run
+
+    def closes(self, cost: float, bound: float, gap: float) -> bool:
+        """Whether the bound proves the cost, by HiGHS's own rule."""
+        slack = (gap + 1e-8) * abs(cost) + 2 * ABSOLUTE_GAP * self.program.cost_unit
+        return cost - bound <= slack
+
     def relax(self, share: float) -> Relaxation | None:
         highs = self._solve_linear(self.program.lower, self.program.upper, share)
         if highs is None:
@@ -154,12 +168,8 @@ class Solver:
         )
 
     def _proves(self, run: Run, settings: Settings) -> bool:
-        if run.x is None:
-            return False
-        cost, gap = self.program.cost(run.x), float(settings.get("mip_rel_gap", self.gap))
-        return (
-            cost - run.bound <= (gap + 1e-8) * abs(cost) + 2 * ABSOLUTE_GAP * self.program.cost_unit
-        )
+        gap = float(settings.get("mip_rel_gap", self.gap))
+        return run.x is not None and self.closes(self.program.cost(run.x), run.bound, gap)
 
     def _solve_linear(self, lower: Floats, upper: Floats, share: float) -> highspy.Highs | None:
         """One instance serves them all, so that each starts from the basis of the last."""
@@ -175,7 +185,8 @@ class Solver:
         return self._linear if self._linear.getModelStatus() == HighsModelStatus.kOptimal else None
 
     def _load(self, lower: Floats, upper: Floats, *, whole: bool) -> highspy.Highs:
-        program, highs = self.program, highspy.Highs()
+        program = self.program
+        highs = highspy.Highs()  # type: ignore[no-untyped-call]
         matrix, units = program.matrix, program.row_units
         _configure(highs, {"output_flag": False, "small_matrix_value": 1e-12})
         _configure(highs, {"random_seed": int(self.options.seed) % 2**31})

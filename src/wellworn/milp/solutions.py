@@ -1,0 +1,46 @@
+"""Solutions as files: a table of variables and values, or MIPLIB's .sol format."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from wellworn.errors import InputError
+from wellworn.files import naming, read_table, read_text, suffix_of, write_table, write_text
+
+OBJECTIVE = "=obj="
+
+
+def write_solution(
+    path: str | os.PathLike[str], solution: Mapping[Any, float], cost: float
+) -> None:
+    names = list(map(str, solution))
+    if suffix_of(path) != ".sol":
+        write_table(path, {"variable": names, "value": solution.values()})
+        return
+    for name in names:
+        if name.split() != [name] or name.startswith("#") or name == OBJECTIVE:
+            raise InputError(f"a .sol file cannot hold the name {name!r}: write CSV instead")
+    lines = zip([OBJECTIVE, *names], [cost, *solution.values()], strict=True)
+    write_text(path, "".join(f"{name} {value}\n" for name, value in lines))
+
+
+def read_solution(path: str | os.PathLike[str]) -> dict[str, float]:
+    if suffix_of(path) != ".sol":
+        table = read_table(path, ["variable", "name", "value"])
+        names = table.texts(table.require("variable", ["variable", "name"]), unique=True)
+        values = table.numbers(table.require("value", ["value"]))
+        return dict(zip(names, values.tolist(), strict=True))
+    solution: dict[str, float] = {}
+    with naming(path):
+        for number, line in enumerate(read_text(path).splitlines(), 1):
+            if not line.strip() or line.lstrip().startswith(("#", OBJECTIVE)):
+                continue
+            try:
+                name, text = line.split()
+                value = float(text)
+            except ValueError:
+                raise InputError(f"line {number} is not a name and a number: {line!r}") from None
+            if name in solution:
+                raise InputError(f"line {number} gives {name!r} a second value")
+            solution[name] = value
+    return solution
