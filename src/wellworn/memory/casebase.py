@@ -59,6 +59,13 @@ class CaseBase:
         places[key_ids] = np.arange(len(key_ids))  # New names all land in the spare last place.
         return Experience(cases, overlaps, same, series, lessons, key_places=places)
 
+    def rosters(self, kind: str) -> list[NDArray[np.int32]]:
+        query = "SELECT roster FROM cases WHERE kind = ? ORDER BY id"
+        with self.store.transaction(write=False):
+            self._catch_up()
+            rosters = [self._roster(roster) for (roster,) in self.store.rows(query, kind)]
+        return [roster for roster in rosters if roster is not None]
+
     def calibration(self, series: int | None, options: Options) -> Calibration | None:
         """What the series' evidence supports, if a confidence was asked for."""
         if options.confidence is None:

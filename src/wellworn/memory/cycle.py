@@ -13,7 +13,7 @@ from wellworn.memory.answer import Answer, Fingerprint
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus, choose_focus
 from wellworn.options import Options
-from wellworn.problem import Experience, Outcome, Predictable, Prediction, Problem, Solution
+from wellworn.problem import Array, Experience, Outcome, Predictable, Prediction, Problem, Solution
 from wellworn.result import Result
 
 
@@ -92,6 +92,11 @@ class Memory:
         answer = Answer(encoded, cost, "given", encoded, fingerprint.description.features)
         with self._lock:
             self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint).series)
+
+    def rosters(self, kind: str) -> list[Array]:
+        """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
+        with self._lock:
+            return self._cases.rosters(kind)
 
     def close(self) -> None:
         with self._lock:
