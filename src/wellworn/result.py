@@ -1,13 +1,19 @@
 """The answer that the user gets."""
 
+import html
+import os
+import reprlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from wellworn.display import html_table
+from wellworn.errors import InputError
 from wellworn.problem import Case, Problem, Solution, Status
 
 CASES_SHOWN = 5
+ROWS_SHOWN = 12
 
 _MEANINGS: dict[Status, str] = {
     "optimal": "proved optimal",
@@ -48,3 +54,31 @@ class Result(Generic[Solution]):
             day = time.strftime("%Y-%m-%d", time.localtime(case.created))
             lines.append(f"  {case.label or f'case {case.id}'} ({day}): {overlap:.0%} overlap")
         return "\n".join([*lines, *self.notes])
+
+    def table(self) -> dict[str, list[Any]]:
+        """The solution as columns by title, ready for `pandas.DataFrame`."""
+        return self._presenter("tabulate")(self.solution)
+
+    def plot(self, axes: Any = None) -> Any:
+        """Draw the solution on Matplotlib axes, new ones by default, and return them."""
+        return self._presenter("plot")(self, axes)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the solution in the format that the suffix names."""
+        self._presenter("write")(self, path)
+
+    def _presenter(self, method: str) -> Any:
+        """Showing a solution is optional for a problem, so it is no part of the protocol."""
+        if self.solution is None:
+            raise InputError(f"there is no solution to {method}: the status is {self.status}")
+        if not hasattr(self.problem, method):
+            raise InputError(f"a {type(self.problem).__name__} has no {method} method")
+        return getattr(self.problem, method)
+
+    def _repr_html_(self) -> str:
+        summary = f"<pre>{html.escape(self.explain())}</pre>"
+        if self.solution is None:
+            return summary
+        if not hasattr(self.problem, "tabulate"):
+            return f"{summary}<pre>{html.escape(reprlib.repr(self.solution))}</pre>"
+        return summary + html_table(self.table(), ROWS_SHOWN)

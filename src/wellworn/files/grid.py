@@ -56,13 +56,15 @@ class Grid:
     """The rows that are not empty, read afresh at each call so that a matrix is never all text."""
     delimiter: str | None = None
     decimal: str | None = None
+    unit: str = "row"
+    """What the numbers in messages count."""
 
     @cached_property
     def head(self) -> list[Row]:
         return list(islice(self.rows(), HEAD_ROWS))
 
     def error(self, line: int, cause: object) -> InputError:
-        return InputError(f"{self.source}, {'line' if self.delimiter else 'row'} {line}: {cause}")
+        return InputError(f"{self.source}, {self.unit} {line}: {cause}")
 
     def notation(self, cells: Iterable[str]) -> Notation:
         if self.decimal:
@@ -71,19 +73,26 @@ class Grid:
         return Notation.of(cells, point_expected=self.delimiter != ";")
 
 
+def is_text_file(source: Source) -> bool:
+    return is_path(source) and suffix_of(source) not in WORKBOOKS + OTHER_WORKBOOKS
+
+
+def is_path(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
 def read_grid(source: Source, titles: Iterable[str] = (), dialect: Dialect | None = None) -> Grid:
     """`titles` are those that the header may hold. They help to tell the delimiter."""
     dialect = dialect or Dialect()
-    delimiter = None
-    if not isinstance(source, str | os.PathLike):
+    if is_text_file(source):
+        return text_grid(str(source), read_text(source, dialect.encoding), titles, dialect)
+    if not is_path(source):
         name, rows = "the table", _filled(frame_rows(source))
     elif suffix_of(source) in WORKBOOKS:
         name, rows = str(source), _filled(workbook_rows(source, dialect.sheet))
-    elif suffix_of(source) in OTHER_WORKBOOKS:
-        raise InputError(f"{source}: this kind of workbook cannot be read; save it as xlsx or CSV")
     else:
-        return text_grid(str(source), read_text(source, dialect.encoding), titles, dialect)
-    return _not_empty(Grid(name, rows.__iter__, delimiter, dialect.decimal))
+        raise InputError(f"{source}: this kind of workbook cannot be read; save it as xlsx or CSV")
+    return _not_empty(Grid(name, rows.__iter__, decimal=dialect.decimal))
 
 
 def text_grid(name: str, text: str, titles: Iterable[str], dialect: Dialect) -> Grid:
@@ -93,9 +102,8 @@ def text_grid(name: str, text: str, titles: Iterable[str], dialect: Dialect) -> 
     if declared := _SEPARATOR_LINE.match(text):
         delimiter, text = delimiter or declared[1], text[declared.end() - 1 :]
     delimiter = delimiter or _delimiter(text, set(map(plain, titles)))
-    return _not_empty(
-        Grid(name, partial(_csv_rows, name, text, delimiter), delimiter, dialect.decimal)
-    )
+    rows = partial(_csv_rows, name, text, delimiter)
+    return _not_empty(Grid(name, rows, delimiter, dialect.decimal, "line"))
 
 
 def plain(title: str) -> str:

@@ -21,6 +21,14 @@ class Exact(str):
 
     __slots__ = ()
 
+    @property
+    def value(self) -> float | str:
+        """The number again, unless that would lose digits, as of 007 or a long barcode."""
+        number = float(self)
+        if str(number).removesuffix(".0") != self or (len(self) > 15 and number.is_integer()):
+            return str(self)
+        return int(number) if number.is_integer() else number
+
 
 class UnreadableError(ValueError):
     def __init__(self, cell: str, reason: str) -> None:

@@ -45,7 +45,7 @@ def frame_rows(frame: Any) -> Iterator[list[str]]:
     if len(set(map(len, columns))) > 1:
         raise InputError("the columns of the table differ in length")
     for row in (titles, *zip(*columns, strict=True)):
-        yield list(map(_text, row))
+        yield list(map(as_text, row))
 
 
 def _chosen_sheet(book: Any, name: str | None, path: PathLike) -> Any:
@@ -64,10 +64,10 @@ def _chosen_sheet(book: Any, name: str | None, path: PathLike) -> Any:
 def _cell_text(cell: Any) -> str:
     if type(cell.value) is int and set(cell.number_format) == {"0"}:
         return Exact(str(cell.value).zfill(len(cell.number_format)))  # 7 that is shown as 007.
-    return _text(cell.value)
+    return as_text(cell.value)
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip())
     if value is None or str(value) in ("nan", "<NA>", "NaT"):

@@ -89,7 +89,9 @@ class Table:
             seen: dict[str, int] = {}
             for row, cell in enumerate(cells):
                 if (first := seen.setdefault(cell, row)) != row:
-                    raise self.error(row, f"{cell!r} is listed already, at {self.lines[first]}")
+                    raise self.error(
+                        row, f"{cell!r} is in {self.grid.unit} {self.lines[first]} too"
+                    )
         return cells
 
     def numbers(self, title: str, *, empty: float | None = None) -> NDArray[np.float64]:

@@ -19,12 +19,20 @@ from wellworn.files.text import PathLike
 MAX_SHEET_ROWS = 1_048_576
 
 
-def refuse_inputs(path: PathLike, inputs: Iterable[PathLike]) -> None:
-    target = Path(path)
-    for source in map(Path, inputs):
-        linked = target.exists() and source.exists() and target.samefile(source)
-        if linked or target.resolve() == source.resolve():
+def refuse_inputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
+    kept = set(map(_identity, inputs))
+    for path in outputs:
+        if _identity(path) in kept:
             raise InputError(f"{path} is an input, and would be lost: choose another name")
+
+
+def _identity(path: PathLike) -> object:
+    """What two names of one file have in common, through links and on any file system."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
@@ -87,8 +95,8 @@ def _write_workbook(path: Path, rows: list[Any]) -> None:
         sheet.column_dimensions[openpyxl.utils.get_column_letter(number)].width = width
 
     def cell(value: Any) -> Any:
-        if isinstance(value, Exact) and not (value[0] == "0" and value[1:2].isdigit()):
-            value = float(value)
+        if isinstance(value, Exact):
+            value = value.value
         if value is None or (isinstance(value, Real) and math.isfinite(value)):
             return value
         legal = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value))

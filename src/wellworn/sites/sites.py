@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -34,6 +35,10 @@ class Sites:
     """A key of `METRICS`. With "great-circle", points are latitude and longitude in degrees."""
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """The user's other columns, one value a stop, carried through to the outputs."""
+    sources: Sequence[Path] = ()
+    """The files that they were read from, which no output may replace."""
+    family: str | None = None
+    """For jobs whose costs are those between their product families, the title of that column."""
 
     @classmethod
     def of(
@@ -95,6 +100,8 @@ class Sites:
             None if self.points is None else self.points[rows],
             self.metric,
             {title: [values[row] for row in listed] for title, values in self.columns.items()},
+            self.sources,
+            self.family,
         )
 
     @cached_property

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from wellworn.errors import InputError
 from wellworn.options import Options
 from wellworn.problem import Array, Case, Description, Experience, Outcome
+from wellworn.result import Result
 from wellworn.sites import Name, Sites
 from wellworn.sites.metrics import Floats
 
@@ -54,8 +55,8 @@ class Tour:
         self._check_reachable()
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], **options: Any) -> Self:
-        """Read a TSPLIB file, a list of stops or a matrix. docs/files.md lists the options."""
+    def read(cls, path: Any, **options: Any) -> Self:
+        """Read stops or a matrix from a file or a data frame. docs/files.md lists the options."""
         from wellworn.tours.reading import read_tour
 
         return read_tour(cls, path, **options)
@@ -134,6 +135,21 @@ class Tour:
         from wellworn.tours.planning import plan_tour
 
         return plan_tour(self, experience, options)
+
+    def tabulate(self, solution: Iterable[Name]) -> dict[str, list[Any]]:
+        from wellworn.tours.writing import tabulate
+
+        return tabulate(self, solution)
+
+    def plot(self, result: Result[Any], axes: Any = None) -> Any:
+        from wellworn.tours.writing import plot_plan
+
+        return plot_plan(self, result, axes)
+
+    def write(self, result: Result[Any], path: str | os.PathLike[str]) -> None:
+        from wellworn.tours.writing import write_plan
+
+        write_plan(self, result, path)
 
     @cached_property
     def _key_of_row(self) -> NDArray[np.int32]:

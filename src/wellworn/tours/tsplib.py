@@ -150,6 +150,12 @@ class Tsplib:
         return InputError(f"{self.source}, line {self.sections[section][0]}: {cause}")
 
 
+def node_numbers(sites: Sites) -> list[str]:
+    """A tour file numbers stops from 1: by their names if those do, or else by their rows."""
+    numbers = list(map(str, range(1, len(sites) + 1)))
+    return sites.texts if set(sites.texts) == set(numbers) else numbers
+
+
 def tour_text(name: str, nodes: Iterable[object], cost: float) -> str:
     lines = list(map(str, nodes))
     head = [f"NAME : {' '.join(name.split())}", f"COMMENT : Length {cost:.15g}", "TYPE : TOUR"]

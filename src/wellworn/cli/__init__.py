@@ -1,0 +1,60 @@
+"""The command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from wellworn.cli.console import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain
+from wellworn.errors import InputError, StoreError
+
+COMMANDS = {
+    "example": "solve some made-up days, with memory and without",
+    "solve": "plan each file, with the help of earlier days",
+    "remember": "store earlier plans, or one that you edited",
+    "coverage": "work out how many cases a memory needs",
+    "reproduce": "run the experiments of the two papers",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: complain(message)
+            args = _parser(words[:1]).parse_args(words or ["--help"])
+            code: int = args.run(args)
+            sys.stdout.flush()
+            return code
+    except (InputError, StoreError) as error:
+        complain(error)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, which must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+
+
+def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    """Only the chosen command is imported, so that none waits for another's libraries."""
+    parser = argparse.ArgumentParser(prog="wellworn", description="An optimiser with a memory.")
+    if "--version" in chosen:
+        from importlib.metadata import version
+
+        parser.set_defaults(version=version("wellworn"))
+    parser.add_argument("--version", action="version", version=parser.get_default("version"))
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name in chosen:
+            module = import_module(f"wellworn.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,52 @@
+"""Exit codes, and everything that goes to stderr."""
+
+import sys
+import time
+from typing import Self
+
+from wellworn.display import figure, printable
+
+NO_SOLUTION = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+QUIET_SECONDS = 1.0
+
+
+def say(message: object) -> None:
+    print(printable(str(message)), file=sys.stderr)
+
+
+def complain(message: object) -> None:
+    say(f"wellworn: {message}")
+
+
+class Progress:
+    """The best cost so far, once a search has run for a second. A log gets a line now and then."""
+
+    def __init__(self, label: str) -> None:
+        self._label = printable(label)
+        self._started = time.perf_counter()
+        self._due = QUIET_SECONDS
+        self._live = sys.stderr.isatty()
+        self._width = 0
+
+    def __call__(self, cost: float) -> None:
+        elapsed = time.perf_counter() - self._started
+        if elapsed < self._due:
+            return
+        line = f"{self._label}: {figure(cost)} after {elapsed:.0f} s"
+        if self._live:
+            line = f"{line} (Ctrl-C keeps it)".ljust(self._width)
+            self._due, self._width = elapsed + 0.2, len(line)
+        else:
+            self._due = elapsed + min(elapsed, 60)
+        print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            print(" " * (self._width + 2), end="\r", file=sys.stderr, flush=True)

@@ -1,0 +1,95 @@
+"""The options that say how files become problems, and which memory is meant."""
+
+import csv
+import re
+from argparse import ArgumentParser, Namespace, _ActionsContainer
+from collections.abc import Iterable
+from pathlib import Path
+
+from wellworn.errors import InputError
+from wellworn.files import suffix_of
+from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
+
+DEFAULT_MEMORY = "wellworn.db"
+READABLE = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".geojson",
+    ".gpx",
+    ".tsp",
+    ".atsp",
+)
+
+COLUMNS = {
+    "name": "the names of the stops",
+    "lat": "latitudes",
+    "lon": "longitudes",
+    "x": "plane coordinates",
+    "y": "plane coordinates",
+    "family": "the product families that --matrix is between",
+}
+
+
+def add_memory_argument(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--memory", default=DEFAULT_MEMORY, metavar="FILE", help="default: %(default)s"
+    )
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the route").add_argument
+    add("--start", metavar="NAME", help="the first stop, or the machine's current state")
+    add("--end", metavar="NAME", help="the last stop of an open path")
+    add("--open", dest="closed", action="store_const", const=False, help="do not return")
+    add("--closed", action="store_const", const=True, help="return, even with product families")
+    add("--prefix", type=_names, metavar="A,B,C", help="the stops already visited, in order")
+
+    add = parser.add_argument_group("files that all days share").add_argument
+    add("--sites", metavar="FILE", help="the coordinates and other columns of every site")
+    add("--matrix", metavar="FILE", help="the costs between sites, or between product families")
+    add("--forbidden", action="append", metavar="VALUE", help="a cost that means never, such as -1")
+
+    add = parser.add_argument_group("columns with unusual titles").add_argument
+    for option, content in COLUMNS.items():
+        add(f"--{option}", metavar="TITLE", help=content)
+
+    add = parser.add_argument_group("how the files were saved").add_argument
+    add("--sheet", metavar="NAME", help="the sheet, in a workbook with several")
+    add("--sites-sheet", metavar="NAME", help="the same for --sites")
+    add("--matrix-sheet", metavar="NAME", help="the same for --matrix")
+    add("--encoding", help="a code page other than Western European, such as cp1250")
+    add("--delimiter", metavar="CHARACTER", help="what stands between cells")
+    add("--decimal", metavar="MARK", help="a point or a comma, where 1,234 could be either")
+
+
+def reader(args: Namespace) -> TourReader:
+    return TourReader(**{key: vars(args).get(key) for key in SHAPE_OPTIONS + LAYOUT_OPTIONS})
+
+
+def files_in(folder: Path, shared: Iterable[str | None]) -> list[Path]:
+    """A folder's tables in the order of their names, in which day2 comes before day10."""
+    masters = {Path(path).resolve() for path in shared if path}
+    try:
+        found = [
+            path
+            for path in folder.iterdir()
+            if suffix_of(path) in READABLE
+            and not path.name.startswith((".", "~$"))  # Excel's lock files.
+            and path.resolve() not in masters
+        ]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    if not found:
+        raise InputError(f"{folder}: there is no file in it that ends in {' '.join(READABLE)}")
+    return sorted(found, key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path.name))
+
+
+def _names(text: str) -> list[str]:
+    return [
+        name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row
+    ]

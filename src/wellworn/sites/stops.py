@@ -1,0 +1,93 @@
+"""The names and the positions in a table of stops."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.files import Table
+from wellworn.files.grid import plain
+from wellworn.files.numbers import looks_numeric
+from wellworn.sites.layout import SPELLINGS, Layout
+from wellworn.sites.metrics import Floats
+
+PLAN_TITLES = ("position", "name", "leg", "total", "role")
+"""The columns that a written plan begins with."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The columns that place a stop: two of them, or one that holds "latitude, longitude"."""
+
+    titles: list[str]
+    degrees: bool
+
+    @classmethod
+    def of(cls, table: Table, layout: Layout) -> "Axes | None":
+        pairs = [("lat", "lon"), ("x", "y")]
+        for pair in reversed(pairs) if layout.x or layout.y else pairs:
+            titles = [
+                table.find(role, [*SPELLINGS[role]], _chosen(table, layout, role)) for role in pair
+            ]
+            if all(titles):
+                return cls(list(filter(None, titles)), degrees=pair[0] == "lat")
+        both = layout.column(table, "latlon")
+        return cls([both], degrees=True) if both else None
+
+    def points(self, table: Table) -> Floats:
+        if not self.degrees:
+            return table.matrix(self.titles)
+        titles = self.titles
+        if len(titles) == 1:
+            halves = [
+                re.split(r"\s*;\s*|,\s+|,|\s+", c, maxsplit=1) for c in table.texts(titles[0])
+            ]
+            titles = ["latitude", "longitude"]
+            split = [half[0] for half in halves], ["".join(half[1:]) for half in halves]
+            table = replace(table, columns=dict(zip(titles, split, strict=True)))
+        points = table.matrix(titles, thousands=False)
+        for row, axis in np.argwhere((points < (-90, -180)) | (points > (90, 360)))[:1].tolist():
+            cell, what = table.columns[titles[axis]][row], ("latitude", "longitude")[axis]
+            raise table.error(row, f"{titles[axis]!r} is {cell!r}, which is no {what}")
+        return points
+
+
+def is_written_plan(table: Table) -> bool:
+    return all(title in table.columns for title in PLAN_TITLES)
+
+
+def name_columns(table: Table, layout: Layout) -> list[str]:
+    """The columns that could name the stops, the likeliest first."""
+    if is_written_plan(table):
+        return ["name"]
+    if layout.name:
+        return [table.require("name", (), layout.name)]
+    words = SPELLINGS["name"]
+    titles = [title for title in table.columns if plain(title) in words]
+    return sorted(titles, key=lambda title: words.index(plain(title)))
+
+
+def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
+    """The column of names in a table that stands alone. With none, rows are numbered."""
+    if titles := name_columns(table, layout):
+        return table.require("name", [titles[0]], layout.name and titles[0])
+    others = [title for title in table.columns if title not in axes.titles]
+    worded = [title for title in others if not all(map(looks_numeric, table.columns[title]))]
+    if len(others) == 1 and (worded or others[0] == next(iter(table.columns))):
+        return others[0]
+    if worded:
+        raise InputError(f"{table.source}: say which of {others} names the stops, with --name")
+    return None
+
+
+def count_known(table: Table, title: str, known: Container[str]) -> int:
+    return sum(cell in known for cell in table.columns[title])
+
+
+def _chosen(table: Table, layout: Layout, role: str) -> str | None:
+    """With a master file, a title that the user chose need not be in every table."""
+    chosen = getattr(layout, role)
+    absent = chosen and plain(chosen) not in map(plain, table.columns)
+    return None if absent and layout.sites is not None else chosen

@@ -1,0 +1,50 @@
+"""A handout in the format that a file's suffix names."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from wellworn.errors import InputError
+from wellworn.extras import require
+from wellworn.files import naming, replacing, write_table, write_text
+from wellworn.files.text import PathLike
+from wellworn.files.writing import refuse_inputs
+from wellworn.sites.handout import Handout, require_degrees
+from wellworn.sites.sites import Sites
+
+SUFFIXES = (".csv", ".xlsx", ".geojson", ".gpx", ".png", ".svg", ".html")
+
+
+def check_output(path: PathLike, sites: Sites, suffixes: Collection[str] = SUFFIXES) -> None:
+    """Raise now whatever would stop the write, so that no search is spent in vain."""
+    suffix = Path(path).suffix.lower()
+    refuse_inputs([path], sites.sources)
+    with naming(path):
+        if suffix not in suffixes:
+            raise InputError(f"the suffix must be one of {' '.join(suffixes)}")
+        if not Path(path).parent.is_dir():
+            raise InputError(f"there is no folder {Path(path).parent}")
+        if suffix in (".geojson", ".gpx"):
+            require_degrees(sites, "this format")
+        elif suffix in (".png", ".svg", ".html"):
+            require("matplotlib", extra="plot")
+        elif suffix == ".xlsx":
+            require("openpyxl", extra="excel")
+
+
+def write_handout(handout: Handout, path: PathLike) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix in (".csv", ".xlsx"):
+        write_table(path, handout.table)
+    elif suffix in (".geojson", ".gpx"):
+        from wellworn.sites.geodata import geojson_text, gpx_text
+
+        write_text(path, gpx_text(handout) if suffix == ".gpx" else geojson_text(handout))
+    elif suffix == ".html":
+        from wellworn.sites.page import page_text
+
+        write_text(path, page_text(handout))
+    else:
+        from wellworn.sites.pictures import render
+
+        with replacing(path) as scratch:
+            scratch.write_bytes(render(handout, suffix[1:]))
