@@ -22,7 +22,7 @@ LAYOUT_OPTIONS = tuple(field.name for field in fields(Layout))
 
 
 def read_tour(cls: type[AnyTour], path: Source, **options: Any) -> AnyTour:
-    return TourReader(**options).read(path, cls)
+    return TourReader(**options).read_as(cls, path)
 
 
 class TourReader:
@@ -44,7 +44,10 @@ class TourReader:
             return Tsplib.parse(str(source), text)
         return self.sites.grid(source, layout.sheet, text)
 
-    def read(self, source: Source, cls: type[AnyTour] = Tour) -> AnyTour:  # type: ignore[assignment]
+    def read(self, source: Source) -> Tour:
+        return self.read_as(Tour, source)
+
+    def read_as(self, cls: type[AnyTour], source: Source) -> AnyTour:
         opened = self.open(source)
         with naming(opened.source):
             if isinstance(opened, Grid):

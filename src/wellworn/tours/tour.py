@@ -40,8 +40,9 @@ class Tour:
         prefix: Iterable[Name] = (),
         label: str = "",
     ) -> None:
-        ready = isinstance(costs, Sites)
-        self.sites = costs if ready else Sites.of(costs, xy=xy, latlon=latlon, names=names)
+        if not isinstance(costs, Sites):
+            costs = Sites.of(costs, xy=xy, latlon=latlon, names=names)
+        self.sites = costs
         self.label = label
         self.locked = self._locked_rows(start, prefix)
         """The rows that every plan begins with: the prefix, or the start alone."""
