@@ -88,6 +88,8 @@ class Experience:
     """The calibrated region at which the search may stop. None asks for a full search."""
     wants_evidence: bool = False
     """This solve was chosen to calibrate on: search in full and report `Evidence`."""
+    digest: bytes = b""
+    """Identifies this problem, for lessons that will cite its case."""
     key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
 
     def places(self, case: Case) -> NDArray[np.int32]:
@@ -106,6 +108,8 @@ class Outcome:
     """Sentences for `Result.explain`: what was searched and what is known."""
     helped: Sequence[int] = ()
     """Indices into `Experience.cases`, the most useful first."""
+    cited: Mapping[bytes, float] = field(default_factory=dict)
+    """Cases that helped through the lessons: each one's digest and its similarity."""
     focused: bool = False
     """The search stopped at the region of `Experience.radius`, having covered it."""
     interrupted: bool = False

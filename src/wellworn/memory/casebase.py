@@ -6,8 +6,9 @@ import zlib
 from collections import defaultdict
 from functools import lru_cache
 from hashlib import sha256
-from itertools import repeat
+from itertools import compress, repeat
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,9 @@ from wellworn.problem import Case, Description, Experience
 CACHED_CASES = 2048
 UNKNOWN = -1
 
+Neighbours: TypeAlias = tuple[list[Case], list[float], NDArray[np.int32]]
+"""The recalled cases, their overlaps, and `Experience.key_places`."""
+
 
 class CaseBase:
     """Rows never change: a better answer replaces its case by a new row with a higher id.
@@ -35,6 +39,7 @@ class CaseBase:
     def __init__(self, path: Path | None) -> None:
         self.store = Store(path)
         self._series = SeriesRecords(self.store)
+        self._last_recall: tuple[object, Neighbours] | None = None
         self._load = lru_cache(CACHED_CASES)(self._read_case)
         self._reset()
 
@@ -45,19 +50,24 @@ class CaseBase:
         description = problem.description
         with self.store.transaction(write=False):
             self._catch_up()
-            key_ids = self._key_ids(description)
-            ids, overlaps = self._indexes[description.kind].nearest(key_ids, description.recall)
-            cases = [case for case in map(self._load, ids) if case]
-            if len(cases) < len(ids):
-                overlaps = [
-                    share for id, share in zip(ids, overlaps, strict=True) if self._load(id)
-                ]
+            asked = description.kind, description.recall, list(description.keys)
+            if self._last_recall is None or self._last_recall[0] != asked:
+                self._last_recall = asked, self._neighbours(description)
+            cases, overlaps, places = self._last_recall[1]
             series = cases[0].series if cases and overlaps[0] >= description.kinship else None
-            same = self._same(problem)
-            lessons = self._series.lessons(series)
-        places = np.full(len(self._name_ids) + 1, UNKNOWN, np.int32)
-        places[key_ids] = np.arange(len(key_ids))  # New names all land in the spare last place.
-        return Experience(cases, overlaps, same, series, lessons, key_places=places)
+            return Experience(
+                cases,
+                overlaps,
+                self.case(problem.digest),
+                series,
+                self._series.lessons(series),
+                digest=problem.digest,
+                key_places=places,
+            )
+
+    def case(self, digest: bytes) -> Case | None:
+        known = self._known.get(digest)
+        return self._load(known[1]) if known else None
 
     def rosters(self, kind: str) -> list[NDArray[np.int32]]:
         query = "SELECT roster FROM cases WHERE kind = ? ORDER BY id"
@@ -91,6 +101,7 @@ class CaseBase:
     def _reset(self) -> None:
         self._version = None
         self._last_case = 0
+        self._last_recall = None
         self._name_ids: dict[str, int] = {}
         self._known: dict[bytes, tuple[int, int]] = {}
         self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
@@ -108,6 +119,7 @@ class CaseBase:
             self._version = version
 
     def _index_new_cases(self) -> None:
+        self._last_recall = None
         query = "SELECT id, digest, kind, roster FROM cases WHERE id > ? ORDER BY id"
         for id, digest, kind, roster in self.store.rows(query, self._last_case):
             self._last_case = id
@@ -125,9 +137,13 @@ class CaseBase:
     def _key_ids(self, description: Description) -> list[int]:
         return list(map(self._name_ids.get, description.keys, repeat(UNKNOWN)))
 
-    def _same(self, problem: Fingerprint) -> Case | None:
-        known = self._known.get(problem.digest)
-        return self._load(known[1]) if known else None
+    def _neighbours(self, description: Description) -> Neighbours:
+        key_ids = self._key_ids(description)
+        ids, overlaps = self._indexes[description.kind].nearest(key_ids, description.recall)
+        loaded = list(map(self._load, ids))
+        places = np.full(len(self._name_ids) + 1, UNKNOWN, np.int32)
+        places[key_ids] = np.arange(len(key_ids))  # New names all land in the spare last place.
+        return list(filter(None, loaded)), list(compress(overlaps, loaded)), places
 
     def _roster(self, roster: int) -> NDArray[np.int32] | None:
         if roster not in self._rosters:
@@ -142,7 +158,9 @@ class CaseBase:
     def _read_case(self, id: int) -> Case | None:
         query = """SELECT checksum, answer, roster, series, label, created, origin, cost, habit_given
                    FROM cases WHERE id = ?"""
-        for checksum, packed, *row in self.store.rows(query, id):
+        if not (rows := self.store.rows(query, id)):
+            return None  # Another process has replaced it.
+        for checksum, packed, *row in rows:
             if checksum == _checksum(packed, row):
                 roster, series, label, created, origin, cost, habit_given = row
                 key_ids = self._rosters[roster]
@@ -159,7 +177,7 @@ class CaseBase:
         description = problem.description
         id = self._last_case + 1
         habit_given = answer.origin == "given"
-        if earlier := self._same(problem):
+        if earlier := self.case(problem.digest):
             series = earlier.series
             habit_given |= earlier.habit_given
             answer = answer.merged(earlier, description.maximize)

@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
@@ -13,7 +14,16 @@ from wellworn.memory.answer import Answer, Fingerprint
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus, choose_focus
 from wellworn.options import Options
-from wellworn.problem import Array, Experience, Outcome, Predictable, Prediction, Problem, Solution
+from wellworn.problem import (
+    Array,
+    Case,
+    Experience,
+    Outcome,
+    Predictable,
+    Prediction,
+    Problem,
+    Solution,
+)
 from wellworn.result import Result
 
 
@@ -38,7 +48,7 @@ def solve(
     _require_problem(problem)
     nothing = Experience()
     outcome = problem.search(nothing, options)
-    return _result(problem, outcome, _checked_cost(problem, outcome), nothing, Focus(), options)
+    return _result(problem, outcome, _checked_cost(problem, outcome), [], Focus(), options)
 
 
 class Memory:
@@ -60,6 +70,7 @@ class Memory:
         outcome = problem.search(experience, budget)
         evidence = focus.evidence(outcome, budget)
         cost = _checked_cost(problem, outcome)
+        helped = self._helped(experience, outcome)
         if remember and cost is not None:
             answer = Answer.found(problem, fingerprint.description, outcome, cost, evidence)
             try:
@@ -67,7 +78,7 @@ class Memory:
                     self._cases.keep(fingerprint, answer, experience.series)
             except StoreError as error:
                 warnings.warn(f"the answer was not stored: {error}", stacklevel=2)
-        return _result(problem, outcome, cost, experience, focus, options)
+        return _result(problem, outcome, cost, helped, focus, options)
 
     def predict(
         self,
@@ -128,6 +139,14 @@ class Memory:
         )
         return focus.applied(experience), focus
 
+    def _helped(self, experience: Experience, outcome: Outcome) -> list[tuple[Case, float]]:
+        helped = [(experience.cases[i], experience.overlaps[i]) for i in outcome.helped]
+        with self._lock, suppress(StoreError):  # An answer is worth more than its explanation.
+            for digest, similarity in outcome.cited.items():
+                if case := self._cases.case(digest):
+                    helped.append((case, similarity))
+        return helped
+
 
 def _require_problem(problem: object) -> None:
     if not hasattr(problem, "search"):
@@ -148,7 +167,7 @@ def _result(
     problem: Problem[Solution],
     outcome: Outcome,
     cost: float | None,
-    experience: Experience,
+    helped: list[tuple[Case, float]],
     focus: Focus,
     options: Options,
 ) -> Result[Solution]:
@@ -162,6 +181,6 @@ def _result(
         seconds=options.elapsed,
         problem=problem,
         interrupted=outcome.interrupted,
-        helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],
+        helped=helped,
         notes=[*outcome.notes, *focus.notes(outcome)],
     )

@@ -57,14 +57,14 @@ class Focus:
 def choose_focus(
     calibration: Calibration | None, digest: bytes, seed: int, *, repeat: bool, remember: bool
 ) -> Focus:
-    """`calibration` is None when no confidence was asked for."""
+    """`calibration` is None when no confidence was asked for. Only kept solves are audited."""
     if calibration is None:
         return Focus(wants_evidence=remember and not repeat)
     if repeat:
         reason = "this problem was seen before, so it is no random draw"
     elif calibration.radius is None:
         reason = _shortfall(calibration)
-    elif calibration.suspicious:
+    elif remember and calibration.suspicious:
         reason = "a recent audit missed, so this solve is a full one too"
     elif remember and _lot(digest, seed) < AUDIT_SHARE:
         reason = "this solve was drawn for an audit in full"

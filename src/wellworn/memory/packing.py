@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,7 +18,12 @@ def pack(arrays: Arrays) -> bytes:
         portable = array.astype(array.dtype.newbyteorder("<"), order="C", copy=False)
         header.append((name, portable.dtype.str, portable.shape))
         data.append(portable.reshape(-1).view(np.uint8).data)
-    return b"".join([json.dumps(header).encode(), b"\n", *data])
+    return b"".join([_line(tuple(header)), *data])
+
+
+@lru_cache(256)
+def _line(header: tuple[object, ...]) -> bytes:
+    return json.dumps(header).encode() + b"\n"
 
 
 def unpack(packed: bytes) -> dict[str, Array]:

@@ -56,8 +56,10 @@ class Store:
         self._connection.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        with self._translated():
+        try:  # Every solve passes here, and a context manager costs more than the query.
             return self._connection.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            raise StoreError(f"{self.name}: {error}") from error
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""

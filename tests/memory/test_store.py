@@ -1,0 +1,128 @@
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+import wellworn as ww
+
+WRITER = """
+import sys, wellworn as ww
+with ww.Memory(sys.argv[1]) as memory:
+    for demand in range(int(sys.argv[2]), int(sys.argv[3])):
+        memory.solve(ww.Configuration([[1, 3]], [2, 5], [demand]))
+"""
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+def test_processes_write_at_once_and_an_open_memory_sees_it(path):
+    with ww.Memory(path) as memory:
+        writers = [
+            subprocess.Popen([sys.executable, "-c", WRITER, path, first, last])
+            for first, last in (("0", "20"), ("10", "30"))
+        ]
+        assert [writer.wait() for writer in writers] == [0, 0]
+        assert len(memory) == 30
+        assert memory.solve(ww.Configuration([[1, 3]], [2, 5], [31])).helped
+
+
+def test_threads_share_a_memory(probe):
+    with ww.Memory() as memory, ThreadPoolExecutor(4) as pool:
+        list(pool.map(memory.solve, map(probe, range(100))))
+        assert len(memory) == 100
+
+
+def test_recall_finds_the_oldest_case_and_ranks_by_overlap(probe):
+    memory = ww.Memory()
+    memory.solve(probe(keys="wxyz", answer=7))
+    for number in range(300):
+        memory.solve(probe(number, keys="abcz", answer=number))
+    recalled = probe(keys="vwxz").recalled(memory)
+    assert [case.cost for case in recalled.cases] == [7, 299, 298, 297]
+    assert recalled.overlaps[:2] == [3 / 5, 1 / 7]
+    assert recalled.places(recalled.cases[0]).tolist() == [1, 2, -1, 3]
+
+
+def test_recall_follows_another_connection(probe, path):
+    with ww.Memory(path) as first, ww.Memory(path) as second:
+        first.solve(probe(1, answer=5))
+        assert [case.cost for case in probe(2).recalled(first).cases] == [5]
+        second.solve(probe(1, answer=3))
+        assert [case.cost for case in probe(2).recalled(first).cases] == [3]
+
+
+@pytest.mark.parametrize(("maximize", "best"), [(False, 3), (True, 8)])
+def test_the_same_problem_is_one_case_with_the_better_solution(probe, maximize, best):
+    memory = ww.Memory()
+    for answer in 5, 3, 8, 4:
+        memory.solve(probe(answer=answer, maximize=maximize))
+    same = probe().recalled(memory).same
+    assert (len(memory), same.cost, same.solution[0], same.habit[0]) == (1, best, best, 4)
+
+
+def test_a_given_plan_stays_the_habit(probe, path):
+    with ww.Memory(path) as memory:
+        memory.remember(probe(), 9)
+        memory.solve(probe(answer=2))
+    with ww.Memory(path) as memory:
+        same = probe().recalled(memory).same
+    assert (same.solution[0], same.habit[0], same.habit_given, same.origin) == (2, 9, True, "full")
+
+
+def test_kinds_are_never_mixed(probe):
+    memory = ww.Memory()
+    memory.solve(probe(kind="one", changes={"lessons": {"x": np.ones(1)}}))
+    other = probe(kind="other").recalled(memory)
+    assert (other.cases, other.same, other.lessons) == ([], None, {})
+    assert probe(kind="one").recalled(memory).lessons["x"] == 1
+
+
+def test_a_failed_write_leaves_nothing_and_still_answers(probe, path):
+    with ww.Memory(path) as memory:
+        memory.solve(probe(1))
+        run_sql(
+            path,
+            "CREATE TRIGGER full BEFORE INSERT ON evidence BEGIN SELECT raise(ABORT, 'full'); END",
+        )
+        before = path.read_bytes()
+        with pytest.warns(UserWarning, match="not stored"):
+            result = memory.solve(probe(2, "abcd", changes={"lessons": {"x": np.ones(1)}}))
+        assert result.cost == 1
+        assert path.read_bytes() == before
+        recalled = probe(2, "abcd").recalled(memory)
+        assert (len(recalled.cases), recalled.same, recalled.lessons) == (1, None, {})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda path: path.write_text("name,x,y\ndepot,0,0\n" * 50),
+        lambda path: run_sql(path, "CREATE TABLE customers (name)"),
+        lambda path: (ww.Memory(path).close(), run_sql(path, "PRAGMA user_version = 99")),
+    ],
+    ids=["text", "another program's", "newer"],
+)
+def test_a_foreign_file_is_refused_and_left_alone(path, make):
+    make(path)
+    before = path.read_bytes()
+    with pytest.raises(ww.StoreError, match=path.name):
+        ww.Memory(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("table", ["cases", "evidence"])
+def test_a_damaged_row_is_skipped(probe, path, table):
+    with ww.Memory(path) as memory:
+        for number in range(9):
+            memory.solve(probe(number))
+    run_sql(path, f"UPDATE {table} SET checksum = checksum + 1 WHERE id = 9")
+    with ww.Memory(path) as memory, pytest.warns(UserWarning, match="damaged"):
+        recalled = probe(20).recalled(memory, confidence=0.9)
+    assert (len(recalled.cases), recalled.radius) == ((3, 8) if table == "cases" else (4, None))
