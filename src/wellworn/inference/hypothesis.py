@@ -28,6 +28,15 @@ class Hypothesis:
     def blank(cls, steps: int, cases: int = 0) -> Self:
         return cls(np.ones((cases, steps)), np.ones(steps))
 
+    @classmethod
+    def of_pairs(cls, steps: int, problem_similarity: Array, solution_similarity: Array) -> Self:
+        """What admitting the cases one by one gives, from the square matrices of all pairs."""
+        blank = cls.blank(steps, len(problem_similarity))
+        others = ~np.eye(len(problem_similarity), dtype=bool)
+        cells = others.nonzero()[0], blank.step_of(problem_similarity[others])
+        np.minimum.at(blank.local, cells, solution_similarity[others])
+        return cls(blank.local, blank.local.min(axis=0, initial=1))
+
     @property
     def steps(self) -> int:
         return len(self.overall)

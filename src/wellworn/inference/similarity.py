@@ -31,5 +31,10 @@ def weighted(weights: Array) -> Measure:
     return lambda rows, vector: np.maximum(1 - (np.abs(rows - vector) * weights).max(axis=-1), 0)
 
 
+def weighted_sum(weights: Array) -> Measure:
+    """1 - the weighted sum of the differences, or 0 past that."""
+    return lambda rows, vector: np.maximum(1 - np.abs(rows - vector) @ weights, 0)
+
+
 def pairwise(measure: Measure, rows: Array) -> Array:
     return np.array([measure(rows, row) for row in rows])

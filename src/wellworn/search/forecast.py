@@ -1,0 +1,132 @@
+"""Step (b) of the paper: what the cases say about the optimum of a new problem."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.inference.predictor import Predictor
+from wellworn.inference.region import Region
+from wellworn.problem import Array, Experience
+from wellworn.search.space import Space, State
+
+CASES_CITED = 5
+
+
+class Forecast:
+    """The paper's region for one problem, and the nested regions that are calibrated.
+
+    Those are boxes around an estimate. A user's own similarity of solutions says that entries are
+    not amounts to interpolate, so then they are the paper's region, stretched.
+    """
+
+    def __init__(self, space: Space, experience: Experience) -> None:
+        self.space = space
+        self.predictor = Predictor.of(
+            experience.lessons, space.solution_similarity, space.problem_similarity
+        )
+        self.similarity = self.predictor.similarity(space.features)
+        self.region = self.plain_region(local=False)
+
+    @property
+    def is_familiar(self) -> bool:
+        """A problem that is like none before it is not what a radius was calibrated on."""
+        return bool(self.similarity.any())
+
+    def plain_region(self, *, local: bool) -> Region:
+        space, predictor = self.space, self.predictor
+        levels = predictor.hypothesis.levels(self.similarity, local=local)
+        centres = predictor.solutions.reshape(-1, len(space.lower))
+        return Region(centres, levels, space.lower, space.upper, space.solution_similarity)
+
+    def at(self, radius: float) -> Region:
+        if not self.region.is_box:
+            return self.region.stretched(radius)
+        space, reach = self.space, radius * self.predictor.spread * (1 + 1e-12)
+        lower = np.maximum(np.ceil(self._estimate - reach), space.lower).astype(np.int64)
+        upper = np.minimum(np.floor(self._estimate + reach), space.upper).astype(np.int64)
+        return Region(self.region.centres[:0], self.region.levels[:0], lower, upper)
+
+    def radius_of(self, state: State) -> float:
+        if not self.region.is_box:
+            return self.region.stretch_to(np.array(state))
+        return float((np.abs(state - self._estimate) / self.predictor.spread).max())
+
+    @cached_property
+    def _estimate(self) -> Array:
+        space = self.space
+        return self.predictor.estimate(space.features).clip(space.lower, space.upper)
+
+    def nearest(self, count: int) -> Array:
+        return (-self.similarity).argsort(kind="stable")[:count]
+
+    def cited(self) -> dict[bytes, float]:
+        nearest, tags = self.nearest(CASES_CITED), self.predictor.tags
+        return dict(zip(map(bytes, tags[nearest]), self.similarity[nearest].tolist(), strict=True))
+
+    def verdict(self) -> str:
+        risk = self.predictor.risk()
+        nothing = ", which says nothing yet" if risk >= 1 else ""
+        return f"The chance that such a region misses is at most {risk:.3g}{nothing}."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PredictedRegion:
+    """What `Memory.predict` returns. Test a solution with `solution in region`."""
+
+    forecast: Forecast
+    region: Region
+    encode: Callable[[Any], Array]
+    risk: float
+    """The bound on the chance of a miss, as it is: from 1 up it says nothing."""
+    is_local: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        space: Space,
+        experience: Experience,
+        confidence: float | None,
+        encode: Callable[[Any], Array],
+    ) -> Self:
+        forecast = Forecast(space, experience)
+        if experience.radius is None or confidence is None or not forecast.is_familiar:
+            return cls(forecast, forecast.region, encode, forecast.predictor.risk())
+        return cls(forecast, forecast.at(experience.radius), encode, 1 - confidence)
+
+    def __contains__(self, solution: Any) -> bool:
+        return self.encode(solution) in self.region
+
+    def __repr__(self) -> str:
+        return f"<Region of {self.size:,} states, confidence {self.confidence:.3g}>"
+
+    @property
+    def size(self) -> int:
+        return self.region.size
+
+    @property
+    def confidence(self) -> float:
+        return max(round(1 - self.risk, 12), 0.0)
+
+    def local(self) -> Self:
+        """Prediction 3, from each case's own profile: narrower, and less sure."""
+        region = self.forecast.plain_region(local=True)
+        risk = self.forecast.predictor.risk(local=True)
+        return replace(self, region=region, risk=risk, is_local=True)
+
+    def nearest(self, count: int) -> Self:
+        """The paper's region from the most similar cases only: wider, and at least as sure."""
+        if count < 1:
+            raise InputError(f"a prediction needs at least one case, not {count!r}")
+        region = self.forecast.plain_region(local=self.is_local)
+        risk = self.forecast.predictor.risk(local=self.is_local)
+        return replace(self, region=region.of_cases(self.forecast.nearest(count)), risk=risk)
+
+    def plot(self, path: Any = None) -> Any:
+        """Draw the similarity profile. Returns the Matplotlib figure, and saves it to `path`."""
+        from wellworn.search.profile import plot_profile
+
+        return plot_profile(self.forecast.predictor, path)

@@ -1,0 +1,82 @@
+"""The base class that gives a problem of your own the memory, prediction and the searches."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wellworn.errors import InputError
+from wellworn.options import Options
+from wellworn.problem import Array, Description, Experience, Outcome
+from wellworn.search.focusing import FocusedSearch
+from wellworn.search.forecast import PredictedRegion
+from wellworn.search.space import Space
+from wellworn.search.walk import Area, checked_cost
+
+LARGEST_ENTRY = 2**40
+MOST_ENTRIES = 10_000
+
+
+class SearchProblem(Space):
+    """Minimise `cost` over the tuples of integers from `lower` to `upper`.
+
+    `features` are the numbers that differ from one problem of this class to the next. Problems
+    with the same class name, features and bounds are taken to be the same problem.
+    """
+
+    def __init__(
+        self, features: ArrayLike, *, lower: ArrayLike = 0, upper: ArrayLike, label: str = ""
+    ) -> None:
+        self.features = _finite(features, "features")
+        try:
+            bounds = np.broadcast_arrays(_whole(lower, "lower"), _whole(upper, "upper"))
+        except InputError:
+            raise
+        except ValueError:
+            raise InputError("lower and upper must be equally long") from None
+        self.lower, self.upper = map(np.array, bounds)
+        if (self.lower > self.upper).any():
+            raise InputError(f"lower exceeds upper at entry {(self.lower > self.upper).argmax()}")
+        self.label = label
+
+    def describe(self) -> Description:
+        shape = f"{len(self.lower)} entries from {len(self.features)} features"
+        arrays = {"features": self.features, "bounds": np.array([self.lower, self.upper])}
+        kind = f"search/{type(self).__qualname__}"
+        return Description(kind, [shape], arrays, label=self.label, recall=1)
+
+    def search(self, experience: Experience, options: Options) -> Outcome:
+        return FocusedSearch(self, experience, options).run()
+
+    def predict(self, experience: Experience, options: Options) -> PredictedRegion:
+        return PredictedRegion.of(self, experience, options.confidence, self.encode)
+
+    def evaluate(self, solution: Sequence[int]) -> float:
+        state = tuple(self.encode(solution).tolist())
+        if state not in Area.whole(self) or (cost := checked_cost(self, state)) == math.inf:
+            raise InputError(f"{state} is not feasible")
+        return cost
+
+    def encode(self, solution: Sequence[int]) -> Array:
+        state = _whole(solution, "a solution")
+        if len(state) != len(self.lower):
+            raise InputError(f"a solution has {len(self.lower)} entries, not {len(state)}")
+        return state
+
+
+def _finite(values: ArrayLike, what: str) -> Array:
+    try:
+        numbers = np.array(values, float).ravel()
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be numbers, not {values!r}") from None
+    if not (0 < len(numbers) <= MOST_ENTRIES and np.isfinite(numbers).all()):
+        raise InputError(f"{what} must be from 1 to {MOST_ENTRIES:,} finite numbers")
+    return numbers
+
+
+def _whole(values: ArrayLike, what: str) -> Array:
+    numbers = _finite(values, what)
+    if (numbers % 1).any() or np.abs(numbers).max() > LARGEST_ENTRY:
+        raise InputError(f"{what} must be whole numbers, none beyond 2**40")
+    return numbers.astype(np.int64)

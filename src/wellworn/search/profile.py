@@ -1,0 +1,32 @@
+"""A picture of whether similar problems have similar solutions."""
+
+from typing import Any
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.extras import require
+from wellworn.files import replacing
+from wellworn.inference.predictor import Predictor
+from wellworn.inference.similarity import pairwise
+
+
+def plot_profile(predictor: Predictor, path: Any) -> Any:
+    if len(predictor) < 2:
+        raise InputError("a similarity profile needs at least two solved problems")
+    pairs = np.triu_indices(len(predictor), 1)
+    problems = pairwise(predictor.problem_measure, predictor.problems)[pairs]
+    solutions = pairwise(predictor.solution_measure, predictor.solutions)[pairs]
+    levels = predictor.hypothesis.overall
+
+    figure = require("matplotlib.figure", extra="plot").Figure(layout="constrained")
+    axes = figure.subplots()
+    axes.scatter(problems, solutions, s=8, alpha=0.2, linewidths=0, label="pairs of cases")
+    edges = np.linspace(0, 1, len(levels) + 1)
+    axes.stairs(levels, edges, baseline=None, color="C3", linewidth=2, label="hypothesis")
+    axes.set(xlabel="similarity of problems", ylabel="similarity of solutions", ylim=(0, 1.03))
+    axes.legend(loc="upper left")
+    if path is not None:
+        with replacing(path) as scratch:
+            figure.savefig(scratch)
+    return figure

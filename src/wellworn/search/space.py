@@ -1,0 +1,44 @@
+"""What the searches need to know of a problem: its states, their costs and how to move."""
+
+import math
+from abc import ABC, abstractmethod
+from random import Random
+from typing import TypeAlias
+
+from wellworn.inference.similarity import Measure, max_norm
+from wellworn.problem import Array
+
+State: TypeAlias = tuple[int, ...]
+
+
+class Space(ABC):
+    """The integer vectors from `lower` to `upper`. Only `cost` has to be written."""
+
+    features: Array
+    lower: Array
+    upper: Array
+    problem_similarity: Measure | None = None
+    """By default, a weighted distance between features, with weights learned from the cases."""
+    solution_similarity: Measure = staticmethod(max_norm)
+
+    @abstractmethod
+    def cost(self, state: State) -> float:
+        """What is minimised. `math.inf` marks a state that is not feasible."""
+
+    def bound(self, lower: State, upper: State) -> float:
+        """A cost that no state from `lower` to `upper` is below. Exact searches prune by it."""
+        return -math.inf
+
+    def violation(self, state: State) -> float:
+        """How far a state is from feasible. Local searches follow it down."""
+        return 0
+
+    def random_state(self, lower: State, upper: State, random: Random) -> State:
+        return tuple(map(random.randint, lower, upper))
+
+    def move(self, state: State, random: Random) -> State:
+        """A random neighbour: one entry, or two, changed by one."""
+        moved = list(state)
+        for _ in range(random.choice((1, 2))):
+            moved[random.randrange(len(moved))] += random.choice((-1, 1))
+        return tuple(moved)

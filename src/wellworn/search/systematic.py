@@ -1,0 +1,77 @@
+"""Searches that cover an area, and so prove their answer the best in it.
+
+They share one tree. Its root is the area's lowest corner, which for a configuration is the
+cheapest state. A child raises one entry by one, but none before the entry that its parent raised,
+so no state is reached twice.
+"""
+
+import math
+from collections import deque
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from wellworn.search.space import State
+from wellworn.search.walk import Area, Walk
+
+# Each pass reaches at least this much farther, so that fractional costs need few passes.
+DEEPENING = 1.25
+
+
+class Node(NamedTuple):
+    bound: float
+    """On the cost of this state and all below it."""
+    state: State
+    raised: int
+
+
+def iterative_deepening(walk: Walk, area: Area) -> None:
+    """Depth-first passes, each cut off at a cost limit and at the area's edge."""
+    root = _node(walk, area, area.lower, 0)
+    limit = root.bound
+    while True:
+        stack, beyond = [root], math.inf
+        while stack:
+            node = stack.pop()
+            if node.bound > limit:
+                beyond = min(beyond, node.bound)
+            else:
+                stack += _children(walk, area, node)
+        if not walk.is_promising(beyond):
+            return
+        limit = beyond
+        if root.bound > -math.inf:
+            limit = root.bound + DEEPENING * (beyond - root.bound)
+
+
+def breadth_first(walk: Walk, area: Area) -> None:
+    queue = deque([_node(walk, area, area.lower, 0)])
+    while queue:
+        queue += _children(walk, area, queue.popleft())
+
+
+def best_first(walk: Walk, area: Area) -> None:
+    """Always go on from the state with the lowest bound."""
+    heap = [_node(walk, area, area.lower, 0)]
+    while heap:
+        for child in _children(walk, area, heappop(heap)):
+            heappush(heap, child)
+
+
+def _children(walk: Walk, area: Area, node: Node) -> list[Node]:
+    if not walk.is_promising(node.bound):
+        return []
+    state = node.state
+    return [
+        _node(walk, area, (*state[:entry], state[entry] + 1, *state[entry + 1 :]), entry)
+        for entry in range(node.raised, len(state))
+        if state[entry] < area.upper[entry]
+    ]
+
+
+def _node(walk: Walk, area: Area, state: State, raised: int) -> Node:
+    """Visit a state."""
+    walk.step()
+    bound = walk.space.bound(state, state[:raised] + area.upper[raised:])
+    if walk.is_promising(bound) and state in area:
+        walk.cost(state)
+    return Node(bound, state, raised)

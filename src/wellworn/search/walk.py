@@ -1,0 +1,106 @@
+"""The part of a space that one search may enter, and the record of what it has seen."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import le
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.inference.region import Region
+from wellworn.options import Options
+from wellworn.search.space import Space, State
+
+TIE = 1e-12
+"""Costs closer than this share are equal."""
+OPTIMA_KEPT = 4
+# A search visits no more than this many states, or numbers, as it remembers their costs.
+MOST_STATES = 1_000_000
+MOST_NUMBERS = 20_000_000
+
+
+class OutOfWorkError(Exception):
+    """The search used up its states or its time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    lower: State
+    upper: State
+    region: Region | None = None
+    """None for the whole space."""
+
+    @classmethod
+    def whole(cls, space: Space) -> Self:
+        return cls(tuple(space.lower.tolist()), tuple(space.upper.tolist()))
+
+    @classmethod
+    def of(cls, region: Region) -> Self:
+        lower, upper = region.box()
+        return cls(tuple(lower.tolist()), tuple(upper.tolist()), region)
+
+    @property
+    def is_empty(self) -> bool:
+        return not all(map(le, self.lower, self.upper))
+
+    @property
+    def volume(self) -> int:
+        return math.prod(high - low + 1 for low, high in zip(self.lower, self.upper, strict=True))
+
+    def __contains__(self, state: State) -> bool:
+        if not (all(map(le, self.lower, state)) and all(map(le, state, self.upper))):
+            return False
+        return self.region is None or self.region.is_box or np.array(state) in self.region
+
+
+class Walk:
+    """Counts the states visited, keeps the best, and ends the search when the work is used up."""
+
+    def __init__(self, space: Space, options: Options) -> None:
+        self.space, self.options = space, options
+        self.best = math.inf
+        self.optima: list[State] = []
+        self.visited = 0
+        self.improved_at = 0
+        self.limit = min(MOST_STATES, MOST_NUMBERS // len(space.lower))
+        self.costs: dict[State, float] = {}
+
+    def step(self) -> None:
+        self.visited += 1
+        if self.visited > self.limit or self.options.remaining <= 0:
+            raise OutOfWorkError
+
+    def cost(self, state: State) -> float:
+        if (cost := self.costs.get(state)) is None:
+            cost = self.costs[state] = checked_cost(self.space, state)
+        self.offer(state, cost)
+        return cost
+
+    def offer(self, state: State, cost: float) -> None:
+        if cost == math.inf:
+            return
+        if math.isclose(cost, self.best, rel_tol=TIE):
+            if len(self.optima) < OPTIMA_KEPT and state not in self.optima:
+                self.optima.append(state)
+        elif cost < self.best:
+            self.best, self.optima, self.improved_at = cost, [state], self.visited
+            if self.options.progress:
+                self.options.progress(cost)
+
+    def is_promising(self, bound: float) -> bool:
+        """Whether a part with this bound may hold a better state, or a tie that is still wanted."""
+        if bound < math.inf and math.isclose(bound, self.best, rel_tol=TIE):
+            return len(self.optima) < OPTIMA_KEPT
+        return bound < self.best
+
+
+Method: TypeAlias = Callable[[Walk, Area], None]
+
+
+def checked_cost(space: Space, state: State) -> float:
+    cost = space.cost(state)
+    if not hasattr(cost, "__float__") or not float(cost) > -math.inf:
+        raise InputError(f"the cost of {state} is {cost!r}: give a number, or inf if not feasible")
+    return float(cost)
