@@ -1,0 +1,83 @@
+"""A configuration as a space of counts, for the searches that work on any problem."""
+
+import math
+from functools import cached_property
+from random import Random
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.problem import Array
+from wellworn.search.problem import LARGEST_ENTRY
+from wellworn.search.space import Space, State
+
+if TYPE_CHECKING:
+    from wellworn.configuration.configuration import Configuration
+
+# The shortfall, in a resource's units, that is put down to rounding.
+SLACK = 1e-9
+
+
+class Counts(Space):
+    def __init__(self, problem: "Configuration") -> None:
+        catalogue = problem.catalogue
+        self.problem, self.offers, self.prices = problem, catalogue.offers, catalogue.prices
+        self.features = problem.demand
+        self.needed = problem.demand - SLACK * catalogue.units - 1e-14 * np.abs(problem.demand)
+        self.lower = np.zeros(len(catalogue), np.int64)
+        self.upper = np.minimum(catalogue.limits, LARGEST_ENTRY).astype(np.int64)
+
+    def cost(self, state: State) -> float:
+        return math.inf if (self.offers @ state < self.needed).any() else self.own_cost(state)
+
+    def own_cost(self, state: State) -> float:
+        """The cost of counts that meet the demand, by the user's functions if there are any."""
+        problem = self.problem
+        if problem.feasible and not problem.feasible(problem.parts(state)):
+            return math.inf
+        if problem.cost is None:
+            return float(self.prices @ state)
+        cost = problem.cost(parts := problem.parts(state))
+        if not hasattr(cost, "__float__") or not cost > -math.inf:
+            raise InputError(f"the cost of {parts} is {cost!r}, not a number")
+        return float(cost)
+
+    def bound(self, lower: State, upper: State) -> float:
+        """The lowest counts' price, and the least that their dearest shortfall adds to it."""
+        missing = self.needed - self.offers @ lower
+        room = np.subtract(upper, lower)
+        if (self._gives @ room < missing).any():
+            return math.inf
+        if self.problem.cost:
+            return -math.inf
+        rates = self._rates[missing > 0].min(axis=1, where=room > 0, initial=math.inf)
+        return float(self.prices @ lower + (rates * missing[missing > 0]).max(initial=0))
+
+    def violation(self, state: State) -> float:
+        missing = (self.needed - self.offers @ state).clip(0)
+        return float((missing / self.problem.catalogue.units).sum())
+
+    def random_state(self, lower: State, upper: State, random: Random) -> State:
+        highest = np.clip(self.plenty, lower, upper)
+        return super().random_state(lower, tuple(highest.tolist()), random)
+
+    @cached_property
+    def plenty(self) -> Array:
+        """Counts at which each component alone covers the demand and what the others then need."""
+        gives, counts = self._gives, np.zeros(len(self.prices))
+        for _ in range(2):
+            wanted = (self.needed + (gives - self.offers) @ counts).clip(0)
+            shares = np.divide(wanted[:, None], gives, np.zeros_like(gives), where=gives > 0)
+            counts = np.minimum(np.ceil(shares.max(axis=0)), self.upper)
+        return counts.astype(np.int64)
+
+    @cached_property
+    def _gives(self) -> Array:
+        return self.offers.clip(0)
+
+    @cached_property
+    def _rates(self) -> Array:
+        """The price of one unit of each resource from each component."""
+        rates = np.full(self.offers.shape, math.inf)
+        return np.divide(self.prices, self.offers, rates, where=self.offers > 0)

@@ -1,0 +1,106 @@
+"""Exact searches for a configuration that has no function of the user's."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wellworn.configuration.catalogue import Catalogue
+from wellworn.configuration.counts import Counts
+from wellworn.configuration.kernels.branching import Branching
+from wellworn.options import Options
+from wellworn.problem import Array, Experience, Outcome
+from wellworn.search.problem import LARGEST_ENTRY
+from wellworn.search.walk import TIE, Area, OutOfWorkError, Walk
+
+if TYPE_CHECKING:
+    from wellworn.milp import Milp
+
+# The cells of `offers` that the kernel may sweep. It is about the work of one call to HiGHS, and
+# short enough for the clock and Ctrl-C to wait.
+KERNEL_WORK = 500_000
+
+
+class ExactSearch:
+    """The compiled search, which hands a problem that is too hard for it to HiGHS."""
+
+    def __init__(self, counts: Counts) -> None:
+        self.counts = counts
+        self.kernel = Branching(counts.offers, counts.prices, counts.needed)
+        self.used_highs = False
+
+    def __call__(self, walk: Walk, area: Area) -> None:
+        kernel, problem = self.kernel, self.counts.problem
+        upper = [math.inf if count == LARGEST_ENTRY else count for count in area.upper]
+        work = 0 if problem.is_large else KERNEL_WORK // self.counts.offers.size
+        # Ties pass the cutoff, so that the answer is the same with and without a memory.
+        finished = kernel.search(area.lower, upper, walk.best * (1 + TIE), TIE, work)
+        walk.visited += kernel.states
+        if kernel.cost < math.inf:
+            walk.offer(counts := kernel.counts(), kernel.cost)
+            walk.optima = [counts]
+        if not finished and (area.region is not None or not self._ask_highs(walk)):
+            raise OutOfWorkError
+
+    def _ask_highs(self, walk: Walk) -> bool:
+        self.used_highs = True
+        outcome = prove(self.counts.problem.milp, walk.options)
+        if outcome.solution is not None:
+            names = self.counts.problem.catalogue.components
+            counts = tuple(outcome.solution[name] for name in names)
+            walk.offer(counts, float(self.counts.prices @ counts))
+        if outcome.interrupted:
+            raise KeyboardInterrupt
+        return outcome.status in ("optimal", "infeasible")
+
+
+def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":
+    """A demand of minus infinity leaves that resource out."""
+    from wellworn.milp import Milp
+
+    # HiGHS's tolerances are absolute, and must be finer than each resource's smallest amount.
+    scale = 2.0 ** -np.floor(np.log2(catalogue.units))
+    places = catalogue.places
+    return Milp(
+        catalogue.prices[places],
+        catalogue.offers[:, places] * scale[:, None],
+        demand * scale,
+        upper=catalogue.limits[places],
+        integer=True,
+        names=catalogue.listed,
+        row_names=catalogue.resources,
+        label=label,
+    )
+
+
+def prove(milp: "Milp", options: Options) -> Outcome:
+    return milp.search(Experience(), replace(options, method="auto", confidence=None, tolerance=0))
+
+
+def unmet_demand(counts: Counts, options: Options) -> str:
+    """Name the resources that make an infeasible order so."""
+    problem = counts.problem
+    catalogue, demand = problem.catalogue, problem.demand.copy()
+    most = counts.offers.clip(0) @ counts.upper
+    if (most < counts.needed).any():
+        row = (most < counts.needed).argmax()
+        return (
+            f"The demand for {catalogue.resources[row]!r} cannot be met: it is {demand[row]:g}, "
+            f"and the catalogue offers at most {most[row]:g}."
+        )
+    # Leave out each resource without which the rest still cannot be met, a block at a time.
+    free = Catalogue(catalogue.offers, 0, limits=catalogue.limits)
+    quiet, blocks = replace(options, progress=None), [np.arange(len(demand))]
+    while blocks and options.remaining > 0:
+        block, trial = blocks.pop(), demand.copy()
+        trial[block] = -math.inf
+        outcome = prove(as_milp(free, trial[free.resource_order]), quiet)
+        if outcome.status == "infeasible":
+            demand = trial
+        elif outcome.interrupted:
+            break
+        elif len(block) > 1:
+            blocks += np.array_split(block, 2)
+    names = ", ".join(repr(catalogue.resources[row]) for row in np.flatnonzero(demand > -math.inf))
+    return f"The demands and needs for {names} cannot all be met at once."

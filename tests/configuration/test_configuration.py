@@ -1,0 +1,163 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.optimize import LinearConstraint, milp
+
+import wellworn as ww
+from benchmarks.catalogues import OFFERS, PRICES, demands, order, trained
+from wellworn.search.focusing import EXACT, LOCAL
+
+
+def lamps(demand=None, **options):
+    return ww.Configuration(
+        [[3, 1, 0], [-2, -1, 4]],
+        [5, 2, 3],
+        demand or {"light": 7},
+        components=["flood", "bulb", "battery"],
+        resources=["light", "power"],
+        **options,
+    )
+
+
+def by_highs(offers, prices, demand):
+    rows = LinearConstraint(offers, demand)
+    return milp(prices, constraints=rows, integrality=1, options={"mip_rel_gap": 0}).fun
+
+
+@settings(max_examples=120)
+@given(
+    arrays(int, (3, 4), elements=st.integers(-2, 4), fill=st.nothing()),
+    arrays(int, 4, elements=st.integers(0, 6), fill=st.nothing()),
+    arrays(int, 3, elements=st.integers(-1, 6), fill=st.nothing()),
+    arrays(int, 4, elements=st.integers(0, 5), fill=st.nothing()),
+    st.sampled_from([1, 0.1, 1e-9, 1e12]),
+    st.sampled_from(["auto", "auto", *EXACT]),
+)
+def test_against_enumeration(offers, prices, demand, limits, unit, method):
+    states = np.array(list(product(*map(range, limits + 1))))
+    costs = (states @ prices)[(states @ offers.T >= demand).all(axis=1)]
+    problem = ww.Configuration(offers * unit, prices * unit, demand * unit, limits=limits)
+    result = ww.solve(problem, method=method)
+    assert result.status == ("optimal" if len(costs) else "infeasible")
+    if len(costs):
+        assert result.cost / unit == pytest.approx(costs.min())
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_unlimited_catalogues_with_cycles_and_free_parts_against_highs(seed):
+    random = np.random.default_rng(seed)
+    size = random.choice([3, 5, 8, 12, 20])
+    offers, prices = random.integers(-2, 4, (5, size)), random.integers(0, 9, size)
+    demand = random.integers(0, random.choice([7, 1000]), 5)
+    assert ww.solve(ww.Configuration(offers, prices, demand)).cost == pytest.approx(
+        by_highs(offers, prices, demand)
+    )
+
+
+def test_memory_gives_the_same_proved_answers():
+    stream = demands(360, 1)
+    memory = trained(stream[:300])
+    for demand in stream[300:]:
+        result = memory.solve(order(demand), remember=False)
+        assert (result.status, result.solution) == ("optimal", ww.solve(order(demand)).solution)
+        assert result.cost == pytest.approx(by_highs(OFFERS, PRICES, demand))
+        assert len(result.helped) == 5
+
+
+def test_another_catalogue_borrows_no_claim():
+    memory = trained(demands(50, 0))
+    result = memory.solve(ww.Configuration(OFFERS, PRICES[::-1], [3] * 5), confidence=0.9)
+    assert (result.status, result.helped) == ("optimal", [])
+
+
+def test_the_order_of_rows_and_columns_does_not_matter():
+    memory, names = ww.Memory(), range(4, -1, -1)
+    first = memory.solve(order([1, 2, 3, 4, 5]))
+    turned = OFFERS[::-1, ::-1], PRICES[::-1], [5, 4, 3, 2, 1]
+    second = memory.solve(ww.Configuration(*turned, components=names, resources=names))
+    assert (first.solution, len(memory)) == (second.solution, 1)
+
+
+def test_the_parts_list():
+    result = ww.solve(lamps())
+    assert (result.cost, result.solution) == (18, {"flood": 2, "bulb": 1, "battery": 2})
+    assert lamps().parts_list({"bulb": 7, "battery": 2}) == {
+        "component": ["bulb", "battery"],
+        "count": [7, 2],
+        "price": [2, 3],
+        "total": [14, 6],
+    }
+
+
+def test_a_demand_that_cannot_be_met_names_the_resource():
+    result = ww.solve(lamps(limits={"flood": 1, "bulb": 2}))
+    assert result.status == "infeasible"
+    assert "'light' cannot be met: it is 7, and the catalogue offers at most 5" in result.explain()
+
+
+@pytest.mark.parametrize("prices", [[1, 1, 1], [0, 0, 0]])
+@pytest.mark.parametrize("method", ["auto", "iterative-deepening"])
+def test_a_vicious_cycle_of_needs_is_named(prices, method):
+    offers = [[1, -2, 0], [-2, 1, 0], [0, 0, 1]]
+    problem = ww.Configuration(offers, prices, [1, 1, 1], resources=["egg", "hen", "straw"])
+    result = ww.solve(problem, method=method)
+    assert result.status == "infeasible"
+    assert "for 'egg', 'hen' cannot" in result.explain()
+
+
+@pytest.mark.parametrize("method", ["auto", *EXACT, *LOCAL])
+def test_functions_of_your_own(method):
+    def one_type(parts):
+        return not (parts["flood"] and parts["bulb"])
+
+    def bulk(parts):
+        return 5 * parts["flood"] + 2 * min(parts["bulb"], 4) + 3 * parts["battery"]
+
+    proved = "feasible" if method in LOCAL else "optimal"
+    for options, cost, status in [
+        ({"feasible": one_type}, 20, proved),
+        ({"cost": bulk, "limits": 9}, 14, proved),
+        ({"cost": bulk}, 14, "feasible"),
+    ]:
+        result = ww.Memory().solve(lamps(**options), method=method)
+        assert (result.cost, result.status) == (cost, status)
+
+
+def test_a_rule_that_nothing_meets_ends():
+    assert ww.solve(lamps(feasible=lambda parts: False), seconds=0.2).status == "unknown"
+
+
+def test_a_large_catalogue_is_remembered_as_an_integer_program():
+    random, memory = np.random.default_rng(0), ww.Memory()
+    offers, prices = random.integers(-1, 5, (6, 40)), random.integers(5, 30, 40)
+    for demand in random.integers(10, 30, (3, 6)):
+        result = memory.solve(ww.Configuration(offers, prices, demand))
+        assert result.status == "optimal"
+        assert result.cost == pytest.approx(by_highs(offers, prices, demand))
+    assert "integer program" in result.explain()
+    assert len(memory) == 3
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"),
+    [
+        (lambda: lamps({"heat": 1}), "no resource 'heat'"),
+        (lambda: lamps({"light": math.nan}), "'light'"),
+        (lambda: lamps([1, 2, 3]), "2 resources"),
+        (lambda: lamps(limits={"bulb": -1}), "'bulb'"),
+        (lambda: ww.Configuration([[1, 1]], [1, -1], [1]), "price of 1"),
+        (lambda: ww.Configuration([[1, None]], [1, 1], [1]), "what 1 offers"),
+        (lambda: ww.Configuration([[1, 1]], [1, 1], [1], components="aa"), "twice"),
+        (lambda: lamps().evaluate({"flood": 3}), "too little of 'power'"),
+        (lambda: lamps().evaluate({"flood": 2.5}), "whole"),
+        (lambda: lamps(limits=2).evaluate({"flood": 3, "battery": 2}), "'flood' is over"),
+    ],
+)
+def test_bad_input_names_the_cause(act, cause):
+    with pytest.raises(ww.InputError, match=cause):
+        act()

@@ -1,0 +1,157 @@
+import math
+import runpy
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import wellworn as ww
+from benchmarks.catalogues import demands, order, states_visited, trained
+from wellworn.inference.similarity import hamming
+from wellworn.search.focusing import EXACT, LOCAL
+
+METHODS = ["auto", *EXACT, *LOCAL]
+
+
+class Bowl(ww.SearchProblem):
+    """Nearest to a target, among the states whose sum is at least `least`."""
+
+    def __init__(self, target, least=0):
+        super().__init__([*target, least], lower=-2, upper=[7] * 3)
+        self.target, self.least = list(target), least
+
+    def cost(self, state):
+        return math.dist(state, self.target) if sum(state) >= self.least else math.inf
+
+    def violation(self, state):
+        return self.least - sum(state)
+
+    def optimum(self):
+        return min(map(self.cost, product(range(-2, 8), repeat=3)))
+
+
+def taught(make=Bowl, highest=2):
+    memory = ww.Memory()
+    for target in np.random.default_rng(0).uniform(0, highest, (30, 3)):
+        memory.solve(make(target))
+    return memory
+
+
+@pytest.fixture(scope="module")
+def memory():
+    return taught()
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "problem",
+    [Bowl([1.2, 0.3, 1.9]), Bowl([6.2, 5.1, -1.3]), Bowl([1.2, 0.3, 1.9], least=19)],
+    ids=["inside", "outside", "nothing feasible inside"],
+)
+def test_each_search_finds_the_optimum(memory, method, problem):
+    for solve in ww.solve, memory.solve:
+        result = solve(problem, method=method, remember=False)
+        assert result.cost == problem.optimum()
+        assert result.status == ("feasible" if method in LOCAL else "optimal")
+        assert states_visited(result) == states_visited(
+            solve(problem, method=method, remember=False)
+        )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_an_exact_search_proves_that_there_is_no_solution(method):
+    result = ww.solve(Bowl([0, 0, 0], least=22), method=method)
+    assert (result.solution, result.status) == (
+        None,
+        "unknown" if method in LOCAL else "infeasible",
+    )
+
+
+def test_focused_iterative_deepening_visits_a_tenth_of_the_states():
+    stream = demands(340, 0)
+    memory, options = trained(stream[:300]), {"method": "iterative-deepening", "confidence": 0.9}
+    cold = [ww.solve(order(demand), **options) for demand in stream[300:]]
+    warm = [memory.solve(order(demand), remember=False, **options) for demand in stream[300:]]
+    assert sum(map(states_visited, cold)) >= 10 * sum(map(states_visited, warm))
+    assert sum(a.cost == b.cost for a, b in zip(cold, warm, strict=True)) >= 32
+
+
+def test_every_optimum_is_learned():
+    memory = taught()
+    assert "At least 2 solutions" in memory.solve(Bowl([0.5, 1, 1])).explain()
+    region = memory.predict(Bowl([0.5, 1, 1]))
+    assert (0, 1, 1) in region
+    assert (1, 1, 1) in region
+    assert (7, 7, 7) not in region
+
+
+def test_similarities_of_your_own():
+    class Labels(Bowl):
+        solution_similarity = staticmethod(hamming)
+
+        def problem_similarity(self, rows, features):
+            return (rows.round() == features.round()).mean(axis=-1)
+
+    memory, problem = taught(Labels), Labels([1.1, 0.2, 1.8])
+    region = memory.predict(problem)
+    assert region.size == sum(state in region for state in product(range(-2, 8), repeat=3)) < 100
+    assert (1, 0, 2) in region
+    result = memory.solve(problem, confidence=0.8, remember=False)
+    assert (result.status, result.solution) == ("probably-optimal", (1, 0, 2))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("error", [ZeroDivisionError("mine"), StopIteration()])
+def test_your_exception_reaches_you_and_nothing_is_stored(method, error):
+    class Failing(Bowl):
+        calls = 0
+
+        def cost(self, state):
+            self.calls += 1
+            if self.calls == 60:
+                raise error
+            return super().cost(state)
+
+    memory = ww.Memory()
+    with pytest.raises(type(error)) as caught:
+        memory.solve(Failing([1, 1, 1]), method=method)
+    assert caught.value is error
+    assert len(memory) == 0
+
+
+def test_ctrl_c_returns_the_best_so_far():
+    def interrupt(cost):
+        raise KeyboardInterrupt
+
+    result = ww.solve(Bowl([5, 5, 5]), progress=interrupt)
+    assert (result.status, result.interrupted) == ("feasible", True)
+
+
+def test_a_space_too_large_to_cover_gets_a_local_search():
+    class Wide(ww.SearchProblem):
+        def cost(self, state):
+            return math.dist(state, self.features)
+
+    result = ww.solve(Wide(range(10), upper=[20] * 10))
+    assert (result.status, result.solution) == ("feasible", tuple(range(10)))
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"),
+    [
+        (lambda: Bowl([1, math.nan, 1]), "finite"),
+        (lambda: ww.solve(Bowl([1, 1, 1]), method="magic"), "tabu"),
+        (lambda: ww.Memory().remember(Bowl([1, 1, 1]), (1, 1)), "3 entries"),
+        (lambda: ww.Memory().remember(Bowl([1, 1, 1]), (1, 1, 9)), "not feasible"),
+        (lambda: ww.solve(type("Mute", (Bowl,), {"cost": lambda *_: None})([1, 1, 1])), "None"),
+    ],
+)
+def test_bad_input_names_the_cause(act, cause):
+    with pytest.raises(ww.InputError, match=cause):
+        act()
+
+
+def test_the_example_runs(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/own_problem.py"))
+    assert "confidence 0.9" in capsys.readouterr().out
