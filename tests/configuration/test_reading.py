@@ -54,7 +54,7 @@ def test_the_parts_list_is_written(read, tmp_path):
     [
         ("light,heat\n1,2\n", CATALOGUE, "orders.csv.*no resource 'heat'"),
         ("light,power\n1,2\nlots,3\n", CATALOGUE, "'lots'"),
-        ("light\n1\n", CATALOGUE + "7,again,1,,1,\n", "'7' is listed already"),
+        ("light\n1\n", CATALOGUE + "7,again,1,,1,\n", "line 5: '7'"),
         ("light\n1\n", "part,light\na,1\n", "price"),
     ],
 )

@@ -140,6 +140,7 @@ def test_a_space_too_large_to_cover_gets_a_local_search():
 @pytest.mark.parametrize(
     ("act", "cause"),
     [
+        (lambda: ww.solve(type("Odd", (Bowl,), {"bound": lambda *_: math.nan})([1] * 3)), "bound"),
         (lambda: Bowl([1, math.nan, 1]), "finite"),
         (lambda: ww.solve(Bowl([1, 1, 1]), method="magic"), "tabu"),
         (lambda: ww.Memory().remember(Bowl([1, 1, 1]), (1, 1)), "3 entries"),

@@ -63,9 +63,9 @@ class Catalogue:
         self.cells = cells.take(columns, axis=1) + 0.0  # Minus zero must not change the digest.
         self.offers, self.prices, self.limits = self.cells[:-2], self.cells[-2], self.cells[-1]
         sizes = np.abs(self.offers)
-        self.units = sizes.min(axis=1, where=sizes > 0, initial=LARGEST_NUMBER)
+        least = sizes.min(axis=1, where=sizes > 0, initial=LARGEST_NUMBER)
+        self.units = np.where(sizes.any(axis=1), np.maximum(least, 1e-9 * sizes.max(axis=1)), 1e-9)
         """The smallest amount in which each resource comes, against which rounding is judged."""
-        self.units[~sizes.any(axis=1)] = 1e-9
         self.keys = [
             *(f"component {name}" for name in self.components),
             *(f"resource {name}" for name in self.resources),

@@ -156,8 +156,8 @@ class CaseBase:
         return self._rosters[roster]
 
     def _read_case(self, id: int) -> Case | None:
-        query = """SELECT checksum, answer, roster, series, label, created, origin, cost, habit_given
-                   FROM cases WHERE id = ?"""
+        query = """SELECT checksum, answer, roster, series, label, created, origin, cost,
+                   habit_given FROM cases WHERE id = ?"""
         if not (rows := self.store.rows(query, id)):
             return None  # Another process has replaced it.
         for checksum, packed, *row in rows:

@@ -10,6 +10,7 @@ from collections import deque
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from wellworn.errors import InputError
 from wellworn.search.space import State
 from wellworn.search.walk import Area, Walk
 
@@ -72,6 +73,8 @@ def _node(walk: Walk, area: Area, state: State, raised: int) -> Node:
     """Visit a state."""
     walk.step()
     bound = walk.space.bound(state, state[:raised] + area.upper[raised:])
+    if math.isnan(bound):
+        raise InputError(f"the bound from {state} upwards is not a number")
     if walk.is_promising(bound) and state in area:
         walk.cost(state)
     return Node(bound, state, raised)
