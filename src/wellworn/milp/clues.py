@@ -33,54 +33,53 @@ class Questions:
 def ask(
     program: Program, relaxation: Relaxation, precedents: Precedents, repairs: Repairs
 ) -> Questions:
-    columns, values = _questions(program, relaxation, precedents)
-    relaxed = relaxation.x[columns]
+    """A variable that no case has is not asked about, and so is never held back."""
+    known = program.integer & ~np.isnan(precedents.solutions).all(axis=0)
+    gap = _usual_gap(relaxation, precedents, repairs)
+    questions = ask_relaxation(program, relaxation, np.flatnonzero(known), gap)
+    columns, values = questions.columns, questions.values
 
     def votes(points: Floats) -> Floats:
         """From -1 to 1, and 0 from a case that lacks the variable."""
-        return np.nan_to_num(np.clip(2 * (points - values) + 1, -1, 1), copy=False)
+        return np.nan_to_num(np.clip(2 * (points[:, columns] - values) + 1, -1, 1), copy=False)
 
-    solutions = precedents.solutions[:, columns]
-    plain = votes(solutions)
-    shifted = votes(solutions - precedents.relaxed[:, columns] + relaxed)
-    nearness = 1 / np.arange(2, len(precedents) + 2)
-    nearness /= nearness.sum()
-    even = np.full(len(precedents), 1 / len(precedents))
-    doubt = len(precedents) / (len(precedents) + 1)  # A few cases that agree prove little.
+    count, likeness = len(precedents), _regression(precedents.distances)
+    plain = votes(precedents.solutions)
+    # Each case's step from its own relaxation, taken from today's.
+    shifted = precedents.solutions - np.nan_to_num(precedents.relaxed - relaxation.x)
+    filled = np.where(np.isnan(shifted), relaxation.x, shifted)
+    spread = np.sqrt(filled.var(axis=0) + 0.05 + 0.5 / count)
 
-    gap = _usual_gap(relaxation, precedents, repairs)
-    repaired = votes(repairs.points[:, columns])
     merit = np.exp((repairs.costs[:1] - repairs.costs) / (0.2 * gap))
     trust = np.exp(-max(repairs.costs[0] - relaxation.cost - gap, 0) / gap) if len(merit) else 0
-    cheap = trust * (merit @ repaired) / max(merit.sum(), 1)
+    cheapest = trust * (merit @ votes(repairs.points)) / max(merit.sum(), 1)
+    clues = [
+        np.arctanh(plain.sum(axis=0) / (count + 1)),  # A few cases that agree prove little.
+        np.clip(likeness @ plain, -1.5, 1.5),
+        np.arctanh(votes(shifted).sum(axis=0) / (count + 1)),
+        np.arcsinh(((likeness @ filled)[columns] - values + 0.5) / spread[columns]),
+        np.arctanh(0.99 * cheapest),
+    ]
+    return Questions(columns, values, np.column_stack([questions.clues, *clues]))
 
-    lead = relaxed - values + 0.5
+
+def ask_relaxation(
+    program: Program, relaxation: Relaxation, columns: Array, gap: float
+) -> Questions:
+    """The questions that the bounds leave open, with the clues that need no memory."""
+    values = np.floor(relaxation.x[columns] + 1e-6) + np.array(STEPS)[:, None]
+    asked = (values > program.lower[columns]) & (values <= program.upper[columns])
+    asked[2:] &= np.cumsum(asked.sum(axis=1))[2:, None] <= MAX_QUESTIONS
+    columns, values = columns[np.nonzero(asked)[1]], values[asked]
+    lead = relaxation.x[columns] - values + 0.5
     price = -relaxation.reduced_costs[columns] * (np.abs(lead) + 0.5) / gap
     clues = [
-        np.arctanh(doubt * even @ plain),
-        nearness @ plain,
-        np.clip(_regression(precedents.distances) @ plain, -1.5, 1.5),
-        np.arctanh(doubt * even @ shifted),
-        nearness @ shifted,
-        cheap,
-        np.arctanh(0.99 * cheap),
         np.clip(2 * lead, -1, 1),
         np.sign(lead) * np.log(np.maximum(2 * np.abs(lead), 1)),
         np.tanh(5 * price),
         np.clip(price, -2, 2),
     ]
-    return Questions(columns, values, np.array(clues).T)
-
-
-def _questions(
-    program: Program, relaxation: Relaxation, precedents: Precedents
-) -> tuple[Array, Floats]:
-    """A variable that no case has is not asked about, and so is never held back."""
-    known = np.flatnonzero(program.integer & ~np.isnan(precedents.solutions).all(axis=0))
-    values = np.floor(relaxation.x[known] + 1e-6) + np.array(STEPS)[:, None]
-    open_ = (values > program.lower[known]) & (values <= program.upper[known])
-    open_[2:] &= np.cumsum(open_.sum(axis=1))[2:, None] <= MAX_QUESTIONS
-    return known[np.nonzero(open_)[1]], values[open_]
+    return Questions(columns, values, np.column_stack(clues))
 
 
 def _usual_gap(relaxation: Relaxation, precedents: Precedents, repairs: Repairs) -> float:

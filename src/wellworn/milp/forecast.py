@@ -11,8 +11,8 @@ from wellworn.milp.solver import Box
 from wellworn.problem import Arrays
 
 # What a new series starts from, in the order of the clues.
-FIRST_WEIGHTS = np.array([0.7, 0.2, 0.3, 0.3, 0.2, 0.3, 0.1, 0.5, 0.7, 0.5, 1.0])
-FIRST_PRECISION = 2.0
+FIRST_WEIGHTS = np.array([0.0, 0.5, 0.0, 2.0, 0.5, 0.0, 0.6, 0.6, 0.6])
+FIRST_PRECISION = 1.0
 RETENTION = 0.97
 """The share of earlier evidence kept at each update, as early cases had few precedents."""
 NEWTON_STEPS = 4

@@ -13,8 +13,11 @@ from numpy.typing import ArrayLike
 from wellworn.errors import InputError
 from wellworn.files import naming
 from wellworn.milp import inputs
+from wellworn.milp.outlook import PredictedBox, predict
+from wellworn.milp.planning import plan
 from wellworn.milp.precedents import KINSHIP, sketch
 from wellworn.milp.program import TOLERANCE, Floats, Program
+from wellworn.milp.reading import highs_model, read_model
 from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
 from wellworn.options import Options
@@ -81,16 +84,12 @@ class Milp:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         """Read an MPS or LP file, gzipped or not."""
-        from wellworn.milp.reading import read_model
-
         with naming(path):
             return cls(**read_model(path))
 
     @classmethod
     def from_highs(cls, model: Any) -> Self:
         """Copy a `highspy.Highs`, `HighsModel` or `HighsLp`."""
-        from wellworn.milp.reading import highs_model
-
         return cls(**highs_model(model))
 
     def __len__(self) -> int:
@@ -135,11 +134,14 @@ class Milp:
             self.evaluate(solution)
         return dict(zip(self.names, [solution.get(text, 0.0) for text in self._texts], strict=True))
 
+    def by_name(self, x: Array) -> dict[Any, Any]:
+        """Values for the columns of `program`, in the user's order."""
+        return dict(zip(self.names, x[np.argsort(self._order)].tolist(), strict=True))
+
     def solution(self, x: Floats) -> dict[Any, float]:
-        """A point of `program` by name, in the user's order, with integer variables as `int`."""
-        values = x[: len(self)].astype(object)
-        values[self._stated.integer] = list(map(int, x[: len(self)][self._stated.integer]))
-        return dict(zip(self.names, values[np.argsort(self._order)].tolist(), strict=True))
+        values, integer = x.astype(object), self.program.integer
+        values[integer] = list(map(int, x[integer]))
+        return self.by_name(values)
 
     def encode(self, solution: Values) -> Array:
         if not hasattr(solution, "items"):
@@ -194,6 +196,7 @@ class Milp:
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
-        from wellworn.milp.planning import plan
-
         return plan(self, experience, options)
+
+    def predict(self, experience: Experience, options: Options) -> PredictedBox:
+        return predict(self, experience, options)

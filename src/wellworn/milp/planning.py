@@ -1,32 +1,31 @@
-"""One solve: repair the precedents, search the predicted box, then stop, widen or prove."""
+"""One solve: start from a repaired case, search the predicted box, then stop, widen or prove."""
 
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.milp import styles
-from wellworn.milp.clues import ask
 from wellworn.milp.forecast import Belief, Forecast
-from wellworn.milp.model import Milp
-from wellworn.milp.precedents import line_up
+from wellworn.milp.outlook import FIRST_RADIUS, look_ahead
 from wellworn.milp.program import Floats
-from wellworn.milp.repair import repair
-from wellworn.milp.solver import Relaxation, Run, Settings, Solver
+from wellworn.milp.solver import Run, Settings, Solver
 from wellworn.options import Options
 from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
 
-FIRST_RADIUS = 2.5
+if TYPE_CHECKING:
+    from wellworn.milp.model import Milp
+
 FIRST_PASS_NODES = 500
-CASES_BEFORE_EVIDENCE = 8
-# Shares of the time that is left.
-RELAXATION_SHARE, BOX_SHARE = 0.4, 0.6
-# What it takes to check and store an answer, and HiGHS to notice the clock.
+BOX_SHARE = 0.6
+"""Of the time that is left, the most that one box short of the calibrated one may take."""
+# What it takes for HiGHS to notice the clock, and to check the answer.
 CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 1e-3, 2e-6, 0.02
 
 
-def plan(milp: Milp, experience: Experience, options: Options) -> Outcome:
+def plan(milp: "Milp", experience: Experience, options: Options) -> Outcome:
     if options.method != "auto":
         raise InputError(f"an integer program has only the method 'auto', not {options.method!r}")
     if options.steady is not None:
@@ -41,66 +40,41 @@ def plan(milp: Milp, experience: Experience, options: Options) -> Outcome:
 class _Search:
     """A box gives solutions only. Bounds and verdicts come from runs on the whole model."""
 
-    def __init__(self, milp: Milp, experience: Experience, solver: Solver) -> None:
+    def __init__(self, milp: "Milp", experience: Experience, solver: Solver) -> None:
         self.milp, self.experience, self.solver = milp, experience, solver
         self.program, self.options = milp.program, solver.options
-        self.belief = Belief.of(experience.lessons)
+        self.outlook = outlook = look_ahead(milp, experience, solver)
         self.ratings = styles.Ratings.of(experience.lessons)
         self.best: Floats | None = None
-        self.cost, self.bound = math.inf, -math.inf
-        self.relaxation: Relaxation | None = None
-        self.forecast: Forecast | None = None
-        self.calibrated = self.hard = False
-        self.found: list[tuple[float, float]] = []
-        """For each solution met: the radius of the smallest box that gives it, and its cost."""
-        self.helped: list[int] = []
-        self.notes = [
-            "The objective was maximised." if milp.maximize else "The objective was minimised."
-        ]
+        self.cost = math.inf
+        self.bound = outlook.relaxation.cost if outlook.relaxation else -math.inf
+        self.found: list[Floats] = []
+        self.notes = [f"The objective was {'maximised' if milp.maximize else 'minimised'}."]
+        if outlook.start is not None:
+            self._offer(outlook.start)
+            self.notes.append(f"The best repaired case came to {milp.sign * self.cost:.10g}.")
 
     def outcome(self) -> Outcome:
-        self._predict()
-        radius = self.experience.radius
-        if self.forecast and self.calibrated and radius is not None:
-            if self._focus(self.forecast, radius) and not self._proved:
-                return replace(self._answer("feasible"), focused=True)
-        elif self.forecast and not self._proved:
-            self._first_passes(self.forecast)
+        forecast, radius = self.outlook.forecast, self.experience.radius
+        if radius is not None and not self.outlook.typical:
+            self.notes.append("Too few earlier cases are like this model to stop at a box.")
+            radius = None
+        if forecast and radius is None:
+            self._first_passes(forecast)
+        elif forecast and radius is not None and self._focus(forecast, radius):
+            return replace(self._answer("optimal" if self._proved else "feasible"), focused=True)
         return self._prove()
 
-    def _predict(self) -> None:
-        if not self.experience.cases:
-            return
-        milp = self.milp
-        precedents = line_up(self.experience, milp.sketch, milp.switches, len(milp))
-        if precedents is None:
-            return
-        if self.program.integer.any():
-            self.relaxation = self.solver.relax(RELAXATION_SHARE)
-        repairs = repair(self.solver, precedents, self.relaxation)
-        ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(precedents))])
-        self.helped = precedents.indices[list(ranked)].tolist()
-        if len(repairs.costs):
-            self._offer(repairs.points[0])
-            self.notes.append(f"The best repaired case came to {milp.sign * self.cost:.10g}.")
-        if self.relaxation is None:
-            return
-        self.bound = self.relaxation.cost
-        if not self.solver.stopped:
-            questions = ask(self.program, self.relaxation, precedents, repairs)
-            self.forecast = Forecast(self.program, questions, self.belief)
-        self.calibrated = precedents.familiar and len(precedents) >= CASES_BEFORE_EVIDENCE
-        self.hard = self.options.seconds is not None and precedents.unfinished.mean() >= 0.5
-        if self.experience.radius is not None and not self.calibrated:
-            self.notes.append("Too few earlier cases are like this model to stop at a box.")
-
-    def _focus(self, forecast: Forecast, radius: float | None) -> bool:
+    def _focus(self, forecast: Forecast, calibrated: float) -> bool:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
+        if self.best is None and calibrated > FIRST_RADIUS + 1:
+            self._search_box(forecast, FIRST_RADIUS, self._quick, BOX_SHARE)
+        style = styles.USUAL if self.outlook.hard else self.ratings.best
         # The box's own gap comes on top of the tolerance that the radius was calibrated for.
-        gap = {"mip_rel_gap": self.options.tolerance / 10}
-        style = styles.USUAL if self.hard else self.ratings.best
+        settings = {**style.settings, "mip_rel_gap": self.options.tolerance / 10}
+        radius: float | None = calibrated
         while radius is not None and not self._proved:
-            status = self._search_box(forecast, radius, {**style.settings, **gap}, 1.0).status
+            status = self._search_box(forecast, radius, settings, 1.0).status
             if status != "infeasible":
                 return status == "optimal"
             radius = forecast.widened(radius)
@@ -108,11 +82,11 @@ class _Search:
 
     def _first_passes(self, forecast: Forecast) -> None:
         """A quick look for a good start or, where no proof is in reach, ever wider boxes."""
-        quick = {**styles.FEW_CUTS.settings, "mip_max_nodes": FIRST_PASS_NODES}
+        hard = self.outlook.hard
         radius: float | None = FIRST_RADIUS
         while radius is not None and not self._proved:
-            run = self._search_box(forecast, radius, {} if self.hard else quick, BOX_SHARE)
-            if run.status != "infeasible" and not (self.hard and run.status == "optimal"):
+            run = self._search_box(forecast, radius, {} if hard else self._quick, BOX_SHARE)
+            if run.status != "infeasible" and not (hard and run.status == "optimal"):
                 return
             radius = forecast.widened(radius)
 
@@ -120,11 +94,11 @@ class _Search:
         self, forecast: Forecast, radius: float, settings: Settings, share: float
     ) -> Run:
         lower, upper = forecast.box(radius)
-        if self.hard and self.best is not None:  # So that it can serve as the start.
+        integer = self.program.integer
+        if self.outlook.hard and self.best is not None:  # So that it can serve as the start.
             lower, upper = np.minimum(lower, self.best), np.maximum(upper, self.best)
         run = self.solver.search(settings, self.best, (lower, upper), share)
         self._offer(run.x)
-        integer = self.program.integer
         verdict = {"optimal": "searched in full", "infeasible": "it held no solution"}
         self.notes.append(
             f"A predicted box left {(lower < upper)[integer].sum()} of {integer.sum()} integer "
@@ -135,70 +109,77 @@ class _Search:
     def _prove(self) -> Outcome:
         if not self._proved:
             start, began = self.best, self.options.elapsed
-            style = styles.USUAL if self.hard or start is None else self.ratings.best
+            style = styles.USUAL if self.outlook.hard or start is None else self.ratings.best
             run = self.solver.search(style.settings, start)
-            self._offer(run.x)
-            if self.best is None:
-                return self._answer(self._verdict_without_solution(run))
             if run.status == "unbounded":
-                return Outcome(None, "unbounded", notes=self.notes)
+                # HiGHS may mean "unbounded or infeasible", and a solution tells which.
+                status = "optimal" if start is not None else self.solver.find_any().status
+                return self._verdict("unbounded" if status == "optimal" else status)
+            self._offer(run.x)
             self.bound = max(self.bound, run.bound)
+            if self.best is None:
+                return self._verdict(run.status)
             if not self._proved:
                 return self._answer("feasible")
             self.notes.append(f"The whole model was searched, with {style.name}.")
             time_to_spare = self.options.remaining > 3 * (self.options.elapsed - began)
-            if self.forecast and start is not None and style is self.ratings.best and time_to_spare:
-                self.ratings = self.ratings.after_trial(self.solver, run, start)
+            if self.outlook.forecast and start is not None and time_to_spare:
+                self.ratings = self.ratings.after_trial(self.solver, style, run, start)
         return replace(self._answer("optimal"), evidence=self._evidence(), lessons=self._lessons())
-
-    def _verdict_without_solution(self, run: Run) -> Status:
-        if run.status == "unbounded":
-            status = self.solver.find_any().status
-            return "unbounded" if status == "optimal" else status
-        self.bound = max(self.bound, run.bound) if run.status == "unknown" else -math.inf
-        return run.status
 
     def _offer(self, x: Floats | None) -> None:
         if x is None:
             return
-        cost = self.program.cost(x)
-        # A repaired case is in hand before there is a forecast, whatever the radius.
-        self.found.append((self.forecast.radius(x) if self.forecast else 0.0, cost))
-        if cost < self.cost - 1e-12 * abs(cost):
+        self.found.append(x)
+        if (cost := self.program.cost(x)) < self.cost - 1e-12 * abs(cost):
             self.best, self.cost = x, cost
             self.solver.report(cost)
+
+    @property
+    def _quick(self) -> Settings:
+        return {**styles.FEW_CUTS.settings, "mip_max_nodes": FIRST_PASS_NODES}
 
     @property
     def _proved(self) -> bool:
         return self.best is not None and self.solver.closes(self.cost, self.bound, self.solver.gap)
 
     def _evidence(self) -> Evidence | None:
-        if not (self.experience.wants_evidence and self.forecast and self.calibrated):
+        forecast, start = self.outlook.forecast, self.outlook.start
+        if not (self.experience.wants_evidence and forecast and self.outlook.typical):
             return None
-        radii, costs = zip(*self.found, strict=True)
-        return Evidence(radii, [relative_gap(cost, self.cost) for cost in costs])
+        return Evidence(
+            [0.0 if x is start else forecast.radius(x) for x in self.found],
+            [relative_gap(self.program.cost(x), self.cost) for x in self.found],
+        )
 
     def _lessons(self) -> Arrays | None:
-        if self.forecast is None or self.best is None or self.solver.stopped:
+        if self.outlook.forecast is None or self.best is None or self.solver.stopped:
             return None
-        belief = self.belief
+        belief = Belief.of(self.experience.lessons)
         if self.experience.same is None:  # A model that is its own precedent teaches nothing.
-            belief = belief.updated(self.forecast.questions, self.best)
+            belief = belief.updated(self.outlook.forecast.questions, self.best)
         return {**belief.lessons(), **self.ratings.lessons()}
 
+    def _verdict(self, status: Status) -> Outcome:
+        """The outcome with no solution to give."""
+        self.best = None
+        outcome = self._answer(status)
+        return outcome if status == "unknown" else replace(outcome, bound=None)
+
     def _answer(self, status: Status) -> Outcome:
-        milp, solver, bound = self.milp, self.solver, min(self.bound, self.cost)
-        gap = self.cost - self.relaxation.cost if self.relaxation else math.nan
+        milp, solver, relaxation = self.milp, self.solver, self.outlook.relaxation
+        bound = min(self.bound, self.cost)
+        gap = self.cost - relaxation.cost if relaxation else math.nan
         features = {"search": np.array([gap, solver.stopped and status != "optimal"])}
-        if self.relaxation:
-            features["relaxed"] = self.relaxation.x[: len(milp)].astype(np.float32)
-        work = f"HiGHS made {solver.iterations} simplex iterations in {solver.nodes} nodes."
+        if relaxation:
+            features["relaxed"] = relaxation.x[: len(milp)].astype(np.float32)
+        work = f"HiGHS's work: {solver.iterations} simplex iterations, {solver.nodes} nodes."
         return Outcome(
             None if self.best is None else milp.solution(self.best),
             status,
             milp.sign * bound + 0.0 if math.isfinite(bound) else None,
             notes=[*self.notes, work],
-            helped=self.helped,
+            helped=self.outlook.helped,
             interrupted=solver.interrupted,
             features=features,
         )

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -69,11 +69,11 @@ class Program:
         sizes = np.abs(self.c[self.c != 0])
         if not len(sizes):
             return 1.0
-        typical = np.median(sizes)
-        unit = 1.0 if 2**-6 <= typical <= 2**20 else _power_of_two(typical)
-        return float(max(unit, _power_of_two(sizes.max()) / 2**50))
+        if (typical := np.median(sizes)) < 2**-6:
+            return float(_power_of_two(min(max(typical, sizes.max() / 2**50), 1)))
+        return float(_power_of_two(sizes.min())) if sizes.min() > 2**20 else 1.0
 
 
-def _power_of_two(sizes: Floats | np.float64) -> Floats:
+def _power_of_two(sizes: ArrayLike) -> Floats:
     """The largest at or below each size. Dividing by one loses no digits."""
     return np.ldexp(0.5, np.frexp(sizes)[1])

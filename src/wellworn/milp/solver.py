@@ -29,6 +29,12 @@ _VERDICTS: dict[HighsModelStatus, Status] = {
     HighsModelStatus.kUnbounded: "unbounded",
     HighsModelStatus.kUnboundedOrInfeasible: "unbounded",
 }
+_WITH_BOUND = {
+    HighsModelStatus.kOptimal,
+    HighsModelStatus.kTimeLimit,
+    HighsModelStatus.kInterrupt,
+    HighsModelStatus.kSolutionLimit,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +93,15 @@ class Solver:
     ) -> Run:
         """Branch and bound, for up to a `share` of the time that is left."""
         run = self._search(settings, start, box, share)
-        if run.status == "optimal" and not self._proves(run, settings):
-            # A value of 1e-6 passed for zero, say, and let something through a big coefficient.
-            run = self._search({**settings, **STRICT}, start, box, share)
-            if run.status == "optimal" and not self._proves(run, settings):
-                return replace(run, status="unknown")
-        return run
+        if run.status != "optimal" or self._proves(run, settings):
+            return run
+        # A value of 1e-6 passed for zero, say, and let something through a big coefficient.
+        strict = self._search({**settings, **STRICT}, start, box, share)
+        if strict.status == "optimal" and self._proves(strict, settings):
+            return strict
+        if strict.status == "infeasible" and run.x is None:
+            return strict
+        return replace(run, status="unknown", x=run.x if strict.x is None else strict.x)
 
     def find_any(self) -> Run:
         """Search with no objective."""
@@ -150,7 +159,9 @@ class Solver:
             _require(highs.setSolution(solution), "the start")
         if self.options.progress:
             highs.cbMipImprovingSolution.subscribe(
-                lambda event: self.report(program.cost_unit * event.data_out.mip_primal_bound)
+                lambda event: self.report(
+                    program.cost_unit * event.data_out.objective_function_value
+                )
             )
         info = self._run(highs, share)
         status = _VERDICTS.get(highs.getModelStatus(), "unknown")
@@ -161,7 +172,7 @@ class Solver:
         bound = -math.inf
         if not program.integer.any():
             bound = bound if x is None or status != "optimal" else program.cost(x)
-        elif info.valid and status in ("optimal", "unknown") and info.mip_node_count >= 0:
+        elif highs.getModelStatus() in _WITH_BOUND and info.mip_node_count >= 0:
             bound = program.cost_unit * info.mip_dual_bound
         return Run(
             status, x, bound, max(info.simplex_iteration_count, 0), max(info.mip_node_count, 0)

@@ -71,14 +71,14 @@ class Ratings:
     def best(self) -> Style:
         return STYLES[int(self.log_work.argmin())]
 
-    def after_trial(self, solver: Solver, proof: Run, start: Floats | None) -> "Ratings":
-        """Give the least tried rival the task that `best` has just done, if any is still due."""
-        leader = int(self.log_work.argmin())
+    def after_trial(self, solver: Solver, style: Style, proof: Run, start: Floats) -> "Ratings":
+        """Give the least tried rival the task that `style` has just done, if any is still due."""
+        leader = STYLES.index(style)
         due = [i for i in range(1, len(STYLES)) if i != leader and self.trials[i] < TRIALS]
         if not due or not proof.iterations:
             return self
         rival = min(due, key=self.trials.__getitem__)
-        work = self.best.work(proof)
+        work = style.work(proof)
         nodes = min(1000 + 10 * proof.nodes, int(work), 2**31 - 1)
         run = solver.search({**STYLES[rival].settings, "mip_max_nodes": nodes}, start)
         if solver.stopped:

@@ -1,0 +1,85 @@
+"""Ways to solve a series without recalling cases, each as a function from a `Solver` to a point."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from wellworn import Milp
+from wellworn.inference.calibration import conformal_radius
+from wellworn.milp import styles
+from wellworn.milp.clues import Questions, ask_relaxation
+from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
+from wellworn.milp.program import Floats
+from wellworn.milp.solver import Solver
+from wellworn.options import Options
+
+# With no start, the heuristics have to stay on.
+TUNED = {
+    name: value
+    for name, value in styles.FEW_CUTS.settings.items()
+    if not name.startswith("mip_heuristic")
+}
+
+
+def measured(solve: Callable[[Solver], Floats], model: Milp) -> dict[str, Any]:
+    trace = []
+    began = time.perf_counter()
+    options = Options(progress=lambda cost: trace.append((time.perf_counter() - began, cost)))
+    solver = Solver(model.program, options)
+    cost = model.program.cost(solve(solver))
+    seconds = time.perf_counter() - began
+    work = {"iterations": solver.iterations, "nodes": solver.nodes}
+    return {"seconds": seconds, "cost": cost, "trace": trace, **work}
+
+
+def cold(solver: Solver) -> Floats:
+    return solver.search({}, None).x
+
+
+def tuned(solver: Solver) -> Floats:
+    return solver.search(TUNED, None).x
+
+
+class PreviousStart:
+    """HiGHS's usual options, from the last optimum with its continuous values worked out anew."""
+
+    def __init__(self, last: Floats) -> None:
+        self._last = last
+
+    def __call__(self, solver: Solver) -> Floats:
+        self._last = solver.search({}, solver.complete(self._last)).x
+        return self._last
+
+
+class RelaxationBox:
+    """The same learner and calibration on the relaxation's clues alone, with no audits."""
+
+    def __init__(self, earlier: list[tuple[Milp, Floats]], confidence: float) -> None:
+        solvers = [Solver(model.program, Options()) for model, _ in earlier]
+        optima = [optimum for _, optimum in earlier]
+        solved = list(zip(solvers, optima, strict=True))
+        self._gap = np.median([s.program.cost(x) - s.relax(1).cost for s, x in solved])
+        size = self._ask(solvers[0]).clues.shape[1]
+        self._belief = Belief(FIRST_WEIGHTS[:size], np.eye(size))
+        radii = []
+        for solver, optimum in solved:
+            questions = self._ask(solver)
+            radii.append(Forecast(solver.program, questions, self._belief).radius(optimum))
+            self._belief = self._belief.updated(questions, optimum)
+        self._radius = conformal_radius(sorted(radii[len(radii) // 10 :]), confidence)
+
+    def __call__(self, solver: Solver) -> Floats:
+        forecast, radius = Forecast(solver.program, self._ask(solver), self._belief), self._radius
+        while radius is not None:
+            if (
+                x := solver.search(styles.FEW_CUTS.settings, None, forecast.box(radius)).x
+            ) is not None:
+                return x
+            radius = forecast.widened(radius)
+        return tuned(solver)
+
+    def _ask(self, solver: Solver) -> Questions:
+        columns = np.flatnonzero(solver.program.integer)
+        return ask_relaxation(solver.program, solver.relax(1), columns, self._gap)
