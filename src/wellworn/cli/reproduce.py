@@ -1,0 +1,53 @@
+"""wellworn reproduce: rerun the experiments of the two papers."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from wellworn.cli.console import say
+from wellworn.display import Columns, text_table
+from wellworn.errors import InputError
+from wellworn.extras import require
+from wellworn.files import replacing, write_table
+from wellworn.options import Options
+from wellworn.reproduce import FULL, QUICK, Exhibit, Row, exhibits
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default="reproduction", metavar="FOLDER", help="default: %(default)s")
+    add("--seed", type=int, default=0, help="draws other worlds and targets")
+    add("--quick", action="store_true", help="a small run, whose figures mean little")
+    add("--no-figures", action="store_true", help="write only the tables: needs no Matplotlib")
+
+
+def run(args: Namespace) -> int:
+    seed = Options(seed=args.seed).seed
+    if not args.no_figures:
+        require("matplotlib", extra="plot")
+    try:
+        args.out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{args.out} cannot be made a folder: {error.strerror}") from None
+    for exhibit in exhibits(QUICK if args.quick else FULL, seed):
+        table = text_table(_columns(exhibit.headline or exhibit.rows))
+        print(f"{exhibit.title}\n{table}\n", flush=True)
+        write_table(args.out / f"{exhibit.name}.csv", _columns(exhibit.rows))
+        if not args.no_figures:
+            _write_figure(args.out / f"{exhibit.name}.png", exhibit)
+    say(f"Written to {args.out}.")
+    return 0
+
+
+def _columns(rows: Sequence[Row]) -> Columns:
+    return {title: [row[title] for row in rows] for title in rows[0]}
+
+
+def _write_figure(path: Path, exhibit: Exhibit) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 4.5), layout="constrained")
+    figure.suptitle(exhibit.title)
+    exhibit.draw(figure)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=120)
