@@ -3,7 +3,6 @@
 import csv
 import re
 from argparse import ArgumentParser, Namespace, _ActionsContainer
-from collections.abc import Iterable
 from pathlib import Path
 
 from wellworn.errors import InputError
@@ -71,8 +70,11 @@ def reader(args: Namespace) -> TourReader:
     return TourReader(**{key: vars(args).get(key) for key in SHAPE_OPTIONS + LAYOUT_OPTIONS})
 
 
-def files_in(folder: Path, shared: Iterable[str | None]) -> list[Path]:
-    """A folder's tables in the order of their names, in which day2 comes before day10."""
+def files_in(given: str, args: Namespace) -> list[str]:
+    """A file, or a folder's tables in the order of their names, with day2 before day10."""
+    if not (folder := Path(given)).is_dir():
+        return [given]
+    shared = args.sites, args.matrix, vars(args).get("problem")
     masters = {Path(path).resolve() for path in shared if path}
     try:
         found = [
@@ -86,7 +88,7 @@ def files_in(folder: Path, shared: Iterable[str | None]) -> list[Path]:
         raise InputError(f"{folder}: {error.strerror}") from None
     if not found:
         raise InputError(f"{folder}: there is no file in it that ends in {' '.join(READABLE)}")
-    return sorted(found, key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path.name))
+    return sorted(map(str, found), key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path))
 
 
 def _names(text: str) -> list[str]:

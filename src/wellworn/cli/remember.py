@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from wellworn.cli import inputs
 from wellworn.display import figure, printable
@@ -38,9 +37,8 @@ def run(args: Namespace) -> int:
 def _plans(args: Namespace) -> Iterator[tuple[Tour, Sequence[Name]]]:
     reader = inputs.reader(args)
     problem = reader.read(args.problem) if args.problem else None
-    for given in map(Path, args.plans):
-        shared = args.sites, args.matrix, args.problem
-        for path in inputs.files_in(given, shared) if given.is_dir() else [given]:
+    for given in args.plans:
+        for path in inputs.files_in(given, args):
             if problem is None:
                 # In a folder of days, a column of dates is more likely a due date than a day.
                 for tour in read_plans(path, reader, dated=path == given):

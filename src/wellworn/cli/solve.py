@@ -28,7 +28,7 @@ RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds",
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="CSV, xlsx, GeoJSON, GPX or TSPLIB")
+    add("files", nargs="+", metavar="FILE", help="CSV, xlsx, GeoJSON, GPX, TSPLIB, or a folder")
     add("--json", action="store_true", help="print one JSON object a file")
     add("--explain", action="store_true", help="say which cases helped and what was searched")
     add(
@@ -59,6 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     options = {key: value for key in SEARCH_OPTIONS if (value := vars(args)[key]) is not None}
     Options(**options)  # A bad option is reported once, before any file is touched.
+    args.files = [str(file) for given in args.files for file in inputs.files_in(given, args)]
     outputs = _outputs(args)
     reader = inputs.reader(args)
     code = 0

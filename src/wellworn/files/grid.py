@@ -22,6 +22,7 @@ Row: TypeAlias = tuple[int, list[str]]
 """A line number and its cells, trimmed."""
 
 HEAD_ROWS = 50
+MAX_LINES = 1_100_000
 DELIMITERS = "\t;|,"  # A comma comes last, because it also stands inside numbers and names.
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
@@ -82,20 +83,24 @@ def is_path(source: Source) -> bool:
 
 
 def read_grid(source: Source, titles: Iterable[str] = (), dialect: Dialect | None = None) -> Grid:
-    """`titles` are those that the header may hold. They help to tell the delimiter."""
+    """`titles` are those that the header may hold. They tell the delimiter or the sheet."""
     dialect = dialect or Dialect()
     if is_text_file(source):
         return text_grid(str(source), read_text(source, dialect.encoding), titles, dialect)
     if not is_path(source):
         name, rows = "the table", _filled(frame_rows(source))
     elif suffix_of(source) in WORKBOOKS:
-        name, rows = str(source), _filled(workbook_rows(source, dialect.sheet))
+        known = set(map(plain, titles))
+        sheet = workbook_rows(source, dialect.sheet, lambda cells: count_titles(cells, known) > 0)
+        name, rows = str(source), _filled(sheet)
     else:
         raise InputError(f"{source}: this kind of workbook cannot be read; save it as xlsx or CSV")
     return _not_empty(Grid(name, rows.__iter__, decimal=dialect.decimal))
 
 
 def text_grid(name: str, text: str, titles: Iterable[str], dialect: Dialect) -> Grid:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{name}: there are more than the limit of {MAX_LINES:,} lines")
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)  # One name, however its accents were typed.
     delimiter = dialect.delimiter

@@ -5,7 +5,8 @@ import io
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, islice
 from numbers import Real
 from typing import Any
 
@@ -14,8 +15,13 @@ from wellworn.extras import require
 from wellworn.files.numbers import Exact
 from wellworn.files.text import MAX_BYTES, PathLike, read_bytes
 
+SHEET_HEAD_ROWS = 50
 
-def workbook_rows(path: PathLike, sheet: str | None) -> list[list[str]]:
+
+def workbook_rows(
+    path: PathLike, sheet: str | None, is_header: Callable[[list[str]], bool]
+) -> list[list[str]]:
+    """The sheet of that name, or else the only one that is filled, or that has a header."""
     openpyxl = require("openpyxl", extra="excel")
     data = io.BytesIO(read_bytes(path))
     try:
@@ -23,8 +29,18 @@ def workbook_rows(path: PathLike, sheet: str | None) -> list[list[str]]:
             raise InputError(f"{path}: it unpacks to more than the limit of {MAX_BYTES:,} bytes")
         with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
             book = openpyxl.load_workbook(data, read_only=True, data_only=True)
-            chosen = _chosen_sheet(book, sheet, path)
-            return [list(map(_cell_text, row)) for row in chosen.iter_rows()]
+            titles = _sheet_titles(book, sheet, is_header)
+            if len(titles) != 1:
+                raise InputError(f"{path}: choose one of the sheets {book.sheetnames} with --sheet")
+            cells = list(_rows(book[titles[0]]))
+            rows = [list(map(_cell_text, row)) for row in cells]
+            if any(map(_lacks_value, chain.from_iterable(cells))):
+                written = openpyxl.load_workbook(data, read_only=True)[titles[0]]
+                for cell in chain.from_iterable(_rows(written)):
+                    # A formula that was never worked out must not pass for an empty cell.
+                    if cell.data_type == "f" and _lacks_value(cells[cell.row - 1][cell.column - 1]):
+                        rows[cell.row - 1][cell.column - 1] = str(cell.value)
+            return rows
     except InputError:
         raise
     except Exception as error:  # openpyxl lets the errors of zip, XML and its own checks through.
@@ -41,24 +57,33 @@ def frame_rows(frame: Any) -> Iterator[list[str]]:
     index = getattr(frame, "index", None)
     # pandas keeps row names apart. Plain row numbers count only where they also head the columns.
     if index is not None and (index.name or index.dtype.kind not in "iu" or {*index} == {*titles}):
-        titles, columns = [index.name, *titles], [list(index), *columns]
+        titles, columns = [index.name or "index", *titles], [list(index), *columns]
     if len(set(map(len, columns))) > 1:
         raise InputError("the columns of the table differ in length")
     for row in (titles, *zip(*columns, strict=True)):
         yield list(map(as_text, row))
 
 
-def _chosen_sheet(book: Any, name: str | None, path: PathLike) -> Any:
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # Some programs record a wrong size, which would drop rows.
+def _sheet_titles(book: Any, name: str | None, is_header: Callable[[list[str]], bool]) -> list[str]:
     if name is not None:
-        found = [sheet for sheet in book.worksheets if sheet.title.casefold() == name.casefold()]
-    else:
-        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        found = [sheet for sheet in shown if any(map(any, sheet.values))] or shown[:1]
-    if len(found) != 1:
-        raise InputError(f"{path}: choose one of the sheets {book.sheetnames} with --sheet")
-    return found[0]
+        return [title for title in book.sheetnames if title.casefold() == name.casefold()]
+    heads = {
+        sheet.title: [list(map(_cell_text, row)) for row in islice(_rows(sheet), SHEET_HEAD_ROWS)]
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    }
+    filled = [title for title, head in heads.items() if any(map(any, head))]
+    headed = [title for title in filled if any(map(is_header, heads[title]))]
+    return headed or filled or list(heads)[:1]
+
+
+def _rows(sheet: Any) -> Iterator[Any]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would drop rows.
+    return sheet.iter_rows()
+
+
+def _lacks_value(cell: Any) -> bool:
+    return cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
 
 
 def _cell_text(cell: Any) -> str:

@@ -11,8 +11,6 @@ from wellworn.errors import InputError
 from wellworn.files.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
 
-MAX_ROWS = 5_000_000
-
 
 @dataclass(frozen=True)
 class Table:
@@ -27,11 +25,9 @@ class Table:
         """The rows below `grid.head[header]`. With no header, titles are "column 1" and so on."""
         titles = [] if header is None else grid.head[header][1]
         first = 0 if header is None else header + 1
-        rows = list(islice(grid.rows(), first, first + MAX_ROWS + 1))
+        rows = list(islice(grid.rows(), first, None))
         if not rows:
             raise InputError(f"{grid.source}: there are no rows below the header")
-        if len(rows) > MAX_ROWS:
-            raise InputError(f"{grid.source}: there are more than the limit of {MAX_ROWS:,} rows")
         width = len(titles or rows[0][1])
         for line, cells in rows if grid.delimiter else ():
             if len(cells) > width and any(cells[width:]):

@@ -13,9 +13,10 @@ from wellworn.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-MAX_BYTES = 1_000_000_000
+MAX_BYTES = 600_000_000
+UNICODE = ("utf_8", "utf_16")
 # Code pages cannot be told apart from a few names, so any other one has to be named.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+USUAL_CODE_PAGE = "cp1252"
 
 
 def suffix_of(path: PathLike) -> str:
@@ -53,15 +54,17 @@ def read_bytes(path: PathLike) -> bytes:
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
-    allowed = [encoding] if encoding else USUAL_ENCODINGS
+    allowed = [*UNICODE, encoding or USUAL_CODE_PAGE]
     data = read_bytes(path)
-    match = from_bytes(data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False)
+    # Its own ranking goes by looks, and takes "€3" in UTF-8 for a code page.
+    match = min(matches, key=lambda m: ("\0" in str(m), m.encoding not in UNICODE), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
-            f"{path}: this is not text in {' or '.join(allowed)}; save it as CSV UTF-8, "
+            f"{path}: this is not plain text in {', '.join(allowed)}; save it as CSV UTF-8, "
             "or name its encoding, as in --encoding cp1250"
         )
-    if match.encoding == "cp1252" and not encoding and not text.isascii():
+    if match.encoding not in UNICODE and not encoding and not text.isascii():
         sample = next(line for line in text.splitlines(keepends=True) if not line.isascii())
         warnings.warn(
             f"{path} is not Unicode and was read as Western European: {sample.strip()[:60]!r}. "

@@ -97,6 +97,8 @@ def _write_workbook(path: Path, rows: list[Any]) -> None:
     def cell(value: Any) -> Any:
         if isinstance(value, Exact):
             value = value.value
+        if value == "":
+            return None
         if value is None or (isinstance(value, Real) and math.isfinite(value)):
             return value
         legal = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value))

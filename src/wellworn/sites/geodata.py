@@ -76,8 +76,8 @@ def geojson_text(handout: Handout) -> str:
     for route in handout.routes:
         if len(route) > 1:
             parts = list(_cut_at_date_line(points[route].tolist()))
-            line = ("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts)
-            features.append(_feature(*line, {"role": "route"}))
+            kind, line = ("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts)
+            features.append(_feature(kind, line, {"role": "route"}))
     visits = points[np.concatenate(handout.routes)].tolist()
     for point, *cells in zip(visits, *handout.table.values(), strict=True):
         properties = dict(zip(handout.table, map(_json_value, cells), strict=True))

@@ -1,6 +1,5 @@
 """The options of reading stops, and the titles that people give their columns."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ SPELLINGS = {
         "name": """name stop stopname stopid id job jobid jobname jobno site siteid sitename
             customer customerid customername customerno customernumber store storeid storename
             storenumber client location locationid locationname order orderid orderno ordernumber
-            code label node place city address nom nombre naam kunde""",
+            code label node place city address nom nombre naam kunde index""",
         "lat": "lat latitude latdeg gpslat gpslatitude breite breitengrad latitud latitudine",
         "lon": """lon lng long longitude londeg gpslon gpslng gpslongitude laengengrad langengrad
             lange longitud longitudine""",
@@ -57,10 +56,6 @@ class Layout:
         """Every title that marks a header."""
         chosen = [getattr(self, role, None) for role in SPELLINGS]
         return [*filter(None, chosen), *(word for words in SPELLINGS.values() for word in words)]
-
-    @property
-    def shared_files(self) -> list[str | os.PathLike[str]]:
-        return [each for each in (self.sites, self.matrix) if isinstance(each, str | os.PathLike)]
 
     def dialect(self, sheet: str | None) -> Dialect:
         return Dialect(sheet, self.encoding, self.delimiter, self.decimal)

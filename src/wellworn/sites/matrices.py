@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -78,7 +78,7 @@ def read_matrix(grid: Grid, layout: Layout) -> Matrix:
 
 
 def _square(grid: Grid, forbidden: set[str]) -> Matrix:
-    shape = _shape(grid)
+    shape = _shape(grid, forbidden)
     size = len(shape.origins)
     costs, lines = np.empty((size, size)), []
     notation = _notation(grid, shape)
@@ -113,49 +113,37 @@ def _notation(grid: Grid, shape: _Shape) -> Notation:
         raise grid.error(line, error) from None
 
 
-def _shape(grid: Grid) -> _Shape:
-    filled = [[column for column, cell in enumerate(cells) if cell] for _, cells in grid.head]
-    widest = max(map(len, filled))
-    top = next(
-        index
-        for index, columns in enumerate(filled)
-        if 2 * len(columns) > widest
-        or (not grid.head[index][1][0] and len(columns) + 1 == widest)
-        or looks_numeric(grid.head[index][1][columns[0]])
-    )
-    left = min(columns[0] for columns in filled[top:])
-    width = max(columns[-1] for columns in filled[top:]) + 1 - left
+def _shape(grid: Grid, forbidden: set[str]) -> _Shape:
+    """Tell from the first row, the first column and the diagonal which of them hold names."""
+    top, left, width = _block(grid)
     check_size(width - 1, matrix=True)
-    line, header = grid.head[top][0], grid.head[top][1][left : left + width]
-    side, diagonal, below_diagonal = [], set(), set()
+    line, header = grid.head[top][0], list(map(str, grid.head[top][1][left : left + width]))
+    side: list[str] = []
+    diagonal: set[str] = set()
+    below_diagonal: set[str] = set()
     for row, (_, cells) in enumerate(islice(grid.rows(), top, top + MAX_MATRIX_STOPS + 2)):
-        side.append(cells[left] if left < len(cells) else "")
+        side.append("".join(cells[left : left + 1]))
         diagonal.add("".join(cells[left + row : left + row + 1]))
         below_diagonal.update(cells[left + row - 1 : left + row] if row else ())
 
-    height, across = len(side), list(map(str, filter(None, header)))
-    worded_header = not all(map(_is_cost, header[1:]))
-    if height == width > 1:
-        targets = across if len(across) < width else across[1:]
-        matching = len(targets) == width - 1 and sorted(targets) == sorted(side[1:])
-        matching = matching and len(set(targets)) == len(targets)
-        cornered = len(across) < width or not _is_cost(header[0])
-        if matching and cornered and not worded_header and len(diagonal) == 1:
-            raise grid.error(
-                line,
-                "this row could be names or costs; put a word in its first cell if it holds "
-                "names, or zeros on the diagonal if it holds costs",
-            )
-        if (matching and cornered) or (worded_header and not all(map(_is_cost, side[1:]))):
-            return _named(grid, line, _Shape(top + 1, left + 1, list(map(str, side[1:])), targets))
-    elif height == width + 1 and all(map(_is_cost, side[2:])):
-        if (len(across) == width and below_diagonal <= {"", "0", "0.0", "-"}) or (
-            worded_header
-            and not count_titles(header, SPELLINGS["name"])
-            and len(below_diagonal) == 1
-        ):
-            return _named(grid, line, _Shape(top + 1, left, across, across))
-    elif height == width - 1 and not worded_header and not all(map(_is_cost, side)):
+    height, across = len(side), list(filter(None, header))
+    targets = across if len(across) < width else across[1:]
+    worded_top, worded_side = (_is_worded(edge[1:], forbidden) for edge in (header, side))
+    cornered = len(across) < width or _is_worded(header[:1], forbidden)
+    same_names = len(set(targets)) == width - 1 > 0 and sorted(targets) == sorted(side[1:])
+    if same_names and cornered and not worded_top and len(diagonal) == 1:
+        raise grid.error(
+            line,
+            "this row could be names or costs; put a word in its first cell if it holds names, "
+            "or zeros on the diagonal if it holds costs",
+        )
+    alike = height == width or not set(targets).isdisjoint(side[1:])
+    if (same_names and cornered) or (worded_top and worded_side and alike):
+        return _named(grid, line, _Shape(top + 1, left + 1, side[1:], targets))
+    idle_diagonal = below_diagonal <= {"", "0", "0.0", "-", "inf", *forbidden}
+    if height - 1 == width == len(across) and idle_diagonal:
+        return _named(grid, line, _Shape(top + 1, left, across, across))
+    if height == width - 1 and worded_side and not worded_top:
         return _named(grid, line, _Shape(top, left + 1, side, side))
     if height != width:
         count = f"{height:,}" if height <= MAX_MATRIX_STOPS else "that many"
@@ -164,17 +152,38 @@ def _shape(grid: Grid) -> _Shape:
     return _Shape(top, left, numbers, numbers)
 
 
-def _is_cost(cell: str) -> bool:
-    return looks_numeric(cell) or cell.casefold() in ("", "-", "inf", "nan")
+def _block(grid: Grid) -> tuple[int, int, int]:
+    """The first row, the first column and the width of what lies below any titles."""
+    filled = [[column for column, cell in enumerate(cells) if cell] for _, cells in grid.head]
+    widest = max(map(len, filled))
+
+    def is_title(index: int) -> bool:
+        first = filled[index][0]
+        narrow = 2 * len(filled[index]) <= widest and not (first and widest == 2)
+        return narrow and not looks_numeric(grid.head[index][1][first])
+
+    top = next(filterfalse(is_title, range(len(filled))))
+    left = min(columns[0] for columns in filled[top:])
+    return top, left, max(columns[-1] for columns in filled[top:]) + 1 - left
+
+
+def _is_worded(cells: list[str], forbidden: set[str]) -> bool:
+    marks = {"", "-", "inf", "nan", *forbidden}
+    return not all(looks_numeric(cell) or cell.casefold() in marks for cell in cells)
 
 
 def _named(grid: Grid, line: int, shape: _Shape) -> _Shape:
-    for names in (shape.origins, shape.targets):
+    if set(shape.origins) != set(shape.targets):  # Headers are often typed in another case.
+        spelled = {name.casefold(): name for name in shape.origins}
+        shape = replace(shape, targets=[spelled.get(t.casefold(), t) for t in shape.targets])
+    for names, others, fault in (
+        (shape.origins, shape.targets, "a row but no column"),
+        (shape.targets, shape.origins, "a column but no row"),
+    ):
+        if odd := set(names) - set(others):
+            raise grid.error(line, f"{min(odd)!r} names {fault} of the matrix. {NOT_A_PROBLEM}")
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"the matrix names {repeated[0]!r} twice")
-    if odd := sorted(set(shape.origins) ^ set(shape.targets)):
-        cause = f"{odd[0]!r} does not name both a row and a column of the matrix. {NOT_A_PROBLEM}"
-        raise grid.error(line, cause)
     return shape
 
 

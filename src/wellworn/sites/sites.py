@@ -128,7 +128,7 @@ def _as_table(values: Any, what: str) -> Floats:
         table = np.array(values, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{what} must be rows of numbers, all of one length: {error}") from None
-    if np.ma.isMaskedArray(values):
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):  # np.ma is slow to import.
         table[np.ma.getmaskarray(values)] = np.nan
     if table.ndim != 2:
         raise InputError(f"{what} must have one row a stop, but its shape is {table.shape}")

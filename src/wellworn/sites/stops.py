@@ -12,9 +12,11 @@ from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.metrics import Floats
+from wellworn.sites.sites import Sites
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
+TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,17 @@ class Axes:
         pairs = [("lat", "lon"), ("x", "y")]
         for pair in reversed(pairs) if layout.x or layout.y else pairs:
             titles = [
-                table.find(role, [*SPELLINGS[role]], _chosen(table, layout, role)) for role in pair
+                table.find(role, SPELLINGS[role], _chosen(table, layout, role)) for role in pair
             ]
             if all(titles):
                 return cls(list(filter(None, titles)), degrees=pair[0] == "lat")
         both = layout.column(table, "latlon")
         return cls([both], degrees=True) if both else None
+
+    def sites(self, names: list[str], points: Floats) -> Sites:
+        if self.degrees:
+            return Sites.of(latlon=points, names=names)
+        return Sites.of(xy=points, names=names)
 
     def points(self, table: Table) -> Floats:
         if not self.degrees:
@@ -72,7 +79,7 @@ def name_columns(table: Table, layout: Layout) -> list[str]:
 def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
     """The column of names in a table that stands alone. With none, rows are numbered."""
     if titles := name_columns(table, layout):
-        return table.require("name", [titles[0]], layout.name and titles[0])
+        return titles[0]
     others = [title for title in table.columns if title not in axes.titles]
     worded = [title for title in others if not all(map(looks_numeric, table.columns[title]))]
     if len(others) == 1 and (worded or others[0] == next(iter(table.columns))):
@@ -80,6 +87,28 @@ def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
     if worded:
         raise InputError(f"{table.source}: say which of {others} names the stops, with --name")
     return None
+
+
+def without_way_home(table: Table, title: str, layout: Layout, *, planned: bool) -> Table:
+    """A round is often written with its first stop again at the end.
+
+    In a plan that row may differ, by its time of arrival, say. In a list it must add nothing.
+    """
+    telling = list(table.columns)
+    if planned or is_written_plan(table):
+        axes = Axes.of(table, layout)
+        telling = [title, *(axes.titles if axes else ())]
+    ends = [(table.columns[other][0], table.columns[other][-1]) for other in telling]
+    if len(table) > 2 and table.columns[title][-1] and all(b in (a, "") for a, b in ends):
+        return table.take(range(len(table) - 1))
+    return table
+
+
+def refuse_total(table: Table, names: list[str], points: Floats) -> None:
+    """A spreadsheet's row of sums can pass for a stop."""
+    sums = np.isclose(points[-1], points[:-1].sum(axis=0))
+    if plain(names[-1]) in TOTALS and sums.all():
+        raise table.error(len(table) - 1, f"{names[-1]!r} adds up the rows above: take it out")
 
 
 def count_known(table: Table, title: str, known: Container[str]) -> int:

@@ -1,7 +1,9 @@
 """A handout in the format that a file's suffix names."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.extras import require
@@ -12,6 +14,8 @@ from wellworn.sites.handout import Handout, require_degrees
 from wellworn.sites.sites import Sites
 
 SUFFIXES = (".csv", ".xlsx", ".geojson", ".gpx", ".png", ".svg", ".html")
+
+_COUNT = re.compile(r"|0|-?[1-9][0-9]{0,9}")
 
 
 def check_output(path: PathLike, sites: Sites, suffixes: Collection[str] = SUFFIXES) -> None:
@@ -34,7 +38,8 @@ def check_output(path: PathLike, sites: Sites, suffixes: Collection[str] = SUFFI
 def write_handout(handout: Handout, path: PathLike) -> None:
     suffix = Path(path).suffix.lower()
     if suffix in (".csv", ".xlsx"):
-        write_table(path, handout.table)
+        table = handout.table.items()
+        write_table(path, {t: cells if t == "name" else _counts(cells) for t, cells in table})
     elif suffix in (".geojson", ".gpx"):
         from wellworn.sites.geodata import geojson_text, gpx_text
 
@@ -48,3 +53,10 @@ def write_handout(handout: Handout, path: PathLike) -> None:
 
         with replacing(path) as scratch:
             scratch.write_bytes(render(handout, suffix[1:]))
+
+
+def _counts(cells: Sequence[Any]) -> Sequence[Any]:
+    """A column of whole numbers goes into a workbook as numbers, which can be added up."""
+    if all(isinstance(cell, str) and _COUNT.fullmatch(cell) for cell in cells):
+        return [int(cell) if cell else None for cell in cells]
+    return cells

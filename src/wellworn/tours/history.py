@@ -38,8 +38,9 @@ def read_plans(source: Source, reader: TourReader, *, dated: bool = True) -> Ite
             }
     for label, plan in plans.items():
         shape = {**_written_shape(plan), **({"label": label} if label else {}), **reader.shape}
-        with naming(table.source), naming(f"{table.source}, {label}" if label else table.source):
-            sites = reader.sites.sites(_in_order(plan, reader), *reader.ends(shape))
+        with naming(table.source):
+            sites = reader.sites.sites(_in_order(plan, reader), *reader.ends(shape), planned=True)
+        with naming(f"{table.source}, {label}" if label else table.source):
             tour = reader.build(Tour, sites, source, shape)
             tour.evaluate(tour.names)
         yield tour
