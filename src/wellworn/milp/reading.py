@@ -17,11 +17,11 @@ SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 
 # HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
 _PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)
-_SENSE_SECTION = re.compile(rb"^OBJSENSE?\s+(MAX|MIN)[A-Z]*[ \t]*\r?\n", re.I | re.M)
-# Any other warning from the reader means that it dropped or changed something.
-_HARMLESS = re.compile(
-    "with spaces|coefficients are summed|inconsistent bounds|bounds.*inconsistent"
+_SENSE_SECTION = re.compile(
+    rb"^[ \t]*OBJSENSE?\s+(?:^\*.*\n\s*)*([A-Z]+)[ \t]*(?:[*$].*)?\r?\n", re.I | re.M
 )
+# Any other warning from the reader means that it dropped or changed something.
+_HARMLESS = re.compile("with spaces|coefficients are summed")
 
 _Kind = highspy.HighsVarType
 
@@ -32,9 +32,13 @@ def read_model(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
     text = read_text(path).encode()
     sense = (_SENSE_SECTION.search(text) or _PULP_SENSE.search(text)) if suffix == ".mps" else None
-    model = highs_model(_parse(_SENSE_SECTION.sub(b"", text) if sense else text, suffix))
+    if sense and not sense[1].upper().startswith((b"MAX", b"MIN")):
+        raise InputError(f"OBJSENSE must be MAX or MIN, not {sense[1].decode()}")
+    # Blank lines take the section's place, so that messages give the right line numbers.
+    blanked = _SENSE_SECTION.sub(lambda m: b"\n" * m[0].count(b"\n"), text) if sense else text
+    model = highs_model(_parse(blanked, suffix))
     if sense:
-        model["maximize"] = sense[1].upper() == b"MAX"
+        model["maximize"] = sense[1].upper().startswith(b"MAX")
     return {**model, "label": Path(path).name}
 
 

@@ -1,0 +1,133 @@
+import csv
+import gzip
+
+import highspy
+import pytest
+
+import wellworn as ww
+
+MPS = """NAME small
+{sense}ROWS
+ N profit
+ L hours
+COLUMNS
+ MARKER 'MARKER' 'INTORG'
+ x profit 3 hours 2
+ MARKER 'MARKER' 'INTEND'
+RHS
+ rhs hours 9
+BOUNDS
+ UP bound x 10
+ENDATA
+"""
+LP = "Maximize\n profit: 3 x\nSubject To\n hours: 2 x <= 9\nGeneral\n x\nEnd\n"
+
+
+def read(folder, name, text):
+    data = text if isinstance(text, bytes) else text.encode()
+    (folder / name).write_bytes(data)
+    return ww.Milp.read(folder / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "cost"),
+    [
+        (MPS.format(sense=""), 0),
+        (MPS.format(sense="OBJSENSE\n    MAX\n"), 12),
+        (MPS.format(sense="OBJSENSE\n    MAXIMIZE\n"), 12),
+        (MPS.format(sense="OBJSENSE MAXIMIZE\n"), 12),
+        (MPS.format(sense="OBJSENSE MAX\n").replace("\n", "\r\n"), 12),
+        (MPS.format(sense="  OBJSENSE MAXIMIZE * for profit\n"), 12),
+        (MPS.format(sense="OBJSENSE\n* for profit\n    MAX\n"), 12),
+        (MPS.format(sense="OBJSENSE MINIMIZE\n"), 0),
+        ("*SENSE:Maximize\n" + MPS.format(sense=""), 12),
+        ("*SENSE:Minimize\n" + MPS.format(sense=""), 0),
+    ],
+)
+def test_the_sense_is_honoured_and_shown(tmp_path, text, cost):
+    result = ww.solve(read(tmp_path, "model.mps", text))
+    assert result.cost == cost
+    assert ("maximised" if cost else "minimised") in result.explain()
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("model.lp", LP),
+        ("MODEL.LP", LP.replace("\n", "\r\n").encode("utf-8-sig")),
+        ("model.lp", LP.encode("utf-16")),
+        ("modèle.lp.gz", gzip.compress(LP.encode())),
+        ("model.lp", LP.replace("2 x", "x + x")),
+    ],
+)
+def test_ways_of_saving_one_model(tmp_path, name, data):
+    assert ww.solve(read(tmp_path, name, data)).solution == {"x": 4}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.lp", LP.replace("2 x", "2 x + 5"), "constant on the left"),
+        ("a.lp", LP.replace("3 x", "3 x + [ 2 x ^ 2 ] / 2"), "quadratic"),
+        ("a.lp", LP.replace("2 x <=", "[ x ^ 2 ] <="), "(?i)quadratic"),
+        ("a.lp", LP.replace("End", "SOS\n s: S1:: x:1\nEnd"), "SOS"),
+        ("a.lp", LP.removesuffix("End\n"), "end of file"),
+        ("a.lp", "", "a.lp"),
+        ("a.mps", MPS.format(sense="").replace("hours 2", "hours 2,5"), "2,5"),
+        ("a.mps", MPS.format(sense="").replace("rhs hours", "rhs ours"), "ours"),
+        ("a.mps", MPS.format(sense="")[:-20], "a.mps"),
+        ("a.mps", MPS.format(sense="OBJSENSE\n    UPWARDS\n"), "UPWARDS"),
+        ("a.mps.gz", gzip.compress(MPS.encode())[:-9], "ended before"),
+        ("a.txt", LP, "must end in"),
+    ],
+)
+def test_a_broken_file_gets_its_cause(tmp_path, name, data, cause):
+    with pytest.raises(ww.InputError, match=cause):
+        read(tmp_path, name, data)
+
+
+def test_from_highspy():
+    highs = highspy.Highs()
+    x, y = highs.addIntegral(name="x"), highs.addVariable(ub=1.25, name="y")
+    highs.addConstr(2 * x + y <= 8)
+    highs.setObjective(3 * x + 2 * y + 1, highspy.ObjSense.kMaximize)
+    for model in (highs, highs.getModel(), highs.getLp()):
+        result = ww.solve(ww.Milp.from_highs(model))
+        assert (result.cost, result.solution) == (13, {"x": 4, "y": 0})
+
+
+@pytest.mark.parametrize("name", ["plan.csv", "plan.sol", "plan.xlsx"])
+def test_a_written_solution_can_be_given_back(tmp_path, name):
+    names = ["007", "7", "=1+1"]
+    model = ww.Milp([1, 1, 1], lower=[1 / 3, 2, 0], integer=[0, 1, 0], names=names)
+    solution = ww.solve(model).solution
+    model.write_solution(tmp_path / name, solution)
+    assert model.read_solution(tmp_path / name) == pytest.approx(solution, rel=1e-15)
+
+
+def test_highs_reads_our_sol_file(tmp_path):
+    model = read(tmp_path, "model.lp", LP)
+    model.write_solution(tmp_path / "plan.sol", {"x": 3})
+    highs = highspy.Highs()
+    highs.readModel(str(tmp_path / "model.lp"))
+    highs.readSolution(str(tmp_path / "plan.sol"), 0)
+    assert highs.getSolution().col_value == [3]
+
+
+def test_a_sol_file_refuses_what_it_cannot_hold(tmp_path):
+    with pytest.raises(ww.InputError, match="write CSV"):
+        ww.Milp([1], names=["a b"]).write_solution(tmp_path / "plan.sol", {"a b": 0})
+    assert not list(tmp_path.iterdir())
+
+
+def test_published_answers(data):
+    folder = data / "miplib"
+    with (folder / "optima.csv").open() as file:
+        optima = {row["file"]: float(row["optimum"]) for row in csv.DictReader(file)}
+    optima |= {"afiro.mps": -464.75314286, "fixed-binary.lp": 0}
+    optima |= {"semi-continuous.lp": 8.22333333, "semi-integer.mps": 8.13333333}
+    memory = ww.Memory()
+    for name, optimum in optima.items():
+        result = memory.solve(ww.Milp.read(folder / name))
+        assert (result.status, result.cost) == ("optimal", pytest.approx(optimum, rel=1e-4)), name
+    assert memory.solve(ww.Milp.read(folder / "woodinfe.mps")).status == "infeasible"

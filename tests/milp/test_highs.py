@@ -1,0 +1,110 @@
+"""The places where HiGHS, used naively, misleads."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from importlib.metadata import version
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+
+import wellworn as ww
+from benchmarks.milp_families import knapsack
+from wellworn.milp.solver import Solver
+from wellworn.options import Options
+
+
+def endless():
+    """Far too hard to prove, so only the clock or Ctrl-C ends its search."""
+    return knapsack(0, 0, items=300, limits=30)
+
+
+def test_a_time_out_with_no_solution_gives_none_and_not_zeros():
+    A = np.random.default_rng(0).integers(1, 100, (4, 40))
+    model = ww.Milp(np.ones(40), A, A[:, :20].sum(1), A[:, :20].sum(1), upper=1, integer=True)
+    run = Solver(model.program, Options()).search({"mip_max_nodes": 0, "presolve": "off"}, None)
+    assert (run.status, run.x) == ("unknown", None)
+    result = ww.solve(model, seconds=0)
+    assert (result.status, result.solution, result.cost) == ("unknown", None, None)
+
+
+def test_a_bad_option_raises():
+    with pytest.raises(ww.InputError, match="no_such_option"):
+        Solver(knapsack(0, 0).program, Options()).search({"no_such_option": 1}, None)
+
+
+def test_a_start_survives_the_bounds_of_a_box():
+    program = endless().program
+    start = np.eye(300)[7]
+    box = np.zeros(300), (np.arange(300) < 200).astype(float)
+    run = Solver(program, Options()).search({"mip_max_nodes": 0, "presolve": "off"}, start, box)
+    assert program.cost(run.x) <= program.cost(start) < 0
+
+
+def test_a_start_that_no_longer_fits_is_not_used():
+    memory = ww.Memory()
+    memory.solve(ww.Milp([1, 1], [[1, 2]], None, 10, integer=True, maximize=True))
+    result = memory.solve(ww.Milp([1, 1], [[1, 2]], None, 3, integer=True, maximize=True))
+    assert (result.status, result.cost) == ("optimal", 3)
+    assert "repaired" not in result.explain()
+
+
+def test_our_own_deadline_stops_a_run_that_highs_would_let_go_on():
+    solver = Solver(endless().program, Options(seconds=3600))
+
+    def use_up_the_time(cost):
+        solver.options = Options(seconds=0)
+
+    solver.options = Options(seconds=3600, progress=use_up_the_time)
+    assert solver.search({}, None).status == "unknown"
+
+
+def test_a_time_limit_gives_the_best_so_far_with_a_bound_and_guides_the_next():
+    memory, model = ww.Memory(), endless()
+    memory.remember(model, {0: 1})
+    first = memory.solve(model, seconds=0.4)
+    assert first.status == "feasible"
+    assert first.bound is None or first.bound > first.cost
+    second = memory.solve(knapsack(0, 1, items=300, limits=30), seconds=0.4)
+    assert second.cost >= second.problem.evaluate(first.solution)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="os.kill cannot send Ctrl-C there")
+def test_ctrl_c_returns_the_best_so_far():
+    seen = []
+
+    def press(cost):
+        seen.append(cost)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = ww.solve(endless(), progress=press)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (result.status, result.interrupted) == ("feasible", True)
+    assert result.cost == pytest.approx(seen[-1])
+
+
+def test_the_number_of_threads_may_change_within_a_process():
+    script = """
+import wellworn as ww
+model = ww.Milp([5, 4], [[6, 4], [1, 2]], None, [24, 6], integer=True, maximize=True)
+print([ww.solve(model, threads=threads).cost for threads in (2, 1, 3)])
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert printed.stdout == "[20.0, 20.0, 20.0]\n"
+
+
+def test_a_model_can_be_solved_in_a_spawned_process():
+    model = knapsack(0, 0, items=12)
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(ww.solve, model).result().cost == ww.solve(model).cost
+
+
+def test_highspy_is_recent_enough_to_sit_beside_or_tools():
+    assert tuple(map(int, version("highspy").split(".")[:3])) >= (1, 16, 1)

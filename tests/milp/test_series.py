@@ -1,0 +1,228 @@
+import functools
+import shutil
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.optimize import LinearConstraint, milp
+
+import wellworn as ww
+from benchmarks.milp_families import configuration, facility, knapsack, lot_sizing
+from wellworn.milp import styles
+from wellworn.milp.clues import Questions
+from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
+from wellworn.milp.solver import Run
+
+ITEMS = 18
+NAMES = np.array([f"item {number}" for number in range(ITEMS)])
+WEIGHTS = np.random.default_rng(0).integers(10, 100, (2, ITEMS))
+
+
+def packing(day, items=slice(None), room=330, weights=WEIGHTS):
+    profits = np.round(weights.sum(axis=0) * np.random.default_rng(day).uniform(7, 13, ITEMS))
+    profits += 40 * np.arange(ITEMS)
+    keywords = {"upper": 1, "integer": True, "maximize": True, "names": NAMES[items]}
+    return ww.Milp(profits[items], weights[:, items], None, room, **keywords)
+
+
+@functools.cache
+def subsets(size):
+    return (np.arange(2**size)[:, None] >> np.arange(size) & 1).astype(np.float32)
+
+
+def optimum(model):
+    """By enumeration for a packing, and otherwise from SciPy, with none of our search."""
+    p = model.program
+    if model.maximize and len(model) <= ITEMS:
+        totals = np.vstack((p.c, p.matrix.toarray())).astype(np.float32) @ subsets(len(model)).T
+        return -float(totals[0, (totals[1:] <= p.row_upper[:, None]).all(axis=0)].min())
+    rows = LinearConstraint(p.matrix, p.row_lower, p.row_upper)
+    exact = {"mip_rel_gap": 0}
+    found = milp(
+        p.c, constraints=rows, integrality=p.integer, bounds=(p.lower, p.upper), options=exact
+    )
+    return model.sign * found.fun
+
+
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
+    path = tmp_path_factory.mktemp("series") / "learned.db"
+    with ww.Memory(path) as memory:
+        for day in range(50):
+            memory.solve(packing(day))
+    return path
+
+
+@pytest.fixture
+def memory(learned, tmp_path):
+    with ww.Memory(shutil.copy(learned, tmp_path)) as memory:
+        yield memory
+
+
+@pytest.mark.parametrize(
+    ("family", "size"),
+    [(facility, (6, 10)), (lot_sizing, (3, 5)), (knapsack, (16, 3)), (configuration, (6, 10))],
+)
+def test_by_default_every_answer_is_proved(family, size):
+    memory = ww.Memory()
+    for day in range(12):
+        model = family(3, day, *size)
+        result = memory.solve(model)
+        assert (result.status, result.cost) == ("optimal", pytest.approx(optimum(model), rel=1e-4))
+    assert result.helped
+
+
+def test_confidence_stops_at_a_box_and_covers_as_claimed(memory):
+    models = [packing(day) for day in range(100, 140)]
+    results = [memory.solve(model, confidence=0.9, remember=False) for model in models]
+    optima = np.array([optimum(model) for model in models])
+    assert {result.status for result in results} == {"probably-optimal"}
+    assert np.sum([result.cost for result in results] >= optima * (1 - 1e-4)) >= 32
+    assert ([result.bound for result in results] >= optima - 1e-6).all()
+
+
+def test_too_little_evidence_proves():
+    memory = ww.Memory()
+    assert {memory.solve(packing(day), confidence=0.9).status for day in range(12)} == {"optimal"}
+
+
+def test_the_order_of_the_columns_changes_nothing(memory):
+    shuffled = packing(100, np.random.default_rng(1).permutation(ITEMS))
+    first, second = (
+        memory.solve(m, confidence=0.9, remember=False) for m in (packing(100), shuffled)
+    )
+    assert (first.solution, first.status) == (second.solution, second.status)
+
+
+def test_columns_may_be_dropped_and_added():
+    memory = ww.Memory()
+    for day in range(12):
+        model = packing(day, slice(day % 4, ITEMS - 3 + day % 4))
+        result = memory.solve(model)
+        assert result.cost == pytest.approx(optimum(model), rel=1e-4)
+    assert "A predicted box" in result.explain()
+
+
+@pytest.mark.parametrize("change", [{"room": 900}, {"weights": WEIGHTS[:, ::-1]}])
+def test_a_relaxed_row_or_another_model_with_the_same_names_gets_its_own_optimum(memory, change):
+    model = packing(100, **change)
+    result = memory.solve(model, confidence=0.9, remember=False)
+    assert (result.status, result.cost) == ("optimal", pytest.approx(optimum(model), rel=1e-4))
+
+
+def test_unnamed_models_of_another_structure_are_never_recalled():
+    memory = ww.Memory()
+    memory.solve(configuration(0, 0, 6, 10))
+    assert not memory.solve(configuration(1, 0, 6, 10)).helped
+    assert not memory.solve(knapsack(0, 0, 10, 6)).helped
+    assert len(memory.solve(configuration(0, 1, 6, 10)).helped) == 1
+
+
+class Misled:
+    """A model whose search gets forged lessons, and a forged radius if one is given."""
+
+    def __init__(self, model, weights, radius):
+        self.model, self.weights, self.radius = model, weights, radius
+
+    def __getattr__(self, name):
+        return getattr(self.model, name)
+
+    def search(self, experience, options):
+        lessons = Belief(self.weights, np.eye(len(self.weights))).lessons()
+        return self.model.search(replace(experience, lessons=lessons, radius=self.radius), options)
+
+
+@pytest.mark.parametrize("factor", [-1e6, -1, 1e6])
+def test_a_misleading_memory_never_gives_a_false_verdict(factor):
+    memory, fell_short = ww.Memory(), 0
+    for day in range(12):
+        memory.remember(packing(day), {NAMES[0]: 1})
+    for day in range(100, 105):
+        model = packing(day)
+        best = optimum(model)
+        proved = memory.solve(Misled(model, factor * FIRST_WEIGHTS, None), remember=False)
+        assert (proved.status, proved.cost) == ("optimal", pytest.approx(best, rel=1e-4))
+        boxed = memory.solve(Misled(model, factor * FIRST_WEIGHTS, 0.0), remember=False)
+        assert boxed.bound >= best - 1e-6
+        assert boxed.status == "feasible" or boxed.cost == pytest.approx(best, rel=1e-4)
+        fell_short += boxed.cost < best * (1 - 1e-4)
+    assert fell_short
+
+
+def test_an_empty_box_widens(memory):
+    result = memory.solve(Misled(packing(100), -FIRST_WEIGHTS, 0.0), remember=False)
+    assert "it held no solution" in result.explain()
+    assert result.status in ("feasible", "optimal")
+
+
+def test_the_predicted_box_is_small_and_usually_holds_the_optimum(memory):
+    models = [packing(day) for day in range(100, 120)]
+    boxes = [memory.predict(model, confidence=0.9) for model in models]
+    assert {box.confidence for box in boxes} == {0.9}
+    assert max(box.size for box in boxes) < ITEMS * 0.75
+    held = [
+        memory.solve(model, remember=False).solution in box
+        for model, box in zip(models, boxes, strict=True)
+    ]
+    assert sum(held) >= 15
+    assert dict.fromkeys(NAMES, 1) not in boxes[0]
+
+
+def test_boxes_nest_and_a_points_radius_is_that_of_the_first_to_hold_it():
+    rng = np.random.default_rng(0)
+    program = ww.Milp(np.ones(5), upper=4, integer=True).program
+    columns, values = np.repeat(np.arange(5), 4), np.tile(np.arange(1.0, 5), 5)
+    questions = Questions(columns, values, rng.normal(size=(20, len(FIRST_WEIGHTS))))
+    forecast = Forecast(program, questions, Belief.of({}))
+    for x in rng.integers(0, 5, (50, 5)):
+        needed = forecast.radius(x)
+        for radius in (needed - 1e-9, needed, needed + 1):
+            lower, upper = forecast.box(radius)
+            assert ((lower <= x) & (x <= upper)).all() == (radius >= needed)
+
+
+def test_the_learner_finds_the_clue_that_matters():
+    rng, belief = np.random.default_rng(0), Belief.of({})
+    for _ in range(30):
+        clues = rng.normal(size=(100, len(FIRST_WEIGHTS)))
+        x = (rng.random(100) < 1 / (1 + np.exp(2 * clues[:, 0]))).astype(float)
+        belief = belief.updated(Questions(np.arange(100), np.ones(100), clues), x)
+    assert belief.weights == pytest.approx(-2 * np.eye(len(FIRST_WEIGHTS))[0], abs=0.25)
+
+
+@pytest.mark.parametrize("winner", styles.STYLES)
+def test_trials_find_the_style_with_the_least_work_and_then_end(winner):
+    class Counter:
+        stopped, runs = False, 0
+
+        def search(self, settings, start):
+            self.runs += 1
+            chosen = {name: value for name, value in settings.items() if name != "mip_max_nodes"}
+            return Run("optimal", iterations=100 if chosen == winner.settings else 1000)
+
+    ratings, solver = styles.Ratings.of({}), Counter()
+    for _ in range(40):
+        proof = Counter().search(ratings.best.settings, None)
+        ratings = styles.Ratings.of(
+            ratings.after_trial(solver, ratings.best, proof, None).lessons()
+        )
+    assert ratings.best is winner
+    assert solver.runs <= styles.TRIALS * (len(styles.STYLES) - 1)
+
+
+def test_100_000_columns_need_no_dense_matrix():
+    size, memory = 100_000, ww.Memory()
+    pairs = sparse.kron(sparse.eye_array(size // 2), [[1, 1]], format="csc")
+    prices = np.random.default_rng(0).integers(1, 100, (2, size))
+    memory.remember(
+        ww.Milp(prices[0], pairs, 1, 1, integer=True), dict.fromkeys(range(0, size, 2), 1)
+    )
+    tracemalloc.start()
+    result = memory.solve(ww.Milp(prices[1], pairs, 1, 1, upper=1, integer=True))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.cost == pytest.approx(prices[1].reshape(-1, 2).min(axis=1).sum(), rel=1e-4)
+    assert result.helped
+    assert peak < 200e6
