@@ -48,6 +48,10 @@ def test_frames_and_geojson_give_them_too(save):
         Tour.read(save(json.dumps({"features": features}), "stops.geojson"))
 
 
+def test_a_z_column_is_the_third_coordinate(save):
+    assert Tour.read(save("x,y,z\n0,0,0\n2,3,6\n")).evaluate("01") == 14
+
+
 def test_columns_can_be_named_and_the_others_are_kept(save):
     tour = Tour.read(save("Who,E,N,Note\na,0,0,x\nb,3,4,y\n"), name="who", x="E", y="N")
     assert tour.evaluate("ab") == 10
@@ -65,6 +69,9 @@ def test_columns_can_be_named_and_the_others_are_kept(save):
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "line 4: 'Total' adds up the rows above"),
         ("name,x,X,y\na,1,2,3\n", "could be the x"),
         ("who,what,x,y\na,b,1,2\n", "--name"),
+        ("hello", "below no header"),
+        ("a,1,2\nb,3,4\n", "no square matrix"),
+        ("a,1,2\nb,3,4\nc,5,6\n", "below no header"),
         ("name\na\nb\n", "--sites or --matrix"),
         ("name,p,q\na,1,2\nb,3,4\n", "--lat"),
         ("1,2\n3,4\n5,6\n", "3 rows of 2 cells are no square matrix"),

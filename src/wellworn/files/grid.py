@@ -1,5 +1,6 @@
 """The cells of a CSV file, a workbook or a data frame, as text, before any row has a meaning."""
 
+import codecs
 import csv
 import os
 import re
@@ -9,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from wellworn.errors import InputError
 from wellworn.files.numbers import Notation, looks_numeric
 from wellworn.files.sheets import frame_rows, workbook_rows
-from wellworn.files.text import read_text, suffix_of
+from wellworn.files.text import PathLike, read_text, suffix_of
 
 Source: TypeAlias = Any
 """A path, a pandas or Polars frame, or a mapping from title to column."""
@@ -44,6 +45,10 @@ class Dialect:
     decimal: str | None = None
 
     def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"there is no encoding named {self.encoding!r}") from None
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
@@ -78,7 +83,7 @@ def is_text_file(source: Source) -> bool:
     return is_path(source) and suffix_of(source) not in WORKBOOKS + OTHER_WORKBOOKS
 
 
-def is_path(source: Source) -> bool:
+def is_path(source: Source) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
 
 

@@ -5,7 +5,7 @@ import io
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from numbers import Real
 from typing import Any
@@ -53,6 +53,8 @@ def frame_rows(frame: Any) -> Iterator[list[str]]:
     titles = list(getattr(frame, "columns", frame))
     if len(set(titles)) < len(titles):
         raise InputError("two columns of the table have one title")
+    if not all(isinstance(frame[title], Iterable) for title in titles):
+        raise InputError("each column of the table must be a list")
     columns = [list(frame[title]) for title in titles]
     index = getattr(frame, "index", None)
     # pandas keeps row names apart. Plain row numbers count only where they also head the columns.

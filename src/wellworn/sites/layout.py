@@ -18,6 +18,7 @@ SPELLINGS = {
             lange longitud longitudine""",
         "x": "x xcoord xcoordinate coordx xpos posx easting",
         "y": "y ycoord ycoordinate coordy ypos posy northing",
+        "z": "z zcoord zcoordinate",
         "latlon": "latlon latlng latlong latitudelongitude",
         "family": "family productfamily productgroup group product type grade colour color",
         "date": "date day datum deliverydate routedate plandate",

@@ -12,7 +12,6 @@ from wellworn.errors import InputError
 from wellworn.files import Table
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.matrices import Matrix
-from wellworn.sites.metrics import Floats
 from wellworn.sites.sites import Sites
 from wellworn.sites.stops import Axes, count_known, name_columns, without_way_home
 
@@ -101,8 +100,10 @@ class Masters:
 
     def _placed(self, day: Table, names: list[str], key: str) -> Sites | None:
         """The stops at the day's own coordinates, or else at the master's, if all have some."""
-        points: Floats = np.full((len(day), 2), np.nan)
-        if axes := Axes.of(day, self.layout):
+        axes = Axes.of(day, self.layout)
+        shared = None if self.sites is None else Axes.of(self.sites, self.layout)
+        points = np.full((len(day), either.dimensions if (either := axes or shared) else 1), np.nan)
+        if axes:
             cells = zip(*(day.columns[title] for title in axes.titles), strict=True)
             if own := [row for row, position in enumerate(cells) if any(position)]:
                 points[own] = axes.points(day.take(own))
@@ -110,10 +111,10 @@ class Masters:
         if unplaced and self.sites is not None:
             rows, wanted = self._rows[key], [names[row] for row in unplaced]
             _require_known(day.take(unplaced), wanted, rows, self.sites.source)
-            if (shared := Axes.of(self.sites, self.layout)) is None:
+            if shared is None:
                 return None
-            if axes and axes.degrees != shared.degrees:
-                raise InputError(f"of it and {self.sites.source}, only one has degrees")
+            if axes and (axes.degrees, axes.dimensions) != (shared.degrees, shared.dimensions):
+                raise InputError(f"its coordinates are not of the kind in {self.sites.source}")
             points[unplaced] = shared.points(self.sites.take([rows[name] for name in wanted]))
             return shared.sites(names, points)
         return axes.sites(names, points) if axes and not unplaced else None

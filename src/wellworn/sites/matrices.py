@@ -120,11 +120,13 @@ def _shape(grid: Grid, forbidden: set[str]) -> _Shape:
     line, header = grid.head[top][0], list(map(str, grid.head[top][1][left : left + width]))
     side: list[str] = []
     diagonal: set[str] = set()
-    below_diagonal: set[str] = set()
+    below: set[str] = set()
+    above: set[str] = set()
     for row, (_, cells) in enumerate(islice(grid.rows(), top, top + MAX_MATRIX_STOPS + 2)):
         side.append("".join(cells[left : left + 1]))
         diagonal.add("".join(cells[left + row : left + row + 1]))
-        below_diagonal.update(cells[left + row - 1 : left + row] if row else ())
+        below.update(cells[left + row - 1 : left + row] if row else ())
+        above.update(cells[left + row + 1 : left + row + 2])
 
     height, across = len(side), list(filter(None, header))
     targets = across if len(across) < width else across[1:]
@@ -140,14 +142,17 @@ def _shape(grid: Grid, forbidden: set[str]) -> _Shape:
     alike = height == width or not set(targets).isdisjoint(side[1:])
     if (same_names and cornered) or (worded_top and worded_side and alike):
         return _named(grid, line, _Shape(top + 1, left + 1, side[1:], targets))
-    idle_diagonal = below_diagonal <= {"", "0", "0.0", "-", "inf", *forbidden}
-    if height - 1 == width == len(across) and idle_diagonal:
+    # With names on one edge only, it takes an idle diagonal to tell a matrix from a list.
+    idle = {"", "0", "0.0", "0,0", "-", "inf", *forbidden}
+    if height - 1 == width == len(across) and below <= idle:
         return _named(grid, line, _Shape(top + 1, left, across, across))
-    if height == width - 1 and worded_side and not worded_top:
+    if height == width - 1 and worded_side and not worded_top and above <= idle:
         return _named(grid, line, _Shape(top, left + 1, side, side))
     if height != width:
         count = f"{height:,}" if height <= MAX_MATRIX_STOPS else "that many"
         raise InputError(f"{count} rows of {width} cells are no square matrix. {NOT_A_PROBLEM}")
+    if all(_is_worded([cell], forbidden) for cell in side):
+        raise grid.error(line, f"the rows begin with names, below no header. {NOT_A_PROBLEM}")
     numbers = list(map(str, range(width)))
     return _Shape(top, left, numbers, numbers)
 

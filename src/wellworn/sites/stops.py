@@ -21,7 +21,7 @@ TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "
 
 @dataclass(frozen=True)
 class Axes:
-    """The columns that place a stop: two of them, or one that holds "latitude, longitude"."""
+    """The columns that place a stop: two or three, or one that holds "latitude, longitude"."""
 
     titles: list[str]
     degrees: bool
@@ -34,9 +34,15 @@ class Axes:
                 table.find(role, SPELLINGS[role], _chosen(table, layout, role)) for role in pair
             ]
             if all(titles):
-                return cls(list(filter(None, titles)), degrees=pair[0] == "lat")
+                degrees = pair[0] == "lat"
+                height = None if degrees else layout.column(table, "z")
+                return cls(list(filter(None, [*titles, height])), degrees)
         both = layout.column(table, "latlon")
         return cls([both], degrees=True) if both else None
+
+    @property
+    def dimensions(self) -> int:
+        return max(len(self.titles), 2)
 
     def sites(self, names: list[str], points: Floats) -> Sites:
         if self.degrees:

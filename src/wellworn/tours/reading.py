@@ -33,13 +33,16 @@ class TourReader:
             known = ", ".join(SHAPE_OPTIONS + LAYOUT_OPTIONS)
             raise InputError(f"there is no option {min(unknown)!r}; there are {known}")
         self.shape = {key: options[key] for key in SHAPE_OPTIONS if options.get(key) is not None}
-        if "prefix" in self.shape:
-            self.shape["prefix"] = list(self.shape["prefix"])
+        if (prefix := self.shape.get("prefix")) is not None:
+            if isinstance(prefix, str) or not isinstance(prefix, Iterable):
+                raise InputError(f"prefix must be a list of names, not {prefix!r}")
+            self.shape["prefix"] = list(prefix)
         self.sites = SiteReader(Layout(**{key: options.get(key) for key in LAYOUT_OPTIONS}))
 
     def open(self, source: Source) -> Tsplib | Grid:
         layout = self.sites.layout
-        text = read_text(source, layout.encoding) if is_text_file(source) else None
+        encoding = layout.dialect(layout.sheet).encoding
+        text = read_text(source, encoding) if is_text_file(source) else None
         if text is not None and is_tsplib(text):
             return Tsplib.parse(str(source), text)
         return self.sites.grid(source, layout.sheet, text)
