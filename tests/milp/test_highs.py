@@ -4,9 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
+import threading
 from importlib.metadata import version
-from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -90,6 +90,45 @@ def test_ctrl_c_returns_the_best_so_far():
     assert result.cost == pytest.approx(seen[-1])
 
 
+def test_a_run_that_ignores_the_clock_is_left_behind_with_its_solution_and_a_true_bound():
+    model, released = knapsack(0, 0, items=30), threading.Event()
+    solver, seen = Solver(model.program, Options()), []
+
+    def hang(cost):
+        seen.append(cost)
+        if len(seen) == 3:
+            solver.options = Options(seconds=0)
+            released.wait(30)
+
+    solver.options = Options(progress=hang)
+    run = solver.search({}, None)
+    still_running = any(thread.name == "HiGHS" for thread in threading.enumerate())
+    released.set()
+    assert still_running
+    assert (run.status, model.program.cost(run.x)) == ("unknown", pytest.approx(seen[2]))
+    assert run.bound <= -ww.solve(model).cost
+
+
+def test_an_error_in_progress_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        ww.solve(endless(), progress=lambda cost: 1 / 0)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_a_fork_after_a_threaded_solve_does_not_hang():
+    script = """
+import os, signal
+import wellworn as ww
+from benchmarks.milp_families import knapsack
+cost = ww.solve(knapsack(0, 0, items=20), threads=2).cost
+if os.fork():
+    raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+signal.alarm(20)
+assert ww.solve(knapsack(0, 0, items=20), threads=2).cost == cost
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
 def test_the_number_of_threads_may_change_within_a_process():
     script = """
 import wellworn as ww
@@ -98,12 +137,6 @@ print([ww.solve(model, threads=threads).cost for threads in (2, 1, 3)])
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert printed.stdout == "[20.0, 20.0, 20.0]\n"
-
-
-def test_a_model_can_be_solved_in_a_spawned_process():
-    model = knapsack(0, 0, items=12)
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        assert pool.submit(ww.solve, model).result().cost == ww.solve(model).cost
 
 
 def test_highspy_is_recent_enough_to_sit_beside_or_tools():

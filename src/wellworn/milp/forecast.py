@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from wellworn.milp.clues import Questions
+from wellworn.milp.instance import Box
 from wellworn.milp.program import Floats, Program
-from wellworn.milp.solver import Box
 from wellworn.problem import Arrays
 
 # What a new series starts from, in the order of the clues.

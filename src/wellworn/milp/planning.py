@@ -9,9 +9,10 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.milp import styles
 from wellworn.milp.forecast import Belief, Forecast
+from wellworn.milp.instance import Settings
 from wellworn.milp.outlook import FIRST_RADIUS, look_ahead
 from wellworn.milp.program import Floats
-from wellworn.milp.solver import Run, Settings, Solver
+from wellworn.milp.solver import Run, Solver
 from wellworn.options import Options
 from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 FIRST_PASS_NODES = 500
 BOX_SHARE = 0.6
 """Of the time that is left, the most that one box short of the calibrated one may take."""
-# What it takes for HiGHS to notice the clock, and to check the answer.
-CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 1e-3, 2e-6, 0.02
+# What it takes to notice the clock, and to check the answer.
+CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 2e-3, 2e-6, 0.03
 
 
 def plan(milp: "Milp", experience: Experience, options: Options) -> Outcome:

@@ -12,8 +12,7 @@ from scipy import sparse
 
 from wellworn.errors import InputError
 from wellworn.files import read_text, suffix_of
-
-SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
+from wellworn.milp.instance import SMALLEST_COEFFICIENT
 
 # HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
 _PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)

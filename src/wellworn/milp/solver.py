@@ -3,21 +3,16 @@
 import math
 import signal
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Self
 
-import highspy
 import numpy as np
-from highspy import HighsModelStatus, HighsStatus
+from highspy import HighsModelStatus
 
-from wellworn.errors import InputError
+from wellworn.milp.instance import Box, Instance, Settings
 from wellworn.milp.program import Floats, Program
 from wellworn.options import Options
 from wellworn.problem import Status
-
-Settings: TypeAlias = Mapping[str, bool | int | float | str]
-Box: TypeAlias = tuple[Floats, Floats]
 
 USUAL_GAP = 1e-4
 ABSOLUTE_GAP = 1e-6
@@ -28,12 +23,6 @@ _VERDICTS: dict[HighsModelStatus, Status] = {
     HighsModelStatus.kInfeasible: "infeasible",
     HighsModelStatus.kUnbounded: "unbounded",
     HighsModelStatus.kUnboundedOrInfeasible: "unbounded",
-}
-_WITH_BOUND = {
-    HighsModelStatus.kOptimal,
-    HighsModelStatus.kTimeLimit,
-    HighsModelStatus.kInterrupt,
-    HighsModelStatus.kSolutionLimit,
 }
 
 
@@ -68,8 +57,7 @@ class Solver:
         self.iterations = self.nodes = 0
         self._sign = sign
         self._reported = math.inf
-        self._reserve = 0.0  # The seconds that the current run must leave.
-        self._linear: highspy.Highs | None = None
+        self._linear: Instance | None = None
         self._handles_signal = False
 
     def __enter__(self) -> Self:
@@ -80,7 +68,6 @@ class Solver:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._linear = None
         if self._handles_signal:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -118,22 +105,21 @@ class Solver:
         return cost - bound <= slack
 
     def relax(self, share: float) -> Relaxation | None:
-        highs = self._solve_linear(self.program.lower, self.program.upper, share)
-        if highs is None:
-            return None
-        solution, unit = highs.getSolution(), self.program.cost_unit
-        x = np.array(solution.col_value)
-        return Relaxation(x, unit * np.array(solution.col_dual), self.program.cost(x))
+        """Call it before `complete`, whose runs then start from its basis."""
+        linear = self._linear_instance()
+        x = self._linear_optimum(share)
+        return None if x is None else Relaxation(x, linear.reduced_costs(), linear.bound)
 
     def complete(self, x: Floats, share: float = 1.0) -> Floats | None:
         """The best solution with the whole values of `x`, if there is one."""
-        program = self.program
-        lower, upper = (np.where(program.integer, x, b) for b in (program.lower, program.upper))
-        highs = self._solve_linear(lower, upper, share)
-        if highs is None:
+        if self.stopped:
             return None
-        x = program.rounded(np.array(highs.getSolution().col_value))
-        return x if program.allows(x) else None
+        columns = np.flatnonzero(self.program.integer)
+        self._linear_instance().fix(columns, x[columns])
+        if (optimum := self._linear_optimum(share)) is None:
+            return None
+        x = self.program.rounded(optimum)
+        return x if self.program.allows(x) else None
 
     def report(self, cost: float) -> None:
         if self.options.progress and cost < self._reported:
@@ -150,97 +136,35 @@ class Solver:
             return Run("unknown")
         program = self.program
         lower, upper = box or (program.lower, program.upper)
-        highs = self._load(lower, upper, whole=True)
-        _configure(highs, {"mip_rel_gap": self.gap, **settings})
-        # HiGHS takes any start on trust, and drops it if the model changes afterwards.
+        instance = Instance(program, (lower, upper), self.options, whole=True)
+        instance.configure({"mip_rel_gap": self.gap, **settings})
         if start is not None and ((lower <= start) & (start <= upper)).all():
-            solution = highspy.HighsSolution()
-            solution.col_value = start.tolist()
-            _require(highs.setSolution(solution), "the start")
-        if self.options.progress:
-            highs.cbMipImprovingSolution.subscribe(
-                lambda event: self.report(
-                    program.cost_unit * event.data_out.objective_function_value
-                )
-            )
-        info = self._run(highs, share)
-        status = _VERDICTS.get(highs.getModelStatus(), "unknown")
-        x = None
-        if info.primal_solution_status == highspy.kSolutionStatusFeasible:
-            x = program.rounded(np.array(highs.getSolution().col_value))
-            x = x if program.allows(x) else self.complete(x)
-        bound = -math.inf
-        if not program.integer.any():
-            bound = bound if x is None or status != "optimal" else program.cost(x)
-        elif highs.getModelStatus() in _WITH_BOUND and info.mip_node_count >= 0:
-            bound = program.cost_unit * info.mip_dual_bound
-        return Run(
-            status, x, bound, max(info.simplex_iteration_count, 0), max(info.mip_node_count, 0)
-        )
+            instance.start_from(start)
+        self._run(instance, share)
+        x = None if instance.x is None else program.rounded(instance.x)
+        if x is not None and not program.allows(x):
+            x = self.complete(x)
+        status = _VERDICTS.get(instance.status, "unknown")
+        return Run(status, x, instance.bound, instance.iterations, instance.nodes)
 
     def _proves(self, run: Run, settings: Settings) -> bool:
         gap = float(settings.get("mip_rel_gap", self.gap))
         return run.x is not None and self.closes(self.program.cost(run.x), run.bound, gap)
 
-    def _solve_linear(self, lower: Floats, upper: Floats, share: float) -> highspy.Highs | None:
-        """One instance serves them all, so that each starts from the basis of the last."""
+    def _linear_instance(self) -> Instance:
+        if self._linear is None:
+            box = self.program.lower, self.program.upper
+            self._linear = Instance(self.program, box, self.options, whole=False)
+        return self._linear
+
+    def _linear_optimum(self, share: float) -> Floats | None:
         if self.stopped:
             return None
-        if self._linear is None:
-            self._linear = self._load(lower, upper, whole=False)
-        else:
-            columns = np.flatnonzero(self.program.integer).astype(np.int32)
-            change = len(columns), columns, lower[columns], upper[columns]
-            _require(self._linear.changeColsBounds(*change), "new bounds")
-        self._run(self._linear, share)
-        return self._linear if self._linear.getModelStatus() == HighsModelStatus.kOptimal else None
+        linear = self._linear_instance()
+        self._run(linear, share)
+        return linear.x if linear.status == HighsModelStatus.kOptimal else None
 
-    def _load(self, lower: Floats, upper: Floats, *, whole: bool) -> highspy.Highs:
-        program = self.program
-        highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        matrix, units = program.matrix, program.row_units
-        _configure(highs, {"output_flag": False, "small_matrix_value": 1e-12})
-        _configure(highs, {"random_seed": int(self.options.seed) % 2**31})
-        _configure(highs, {"threads": int(self.options.threads)})
-        integer = program.integer & whole
-        model: list[Any] = [
-            *(len(program.c), matrix.shape[0], matrix.nnz),
-            *(int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)),
-            *(program.offset / program.cost_unit, program.c / program.cost_unit),
-            *(lower, upper, program.row_lower / units, program.row_upper / units),
-            *(matrix.indptr, matrix.indices, matrix.data / units[matrix.indices], integer),
-        ]
-        _require(highs.passModel(*model), "the model")
-        interrupts = [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
-        for interrupt in [highs.cbMipInterrupt] if integer.any() else interrupts:
-            interrupt.subscribe(self._poll)
-        return highs
-
-    def _run(self, highs: highspy.Highs, share: float) -> highspy.HighsInfo:
-        remaining = max(self.options.remaining, 0)
-        if remaining < math.inf:
-            self._reserve = (1 - share) * remaining
-            # The limit counts all of an instance's runs. It also reaches where no callback does.
-            _configure(highs, {"time_limit": highs.getRunTime() + share * remaining})
-        if highs.run() == HighsStatus.kError and highs.getModelStatus() == HighsModelStatus.kNotset:
-            # The first run fixes the number of threads, and 0 accepts that number.
-            _configure(highs, {"threads": 0})
-            highs.run()
-        info = highs.getInfo()
-        self.iterations += max(info.simplex_iteration_count, 0)
-        self.nodes += max(info.mip_node_count, 0)
-        return info
-
-    def _poll(self, event: highspy.HighsCallbackEvent) -> None:
-        """Being Python code, this is also where a pending signal gets handled."""
-        event.interrupt(self.interrupted or self.options.remaining <= self._reserve)
-
-
-def _configure(highs: highspy.Highs, settings: Settings) -> None:
-    for name, value in settings.items():
-        _require(highs.setOptionValue(name, value), f"the option {name}={value!r}")
-
-
-def _require(status: HighsStatus, what: str) -> None:
-    if status == HighsStatus.kError:
-        raise InputError(f"HiGHS refused {what}")
+    def _run(self, instance: Instance, share: float) -> None:
+        instance.run(share * max(self.options.remaining, 0), lambda: self.stopped, self.report)
+        self.iterations += instance.iterations
+        self.nodes += instance.nodes

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from wellworn.milp.instance import Settings
 from wellworn.milp.program import Floats
-from wellworn.milp.solver import Run, Settings, Solver
+from wellworn.milp.solver import Run, Solver
 from wellworn.problem import Arrays
 
 ITERATIONS_PER_NODE = 5
