@@ -83,7 +83,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="not needed")
     parser.add_argument("--trials", type=int, default=2000)
-    parser.add_argument("--cases", type=int, default=60)
+    parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--runs", type=int, default=20)
     arguments = parser.parse_args()
     independent_trials(arguments.trials, arguments.cases)
