@@ -128,6 +128,16 @@ def test_functions_of_your_own(method):
         assert (result.cost, result.status) == (cost, status)
 
 
+def test_a_rule_on_a_large_catalogue_is_met():
+    random = np.random.default_rng(0)
+    problem = random.integers(-1, 5, (6, 30)), random.integers(5, 30, 30), [20] * 6
+    parts = ww.solve(ww.Configuration(*problem)).solution
+    banned = max(parts, key=parts.get)
+    ruled = ww.Configuration(*problem, feasible=lambda parts: not parts[banned])
+    optimum = ww.solve(ww.Configuration(*problem, limits={banned: 0})).cost
+    assert optimum <= ww.solve(ruled, method="tabu").cost <= 1.1 * optimum
+
+
 def test_a_rule_that_nothing_meets_ends():
     assert ww.solve(lamps(feasible=lambda parts: False), seconds=0.2).status == "unknown"
 
@@ -141,6 +151,8 @@ def test_a_large_catalogue_is_remembered_as_an_integer_program():
         assert result.cost == pytest.approx(by_highs(offers, prices, demand))
     assert "integer program" in result.explain()
     assert len(memory) == 3
+    assert result.helped
+    assert memory.predict(result.problem).confidence == 0
 
 
 @pytest.mark.parametrize(

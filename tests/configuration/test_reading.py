@@ -25,6 +25,7 @@ def read(tmp_path):
     "orders",
     [
         "order,light,power\nA,7,\nB,1,4\n",
+        "order,light,power,seen\nA,7,,yes\nB,1,4,no\nTotal,8,4,\n",
         "Power;Order;Light\n0;A;7,0\n4;B;1\n",
         "order,resource,amount\nA,light,7\nB,light,1\nB,power,3\nB,power,1\n",
     ],
@@ -34,6 +35,11 @@ def test_orders_in_any_layout(read, orders):
     assert (first.label, second.label) == ("A", "B")
     assert ww.solve(first).solution == {"007": 2, "7": 1, "NA": 2}
     assert ww.solve(second).cost == 8
+
+
+def test_a_total_row_is_no_component(read):
+    (problem,) = read("light\n4\n", CATALOGUE + "Total,,10,9,4,1\n")
+    assert list(ww.solve(problem).solution) == ["007", "7", "NA"]
 
 
 def test_thousands_of_orders_share_one_catalogue(read):

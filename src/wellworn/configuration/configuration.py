@@ -14,7 +14,7 @@ from wellworn.configuration.linear import as_milp
 from wellworn.configuration.planning import plan
 from wellworn.errors import InputError
 from wellworn.options import Options
-from wellworn.problem import Array, Description, Experience, Outcome, Predictable
+from wellworn.problem import Array, Description, Experience, Outcome, Prediction
 from wellworn.search import State
 from wellworn.search.forecast import PredictedRegion
 
@@ -146,11 +146,9 @@ class Configuration:
     def search(self, experience: Experience, options: Options) -> Outcome:
         return plan(self, experience, options)
 
-    def predict(self, experience: Experience, options: Options) -> Any:
+    def predict(self, experience: Experience, options: Options) -> Prediction:
         if not self.is_delegated:
             return PredictedRegion.of(self.counts, experience, options.confidence, self._vector)
-        if not isinstance(self.milp, Predictable):
-            raise InputError(f"no region is predicted beyond {LARGEST_SEARCHED} components")
         return self.milp.predict(experience, options)
 
     def _vector(self, solution: Parts) -> Array:

@@ -59,8 +59,22 @@ class Counts(Space):
         return float((missing / self.problem.catalogue.units).sum())
 
     def random_state(self, lower: State, upper: State, random: Random) -> State:
+        """Cheap parts lists use few components, so most counts stay at their lowest."""
         highest = np.clip(self.plenty, lower, upper)
-        return super().random_state(lower, tuple(highest.tolist()), random)
+        state = list(lower)
+        for entry in random.sample(range(len(state)), min(len(state), 2 * len(self.needed))):
+            state[entry] = random.randint(lower[entry], int(highest[entry]))
+        return tuple(state)
+
+    def move(self, state: State, random: Random) -> State:
+        """Take a piece out, or now and then all of its kind, and perhaps put another in."""
+        moved, lot = list(state), random.random()
+        if lot < 0.8 and (used := [entry for entry, count in enumerate(state) if count]):
+            entry = random.choice(used)
+            moved[entry] = 0 if lot < 0.1 else moved[entry] - 1
+        for _ in range(random.choice((0, 1, 1, 2))):
+            moved[random.randrange(len(moved))] += 1
+        return tuple(moved)
 
     @cached_property
     def plenty(self) -> Array:

@@ -9,7 +9,9 @@ from wellworn.configuration.catalogue import Catalogue
 from wellworn.errors import InputError
 from wellworn.files import Source, Table, naming, read_table
 from wellworn.files.grid import plain
+from wellworn.files.numbers import looks_numeric
 from wellworn.problem import Array
+from wellworn.sites.stops import TOTALS
 
 COMPONENT = ["component", "part", "item", "name", "sku", "product", "id"]
 PRICE = ["price", "unit price", "cost", "unit cost"]
@@ -26,12 +28,15 @@ def read_catalogue(make: type[Read], source: Source) -> Read:
     """A row for each component: its name, its price, perhaps a limit, and a column a resource."""
     table = read_table(source, [*COMPONENT, *PRICE])
     name, price = table.require("component", COMPONENT), table.require("price", PRICE)
+    table = _without_total(table, name)
     limit = table.find("limit", LIMIT)
     described = {*REMARKS, *COMPONENT}
     resources = [
         title
         for title in table.columns
-        if title not in (name, price, limit) and plain(title) not in described
+        if title not in (name, price, limit)
+        and plain(title) not in described
+        and _has_numbers(table, title)
     ]
     if not resources:
         raise table.missing("for any resource")
@@ -51,12 +56,15 @@ def read_demands(source: Source, catalogue: Catalogue) -> list[tuple[str, Array]
     table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact])
     taken = {plain(title) for title in resources.exact}
     order = table.find("order", [title for title in ORDER if plain(title) not in taken])
+    if order:
+        table = _without_total(table, order)
     if "resource" not in taken and (resource := table.find("resource", RESOURCE)):
         return _long_orders(table, resources, order, resource)
     titles = [
         title
         for title in table.columns
-        if title != order and (plain(title) in taken or plain(title) not in REMARKS)
+        if title != order
+        and (plain(title) in taken or (plain(title) not in REMARKS and _has_numbers(table, title)))
     ]
     if not titles:
         raise table.missing("for any resource")
@@ -68,6 +76,18 @@ def read_demands(source: Source, catalogue: Catalogue) -> list[tuple[str, Array]
     demands[:, columns] = table.matrix(titles, empty=0)
     labels = table.texts(order) if order else [f"order {row + 1}" for row in range(len(table))]
     return list(zip(labels, demands, strict=True))
+
+
+def _without_total(table: Table, names: str) -> Table:
+    """A spreadsheet's last row often adds up the others."""
+    is_total = len(table) > 1 and plain(table.columns[names][-1]) in TOTALS
+    return table.take(range(len(table) - 1)) if is_total else table
+
+
+def _has_numbers(table: Table, title: str) -> bool:
+    """A column of words is a remark. An empty one may be a resource that nothing offers."""
+    cells = list(filter(None, table.columns[title]))
+    return not cells or any(map(looks_numeric, cells))
 
 
 class _Resources:
