@@ -3,7 +3,7 @@
 Every clue is positive for yes and negative for no, so one set of weights serves all variables.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,25 +34,27 @@ def ask(
     program: Program, relaxation: Relaxation, precedents: Precedents, repairs: Repairs
 ) -> Questions:
     """A variable that no case has is not asked about, and so is never held back."""
-    known = program.integer & ~np.isnan(precedents.solutions).all(axis=0)
+    whole = np.flatnonzero(program.integer)
+    solutions, relaxed = precedents.solutions[:, whole], relaxation.x[whole]
+    known = whole[~np.isnan(solutions).all(axis=0)]
     gap = _usual_gap(relaxation, precedents, repairs)
-    questions = ask_relaxation(program, relaxation, np.flatnonzero(known), gap)
-    columns, values = questions.columns, questions.values
+    questions = ask_relaxation(program, relaxation, known, gap)
+    columns, values = np.searchsorted(whole, questions.columns), questions.values
 
     def votes(points: Floats) -> Floats:
         """From -1 to 1, and 0 from a case that lacks the variable."""
         return np.nan_to_num(np.clip(2 * (points[:, columns] - values) + 1, -1, 1), copy=False)
 
     count, likeness = len(precedents), _regression(precedents.distances)
-    plain = votes(precedents.solutions)
+    plain = votes(solutions)
     # Each case's step from its own relaxation, taken from today's.
-    shifted = precedents.solutions - np.nan_to_num(precedents.relaxed - relaxation.x)
-    filled = np.where(np.isnan(shifted), relaxation.x, shifted)
+    shifted = solutions - np.nan_to_num(precedents.relaxed[:, whole] - relaxed)
+    filled = np.where(np.isnan(shifted), relaxed, shifted)
     spread = np.sqrt(filled.var(axis=0) + 0.05 + 0.5 / count)
 
     merit = np.exp((repairs.costs[:1] - repairs.costs) / (0.2 * gap))
     trust = np.exp(-max(repairs.costs[0] - relaxation.cost - gap, 0) / gap) if len(merit) else 0
-    cheapest = trust * (merit @ votes(repairs.points)) / max(merit.sum(), 1)
+    cheapest = trust * (merit @ votes(repairs.points[:, whole])) / max(merit.sum(), 1)
     clues = [
         np.arctanh(plain.sum(axis=0) / (count + 1)),  # A few cases that agree prove little.
         np.clip(likeness @ plain, -1.5, 1.5),
@@ -60,7 +62,7 @@ def ask(
         np.arcsinh(((likeness @ filled)[columns] - values + 0.5) / spread[columns]),
         np.arctanh(0.99 * cheapest),
     ]
-    return Questions(columns, values, np.column_stack([questions.clues, *clues]))
+    return replace(questions, clues=np.column_stack([questions.clues, *clues]))
 
 
 def ask_relaxation(

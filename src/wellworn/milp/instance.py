@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
 from typing import Any, TypeAlias
 
 import highspy
@@ -81,17 +80,22 @@ class Instance:
         self.status, self.x, self.bound = HighsModelStatus.kNotset, None, -math.inf
         self.configure({"time_limit": self._highs.getRunTime() + seconds})  # It spans all runs.
         reported: list[Floats] = []
+        errors: list[BaseException] = []
         left_behind = False
 
         def poll(event: highspy.HighsCallbackEvent) -> None:
-            event.interrupt(left_behind or stopped())
+            event.interrupt(left_behind or bool(errors) or stopped())
             if self._branches and not left_behind:
                 self.bound = self._unit * event.data_out.mip_dual_bound
 
         def improved(event: highspy.HighsCallbackEvent) -> None:
-            if not left_behind:
-                reported[:] = [np.array(event.data_out.mip_solution)]
+            if left_behind:
+                return
+            reported[:] = [np.array(event.data_out.mip_solution)]
+            try:
                 report(self._unit * event.data_out.objective_function_value)
+            except BaseException as error:  # From the user's `progress`. HiGHS would swallow it.
+                errors.append(error)
 
         highs = self._highs
         highs.clearCallbacks()  # type: ignore[no-untyped-call]
@@ -99,26 +103,24 @@ class Instance:
         linear = [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
         for interrupt in [highs.cbMipInterrupt] if self._branches else linear:
             interrupt.subscribe(poll)
-        finished: Future[None] = Future()
-        threading.Thread(target=self._work, args=(finished,), name="HiGHS").start()
+        worker = threading.Thread(target=self._work, name="HiGHS")
+        worker.start()
         try:
-            while not wait([finished], min(max(seconds / 50, 1e-3), POLL_SECONDS)).done:
-                if stopped():
-                    self.x = reported[0] if reported else None
-                    return
+            while worker.is_alive() and not stopped():
+                worker.join(min(max(seconds / 50, 1e-3), POLL_SECONDS))
         finally:
             left_behind = True
-        finished.result()
-        self._read_outcome()
+        if errors:
+            raise errors[0]
+        if worker.is_alive():
+            self.x = reported[0] if reported else None
+        else:
+            self._read_outcome()
 
-    def _work(self, finished: Future[None]) -> None:
-        try:
-            self._highs.run()
-            # A thread has its own pool of workers. None outlives it, so a later fork is safe.
-            highspy.Highs.resetGlobalScheduler(True)
-            finished.set_result(None)
-        except BaseException as error:  # From the user's `progress`.
-            finished.set_exception(error)
+    def _work(self) -> None:
+        self._highs.run()
+        # Each thread has its own pool of workers. None outlives it, so a later fork is safe.
+        highspy.Highs.resetGlobalScheduler(True)
 
     def _read_outcome(self) -> None:
         info, self.status = self._highs.getInfo(), self._highs.getModelStatus()

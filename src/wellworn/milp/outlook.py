@@ -56,7 +56,7 @@ def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
         relaxation,
         forecast,
         typical=precedents.familiar and len(precedents) >= CASES_BEFORE_EVIDENCE,
-        hard=solver.options.seconds is not None and bool(precedents.unfinished.mean() >= 0.5),
+        hard=solver.options.seconds is not None and precedents.unfinished,
     )
 
 

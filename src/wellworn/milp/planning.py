@@ -9,9 +9,9 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.milp import styles
 from wellworn.milp.forecast import Belief, Forecast
-from wellworn.milp.instance import Settings
+from wellworn.milp.instance import Box, Settings
 from wellworn.milp.outlook import FIRST_RADIUS, look_ahead
-from wellworn.milp.program import Floats
+from wellworn.milp.program import Floats, Program
 from wellworn.milp.solver import Run, Solver
 from wellworn.options import Options
 from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from wellworn.milp.model import Milp
 
 FIRST_PASS_NODES = 500
-BOX_SHARE = 0.6
+BOX_SHARE = 0.8
 """Of the time that is left, the most that one box short of the calibrated one may take."""
 # What it takes to notice the clock, and to check the answer.
 CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 2e-3, 2e-6, 0.03
@@ -84,9 +84,14 @@ class _Search:
     def _first_passes(self, forecast: Forecast) -> None:
         """A quick look for a good start or, where no proof is in reach, ever wider boxes."""
         hard = self.outlook.hard
+        # A fresh seed keeps each day from retracing the steps of the last.
+        fresh = (self.options.seed + max(case.id for case in self.experience.cases)) % 2**31
+        settings = (
+            {"random_seed": fresh, "mip_find_analytic_centre": False} if hard else self._quick
+        )
         radius: float | None = FIRST_RADIUS
         while radius is not None and not self._proved:
-            run = self._search_box(forecast, radius, {} if hard else self._quick, BOX_SHARE)
+            run = self._search_box(forecast, radius, settings, BOX_SHARE)
             if run.status != "infeasible" and not (hard and run.status == "optimal"):
                 return
             radius = forecast.widened(radius)
@@ -96,8 +101,12 @@ class _Search:
     ) -> Run:
         lower, upper = forecast.box(radius)
         integer = self.program.integer
-        if self.outlook.hard and self.best is not None:  # So that it can serve as the start.
-            lower, upper = np.minimum(lower, self.best), np.maximum(upper, self.best)
+        if self.outlook.hard and self.outlook.relaxation:
+            # Unproved cases can agree by merely copying each other, so they overrule neither the
+            # relaxation nor the best so far, which then serves as the start.
+            for x in (self.outlook.relaxation.x, self.best):
+                if x is not None:
+                    lower, upper = _stretched((lower, upper), x, self.program)
         run = self.solver.search(settings, self.best, (lower, upper), share)
         self._offer(run.x)
         verdict = {"optimal": "searched in full", "infeasible": "it held no solution"}
@@ -174,7 +183,7 @@ class _Search:
         features = {"search": np.array([gap, solver.stopped and status != "optimal"])}
         if relaxation:
             features["relaxed"] = relaxation.x[: len(milp)].astype(np.float32)
-        work = f"HiGHS's work: {solver.iterations} simplex iterations, {solver.nodes} nodes."
+        work = f"Finished runs: {solver.iterations} simplex iterations, {solver.nodes} nodes."
         return Outcome(
             None if self.best is None else milp.solution(self.best),
             status,
@@ -184,3 +193,9 @@ class _Search:
             interrupted=solver.interrupted,
             features=features,
         )
+
+
+def _stretched(box: Box, x: Floats, program: Program) -> Box:
+    """The box with room for the whole numbers on either side of `x`."""
+    lower = np.clip(np.floor(x + 1e-6), program.lower, box[0])
+    return lower, np.clip(np.ceil(x - 1e-6), box[1], program.upper)

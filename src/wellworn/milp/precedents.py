@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellworn.milp.program import Floats, Mask, Program
+from wellworn.milp.program import Floats, Program
 from wellworn.milp.switches import Switches
 from wellworn.problem import Array, Case, Experience
 
@@ -48,8 +48,8 @@ class Precedents:
     """The optimum of its linear relaxation."""
     gaps: Floats
     """How much more than that its solution cost."""
-    unfinished: Mask
-    """Its search ran out of time."""
+    unfinished: bool
+    """Most of their searches ran out of time."""
     distances: Floats
     """Squared, between every two of today's model (first) and the cases."""
     familiar: bool
@@ -85,10 +85,11 @@ def line_up(
         values[0, row, places] = case.solution
         values[1, row, places] = case.features.get("relaxed", np.nan)
     solutions, relaxed = switches.appended(values[..., :-1])
-    gaps, unfinished = np.array([case.features.get("search", (np.nan, 0)) for case in cases]).T
+    gaps, cut_short = np.array([case.features.get("search", (np.nan, 0)) for case in cases]).T
+    unfinished = bool(cut_short.mean() >= 0.5)
     kept = np.r_[0, 1 + order]
     return Precedents(
-        indices[order], solutions, relaxed, gaps, unfinished > 0, distances[kept][:, kept], familiar
+        indices[order], solutions, relaxed, gaps, unfinished, distances[kept][:, kept], familiar
     )
 
 

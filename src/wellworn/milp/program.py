@@ -48,9 +48,8 @@ class Program:
         slack = slack + RELATIVE_TOLERANCE * (self.magnitudes @ np.abs(points).T).T
         return ~((activity >= self.row_lower - slack) & (activity <= self.row_upper + slack))
 
-    def allows(self, points: Floats) -> Mask:
-        broken = self.broken_bounds(points).any(axis=-1) | self.broken_rows(points).any(axis=-1)
-        return np.logical_not(broken)
+    def allows(self, x: Floats) -> bool:
+        return not (self.broken_bounds(x).any() or self.broken_rows(x).any())
 
     @cached_property
     def magnitudes(self) -> sparse.csc_array:

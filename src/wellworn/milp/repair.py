@@ -12,7 +12,7 @@ from wellworn.problem import Array
 # Each completion solves a linear program, so a larger matrix gets fewer of them.
 COMPLETED_ENTRIES = 12_000
 FEWEST_COMPLETIONS, MOST_COMPLETIONS = 3, 8
-TIME_SHARE = 0.1
+FIRST_TIME_SHARE, LATER_TIME_SHARE = 0.5, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +31,33 @@ def repair(solver: Solver, precedents: Precedents, relaxation: Relaxation | None
     fallback = 0.0 if relaxation is None else relaxation.x
     points = np.where(np.isnan(precedents.solutions), fallback, precedents.solutions)
     points = program.rounded(np.clip(points, program.lower, program.upper))
-    usable = program.allows(points)
-    if relaxation is not None and not program.integer.all():
+    usable = ~program.broken_rows(points).any(axis=1)
+    usable[usable] = ~program.broken_bounds(points[usable]).any(axis=1)
+    if not program.integer.all() and program.integer.any():
         count = COMPLETED_ENTRIES // (program.matrix.nnz + 1)
         count = min(max(count, FEWEST_COMPLETIONS), MOST_COMPLETIONS)
-        for row in _most_typical(points[:, program.integer], relaxation.x[program.integer], count):
-            if (completed := solver.complete(points[row], TIME_SHARE)) is not None:
-                points[row], usable[row] = completed, True
+        share = FIRST_TIME_SHARE
+        for row in _most_promising(points[:, program.integer], precedents, count):
+            if (completed := solver.complete(points[row], share)) is not None:
+                points[row], usable[row], share = completed, True, LATER_TIME_SHARE
     sources = np.flatnonzero(usable)
     costs = points[sources] @ program.c + program.offset
     order = np.argsort(costs, kind="stable")
     return Repairs(points[sources[order]], costs[order], sources[order])
 
 
-def _most_typical(patterns: Floats, relaxed: Floats, count: int) -> list[int]:
-    """The nearest case, then distinct ones that best fit its neighbours and the relaxation."""
+def _most_promising(patterns: Floats, precedents: Precedents, count: int) -> list[int]:
+    """The nearest case, then distinct ones that best agree with its neighbours.
+
+    Cases that ran out of time differ more in quality than in nearness, so they go by their gaps.
+    """
     weights = 1 / np.arange(2, len(patterns) + 2)
-    centre = 0.75 * (weights @ patterns) / weights.sum() + 0.25 * relaxed
-    distinct = {patterns[0].tobytes(): 0}
-    for row in np.argsort(np.abs(patterns - centre).sum(axis=1), kind="stable").tolist():
+    oddness = np.abs(patterns - weights @ patterns / weights.sum()).sum(axis=1)
+    order = np.argsort(precedents.gaps if precedents.unfinished else oddness, kind="stable")
+    first = [int(order[0]), 0] if precedents.unfinished else [0]
+    distinct: dict[bytes, int] = {}
+    for row in [*first, *order.tolist()]:
+        distinct.setdefault(patterns[row].tobytes(), row)
         if len(distinct) == count:
             break
-        distinct.setdefault(patterns[row].tobytes(), row)
     return list(distinct.values())
