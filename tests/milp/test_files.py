@@ -56,6 +56,7 @@ def test_the_sense_is_honoured_and_shown(tmp_path, text, cost):
         ("model.lp", LP),
         ("MODEL.LP", LP.replace("\n", "\r\n").encode("utf-8-sig")),
         ("model.lp", LP.encode("utf-16")),
+        ("model.lp", LP.replace("\n", "\r")),
         ("modèle.lp.gz", gzip.compress(LP.encode())),
         ("model.lp", LP.replace("2 x", "x + x")),
     ],
@@ -118,6 +119,16 @@ def test_a_sol_file_refuses_what_it_cannot_hold(tmp_path):
     with pytest.raises(ww.InputError, match="write CSV"):
         ww.Milp([1], names=["a b"]).write_solution(tmp_path / "plan.sol", {"a b": 0})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "no solution"), ("x 1,5", "line 1"), ("x 1\nx 2", "second value"), ("x 5", "hours")],
+)
+def test_a_broken_sol_file_gets_its_cause(tmp_path, text, cause):
+    (tmp_path / "plan.sol").write_text(text)
+    with pytest.raises(ww.InputError, match=cause):
+        read(tmp_path, "model.lp", LP).read_solution(tmp_path / "plan.sol")
 
 
 def test_published_answers(data):

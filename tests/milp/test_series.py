@@ -20,11 +20,11 @@ NAMES = np.array([f"item {number}" for number in range(ITEMS)])
 WEIGHTS = np.random.default_rng(0).integers(10, 100, (2, ITEMS))
 
 
-def packing(day, items=slice(None), room=330, weights=WEIGHTS):
+def packing(day, items=slice(None), room=330, weights=WEIGHTS, kind=ww.Milp):
     profits = np.round(weights.sum(axis=0) * np.random.default_rng(day).uniform(7, 13, ITEMS))
     profits += 40 * np.arange(ITEMS)
     keywords = {"upper": 1, "integer": True, "maximize": True, "names": NAMES[items]}
-    return ww.Milp(profits[items], weights[:, items], None, room, **keywords)
+    return kind(profits[items], weights[:, items], None, room, **keywords)
 
 
 @functools.cache
@@ -110,6 +110,20 @@ def test_a_relaxed_row_or_another_model_with_the_same_names_gets_its_own_optimum
     model = packing(100, **change)
     result = memory.solve(model, confidence=0.9, remember=False)
     assert (result.status, result.cost) == ("optimal", pytest.approx(optimum(model), rel=1e-4))
+
+
+def test_a_strange_model_gives_no_evidence_even_beside_few_cases():
+    class Watched(ww.Milp):
+        def search(self, experience, options):
+            outcomes.append(super().search(experience, options))
+            return outcomes[-1]
+
+    memory, outcomes = ww.Memory(), []
+    for day in range(9):
+        memory.solve(packing(day))
+    memory.solve(packing(9, room=700, kind=Watched))
+    memory.solve(packing(10, kind=Watched))
+    assert [outcome.evidence is not None for outcome in outcomes] == [False, True]
 
 
 def test_unnamed_models_of_another_structure_are_never_recalled():

@@ -82,10 +82,10 @@ class Milp:
         """What is searched: a minimisation, with the columns in the order of `keys`."""
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> Self:
+    def read(cls, path: str | os.PathLike[str], *, encoding: str | None = None) -> Self:
         """Read an MPS or LP file, gzipped or not."""
         with naming(path):
-            return cls(**read_model(path))
+            return cls(**read_model(path, encoding))
 
     @classmethod
     def from_highs(cls, model: Any) -> Self:

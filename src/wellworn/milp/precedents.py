@@ -71,13 +71,14 @@ def line_up(
         return None
     indices = np.array(list(kin))
     distances = _distances([today, *(case.features["sketch"] for case in kin.values())])
-    rank = min(NEIGHBOURS, len(indices))
-    reach = np.partition(distances, rank, axis=1)[:, rank]
-    familiar = reach[0] <= STRANGE**2 * np.sort(reach[1:])[(len(indices) - 1) * 3 // 4]
+    rank = min(NEIGHBOURS, len(kin) - 1)
+    reach = np.sort(distances[0])[max(rank, 1)]
+    usual_reach = np.quantile(np.partition(distances[1:, 1:], rank)[:, rank], 0.75, method="lower")
+    familiar = bool(reach <= STRANGE**2 * usual_reach)
 
     # Another series may use the same names. Its cases are the ones that lie far off.
     order = np.argsort(distances[0, 1:], kind="stable")
-    order = order[distances[0, 1 + order] <= 4 * STRANGE**2 * reach[0]]
+    order = order[distances[0, 1 + order] <= 4 * STRANGE**2 * reach]
     cases = [kin[index] for index in indices[order].tolist()]
     values = np.full((2, len(cases), size + 1), np.nan)  # Dropped columns land in the last place.
     for row, case in enumerate(cases):

@@ -17,7 +17,7 @@ from wellworn.milp.instance import SMALLEST_COEFFICIENT
 # HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
 _PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)
 _SENSE_SECTION = re.compile(
-    rb"^[ \t]*OBJSENSE?\s+(?:^\*.*\n\s*)*([A-Z]+)[ \t]*(?:[*$].*)?\r?\n", re.I | re.M
+    rb"^[ \t]*OBJSENSE?\s+(?:^\*.*\n\s*)*([A-Z]+)[ \t]*(?:[*$].*)?\n", re.I | re.M
 )
 # Any other warning from the reader means that it dropped or changed something.
 _HARMLESS = re.compile("with spaces|coefficients are summed")
@@ -25,11 +25,11 @@ _HARMLESS = re.compile("with spaces|coefficients are summed")
 _Kind = highspy.HighsVarType
 
 
-def read_model(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_model(path: str | os.PathLike[str], encoding: str | None) -> dict[str, Any]:
     suffix = suffix_of(path)
     if suffix not in (".mps", ".lp"):
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
-    text = read_text(path).encode()
+    text = b"\n".join([*read_text(path, encoding).encode().splitlines(), b""])
     sense = (_SENSE_SECTION.search(text) or _PULP_SENSE.search(text)) if suffix == ".mps" else None
     if sense and not sense[1].upper().startswith((b"MAX", b"MIN")):
         raise InputError(f"OBJSENSE must be MAX or MIN, not {sense[1].decode()}")
@@ -95,5 +95,6 @@ def _parse(text: bytes, suffix: str) -> highspy.Highs:
         if message.startswith(("ERROR", "WARNING")) and (failed or not _HARMLESS.search(message))
     ]
     if failed or complaints:
+        complaints = [text for text in complaints if not text.startswith("Parser error")]
         raise InputError("\n".join(complaints[:3]) or "it is not a model that HiGHS can read")
     return highs

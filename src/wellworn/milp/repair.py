@@ -31,8 +31,9 @@ def repair(solver: Solver, precedents: Precedents, relaxation: Relaxation | None
     fallback = 0.0 if relaxation is None else relaxation.x
     points = np.where(np.isnan(precedents.solutions), fallback, precedents.solutions)
     points = program.rounded(np.clip(points, program.lower, program.upper))
-    usable = ~program.broken_rows(points).any(axis=1)
-    usable[usable] = ~program.broken_bounds(points[usable]).any(axis=1)
+    usable = (
+        program.broken_rows(points).sum(axis=1) + program.broken_bounds(points).sum(axis=1) == 0
+    )
     if not program.integer.all() and program.integer.any():
         count = COMPLETED_ENTRIES // (program.matrix.nnz + 1)
         count = min(max(count, FEWEST_COMPLETIONS), MOST_COMPLETIONS)

@@ -31,8 +31,9 @@ def read_solution(path: str | os.PathLike[str]) -> dict[str, float]:
         values = table.numbers(table.require("value", ["value"]))
         return dict(zip(names, values.tolist(), strict=True))
     solution: dict[str, float] = {}
+    content = read_text(path)
     with naming(path):
-        for number, line in enumerate(read_text(path).splitlines(), 1):
+        for number, line in enumerate(content.splitlines(), 1):
             if not line.strip() or line.lstrip().startswith(("#", OBJECTIVE)):
                 continue
             try:
@@ -43,4 +44,6 @@ def read_solution(path: str | os.PathLike[str]) -> dict[str, float]:
             if name in solution:
                 raise InputError(f"line {number} gives {name!r} a second value")
             solution[name] = value
+        if not solution and OBJECTIVE not in content:
+            raise InputError("the file holds no solution")
     return solution
