@@ -28,9 +28,10 @@ class Style:
         return self.effort * (1 + run.iterations + ITERATIONS_PER_NODE * run.nodes)
 
 
-# With a good start in hand, looking for solutions is wasted, and small trees need no restart.
-_DIRECT: Settings = {
+# With a good start in hand, looking for solutions is wasted, and small trees need little care.
+_LEAN: Settings = {
     "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
     "mip_pscost_minreliable": 0,
     "mip_find_analytic_centre": False,
     "mip_heuristic_effort": 0.0,
@@ -39,15 +40,13 @@ _DIRECT: Settings = {
     "mip_heuristic_run_rins": False,
     "mip_heuristic_run_root_reduced_cost": False,
 }
-_ROOT_CUTS: Settings = {**_DIRECT, "mip_allow_cut_separation_at_nodes": False}
+_FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1}
 
 USUAL = Style("HiGHS's usual options", {}, 3.0)
-DIRECT = Style("no heuristics or restarts", _DIRECT, 1.5)
-ROOT_CUTS = Style("no heuristics or restarts, cuts at the root only", _ROOT_CUTS, 1.0)
-FEW_CUTS = Style(
-    "no heuristics or restarts, few cuts", {**_ROOT_CUTS, "mip_pool_soft_limit": 1}, 0.7
-)
-STYLES = (USUAL, ROOT_CUTS, FEW_CUTS, DIRECT)
+ROOT_CUTS = Style("cuts at the root only, and no heuristics or restarts", _LEAN, 1.0)
+FEW_CUTS = Style("few cuts, and no heuristics or restarts", _FEW_CUTS, 0.8)
+RESTARTS = Style("few cuts and no heuristics", {**_FEW_CUTS, "mip_allow_restart": True}, 1.3)
+STYLES = (USUAL, ROOT_CUTS, FEW_CUTS, RESTARTS)
 
 
 @dataclass(frozen=True, eq=False)
