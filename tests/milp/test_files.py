@@ -76,6 +76,7 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
         ("a.lp", "", "a.lp"),
         ("a.mps", MPS.format(sense="").replace("hours 2", "hours 2,5"), "2,5"),
         ("a.mps", MPS.format(sense="").replace("rhs hours", "rhs ours"), "ours"),
+        ("a.mps", MPS.format(sense="").replace("x 10", "x 10\n UP bound x 2"), "duplicate"),
         ("a.mps", MPS.format(sense="")[:-20], "a.mps"),
         ("a.mps", MPS.format(sense="OBJSENSE\n    UPWARDS\n"), "UPWARDS"),
         ("a.mps.gz", gzip.compress(MPS.encode())[:-9], "ended before"),
@@ -85,6 +86,20 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
 def test_a_broken_file_gets_its_cause(tmp_path, name, data, cause):
     with pytest.raises(ww.InputError, match=cause):
         read(tmp_path, name, data)
+
+
+@pytest.mark.parametrize(
+    ("sense", "bound", "value"),
+    [
+        ("MAX", "FX b x 0", 0),
+        ("MIN", "FX b x 1.0", 1),
+        ("MAX", "UP b x 0", 0),
+        ("MAX", "LO b x 0", 1),
+    ],
+)
+def test_a_later_bound_narrows_a_binary_variable(tmp_path, sense, bound, value):
+    text = MPS.format(sense=f"OBJSENSE {sense}\n").replace("UP bound x 10", f"BV b x\n {bound}")
+    assert ww.solve(read(tmp_path, "model.mps", text)).solution == {"x": value}
 
 
 def test_from_highspy():

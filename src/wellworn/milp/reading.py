@@ -19,6 +19,12 @@ _PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)
 _SENSE_SECTION = re.compile(
     rb"^[ \t]*OBJSENSE?\s+(?:^\*.*\n\s*)*([A-Z]+)[ \t]*(?:[*$].*)?\n", re.I | re.M
 )
+# HiGHS also ignores a bound that narrows a binary variable, such as FX after BV.
+_BINARY = re.compile(rb"^ +BV +\S+ +(\S+)", re.M)
+_ZERO_OR_ONE = re.compile(
+    rb"^ +(?P<kind>FX|LO|UP) +\S+ +(?P<name>\S+) +(?P<value>[01](\.0*)?([eE]\+?0+)?) *$", re.M
+)
+_SIDES = {b"FX": ("lower", "upper"), b"LO": ("lower",), b"UP": ("upper",)}
 # Any other warning from the reader means that it dropped or changed something.
 _HARMLESS = re.compile("with spaces|coefficients are summed")
 
@@ -30,15 +36,36 @@ def read_model(path: str | os.PathLike[str], encoding: str | None) -> dict[str, 
     if suffix not in (".mps", ".lp"):
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
     text = b"\n".join([*read_text(path, encoding).encode().splitlines(), b""])
-    sense = (_SENSE_SECTION.search(text) or _PULP_SENSE.search(text)) if suffix == ".mps" else None
+    model = _mps_model(text) if suffix == ".mps" else highs_model(_parse(text, suffix))
+    return {**model, "label": Path(path).name}
+
+
+def _mps_model(text: bytes) -> dict[str, Any]:
+    """Take out what HiGHS would misread, and apply it afterwards. Line numbers stay the same."""
+    sense = _SENSE_SECTION.search(text) or _PULP_SENSE.search(text)
     if sense and not sense[1].upper().startswith((b"MAX", b"MIN")):
         raise InputError(f"OBJSENSE must be MAX or MIN, not {sense[1].decode()}")
-    # Blank lines take the section's place, so that messages give the right line numbers.
-    blanked = _SENSE_SECTION.sub(lambda m: b"\n" * m[0].count(b"\n"), text) if sense else text
-    model = highs_model(_parse(blanked, suffix))
+    text = _SENSE_SECTION.sub(lambda section: b"\n" * section[0].count(b"\n"), text)
+    head, title, bounds = text.partition(b"\nBOUNDS")
+    binaries = set(_BINARY.findall(bounds))
+    narrowed = []
+
+    def take_out(line: re.Match[bytes]) -> bytes:
+        if line["name"] not in binaries:
+            return line[0]
+        narrowed.append((line["name"].decode(), line["kind"], float(line["value"])))
+        return b""
+
+    model = highs_model(_parse(head + title + _ZERO_OR_ONE.sub(take_out, bounds), ".mps"))
     if sense:
         model["maximize"] = sense[1].upper().startswith(b"MAX")
-    return {**model, "label": Path(path).name}
+    columns = {name: column for column, name in enumerate(model["names"])} if narrowed else {}
+    for name, kind, value in narrowed:
+        if name not in columns:
+            raise InputError(f"the bounds of {name!r} cannot be read")
+        for side in _SIDES[kind]:
+            model[side][columns[name]] = value
+    return model
 
 
 def highs_model(model: Any) -> dict[str, Any]:
@@ -67,8 +94,8 @@ def highs_model(model: Any) -> dict[str, Any]:
         ),
         "row_lower": model.row_lower_,
         "row_upper": model.row_upper_,
-        "lower": model.col_lower_,
-        "upper": model.col_upper_,
+        "lower": np.array(model.col_lower_),
+        "upper": np.array(model.col_upper_),
         "integer": np.isin(kinds, [int(_Kind.kInteger), int(_Kind.kSemiInteger)]),
         "semi": np.isin(kinds, [int(_Kind.kSemiContinuous), int(_Kind.kSemiInteger)]),
         "maximize": model.sense_ == highspy.ObjSense.kMaximize,
