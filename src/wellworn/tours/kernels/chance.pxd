@@ -9,3 +9,4 @@ cdef class Chance:
     cdef uint64_t bits(self) noexcept nogil
     cdef int below(self, int limit) noexcept nogil
     cdef double uniform(self) noexcept nogil
+    cpdef void shuffle(self, int[::1] items) noexcept nogil

@@ -1,5 +1,8 @@
 """Random numbers that belong to one search, so that threads repeat their own results."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class Chance:
     """A 64-bit linear congruential generator with Knuth's constants, read from its top half."""
@@ -17,3 +20,8 @@ class Chance:
 
     def uniform(self) -> float:
         return self.bits() / 4294967296.0
+
+    def shuffle(self, items: NDArray[np.int32]) -> None:
+        for i in range(1, len(items)):
+            j = self.below(i + 1)
+            items[i], items[j] = items[j], items[i]

@@ -10,7 +10,8 @@ cdef class Costs:
     cdef readonly bint directed
     cdef int shape
     cdef double grain, rounding, radius
-    cdef int64_t unit
+    cdef int64_t unit, bonus
+    cdef const int[::1] habit
     cdef const int64_t[:, ::1] matrix
     cdef const double[:, ::1] points
     cdef const int64_t[::1] joining
@@ -20,3 +21,7 @@ cdef class Costs:
     cdef int64_t plain(self, int a, int b) noexcept nogil
     cdef double _arc(self, double chord) noexcept nogil
     cpdef int64_t length(self, const int[::1] loop) noexcept nogil
+    cdef void _fill(
+        self, const int[::1] origins, const int[::1] targets, int64_t[::1] costs
+    ) noexcept nogil
+    cdef Costs _copy(self)

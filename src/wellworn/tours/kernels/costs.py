@@ -36,14 +36,28 @@ class Costs:
         self.shape, self.points, self.joining = SHAPES[shape], points, joining
         self.unit, self.grain, self.rounding, self.radius = unit, 1.0 / unit, rounding, radius
 
-    def penalise(self, leaving: NDArray[np.int64], entering: NDArray[np.int64]) -> None:
-        self.leaving, self.entering = leaving, entering
+    def penalised(self, leaving: NDArray[np.int64], entering: NDArray[np.int64]) -> "Costs":
+        twin = self._copy()
+        twin.leaving, twin.entering = leaving, entering
+        return twin
+
+    def favouring(self, habit: NDArray[np.int32], bonus: int) -> "Costs":
+        """Directed costs in which the leg from each node a to `habit[a]` is `bonus` cheaper."""
+        twin = self._copy()
+        twin.directed, twin.habit, twin.bonus = True, habit, bonus
+        return twin
+
+    @property
+    def penalties(self) -> NDArray[np.int64]:
+        """A copy of each node's penalty for leaving it, and of that for entering it."""
+        return np.array([self.leaving, self.entering])
 
     def between(self, a: int, b: int) -> int:
-        return self.plain(a, b) + self.leaving[a] + self.entering[b]
+        cost = self.plain(a, b) + self.leaving[a] + self.entering[b]
+        return cost - self.bonus if self.bonus and self.habit[a] == b else cost
 
     def plain(self, a: int, b: int) -> int:
-        """The cost without penalties."""
+        """The cost with no penalty or bonus."""
         if self.shape == MATRIX:
             return self.matrix[a, b]
         if a == self.joint or b == self.joint:
@@ -69,8 +83,29 @@ class Costs:
         return chord * (1 + square * (1.0 / 6 + square * (3.0 / 40 + square * (5.0 / 112))))
 
     def length(self, loop: NDArray[np.int32]) -> int:
-        """The cost of a closed loop, without penalties."""
+        """The cost of a closed loop, with no penalty or bonus."""
         total = self.plain(loop[len(loop) - 1], loop[0])
         for i in range(1, len(loop)):
             total += self.plain(loop[i - 1], loop[i])
         return total
+
+    def of_legs(self, origins: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int64]:
+        costs = np.empty(len(origins), np.int64)
+        self._fill(origins, targets, costs)
+        return costs
+
+    def _fill(
+        self, origins: NDArray[np.int32], targets: NDArray[np.int32], costs: NDArray[np.int64]
+    ) -> None:
+        for leg in range(len(costs)):
+            costs[leg] = self.between(origins[leg], targets[leg])
+
+    def _copy(self) -> "Costs":
+        twin = Costs(self.size, self.joint, self.directed)
+        twin.shape, twin.leaving, twin.entering = self.shape, self.leaving, self.entering
+        if self.shape == MATRIX:
+            twin.matrix = self.matrix
+        else:
+            twin.points, twin.joining, twin.radius = self.points, self.joining, self.radius
+            twin.unit, twin.grain, twin.rounding = self.unit, self.grain, self.rounding
+        return twin

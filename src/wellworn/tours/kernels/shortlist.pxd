@@ -12,5 +12,8 @@ cdef class Shortlist:
 
     cdef int64_t bar(self, int a) noexcept nogil
     cdef void offer(self, int a, int b, int64_t score) noexcept nogil
-    cpdef void price(self, Shortlist chosen, Costs costs, bint incoming) noexcept nogil
+    cpdef void offer_legs(
+        self, const int[::1] origins, const int[::1] targets, const int64_t[::1] scores
+    ) noexcept nogil
+    cpdef void price(self, Shortlist chosen, int count, Costs costs, bint incoming) noexcept nogil
     cpdef void scan(self, Costs costs, bint incoming, int first, int stop) noexcept nogil

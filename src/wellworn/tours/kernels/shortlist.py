@@ -20,8 +20,8 @@ class Shortlist:
         return np.asarray(self.nodes)
 
     @property
-    def score_table(self) -> NDArray[np.int64]:
-        return np.asarray(self.scores)
+    def bars(self) -> NDArray[np.int64]:
+        return np.asarray(self.scores)[:, self.width - 1]
 
     def bar(self, a: int) -> int:
         """The score to get under, to enter the list of `a`."""
@@ -39,10 +39,16 @@ class Shortlist:
             i -= 1
         self.nodes[a, i], self.scores[a, i] = b, score
 
-    def price(self, chosen: "Shortlist", costs: Costs, incoming: bool) -> None:
-        """Offer the nodes of another list, scored by the cost of the leg to them or from them."""
+    def offer_legs(
+        self, origins: NDArray[np.int32], targets: NDArray[np.int32], scores: NDArray[np.int64]
+    ) -> None:
+        for leg in range(len(scores)):
+            self.offer(origins[leg], targets[leg], scores[leg])
+
+    def price(self, chosen: "Shortlist", count: int, costs: Costs, incoming: bool) -> None:
+        """Offer the first `count` nodes of other lists, at the cost of the leg to or from them."""
         for a in range(chosen.size):
-            for i in range(chosen.width):
+            for i in range(min(count, chosen.width)):
                 b = chosen.nodes[a, i]
                 if b >= 0:
                     self.offer(a, b, costs.between(b, a) if incoming else costs.between(a, b))

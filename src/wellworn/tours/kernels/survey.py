@@ -10,4 +10,4 @@ def fill_legs(costs: Costs, origins: NDArray[np.int32], table: NDArray[np.int64]
     """Row i gets the cost from `origins[i]` to each node that has a column."""
     for i in range(len(origins)):
         for node in range(table.shape[1]):
-            table[i, node] = costs.plain(origins[i], node)
+            table[i, node] = costs.plain(origins[i], node) if origins[i] != node else 0

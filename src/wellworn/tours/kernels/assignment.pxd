@@ -1,0 +1,18 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+
+@cython.final
+cdef class Assignment:
+    cdef const int64_t[:, ::1] matrix
+    cdef int size, done
+    cdef int64_t work
+    cdef int64_t[::1] row_prices, column_prices, distances
+    cdef int[::1] after, before, reached_from, columns, ring_of
+
+    cpdef bint run(self, int64_t work)
+    cpdef void patch(self, int[::1] loop)
+    cdef void _augment(self, int first) noexcept nogil
+    cdef int _label_ring(self, int node, int ring) noexcept nogil
+    @cython.locals(cost=int64_t)
+    cdef void _splice(self, int node) noexcept nogil

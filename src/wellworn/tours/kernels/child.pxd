@@ -1,0 +1,31 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.tours.kernels.costs cimport Costs
+from wellworn.tours.kernels.differences cimport Differences
+from wellworn.tours.kernels.population cimport Population
+from wellworn.tours.kernels.shortlist cimport Shortlist
+
+cdef int MAX_CUTS
+
+
+@cython.final
+cdef class Child:
+    cdef Costs costs
+    cdef Population population
+    cdef Shortlist outgoing
+    cdef int size, parent, cut_count, rings, changes
+    cdef int64_t gain, stamp, work
+    cdef int[::1] cuts, ranks, mates, ring_of, ring_sizes, members
+    cdef int[:, ::1] log
+    cdef int64_t[::1] inside
+
+    cdef bint make(self, int parent, Differences differences, int cycle, int64_t floor) noexcept nogil
+    cdef void undo(self) noexcept nogil
+    cdef void _find_rings(self, Differences differences, int start) noexcept nogil
+    cdef int _port(self, Differences differences, int start, int i) noexcept nogil
+    cdef bint _join_smallest_ring(self) noexcept nogil
+    cdef int _list_members(self, int ring) noexcept nogil
+    cdef inline int _stretch_of(self, int node) noexcept nogil
+    cdef inline int _stretch_size(self, int stretch) noexcept nogil
+    cdef inline void _relink(self, int node, int side, int old, int new) noexcept nogil

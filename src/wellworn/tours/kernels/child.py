@@ -1,0 +1,161 @@
+"""One child of edge assembly crossover: a parent that has traded the legs of one cycle."""
+
+import numpy as np
+from cython.cimports.libc.stdint import INT64_MAX
+
+from wellworn.tours.kernels.costs import Costs
+from wellworn.tours.kernels.differences import Differences
+from wellworn.tours.kernels.population import Population
+from wellworn.tours.kernels.shortlist import Shortlist
+
+MAX_CUTS = 256
+
+
+class Child:
+    """Edits the parent's links in place, and logs each edit as (node, side, old, new).
+
+    The trade cuts the parent's order into stretches and links them into one ring or several,
+    which are then joined. Stretch i ends at cut i. Port 2i is the node before cut i, and port
+    2i + 1 the node after it. All this takes time in the cuts and the small rings only.
+    """
+
+    def __init__(self, costs: Costs, population: Population, outgoing: Shortlist) -> None:
+        self.costs, self.population, self.outgoing = costs, population, outgoing
+        self.size = costs.size
+        self.cuts, self.ranks, self.ring_of, self.ring_sizes = np.empty((4, MAX_CUTS), np.int32)
+        self.mates = np.empty(2 * MAX_CUTS, np.int32)
+        self.log = np.empty((6 * MAX_CUTS, 4), np.int32)
+        self.members = np.empty(self.size, np.int32)
+        self.inside = np.zeros(self.size, np.int64)
+
+    def make(self, parent: int, differences: Differences, cycle: int, floor: int) -> bool:
+        """True if the child is one loop that gains more than `floor`. Undo it or keep it."""
+        start, stop = differences.starts[cycle], differences.starts[cycle + 1]
+        self.parent, self.gain, self.changes = parent, differences.gains[cycle], 0
+        self.cut_count = (stop - start) // 2
+        if self.cut_count > MAX_CUTS:
+            return False
+        self.work += self.cut_count
+        before = differences.nodes[stop - 1]
+        for i in range(start, stop, 2):
+            node, after = differences.nodes[i], differences.nodes[i + 1]
+            self._relink(node, 1, after, before)
+            self._relink(after, 0, node, differences.nodes[i + 2 if i + 2 < stop else start])
+            before = after
+        self._find_rings(differences, start)
+        for _ in range(self.rings - 1):
+            if self.gain <= floor or not self._join_smallest_ring():
+                return False
+        return self.gain > floor
+
+    def undo(self) -> None:
+        for i in range(self.changes - 1, -1, -1):
+            self.population.links[self.parent, 2 * self.log[i, 0] + self.log[i, 1]] = self.log[i, 2]
+
+    def _find_rings(self, differences: Differences, start: int) -> None:
+        count = self.cut_count
+        for i in range(count):
+            a = self.population.places[self.parent, differences.nodes[start + 2 * i]]
+            b = self.population.places[self.parent, differences.nodes[start + 2 * i + 1]]
+            self.ring_of[i] = min(a, b) if abs(a - b) == 1 else self.size - 1
+        for i in range(count):  # Sorting by counting has no branch to miss.
+            rank, cut = 0, self.ring_of[i]
+            for j in range(count):
+                rank += 1 if self.ring_of[j] < cut else 0
+            self.ranks[i], self.cuts[rank] = rank, cut
+        before = self._port(differences, start, 2 * count - 1)
+        for i in range(count):
+            port = self._port(differences, start, 2 * i)
+            self.mates[port], self.mates[before] = before, port
+            before = port ^ 1
+            self.ring_of[i] = -1
+
+        self.rings = 0
+        for first in range(count):
+            if self.ring_of[first] < 0:
+                stretch, port, size = first, 2 * first, 0
+                while self.ring_of[stretch] < 0:
+                    self.ring_of[stretch] = self.rings
+                    size += self._stretch_size(stretch)
+                    port = self.mates[port]
+                    port = (port + 1 if port & 1 else port + 2 * count - 1) % (2 * count)
+                    stretch = ((port + 1) >> 1) % count
+                self.ring_sizes[self.rings] = size
+                self.rings += 1
+
+    def _port(self, differences: Differences, start: int, i: int) -> int:
+        rank = self.ranks[i >> 1]
+        place = self.population.places[self.parent, differences.nodes[start + i]]
+        return 2 * rank + (place != self.cuts[rank])
+
+    def _join_smallest_ring(self) -> bool:
+        """Cut a-a2 in that ring and b-b2 in another; join a to b and b2 to a2, at least cost."""
+        ring = 0
+        for other in range(self.rings):
+            if self.ring_sizes[other] < self.ring_sizes[ring]:
+                ring = other
+        lowest = INT64_MAX
+        best_a, best_a2, best_b, best_b2 = 0, 0, 0, 0
+        sides = 1 if self.costs.directed else 2
+        for i in range(self._list_members(ring)):
+            a = self.members[i]
+            for rank in range(self.outgoing.width):
+                b = self.outgoing.nodes[a, rank]
+                if b < 0 or self.inside[b] == self.stamp:
+                    continue
+                self.work += 2
+                for b_side in range(sides):
+                    b2 = self.population.links[self.parent, 2 * b + b_side]
+                    half = self.outgoing.scores[a, rank] - self.costs.between(b2, b)
+                    for a_side in range(sides):
+                        a2 = self.population.links[self.parent, 2 * a + 1 - a_side]
+                        cost = half + self.costs.between(b2, a2) - self.costs.between(a, a2)
+                        if cost < lowest:
+                            lowest, best_a, best_a2, best_b, best_b2 = cost, a, a2, b, b2
+        if lowest == INT64_MAX:
+            return False
+        self.gain -= lowest
+        self._relink(best_a, 1, best_a2, best_b)
+        self._relink(best_a2, 0, best_a, best_b2)
+        self._relink(best_b, 0, best_b2, best_a)
+        self._relink(best_b2, 1, best_b, best_a2)
+        joined = self.ring_of[self._stretch_of(best_b)]
+        for stretch in range(self.cut_count):
+            if self.ring_of[stretch] == ring:
+                self.ring_of[stretch] = joined
+        self.ring_sizes[joined] += self.ring_sizes[ring]
+        self.ring_sizes[ring] = self.size + 1
+        return True
+
+    def _list_members(self, ring: int) -> int:
+        self.stamp += 1
+        count = 0
+        for stretch in range(self.cut_count):
+            if self.ring_of[stretch] == ring:
+                place = self.cuts[stretch]
+                for _ in range(self._stretch_size(stretch)):
+                    node = self.population.orders[self.parent, place]
+                    self.members[count], self.inside[node] = node, self.stamp
+                    count += 1
+                    place = place - 1 if place else self.size - 1
+        self.work += count // 2
+        return count
+
+    def _stretch_of(self, node: int) -> int:
+        stretch = 0
+        for i in range(self.cut_count):
+            stretch += 1 if self.cuts[i] < self.population.places[self.parent, node] else 0
+        return stretch % self.cut_count
+
+    def _stretch_size(self, stretch: int) -> int:
+        previous = self.cuts[stretch - 1] if stretch else self.cuts[self.cut_count - 1] - self.size
+        return self.cuts[stretch] - previous
+
+    def _relink(self, node: int, side: int, old: int, new: int) -> None:
+        """Undirected links have no sides: there, the one that holds `old` is replaced."""
+        if not self.costs.directed:
+            side = self.population.links[self.parent, 2 * node + 1] == old
+        self.population.links[self.parent, 2 * node + side] = new
+        self.log[self.changes, 0], self.log[self.changes, 1] = node, side
+        self.log[self.changes, 2], self.log[self.changes, 3] = old, new
+        self.changes += 1

@@ -1,0 +1,102 @@
+"""Where two loops differ, as cycles that take a leg of A and a leg of B in turn."""
+
+import numpy as np
+
+from wellworn.tours.kernels.chance import Chance
+from wellworn.tours.kernels.costs import Costs
+from wellworn.tours.kernels.population import Population
+
+
+class Differences:
+    """Cycle i is `nodes[starts[i] : starts[i + 1]]`, and its first leg is A's.
+
+    A directed cycle runs along A's legs and against B's. `gains[i]` is what A saves by trading
+    its legs in the cycle for B's.
+    """
+
+    def __init__(self, costs: Costs, population: Population, chance: Chance) -> None:
+        self.costs, self.population, self.chance = costs, population, chance
+        size = costs.size
+        self.nodes, self.trail = np.empty((2, 2 * size + 1), np.int32)
+        self.starts, self.seeds = np.zeros((2, size + 1), np.int32)
+        self.gains = np.empty(size, np.int64)
+        self.unused = np.empty((2, 2 * size), np.int32)
+        self.seen_at = np.full((2, size), -1, np.int32)
+
+    def find(self, a: int, b: int) -> None:
+        self._collect(a, b)
+        self.count = 0
+        for i in range(self.differing):
+            seed = self.seeds[i]
+            while self.unused[0, 2 * seed] >= 0:
+                self._trace(seed)
+
+    def _collect(self, a: int, b: int) -> None:
+        """Note, for each parent and node, the legs that the other parent lacks: 0, 1 or 2."""
+        differing, directed = 0, 1 if self.costs.directed else 0
+        for node in range(self.costs.size):
+            a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
+            b0, b1 = self.population.links[b, 2 * node], self.population.links[b, 2 * node + 1]
+            self.seeds[differing] = node
+            # Bit tricks, as a branch here would miss: zero if equal as they stand, or crosswise.
+            straight, crosswise = a0 ^ b0 | a1 ^ b1, a0 ^ b1 | a1 ^ b0 | directed
+            differing += min(straight, crosswise, 1)
+        self.differing = differing
+        for i in range(differing):
+            node = self.seeds[i]
+            a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
+            b0, b1 = self.population.links[b, 2 * node], self.population.links[b, 2 * node + 1]
+            if self.costs.directed:
+                a0, a1, b0, b1 = -1 if a1 == b1 else a1, -1, -1 if a0 == b0 else b0, -1
+            else:
+                if a0 == b0 or a0 == b1:
+                    a0, a1 = a1, a0
+                if b0 == a1:
+                    b0, b1 = b1, b0
+                if a1 == b1:
+                    a1, b1 = -1, -1
+            self.unused[0, 2 * node], self.unused[0, 2 * node + 1] = a0, a1
+            self.unused[1, 2 * node], self.unused[1, 2 * node + 1] = b0, b1
+
+    def _trace(self, seed: int) -> None:
+        """Walk at random over unused legs, and cut a cycle off whenever the walk meets itself."""
+        self.trail[0], self.seen_at[0, seed] = seed, 0
+        length = 0
+        while True:
+            node = self._take(length & 1, self.trail[length])
+            length += 1
+            earlier = self.seen_at[length & 1, node]
+            self.trail[length] = node
+            if earlier < 0:
+                self.seen_at[length & 1, node] = length
+                continue
+            self._record(earlier, length)
+            for i in range(earlier + 1, length):
+                self.seen_at[i & 1, self.trail[i]] = -1
+            length = earlier
+            if length == 0:
+                self.seen_at[0, seed] = -1
+                return
+
+    def _take(self, parent: int, node: int) -> int:
+        other, spare = self.unused[parent, 2 * node], self.unused[parent, 2 * node + 1]
+        if spare >= 0 and self.chance.below(2):
+            other, spare = spare, other
+        self.unused[parent, 2 * node], self.unused[parent, 2 * node + 1] = spare, -1
+        if not self.costs.directed:
+            both = self.unused[parent, 2 * other] + self.unused[parent, 2 * other + 1]
+            self.unused[parent, 2 * other], self.unused[parent, 2 * other + 1] = both - node, -1
+        return other
+
+    def _record(self, first: int, stop: int) -> None:
+        start, length = self.starts[self.count], stop - first
+        for i in range(length):
+            self.nodes[start + i] = self.trail[first + (first & 1) + i]
+        gain, before = 0, self.nodes[start + length - 1]
+        for i in range(start, start + length, 2):
+            node = self.nodes[i]
+            gain += self.costs.between(node, self.nodes[i + 1]) - self.costs.between(node, before)
+            before = self.nodes[i + 1]
+        self.gains[self.count] = gain
+        self.count += 1
+        self.starts[self.count] = start + length

@@ -1,0 +1,243 @@
+"""Lin and Kernighan's variable-depth search (1973), in steps that each exchange three legs.
+
+Cutting the leg t1-t2 leaves a path from its head t2 to its tail t1. A step joins the head to t3,
+cuts t3-t4, joins t4 to t5 and cuts t5-t6, which makes t6 the new head. The chain of steps ends
+as soon as joining head and tail gives a cheaper loop. With directed costs only the step that
+reverses nothing is taken, as in Kanellakis and Papadimitriou (1980).
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.stdint import INT64_MIN
+
+from wellworn.tours.kernels.costs import Costs
+from wellworn.tours.kernels.route import Route
+from wellworn.tours.kernels.shortlist import Shortlist
+
+MAX_DEPTH = 32
+
+# What a step does to the path, given two positions `near` and `far`.
+TWO_FLIPS = 0  # Reverse all before `near`, then all before `far`.
+SWAP = 1  # The stretch before `near` and the stretch from there to `far` change places.
+TURN_BOTH = 2  # Each of those stretches is reversed where it lies.
+
+
+class Draft:
+    """The route as it would be after some reversals. Most chains fail, and cost no writes."""
+
+    def __init__(self, route: Route) -> None:
+        self.route = route
+        self.starts = np.empty(3 * MAX_DEPTH, np.int32)
+        self.stops = np.empty(3 * MAX_DEPTH, np.int32)
+        self.cut_at = np.zeros(self.route.size, np.int64)
+
+    def begin(self, head: int, direction: int) -> None:
+        self.route.view(head, direction)
+        self.count = 0
+        self.stamp += 1
+
+    def locate(self, node: int) -> None:
+        """Set the node's `position`, and the `sign` of a step along the draft in the array."""
+        sign = self.route.step
+        position = (self.route.place[node] - self.route.origin) * sign
+        position += self.route.size if position < 0 else 0
+        for i in range(self.count):
+            start, stop = self.starts[i], self.stops[i]
+            inside = (start - 1 - position & position - stop) >> 31  # A mask: branches would miss.
+            position += (start + stop - 1 - 2 * position) & inside
+            sign -= 2 * sign & inside
+        self.position, self.sign = position, sign
+
+    def beside(self, node: int, side: int) -> int:
+        """The node's neighbour in the array, or -1 if the draft has cut the leg between them."""
+        place = self.route.place[node]
+        other = place + side
+        other = other + self.route.size if other < 0 else other
+        other = 0 if other == self.route.size else other
+        if self.cut_at[place if side > 0 else other] == self.stamp:
+            return -1
+        return self.route.order[other]
+
+    def cut(self, a: int, b: int) -> None:
+        low = min(self.route.place[a], self.route.place[b])
+        high = max(self.route.place[a], self.route.place[b])
+        self.cut_at[low if high == low + 1 else high] = self.stamp
+
+    def reverse(self, start: int, stop: int) -> None:
+        self.starts[self.count], self.stops[self.count] = start, stop
+        self.count += 1
+
+    def commit(self) -> None:
+        for i in range(self.count):
+            self.route.reverse(self.starts[i], self.stops[i])
+
+
+class LinKernighan:
+    """Improves its route from each node that is awake, and wakes the nodes that a move touches."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.route = Route(self.size)
+        self.draft = Draft(self.route)
+        self.trusted = np.full((size, 2), -1, np.int32)
+        self.queue = np.empty(self.size, np.int32)
+        self.is_waiting = np.zeros(self.size, np.uint8)
+        self.touched = np.empty(4 * MAX_DEPTH + 2, np.int32)
+
+    def use(self, costs: Costs, outgoing: Shortlist, incoming: Shortlist, depth: int) -> None:
+        """Search over these candidates, listed by their cost, in chains of up to `depth` steps."""
+        self.costs, self.outgoing, self.incoming = costs, outgoing, incoming
+        self.depth = min(depth, MAX_DEPTH)
+
+    def trust(self) -> None:
+        """From now on, start no chain by cutting a leg of the present route.
+
+        A leg that two local optima share is rarely wrong, and a chain that fails costs the most.
+        """
+        before = self.route.previous(0)
+        node = 0
+        for _ in range(self.size):
+            self.trusted[node, 0], self.trusted[before, 1] = before, node
+            before, node = node, self.route.next(node)
+
+    def doubt(self) -> None:
+        self.trusted[:, :] = -1
+
+    def wake(self, node: int) -> None:
+        if not self.is_waiting[node]:
+            self.is_waiting[node] = True
+            self.queue[(self.first_waiting + self.waiting) % self.size] = node
+            self.waiting += 1
+
+    def wake_all(self) -> None:
+        for i in range(self.size):
+            self.wake(self.route.order[i])
+
+    def run(self, work: int) -> bool:
+        """Descend for at most about `work`. True once no node is awake."""
+        with cython.nogil:
+            settled = self.descend(self.work + work)
+        return settled
+
+    def descend(self, until: int) -> bool:
+        while self.waiting and self.work < until:
+            node = self.queue[self.first_waiting]
+            self.first_waiting = (self.first_waiting + 1) % self.size
+            self.waiting -= 1
+            self.is_waiting[node] = False
+            if not self._improve(node, 1):
+                self._improve(node, -1)
+        return self.waiting == 0
+
+    def _improve(self, t1: int, direction: int) -> bool:
+        head = self.route.next(t1) if direction > 0 else self.route.previous(t1)
+        ahead, behind = (
+            self.trusted[t1, (1 + direction) >> 1],
+            self.trusted[t1, (1 - direction) >> 1],
+        )
+        if head == ahead or (head == behind and not self.costs.directed):
+            return False
+        self.tail, self.forward, self.closed = t1, direction > 0, False
+        self.gain = self._leg(t1, head)
+        self.draft.begin(head, direction)
+        self.draft.cut(t1, head)
+        self.touched[0], self.touched[1], self.touches = t1, head, 2
+        for _ in range(self.depth):
+            self._choose_step(head)
+            if self.best_gain == INT64_MIN:
+                return False
+            self._take_step()
+            if self.closed:
+                self.draft.commit()
+                self.gained += self.gain
+                for i in range(self.touches):
+                    self.wake(self.touched[i])
+                return True
+            head = self.t6
+        return False
+
+    def _choose_step(self, t2: int) -> None:
+        """Find the first step that closes with a profit, or else the one with most in hand."""
+        self.best_gain = INT64_MIN
+        last = self.size - 1
+        for i in range(self.outgoing.width):
+            t3 = self._candidate(t2, i, self.gain)
+            if t3 < 0:
+                break
+            self.draft.locate(t3)
+            p, sign3 = self.draft.position, self.draft.sign
+            if p == last or (p == 1 and not self.costs.directed):
+                continue
+            for side in range(1 if self.costs.directed else -1, 2, 2):
+                t4 = self.draft.beside(t3, side * sign3)
+                if t4 < 0:
+                    continue
+                gain = self.gain - self._price(t2, i) + self._leg(t3, t4)
+                if side < 0 and gain > self._leg(self.tail, t4):
+                    self._consider(t3, t4, t3, t4, gain, TWO_FLIPS, p, 0)  # Plain 2-opt will do.
+                    return
+                for j in range(self.outgoing.width):
+                    t5 = self._candidate(t4, j, gain)
+                    if t5 < 0:
+                        break
+                    if t5 == t3:
+                        continue
+                    self.work += 1
+                    self.draft.locate(t5)
+                    q, sign5 = self.draft.position, self.draft.sign
+                    left = gain - self._price(t4, j)
+                    if side < 0:
+                        flipped = p - 1 - q if q < p else q
+                        if 1 < flipped < last:
+                            t6 = self.draft.beside(t5, sign5 if q < p else -sign5)
+                            self._consider(t3, t4, t5, t6, left, TWO_FLIPS, p, flipped)
+                    elif q < p:  # Joining t2 to t3 made a ring, which t5 must break open.
+                        t6 = self.draft.beside(t5, sign5)
+                        self._consider(t3, t4, t5, t6, left, SWAP, q + 1, p + 1)
+                        if not (self.closed or self.costs.directed):
+                            t6 = self.draft.beside(t5, -sign5)
+                            self._consider(t3, t4, t5, t6, left, TURN_BOTH, q, p + 1)
+                    if self.closed:
+                        return
+
+    def _consider(
+        self, t3: int, t4: int, t5: int, t6: int, gain: int, kind: int, near: int, far: int
+    ) -> None:
+        if t6 < 0:
+            return
+        if far:
+            gain += self._leg(t5, t6)
+        profit = gain - self._leg(self.tail, t6)
+        self.closed = profit > 0
+        if self.closed or gain > self.best_gain:
+            self.best_gain = profit if self.closed else gain
+            self.t3, self.t4, self.t5, self.t6 = t3, t4, t5, t6
+            self.kind, self.near, self.far = kind, near, far
+
+    def _take_step(self) -> None:
+        self.gain = self.best_gain
+        self.draft.cut(self.t3, self.t4)
+        self.draft.cut(self.t5, self.t6)
+        self.draft.reverse(0, self.near)
+        self.draft.reverse(0 if self.kind == TWO_FLIPS else self.near, self.far)
+        if self.kind == SWAP:
+            self.draft.reverse(0, self.far)
+        at = self.touches
+        self.touched[at], self.touched[at + 1] = self.t3, self.t4
+        self.touched[at + 2], self.touched[at + 3] = self.t5, self.t6
+        self.touches += 4
+
+    def _leg(self, a: int, head: int) -> int:
+        """The cost of the leg that has `a` before `head`, as the path is read."""
+        return self.costs.between(a, head) if self.forward else self.costs.between(head, a)
+
+    def _candidate(self, head: int, rank: int, gain: int) -> int:
+        """A node to join the head to, or -1 once that would cost all the gain in hand."""
+        if self._price(head, rank) >= gain:
+            return -1
+        return self.incoming.nodes[head, rank] if self.forward else self.outgoing.nodes[head, rank]
+
+    def _price(self, head: int, rank: int) -> int:
+        if self.forward:
+            return self.incoming.scores[head, rank]
+        return self.outgoing.scores[head, rank]

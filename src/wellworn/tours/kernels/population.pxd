@@ -1,0 +1,13 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+
+@cython.final
+cdef class Population:
+    cdef readonly int size, count
+    cdef int[:, ::1] orders, places, links
+    cdef int64_t[::1] lengths
+
+    cpdef void put(self, int member, const int[::1] loop, int64_t length) noexcept nogil
+    @cython.locals(node=int, before=int)
+    cdef void follow_links(self, int member) noexcept nogil

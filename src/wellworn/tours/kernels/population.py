@@ -1,0 +1,40 @@
+"""Loops kept side by side, in the forms that crossover needs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Population:
+    """`links[member, 2 * node]` is the node before, and the next entry is the node after."""
+
+    def __init__(self, count: int, size: int) -> None:
+        self.count, self.size = count, size
+        self.orders, self.places = np.empty((2, count, size), np.int32)
+        self.links = np.empty((count, 2 * size), np.int32)
+        self.lengths = np.zeros(count, np.int64)
+
+    @property
+    def loops(self) -> NDArray[np.int32]:
+        return np.asarray(self.orders)
+
+    @property
+    def costs(self) -> NDArray[np.int64]:
+        return np.asarray(self.lengths)
+
+    def put(self, member: int, loop: NDArray[np.int32], length: int) -> None:
+        self.lengths[member] = length
+        before = loop[self.size - 1]
+        for i in range(self.size):
+            node = loop[i]
+            self.orders[member, i], self.places[member, node] = node, i
+            self.links[member, 2 * node], self.links[member, 2 * before + 1] = before, node
+            before = node
+
+    def follow_links(self, member: int) -> None:
+        """Bring the order up to date with the links, whose two entries may have changed sides."""
+        before, node = self.links[member, 0], 0
+        for i in range(self.size):
+            self.orders[member, i], self.places[member, node] = node, i
+            after = self.links[member, 2 * node] + self.links[member, 2 * node + 1] - before
+            self.links[member, 2 * node], self.links[member, 2 * node + 1] = before, after
+            before, node = node, after

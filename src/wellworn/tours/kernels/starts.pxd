@@ -1,0 +1,25 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.tours.kernels.chance cimport Chance
+from wellworn.tours.kernels.lin_kernighan cimport LinKernighan
+
+cdef int WINDOW, ABSENT
+
+
+@cython.final
+cdef class Starts:
+    cdef LinKernighan search
+    cdef Chance chance
+    cdef int size, window, spot
+    cdef int64_t detour
+    cdef int[::1] loop, after, before
+
+    cpdef void walk(self)
+    cpdef void adapt(self, const int[::1] remembered)
+    cdef int _nearest_unvisited(self, int node) noexcept nogil
+    cdef int _skeleton(self, const int[::1] remembered) noexcept nogil
+    @cython.locals(a=int)
+    cdef void _insert(self, int node) noexcept nogil
+    cdef inline void _try_after(self, int a, int node) noexcept nogil
+    cdef inline void _link(self, int a, int b) noexcept nogil

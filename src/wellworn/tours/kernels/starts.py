@@ -1,0 +1,137 @@
+"""First loops for the local search: a greedy walk, or a remembered loop adapted to today."""
+
+import cython
+import numpy as np
+from cython.cimports.libc.stdint import INT64_MAX
+from numpy.typing import NDArray
+
+from wellworn.tours.kernels.chance import Chance
+from wellworn.tours.kernels.lin_kernighan import LinKernighan
+
+WINDOW = 32
+ABSENT = -1
+
+
+class Starts:
+    """Each method loads the search's route and wakes the nodes that are worth improving."""
+
+    def __init__(self, search: LinKernighan, chance: Chance, spatial: bool) -> None:
+        """If the nodes are numbered in `spatial` order, near ones are sought by number."""
+        self.search, self.chance = search, chance
+        self.size = self.search.size
+        self.window = WINDOW if spatial else self.size
+        self.loop = np.empty(self.size, np.int32)
+        self.after, self.before = np.empty(self.size, np.int32), np.empty(self.size, np.int32)
+
+    def walk(self) -> None:
+        """From a random node, go on to the nearest one that is not yet visited."""
+        with cython.nogil:
+            for node in range(self.size):  # A ring of the unvisited nodes, by number.
+                self._link(node, (node + 1) % self.size)
+            node = self.chance.below(self.size)
+            for i in range(self.size - 1):
+                self.loop[i] = node
+                self._link(self.before[node], self.after[node])
+                following = self._nearest_unvisited(node)
+                self.after[node], node = ABSENT, following
+            self.loop[self.size - 1] = node
+            self.search.route.load(self.loop)
+            self.search.work += self.size
+            self.search.wake_all()
+
+    def adapt(self, remembered: NDArray[np.int32]) -> None:
+        """Keep the order of the remembered nodes, and insert the rest where each costs least.
+
+        Repeats and entries of -1 are passed over. With nothing remembered,
+        this is random insertion, which finds good ways between clusters.
+        """
+        with cython.nogil:
+            node = self._skeleton(remembered)
+            missing = 0
+            for new in range(self.size):
+                if self.after[new] == ABSENT:
+                    i = self.chance.below(missing + 1)
+                    self.loop[missing], self.loop[i] = self.loop[i], new
+                    missing += 1
+            for i in range(missing):
+                self._insert(self.loop[i])
+            for i in range(self.size):
+                self.loop[i], node = node, self.after[node]
+            self.search.route.load(self.loop)
+            self.search.work += self.size
+
+    def _nearest_unvisited(self, node: int) -> int:
+        for rank in range(self.search.outgoing.width):
+            other = self.search.outgoing.nodes[node, rank]
+            if other >= 0 and self.after[other] != ABSENT:
+                return other
+        up, down = self.after[node], self.before[node]
+        nearest, lowest = up, INT64_MAX
+        for _ in range(self.window):
+            for side in range(2):
+                other = up if side else down
+                cost = self.search.costs.between(node, other)
+                if cost < lowest:
+                    nearest, lowest = other, cost
+            if up == down or self.after[up] == down:
+                break
+            up, down = self.after[up], self.before[down]
+        return nearest
+
+    def _skeleton(self, remembered: NDArray[np.int32]) -> int:
+        """Link the remembered nodes into a ring, and return one of them."""
+        for node in range(self.size):
+            self.after[node] = ABSENT
+        first, last, skipped = ABSENT, ABSENT, False
+        for i in range(len(remembered)):
+            node = remembered[i]
+            if node < 0:
+                skipped = True
+            elif self.after[node] == ABSENT:
+                if first == ABSENT:
+                    first = last = node
+                self._link(last, node)
+                self._link(node, first)
+                if skipped:
+                    self.search.wake(last)
+                    self.search.wake(node)
+                last, skipped = node, False
+        if first == ABSENT:
+            first = last = self.chance.below(self.size)
+            self._link(first, first)
+        self.search.wake(first)
+        self.search.wake(last)
+        return first
+
+    def _insert(self, node: int) -> None:
+        self.detour = INT64_MAX
+        for rank in range(self.search.outgoing.width):
+            a, b = self.search.incoming.nodes[node, rank], self.search.outgoing.nodes[node, rank]
+            if a >= 0:
+                self._try_after(a, node)
+            if b >= 0 and self.after[b] != ABSENT:
+                self._try_after(self.before[b], node)
+        if self.detour == INT64_MAX:
+            tried = 0
+            for distance in range(1, self.size):
+                a = node + (distance + 1) // 2 if distance & 1 else node - distance // 2
+                a = a + self.size if a < 0 else a - self.size if a >= self.size else a
+                if self.after[a] != ABSENT:
+                    self._try_after(a, node)
+                    tried += 1
+                    if tried == self.window:
+                        break
+        self._link(node, self.after[self.spot])
+        self._link(self.spot, node)
+        self.search.wake(node)
+
+    def _try_after(self, a: int, node: int) -> None:
+        b = self.after[a]
+        if b != ABSENT:
+            detour = self.search.costs.between(a, node) + self.search.costs.between(node, b)
+            detour -= self.search.costs.between(a, b)
+            if detour < self.detour:
+                self.spot, self.detour = a, detour
+
+    def _link(self, a: int, b: int) -> None:
+        self.after[a], self.before[b] = b, a
