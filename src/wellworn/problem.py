@@ -90,6 +90,8 @@ class Experience:
     """This solve was chosen to calibrate on: search in full and report `Evidence`."""
     digest: bytes = b""
     """Identifies this problem, for lessons that will cite its case."""
+    key_names: Sequence[str] = ()
+    """The key that each of a case's `key_ids` stands for."""
     key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
 
     def places(self, case: Case) -> NDArray[np.int32]:
@@ -115,6 +117,8 @@ class Outcome:
     interrupted: bool = False
     best: Any = None
     """A cheaper solution that was passed over for a steadier one."""
+    changes: Any = None
+    """How the solution differs from the habitual one, in the family's own terms."""
     evidence: Evidence | None = None
     features: Arrays = field(default_factory=dict)
     """Stored with the case, beside the description's."""

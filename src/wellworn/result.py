@@ -37,6 +37,8 @@ class Result(Generic[Solution]):
     seconds: float
     problem: Problem[Solution] = field(repr=False, compare=False)
     interrupted: bool = field(default=False, repr=False)
+    changes: Any = field(default=None, repr=False, compare=False)
+    """How the solution differs from the habitual one, if the memory holds one."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
     """The cases that the search used, each with its overlap."""
     notes: Sequence[str] = field(default=(), repr=False, compare=False)

@@ -4,7 +4,6 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -125,9 +124,11 @@ def _hand_out(
 
 
 def _as_json(file: str, result: Result[Any]) -> str:
-    changes = getattr(result, "changes", None)
     fields = {field: getattr(result, field) for field in RESULT_FIELDS}
-    extras = {"changes": changes and asdict(changes), "explanation": result.explain()}
+    extras = {
+        "changes": result.changes and result.changes.as_dict(),
+        "explanation": result.explain(),
+    }
     return json.dumps({"file": file, **fields, **extras})
 
 

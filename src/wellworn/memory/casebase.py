@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from functools import lru_cache
 from hashlib import sha256
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 from pathlib import Path
 from typing import TypeAlias
 
@@ -62,6 +62,7 @@ class CaseBase:
                 series,
                 self._series.lessons(series),
                 digest=problem.digest,
+                key_names=self._names,
                 key_places=places,
             )
 
@@ -102,6 +103,7 @@ class CaseBase:
         self._version = None
         self._last_case = 0
         self._last_recall = None
+        self._names: list[str] = []
         self._name_ids: dict[str, int] = {}
         self._known: dict[bytes, tuple[int, int]] = {}
         self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
@@ -112,8 +114,8 @@ class CaseBase:
     def _catch_up(self) -> None:
         version = self.store.value("PRAGMA data_version")
         if version != self._version:
-            query = "SELECT name, id FROM names WHERE id >= ?"
-            self._name_ids.update(self.store.rows(query, len(self._name_ids)))
+            query = "SELECT name FROM names WHERE id >= ? ORDER BY id"
+            self._number([name for (name,) in self.store.rows(query, len(self._names))])
             self._index_new_cases()
             self._series.clear_cache()
             self._version = version
@@ -133,6 +135,10 @@ class CaseBase:
                 index.remove(*self._known[digest])
             index.add(roster, id)
             self._known[digest] = roster, id
+
+    def _number(self, names: list[str]) -> None:
+        self._name_ids.update(zip(names, count(len(self._names))))
+        self._names += names
 
     def _key_ids(self, description: Description) -> list[int]:
         return list(map(self._name_ids.get, description.keys, repeat(UNKNOWN)))
@@ -206,9 +212,9 @@ class CaseBase:
 
     def _write_names(self, description: Description) -> NDArray[np.int32]:
         new = [key for key in description.keys if key not in self._name_ids]
-        numbered = list(enumerate(new, len(self._name_ids)))
+        numbered = list(enumerate(new, len(self._names)))
         self.store.run_many("INSERT INTO names VALUES (?, ?)", numbered)
-        self._name_ids.update((name, id) for id, name in numbered)
+        self._number(new)
         return np.array(self._key_ids(description), "<i4")
 
     def _write_part(self, digest: bytes, data: bytes) -> int:

@@ -181,6 +181,7 @@ def _result(
         seconds=options.elapsed,
         problem=problem,
         interrupted=outcome.interrupted,
+        changes=outcome.changes,
         helped=helped,
         notes=[*outcome.notes, *focus.notes(outcome)],
     )

@@ -45,13 +45,31 @@ class Circuit:
             self._use_points(tour.sites.points[rows], rows, merge)
         self.size = self.costs.size
 
+    @property
+    def merges_freely(self) -> bool:
+        """Whether sharing nodes cannot cost anything. Rounded distances may reward a detour."""
+        merged = np.count_nonzero(self.node_of_row >= 0) > self.size - self.is_path
+        return not merged or self.tour.sites.metric in ("euclidean", "great-circle")
+
+    @property
+    def is_lossless(self) -> bool:
+        """Whether the integer costs are the user's exactly, so that a proof carries over."""
+        if (costs := self.tour.sites.matrix) is None:
+            return False
+        rows = np.flatnonzero(self.node_of_row >= 0)
+        costs, scaled = costs[np.ix_(rows, rows)], self.matrix[: len(rows), : len(rows)]
+        return bool(((scaled >= self.forbidden) | (scaled == costs * self.scale)).all())
+
     def nodes(self, rows: Ints) -> Ints:
         """An order of rows as an order of nodes. It may hold repeats, and -1 for no node."""
         nodes = self.node_of_row[rows]
         return np.append(nodes, np.int32(self.costs.joint)) if self.is_path else nodes
 
-    def rows(self, loop: Ints) -> Ints:
-        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not."""
+    def rows(self, loop: Ints, precedence: Ints | None = None) -> Ints:
+        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not.
+
+        Stops that share a node come by rising `precedence`, or else as they were listed.
+        """
         head = self.costs.joint if self.is_path else self.node_of_row[max(self.first, 0)]
         cut = int((loop == head).argmax())
         loop = np.concatenate((loop[cut:], loop[:cut]))[self.is_path :]
@@ -65,7 +83,9 @@ class Circuit:
         ranks[self.tour.locked] = np.arange(-len(self.tour.locked), 0)
         if self.tour.last != NOWHERE:
             ranks[self.tour.last] = self.size
-        return np.argsort(ranks, kind="stable").astype(np.int32)
+        elif self.tour.closed and self.first == NOWHERE:
+            ranks[0] = -1
+        return np.lexsort([ranks] if precedence is None else [precedence, ranks]).astype(np.int32)
 
     def _use_matrix(self, costs: Floats, rows: NDArray[np.intp]) -> None:
         self.node_of_row[rows] = np.arange(len(rows))
@@ -75,6 +95,7 @@ class Circuit:
         if self.is_path:
             self.matrix[-1] = self._ties(*([self.first] if directed else [self.first, self.last]))
             self.matrix[:, -1] = self._ties(self.last) if directed else self.matrix[-1]
+        np.fill_diagonal(self.matrix, 2 * self.forbidden)
         self.costs.use_matrix(self.matrix)
 
     def _use_points(self, points: Floats, rows: NDArray[np.intp], merge: bool) -> None:
@@ -91,7 +112,7 @@ class Circuit:
         self.costs.use_points(space, self._ties(self.first, self.last), *measure)
 
     def _ties(self, *rows: int) -> NDArray[np.int64]:
-        """The joint's legs: free, but so rewarding to the given rows that every search keeps them."""
+        """The joint's legs: free, but so rewarding to these rows that a search keeps them."""
         legs = np.zeros(self.costs.size, np.int64)
         for row in rows:
             if row != NOWHERE:

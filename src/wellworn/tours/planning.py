@@ -1,23 +1,109 @@
-"""Nearest-neighbour plans."""
+"""From a tour and what the memory recalls of it, to the plan that the user gets."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
-from wellworn.problem import Outcome
+from wellworn.errors import InputError
+from wellworn.options import Options
+from wellworn.problem import Experience, Outcome, relative_gap
+from wellworn.tours.circuit import Circuit, Ints
+from wellworn.tours.engine.budget import Budget
+from wellworn.tours.exact import MAX_EXACT, obstacle
+from wellworn.tours.habit import Habit
+from wellworn.tours.solving import Finding, find_loop
+from wellworn.tours.steady import steadiest
+from wellworn.tours.tour import Tour
+
+# What it takes to name, check and encode a plan, and so is kept back from the search's time.
+FINISHING_SECONDS, FINISHING_SECONDS_PER_STOP = 1e-4, 8e-7
+STEADYING_SHARE = 0.4
+GIVEN_PLANS = 8
+ROUNDING = 1e-13
 
 
-def plan_tour(tour, experience, options):
+def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
     if options.method != "auto":
-        from wellworn.tours.classic import search
+        from wellworn.tours import classic
 
-        return search(tour, experience, options)
-    rows = tour.locked.tolist() or [
-        next(r for r in range(len(tour)) if r != tour.last or len(tour) == 1)
+        return classic.search(tour, experience, options)
+
+    circuit = Circuit(tour, merge=len(tour) > MAX_EXACT)
+    share = 1 - STEADYING_SHARE if options.steady is not None and experience.cases else 1
+    found = find_loop(circuit, experience, options, share * _seconds_left(tour, options))
+    if found.loop is None:
+        return _failure(circuit, found)
+
+    case = experience.same or (experience.cases[found.helped[0]] if found.helped else None)
+    habit = Habit(circuit, experience, case) if case else None
+    rows = habit.follow(found.loop) if habit else circuit.rows(found.loop)
+    rows = best = _cheapest(tour, [*_standing_plans(tour, experience), rows])
+    if (cost := float(tour.legs(best).sum())) == math.inf:
+        return _failure(circuit, found)
+
+    extra, interrupted = 0.0, found.interrupted
+    if habit and options.steady is not None and not interrupted:
+        rows, interrupted = steadiest(habit, best, options, Budget(_seconds_left(tour, options)))
+        if (steady_cost := float(tour.legs(rows).sum())) > cost + ROUNDING * abs(cost):
+            extra = relative_gap(steady_cost, cost)
+        else:
+            best = rows
+    plan = tour.plan(rows)
+    changes = habit.changes(rows, plan, extra) if habit else None
+    if changes and options.steady is not None:
+        found.notes.append(f"Kept {changes.kept:.0%} of the usual legs, for {extra:.2%} more.")
+    return Outcome(
+        plan,
+        "optimal" if found.proved and not extra else "feasible",
+        bound=tour.evaluate(tour.plan(best)) if found.proved else None,
+        notes=found.notes,
+        helped=found.helped,
+        focused=found.focused and not extra,
+        interrupted=interrupted,
+        best=tour.plan(best) if extra else None,
+        changes=changes,
+        evidence=found.evidence,
+    )
+
+
+def _seconds_left(tour: Tour, options: Options) -> float:
+    return options.remaining - FINISHING_SECONDS - FINISHING_SECONDS_PER_STOP * len(tour)
+
+
+def _standing_plans(tour: Tour, experience: Experience) -> Iterator[Ints]:
+    """Earlier plans that are still valid as they stand. No answer may be worse than these."""
+    alike = [
+        case
+        for case, share in zip(experience.cases, experience.overlaps, strict=True)
+        if share == 1
     ]
-    left = np.setdiff1d(np.arange(len(tour)), [*rows, tour.last])
-    while len(left):
-        i = tour.sites.legs(np.array(rows[-1:]), left).argmin()
-        rows.append(left[i])
-        left = np.delete(left, i)
-    if len(rows) < len(tour):
-        rows.append(tour.last)
-    return Outcome(tour.plan(np.array(rows)), "feasible")
+    given = islice((case for case in alike[1:] if case.habit_given), GIVEN_PLANS)
+    plans = [(case, True) for case in (*alike[:1], *given)]
+    if experience.same:
+        plans = [(experience.same, True), (experience.same, False), *plans]
+    for case, habit in plans:
+        with suppress(InputError):
+            yield tour.rows(tour.plan(tour.recalled(experience, case, habit=habit)))
+
+
+def _cheapest(tour: Tour, plans: list[Ints]) -> Ints:
+    """The first of those that tie."""
+    if len(plans) == 1:
+        return plans[0]
+    costs = np.array([tour.legs(rows).sum() for rows in plans])
+    return plans[int(np.argmax(costs <= costs.min() + ROUNDING * abs(costs.min())))]
+
+
+def _failure(circuit: Circuit, found: Finding) -> Outcome:
+    """No plan was found that avoids the forbidden legs."""
+    locked = circuit.tour.locked
+    if np.isinf(circuit.tour.sites.legs(locked[:-1], locked[1:])).any():
+        return Outcome(None, "infeasible", notes=["The prefix itself takes a forbidden leg."])
+    reason = obstacle(circuit)
+    if reason or found.loop is None:
+        return Outcome(None, "infeasible", notes=[reason or "Every order takes a forbidden leg."])
+    notes = [*found.notes, "Each of them took a forbidden leg. More time may find a way round."]
+    return Outcome(None, "unknown", notes=notes, interrupted=found.interrupted)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wellworn.errors import InputError
 from wellworn.options import Options
-from wellworn.problem import Array, Case, Description, Experience, Outcome
+from wellworn.problem import Array, Case, Description, Experience, Outcome, Prediction
 from wellworn.result import Result
 from wellworn.sites import Name, Sites
 from wellworn.sites.metrics import Floats
@@ -136,6 +136,11 @@ class Tour:
         from wellworn.tours.planning import plan_tour
 
         return plan_tour(self, experience, options)
+
+    def predict(self, experience: Experience, options: Options) -> Prediction:
+        from wellworn.tours.regions import predict_legs
+
+        return predict_legs(self, experience, options)
 
     def tabulate(self, solution: Iterable[Name]) -> dict[str, list[Any]]:
         from wellworn.tours.writing import tabulate

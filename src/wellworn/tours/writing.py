@@ -48,7 +48,7 @@ def summary(tour: Tour, result: Result[Any]) -> str:
 
 
 def change_lines(result: Result[Any]) -> list[str]:
-    if (changes := getattr(result, "changes", None)) is None:
+    if (changes := result.changes) is None:
         return []
     lists = {"Added": changes.added, "Dropped": changes.dropped, "Moved": changes.moved}
     lines = [f"{what}: {', '.join(map(str, names))}" for what, names in lists.items() if names]

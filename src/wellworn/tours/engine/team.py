@@ -1,0 +1,45 @@
+"""Workers on threads. The kernels release the GIL, so each worker keeps a core busy."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from wellworn.tours.circuit import Circuit
+from wellworn.tours.engine.budget import Budget
+from wellworn.tours.engine.worker import Worker
+
+T = TypeVar("T")
+
+
+class Team:
+    """Workers meet only between jobs, so counted work gives the same result on every run."""
+
+    def __init__(self, circuit: Circuit, budget: Budget, seed: int, threads: int) -> None:
+        self.workers = [Worker(circuit, budget, hash((seed, i))) for i in range(threads)]
+        self.lead, self._budget = self.workers[0], budget
+        self._pool = None
+        if threads > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pool = ThreadPoolExecutor(threads - 1, "wellworn")
+
+    def __len__(self) -> int:
+        return len(self.workers)
+
+    @property
+    def spent(self) -> float:
+        return max(worker.spent for worker in self.workers)
+
+    def each(self, job: Callable[[int, Worker], T]) -> list[T]:
+        """Run a job on every worker at once, given its number. The lead's runs in this thread."""
+        others = [
+            self._pool.submit(job, *numbered)
+            for numbered in enumerate(self.workers)
+            if self._pool and numbered[0]
+        ]
+        return [job(0, self.lead), *(other.result() for other in others)]
+
+    def disband(self) -> None:
+        """End whatever is still running, and wait for it."""
+        self._budget.stop()
+        if self._pool:
+            self._pool.shutdown()

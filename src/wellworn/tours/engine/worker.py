@@ -1,0 +1,86 @@
+"""One thread's share of a search: its own route, its own random numbers, its own count of work."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wellworn.tours.circuit import Circuit, Ints
+from wellworn.tours.engine.budget import Budget
+from wellworn.tours.engine.candidates import Candidates
+from wellworn.tours.kernels.chance import Chance
+from wellworn.tours.kernels.kicks import Kicks
+from wellworn.tours.kernels.lin_kernighan import LinKernighan
+from wellworn.tours.kernels.starts import Starts
+
+DEPTH = 25
+STRIDE = 100
+KMODE = 1
+WORK_PER_SLICE = 20_000
+
+
+class Loop(NamedTuple):
+    length: int
+    nodes: Ints
+
+
+def shortest(*loops: Loop) -> Loop:
+    return min(loops, key=lambda loop: loop.length)
+
+
+class Worker:
+    """Each way to get a loop ends in a local optimum, unless the deadline passes first."""
+
+    def __init__(self, circuit: Circuit, budget: Budget, seed: int) -> None:
+        self.costs, self.budget = circuit.costs, budget
+        self.chance = Chance(seed)
+        self.search = LinKernighan(circuit.size)
+        self._starts = Starts(self.search, self.chance, circuit.tree is not None)
+        self._kicks = Kicks(self.search, self.chance, STRIDE)
+        self._kicks.mode = KMODE
+        self.has_route = False
+
+    @property
+    def spent(self) -> float:
+        return self.budget.spent(self.search.work)
+
+    def use(self, candidates: Candidates, depth: int = DEPTH) -> None:
+        self.search.use(*candidates, depth)
+
+    def walked(self) -> Loop:
+        """From a nearest-neighbour walk."""
+        self._starts.walk()
+        return self._descended()
+
+    def adapted(self, remembered: Ints) -> Loop:
+        """From a skeleton, searching only where today differs from it."""
+        self._starts.adapt(remembered)
+        return self._descended()
+
+    def scattered(self) -> Loop:
+        """From random insertion."""
+        return self.adapted(np.empty(0, np.int32))
+
+    def polished(self, nodes: Ints) -> Loop:
+        """From a loop or a skeleton, searching everywhere."""
+        self._starts.adapt(nodes)
+        self.search.wake_all()
+        return self._descended()
+
+    def kicked(self, nodes: Ints, work: float) -> Loop:
+        """From a local optimum, kicking for `work` or for what is left of the budget."""
+        self.search.route.load(nodes)
+        end = self.search.work + work
+        while self.search.work < end and self.spent < 1:
+            self._kicks.run(min(5 * self.costs.size, WORK_PER_SLICE))
+        return self.current()
+
+    def current(self) -> Loop:
+        nodes = np.empty(self.costs.size, np.int32)
+        self.search.route.save(nodes)
+        return Loop(self.costs.length(nodes), nodes)
+
+    def _descended(self) -> Loop:
+        self.has_route = True
+        while not self.search.run(WORK_PER_SLICE) and not self.budget.expired:
+            pass
+        return self.current()

@@ -1,0 +1,46 @@
+"""The plan that people are used to, and how closely another follows it."""
+
+import numpy as np
+
+from wellworn.problem import Case, Experience
+from wellworn.sites import Name
+from wellworn.sites.changes import Changes
+from wellworn.tours.circuit import Circuit, Ints
+from wellworn.tours.tour import NOWHERE
+
+
+class Habit:
+    """Plans are compared on the stops that they share: a new stop on the way breaks no leg."""
+
+    def __init__(self, circuit: Circuit, experience: Experience, case: Case) -> None:
+        self.circuit, self.tour = circuit, circuit.tour
+        rows = self.tour.recalled(experience, case, habit=True)
+        gone = case.key_ids.take(case.habit[rows < 0], mode="clip")
+        self._dropped = [experience.key_names[key] for key in gone.tolist()]
+        self.rows = rows[rows >= 0]
+        self._places = np.full(len(self.tour), NOWHERE, np.int32)
+        self._places[self.rows] = np.arange(len(self.rows))
+
+    def follow(self, loop: Ints) -> Ints:
+        """The plan of a loop. Wherever a choice costs nothing, it goes the usual way."""
+        rows = self.circuit.rows(loop, self._places)
+        if self.circuit.costs.directed:
+            return rows
+        return max(rows, self.circuit.rows(loop[::-1], self._places), key=self.kept)
+
+    def kept(self, rows: Ints) -> float:
+        """The share of the habit's legs that a plan takes, in the same direction."""
+        places = self._places[rows]
+        places = places[places >= 0]
+        if len(places) < 2:
+            return 1.0
+        if not self.tour.closed:
+            return np.count_nonzero(places[1:] - places[:-1] == 1) / (len(places) - 1)
+        steps = np.concatenate((places[1:], places[:1])) - places
+        return np.count_nonzero(steps % len(places) == 1) / len(places)
+
+    def changes(self, rows: Ints, plan: list[Name], extra: float) -> Changes:
+        places = self._places[rows]
+        if self.tour.closed and places[0] > 0:  # A round may have been written from another stop.
+            places = np.where(places < 0, places, (places - places[0]) % len(self.rows))
+        return Changes(self._dropped, float(self.kept(rows)), extra, plan, places)
