@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shlex
 import signal
 import subprocess
 import sys
@@ -12,28 +11,9 @@ import numpy as np
 import pytest
 
 import wellworn as ww
-from wellworn.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
-SQUARE = "name,x,y\na,0,0\nb,0,1\nc,1,1\nd,1,0\n"
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(Path(ww.__file__).parents[1])}
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("square.csv").write_text(SQUARE)
-
-
-@pytest.fixture
-def run(capsys):
-    def run(line, expect=0):
-        code = main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert code == expect, printed.err
-        return printed
-
-    return run
 
 
 def files():
@@ -82,9 +62,10 @@ def test_json_is_one_object_a_file_and_comes_back_as_a_plan(run):
     ],
 )
 def test_bad_input_is_named_and_leaves_nothing(run, options, message):
+    square = Path("square.csv").read_text()
     printed = run(f"solve {options}", expect=2)
     assert message in printed.err
-    assert (printed.out, files(), Path("square.csv").read_text()) == ("", ["square.csv"], SQUARE)
+    assert (printed.out, files(), Path("square.csv").read_text()) == ("", ["square.csv"], square)
 
 
 def test_one_bad_file_does_not_stop_the_batch(run):
@@ -100,7 +81,7 @@ def test_a_tour_that_needs_a_forbidden_leg_is_not_handed_out(run):
 
 
 def test_a_name_cannot_steer_the_terminal(run):
-    Path("odd.csv").write_text(SQUARE.replace("a,0", "\x1b[2Ja,0"))
+    Path("odd.csv").write_text(Path("square.csv").read_text().replace("a,0", "\x1b[2Ja,0"))
     assert "\\x1b[2Ja" in run("solve odd.csv").out
 
 

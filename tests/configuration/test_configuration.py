@@ -86,7 +86,7 @@ def test_the_order_of_rows_and_columns_does_not_matter():
 def test_the_parts_list():
     result = ww.solve(lamps())
     assert (result.cost, result.solution) == (18, {"flood": 2, "bulb": 1, "battery": 2})
-    assert lamps().parts_list({"bulb": 7, "battery": 2}) == {
+    assert lamps().tabulate({"bulb": 7, "battery": 2}) == {
         "component": ["bulb", "battery"],
         "count": [7, 2],
         "price": [2, 3],

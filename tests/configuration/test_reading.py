@@ -50,7 +50,7 @@ def test_thousands_of_orders_share_one_catalogue(read):
 
 def test_the_parts_list_is_written(read, tmp_path):
     (problem,) = read("resource,demand\nlight,1\n")
-    write_table(tmp_path / "parts.csv", problem.parts_list(ww.solve(problem).solution))
+    write_table(tmp_path / "parts.csv", problem.tabulate(ww.solve(problem).solution))
     lines = (tmp_path / "parts.csv").read_text().splitlines()
     assert lines == ["component,count,price,total", "7,1,2,2", "NA,1,3,3"]
 

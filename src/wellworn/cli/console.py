@@ -33,10 +33,13 @@ class Progress:
         self._width = 0
 
     def __call__(self, cost: float) -> None:
+        self.show(figure(cost))
+
+    def show(self, state: str) -> None:
         elapsed = time.perf_counter() - self._started
         if elapsed < self._due:
             return
-        line = f"{self._label}: {figure(cost)} after {elapsed:.0f} s"
+        line = f"{self._label}: {state} after {elapsed:.0f} s"
         if self._live:
             line = f"{line} (Ctrl-C keeps it)".ljust(self._width)
             self._due, self._width = elapsed + 0.2, len(line)

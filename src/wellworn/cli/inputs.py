@@ -4,12 +4,14 @@ import csv
 import re
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
+from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
 from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
 
 DEFAULT_MEMORY = "wellworn.db"
+MODELS = (".mps", ".lp")
 READABLE = (
     ".csv",
     ".tsv",
@@ -22,7 +24,9 @@ READABLE = (
     ".gpx",
     ".tsp",
     ".atsp",
+    *MODELS,
 )
+SHARED = ("sites", "matrix", "catalogue", "problem")
 
 COLUMNS = {
     "name": "the names of the stops",
@@ -66,16 +70,35 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--decimal", metavar="MARK", help="a point or a comma, where 1,234 could be either")
 
 
+def add_family_arguments(parser: ArgumentParser) -> None:
+    """The options that make a table something other than a tour."""
+    add = parser.add_argument_group("configurations").add_argument
+    add("--catalogue", metavar="FILE", help="the components on offer; each FILE then holds orders")
+    add("--catalogue-sheet", metavar="NAME", help="its sheet, in a workbook with several")
+
+
+def given_options(args: Namespace) -> dict[str, Any]:
+    """The options of reading that the user gave, whichever family they belong to."""
+    declared = ArgumentParser()
+    add_reading_arguments(declared)
+    add_family_arguments(declared)
+    keys = vars(declared.parse_args([]))
+    return {key: value for key in keys if (value := vars(args).get(key)) is not None}
+
+
 def reader(args: Namespace) -> TourReader:
     return TourReader(**{key: vars(args).get(key) for key in SHAPE_OPTIONS + LAYOUT_OPTIONS})
+
+
+def shared_files(args: Namespace) -> list[str]:
+    return [path for key in SHARED if (path := vars(args).get(key))]
 
 
 def files_in(given: str, args: Namespace) -> list[str]:
     """A file, or a folder's tables in the order of their names, with day2 before day10."""
     if not (folder := Path(given)).is_dir():
         return [given]
-    shared = args.sites, args.matrix, vars(args).get("problem")
-    masters = {Path(path).resolve() for path in shared if path}
+    masters = {Path(path).resolve() for path in shared_files(args)}
     try:
         found = [
             path

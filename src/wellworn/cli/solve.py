@@ -3,23 +3,21 @@
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter
-from contextlib import ExitStack
-from functools import cache
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
+from wellworn.cli.families import Family, family_name, load_family
 from wellworn.display import printable, text_table
 from wellworn.errors import InputError
 from wellworn.files.writing import refuse_inputs
 from wellworn.memory import Memory, solve
 from wellworn.options import Options
 from wellworn.result import Result
-from wellworn.sites.stops import PLAN_TITLES
-from wellworn.sites.writing import check_output
-from wellworn.tours import Tour
-from wellworn.tours.writing import TOUR_SUFFIXES, change_lines, summary
 
 SEARCH_OPTIONS = ("seconds", "seed", "method", "confidence", "tolerance", "steady", "threads")
 RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds", "interrupted")
@@ -27,15 +25,21 @@ RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds",
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="CSV, xlsx, GeoJSON, GPX, TSPLIB, or a folder")
-    add("--json", action="store_true", help="print one JSON object a file")
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="CSV, xlsx, GeoJSON, GPX, TSPLIB, MPS, LP, a folder",
+    )
+    add("--json", action="store_true", help="print one JSON object a problem")
     add("--explain", action="store_true", help="say which cases helped and what was searched")
     add(
         "--out",
         action="append",
         default=[],
         metavar="FILE",
-        help=f"write the plan as {' '.join(TOUR_SUFFIXES)}; {{name}} stands for the input's name",
+        help="write the plan as .csv or .xlsx; a route also as .html .png .svg .geojson .gpx "
+        ".tour, and a model as .sol; {name} stands for the input's name",
     )
 
     memory = parser.add_argument_group("the memory")
@@ -53,6 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--confidence", type=share, metavar="90%", help="stop once this sure of the answer")
     add("--tolerance", type=share, metavar="SHARE", help="the gap that --confidence allows")
     inputs.add_reading_arguments(parser)
+    inputs.add_family_arguments(parser)
 
 
 def run(args: Namespace) -> int:
@@ -60,34 +65,34 @@ def run(args: Namespace) -> int:
     Options(**options)  # A bad option is reported once, before any file is touched.
     args.files = [str(file) for given in args.files for file in inputs.files_in(given, args)]
     outputs = _outputs(args)
-    reader = inputs.reader(args)
+    names = {file: family_name(file, args) for file in args.files}
+    families = {name: load_family(name, args) for name in dict.fromkeys(names.values())}
     code = 0
     with ExitStack() as stack:
 
         @cache
-        def solver() -> Any:
+        def solver() -> Callable[..., Result[Any]]:
             """The memory is opened late, so that bad input leaves no file behind."""
             if args.no_memory or (args.no_remember and not Path(args.memory).exists()):
-                return solve
-            return stack.enter_context(Memory(args.memory)).solve
+                return partial(solve, **options)
+            memory = stack.enter_context(Memory(args.memory))
+            return partial(memory.solve, remember=not args.no_remember, **options)
 
         for file in args.files:
+            family = families[names[file]]
             try:
-                tour = reader.read(file)
+                problems = family.read(file)
                 for path in outputs[file]:
-                    check_output(path, tour.sites, TOUR_SUFFIXES)
-                with Progress(file) as progress:
-                    result = solver()(
-                        tour, remember=not args.no_remember, progress=progress, **options
-                    )
-                _hand_out(file, tour, result, outputs[file], args)
+                    family.check_output(path, problems[0])
+                results = _solve_all(file, problems, solver())
+                _hand_out(file, family, results, outputs[file], args)
             except InputError as error:
                 complain(error)
                 code = BAD_INPUT
                 continue
-            if result.interrupted:
+            if len(results) < len(problems) or results[-1].interrupted:
                 return INTERRUPTED
-            if result.solution is None:
+            if any(result.solution is None for result in results):
                 code = max(code, NO_SOLUTION)
     return code
 
@@ -107,42 +112,58 @@ def _outputs(args: Namespace) -> dict[str, list[str]]:
     for target, count in targets.items():
         if count > 1:
             raise InputError(f"{count} plans would go to {target.name}: put {{name}} in --out")
-    refuse_inputs(targets, [*args.files, args.memory])
+    refuse_inputs(targets, [*args.files, *inputs.shared_files(args), args.memory])
     return outputs
 
 
+def _solve_all(
+    file: str, problems: Sequence[Any], solver: Callable[..., Result[Any]]
+) -> list[Result[Any]]:
+    """Ctrl-C keeps the results so far."""
+    results: list[Result[Any]] = []
+    with Progress(file) as progress, suppress(KeyboardInterrupt):
+        for problem in problems:
+            if len(problems) > 1:
+                progress.show(f"{len(results):,} of {len(problems):,} solved")
+            results.append(solver(problem, progress=progress))
+            if results[-1].interrupted:
+                break
+    if 0 < len(results) < len(problems):
+        complain(f"{file}: interrupted after {len(results):,} of {len(problems):,}")
+    return results
+
+
 def _hand_out(
-    file: str, tour: Tour, result: Result[Any], paths: list[str], args: Namespace
+    file: str, family: Family, results: list[Result[Any]], paths: list[str], args: Namespace
 ) -> None:
     try:  # Files come first, since a reader such as `head` may close stdout early.
-        for path in paths if result.solution is not None else ():
-            result.write(path)
+        for path in paths if any(result.solution is not None for result in results) else ():
+            family.write(results, path)
             say(f"Wrote {path}")
     finally:
-        report = _as_json(file, result) if args.json else _as_text(file, tour, result, args)
-        print(report, flush=True)
+        for result in results:
+            report = _as_json if args.json else partial(_as_text, args=args)
+            print(report(file, family, result), flush=True)
 
 
-def _as_json(file: str, result: Result[Any]) -> str:
+def _as_json(file: str, family: Family, result: Result[Any]) -> str:
     fields = {field: getattr(result, field) for field in RESULT_FIELDS}
     extras = {
         "changes": result.changes and result.changes.as_dict(),
         "explanation": result.explain(),
     }
-    return json.dumps({"file": file, **fields, **extras})
+    return json.dumps({"file": file, **family.fields(result), **fields, **extras})
 
 
-def _as_text(file: str, tour: Tour, result: Result[Any], args: Namespace) -> str:
+def _as_text(file: str, family: Family, result: Result[Any], args: Namespace) -> str:
+    title = family.title(file, result)
     explanation = list(map(printable, result.explain().split("\n")))
     if result.solution is None:
-        return "\n".join([f"{printable(file)}: {result.status}", *explanation])
-    lines = []
-    if not args.out:
-        table = result.table()
-        shown = [title for title in (*PLAN_TITLES[:-1], tour.sites.family) if title in table]
-        lines.append(text_table({title: table[title] for title in shown}))
+        return "\n".join([printable(f"{title}: {result.status}"), *explanation])
+    lines = [] if args.out else [text_table(family.table(result))]
     helped = f"{len(result.helped)} earlier case{'s' * (len(result.helped) != 1)}"
     how = f"{'interrupted after' if result.interrupted else 'in'} {result.seconds:.3g} s"
-    lines.append(printable(f"{file}: {summary(tour, result)} ({how}, {helped})"))
-    changes = [f"  {printable(line)}" for line in change_lines(result) if args.steady is not None]
-    return "\n".join(lines + (explanation if args.explain else changes))
+    lines.append(printable(f"{title}: {family.summary(result)} ({how}, {helped})"))
+    if args.steady is not None:
+        lines += [f"  {printable(line)}" for line in family.changes(result)]
+    return "\n".join(lines + explanation if args.explain else lines)

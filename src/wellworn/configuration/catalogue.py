@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.errors import InputError
+from wellworn.files import Dialect
 from wellworn.problem import Array
 
 Amounts: TypeAlias = ArrayLike | Mapping[Any, float]
@@ -73,11 +74,11 @@ class Catalogue:
         ]
 
     @classmethod
-    def read(cls, source: Any) -> Self:
+    def read(cls, source: Any, **dialect: str | None) -> Self:
         """Read a table with a row for each component. docs/configuration.md has the columns."""
         from wellworn.configuration.reading import read_catalogue
 
-        return read_catalogue(cls, source)
+        return read_catalogue(cls, source, Dialect(**dialect))
 
     def __len__(self) -> int:
         return len(self.listed)

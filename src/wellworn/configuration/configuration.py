@@ -13,8 +13,12 @@ from wellworn.configuration.counts import Counts
 from wellworn.configuration.linear import as_milp
 from wellworn.configuration.planning import plan
 from wellworn.errors import InputError
+from wellworn.files import Dialect, write_table
+from wellworn.files.text import PathLike
+from wellworn.files.writing import TABLE_SUFFIXES, check_target
 from wellworn.options import Options
 from wellworn.problem import Array, Description, Experience, Outcome, Prediction
+from wellworn.result import Result
 from wellworn.search import State
 from wellworn.search.forecast import PredictedRegion
 
@@ -81,14 +85,27 @@ class Configuration:
         return orders[0]
 
     @classmethod
-    def read_orders(cls, catalogue: Any, demands: Any, **options: Any) -> list[Self]:
+    def read_orders(
+        cls,
+        catalogue: Any,
+        demands: Any,
+        *,
+        sheet: str | None = None,
+        catalogue_sheet: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        **options: Any,
+    ) -> list[Self]:
         """Read a catalogue and a table of orders. Each problem's `label` names its order."""
         from wellworn.configuration.reading import read_demands
 
-        shared = catalogue if isinstance(catalogue, Catalogue) else Catalogue.read(catalogue)
+        saved = {"encoding": encoding, "delimiter": delimiter, "decimal": decimal}
+        if not isinstance(catalogue, Catalogue):
+            catalogue = Catalogue.read(catalogue, sheet=catalogue_sheet, **saved)
         return [
-            cls(shared, demand=demand, **{"label": label, **options})
-            for label, demand in read_demands(demands, shared)
+            cls(catalogue, demand=demand, **{"label": label, **options})
+            for label, demand in read_demands(demands, catalogue, Dialect(sheet, **saved))
         ]
 
     def __repr__(self) -> str:
@@ -108,8 +125,8 @@ class Configuration:
         counts = map(state.__getitem__, self.catalogue.places)
         return dict(zip(self.catalogue.listed, counts, strict=True))
 
-    def parts_list(self, solution: Parts) -> dict[str, list[Any]]:
-        """The components in use, as columns for `write_table` or a data frame."""
+    def tabulate(self, solution: Parts) -> dict[str, list[Any]]:
+        """The components in use, each with its count and what it comes to."""
         catalogue, counts = self.catalogue, self._vector(solution)
         used = [place for place in catalogue.places if counts[place]]
         return {
@@ -118,6 +135,10 @@ class Configuration:
             "price": catalogue.prices[used].tolist(),
             "total": (catalogue.prices * counts)[used].tolist(),
         }
+
+    def write(self, result: Result[Parts], path: PathLike) -> None:
+        check_target(path, TABLE_SUFFIXES)
+        write_table(path, result.table())
 
     def evaluate(self, solution: Parts) -> float:
         catalogue, counts = self.catalogue, self._vector(solution)

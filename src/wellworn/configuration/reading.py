@@ -7,11 +7,11 @@ import numpy as np
 
 from wellworn.configuration.catalogue import Catalogue
 from wellworn.errors import InputError
-from wellworn.files import Source, Table, naming, read_table
+from wellworn.files import Dialect, Source, Table, naming, read_table
 from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
+from wellworn.files.table import TOTALS
 from wellworn.problem import Array
-from wellworn.sites.stops import TOTALS
 
 COMPONENT = ["component", "part", "item", "name", "sku", "product", "id"]
 PRICE = ["price", "unit price", "cost", "unit cost"]
@@ -24,9 +24,9 @@ AMOUNT = ["demand", "amount", "quantity", "qty"]
 Read = TypeVar("Read", bound=Catalogue)
 
 
-def read_catalogue(make: type[Read], source: Source) -> Read:
+def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
     """A row for each component: its name, its price, perhaps a limit, and a column a resource."""
-    table = read_table(source, [*COMPONENT, *PRICE])
+    table = read_table(source, [*COMPONENT, *PRICE], dialect)
     name, price = table.require("component", COMPONENT), table.require("price", PRICE)
     table = _without_total(table, name)
     limit = table.find("limit", LIMIT)
@@ -50,10 +50,10 @@ def read_catalogue(make: type[Read], source: Source) -> Read:
         )
 
 
-def read_demands(source: Source, catalogue: Catalogue) -> list[tuple[str, Array]]:
+def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> list[tuple[str, Array]]:
     """Each order's label and demand, from a row for each order or for each of its resources."""
     resources = _Resources(catalogue)
-    table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact])
+    table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact], dialect)
     taken = {plain(title) for title in resources.exact}
     order = table.find("order", [title for title in ORDER if plain(title) not in taken])
     if order:

@@ -11,6 +11,9 @@ from wellworn.errors import InputError
 from wellworn.files.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
 
+TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
+"""What people call a last row that adds up the others."""
+
 
 @dataclass(frozen=True)
 class Table:

@@ -4,7 +4,7 @@ import csv
 import math
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
@@ -14,9 +14,22 @@ from wellworn.errors import InputError
 from wellworn.extras import require
 from wellworn.files.grid import FORMULA_STARTS
 from wellworn.files.numbers import Exact, looks_numeric
-from wellworn.files.text import PathLike
+from wellworn.files.text import PathLike, naming
 
 MAX_SHEET_ROWS = 1_048_576
+TABLE_SUFFIXES = (".csv", ".xlsx")
+
+
+def check_target(path: PathLike, suffixes: Collection[str]) -> None:
+    """Raise now whatever would stop the write, so that no search is spent in vain."""
+    suffix = Path(path).suffix.lower()
+    with naming(path):
+        if suffix not in suffixes:
+            raise InputError(f"the suffix must be one of {' '.join(suffixes)}")
+        if not Path(path).parent.is_dir():
+            raise InputError(f"there is no folder {Path(path).parent}")
+        if suffix == ".xlsx":
+            require("openpyxl", extra="excel")
 
 
 def refuse_inputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:

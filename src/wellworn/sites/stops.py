@@ -10,13 +10,13 @@ from wellworn.errors import InputError
 from wellworn.files import Table
 from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
+from wellworn.files.table import TOTALS
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.metrics import Floats
 from wellworn.sites.sites import Sites
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
-TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
 
 
 @dataclass(frozen=True)

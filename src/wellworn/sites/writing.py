@@ -5,11 +5,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from wellworn.errors import InputError
 from wellworn.extras import require
 from wellworn.files import naming, replacing, write_table, write_text
 from wellworn.files.text import PathLike
-from wellworn.files.writing import refuse_inputs
+from wellworn.files.writing import check_target, refuse_inputs
 from wellworn.sites.handout import Handout, require_degrees
 from wellworn.sites.sites import Sites
 
@@ -22,17 +21,12 @@ def check_output(path: PathLike, sites: Sites, suffixes: Collection[str] = SUFFI
     """Raise now whatever would stop the write, so that no search is spent in vain."""
     suffix = Path(path).suffix.lower()
     refuse_inputs([path], sites.sources)
+    check_target(path, suffixes)
     with naming(path):
-        if suffix not in suffixes:
-            raise InputError(f"the suffix must be one of {' '.join(suffixes)}")
-        if not Path(path).parent.is_dir():
-            raise InputError(f"there is no folder {Path(path).parent}")
         if suffix in (".geojson", ".gpx"):
             require_degrees(sites, "this format")
         elif suffix in (".png", ".svg", ".html"):
             require("matplotlib", extra="plot")
-        elif suffix == ".xlsx":
-            require("openpyxl", extra="excel")
 
 
 def write_handout(handout: Handout, path: PathLike) -> None:

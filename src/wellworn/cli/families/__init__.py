@@ -1,0 +1,31 @@
+"""The kinds of problem that `wellworn solve` reads. Each is a module with a `FAMILY` class."""
+
+from argparse import Namespace
+from importlib import import_module
+
+from wellworn.cli.families.family import Family
+from wellworn.cli.inputs import MODELS, given_options
+from wellworn.errors import InputError
+from wellworn.files import suffix_of
+
+__all__ = ["Family", "family_name", "load_family"]
+
+
+def family_name(file: str, args: Namespace) -> str:
+    """The first family whose sign shows, in the file's suffix or among the options."""
+    signs = {
+        "programs": suffix_of(file) in MODELS,
+        "orders": args.catalogue is not None,
+        "tours": True,
+    }
+    return next(name for name, shows in signs.items() if shows)
+
+
+def load_family(name: str, args: Namespace) -> Family:
+    """Only a family in use is imported, so that a tour does not wait for HiGHS."""
+    family: type[Family] = import_module(f"{__name__}.{name}").FAMILY
+    options = given_options(args)
+    if foreign := sorted(options.keys() - family.options):
+        flag = "open" if options[foreign[0]] is False else foreign[0].replace("_", "-")
+        raise InputError(f"--{flag} does not apply to {family.noun}")
+    return family(**options)

@@ -1,0 +1,48 @@
+"""What the command needs of a family, beyond what the memory does."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from wellworn.display import Columns
+from wellworn.result import Result
+
+
+class Family(ABC):
+    """Made once a run, so that the files which all problems share are read once."""
+
+    noun: ClassVar[str]
+    options: ClassVar[Sequence[str]]
+    """The options of reading that it takes. Those given reach `__init__` as keywords."""
+
+    @abstractmethod
+    def read(self, file: str) -> Sequence[Any]:
+        """The problems in a file."""
+
+    @abstractmethod
+    def check_output(self, path: str, problem: Any) -> None:
+        """Raise whatever would stop `write`, so that no search is spent in vain."""
+
+    @abstractmethod
+    def table(self, result: Result[Any]) -> Columns:
+        """A solution as the terminal shows it."""
+
+    @abstractmethod
+    def summary(self, result: Result[Any]) -> str:
+        """A solution in one line."""
+
+    def write(self, results: Sequence[Result[Any]], path: str) -> None:
+        """Write the results of one file. At least one of them has a solution."""
+        (result,) = results
+        result.write(path)
+
+    def title(self, file: str, result: Result[Any]) -> str:
+        return file
+
+    def fields(self, result: Result[Any]) -> dict[str, Any]:
+        """What the JSON object holds besides the fields of every result."""
+        return {}
+
+    def changes(self, result: Result[Any]) -> list[str]:
+        """How a steady solution differs from the usual one."""
+        return []

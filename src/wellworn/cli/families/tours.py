@@ -1,0 +1,43 @@
+"""One route or one sequence of jobs in each file."""
+
+from typing import Any
+
+from wellworn.cli.families.family import Family
+from wellworn.display import Columns
+from wellworn.result import Result
+from wellworn.sites.stops import PLAN_TITLES
+from wellworn.sites.writing import check_output
+from wellworn.tours import Tour, writing
+from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
+
+
+class Tours(Family):
+    noun = "a tour"
+    options = SHAPE_OPTIONS + LAYOUT_OPTIONS
+
+    def __init__(self, **options: Any) -> None:
+        self._reader = TourReader(**options)
+
+    def read(self, file: str) -> list[Tour]:
+        return [self._reader.read(file)]
+
+    def check_output(self, path: str, problem: Tour) -> None:
+        check_output(path, problem.sites, writing.TOUR_SUFFIXES)
+
+    def table(self, result: Result[Any]) -> Columns:
+        table, family = result.table(), _tour(result).sites.family
+        return {title: table[title] for title in (*PLAN_TITLES[:-1], family) if title in table}
+
+    def summary(self, result: Result[Any]) -> str:
+        return writing.summary(_tour(result), result)
+
+    def changes(self, result: Result[Any]) -> list[str]:
+        return writing.change_lines(result)
+
+
+def _tour(result: Result[Any]) -> Tour:
+    assert isinstance(result.problem, Tour)
+    return result.problem
+
+
+FAMILY = Tours
