@@ -8,12 +8,9 @@ import numpy as np
 
 import wellworn as ww
 from wellworn.configuration import Catalogue
+from wellworn.reproduce import profiles
 
-# The prices and the range of demands are the paper's. It shows its offers only in a figure.
-OFFERS = np.array(
-    [[1, 0, 2, 0, 3], [0, 1, -1, 0, 2], [2, -1, 0, 0, 1], [-1, 0, 1, 1, 0], [0, 0, 1, -1, 3]]
-)
-PRICES = np.array([2, 1, 3, 1, 6])
+OFFERS, PRICES = np.array(profiles.OFFERS), np.array(profiles.PRICES)
 CATALOGUE = Catalogue(OFFERS, PRICES)
 
 

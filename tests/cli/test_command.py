@@ -141,7 +141,11 @@ def test_the_plain_command_imports_nothing_heavy():
 
 def test_the_example_uses_its_memory_and_leaves_no_file(run):
     days = [line.split() for line in run("example").out.splitlines() if line.startswith("2025")]
-    assert int(days[0][-1]) == 0 < int(days[-1][-1])
+    week = np.array([[cell.rstrip("%") for cell in day[2:]] for day in days[-5:]], float)
+    km, _, kept = week.mean(axis=0).reshape(3, 3).T
+    assert km[1] <= 1.001 * km[0]
+    assert km[2] <= 1.02 * km[0]
+    assert kept[0] < kept[1] < kept[2]
     assert files() == ["square.csv"]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wellworn.cli.inputs import share
 from wellworn.display import text_table
 from wellworn.errors import InputError
 from wellworn.inference.coverage import cases_needed, overlap_curve
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--sites", type=int, metavar="N", help="how many places there are")
     add("--stops", type=int, metavar="N", help="how many of them one tour visits")
     add("--overlap", type=int, metavar="N", help="how many stops some case should share with it")
-    add("--risk", type=float, default=0.05, help="the chance that none does (default: %(default)s)")
+    add("--risk", type=share, default=0.05, help="the chance that none does (default: %(default)s)")
     add("--memory", type=Path, metavar="FILE", help="measure the overlap of this memory's tours")
 
 

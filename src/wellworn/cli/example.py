@@ -1,8 +1,13 @@
 """wellworn example: made-up days, solved with a memory and without one."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from wellworn.cli import samples
 from wellworn.cli.console import INTERRUPTED
@@ -11,8 +16,10 @@ from wellworn.files import write_table
 from wellworn.memory import Memory, solve
 from wellworn.tours import Tour
 
-CUSTOMERS = 400
-DAYS = 15
+CUSTOMERS = 300
+DAYS = 20
+WEEK = 5
+STEADY = 0.02
 SAVED_CUSTOMERS = 70
 SAVED_DAYS = 20
 SAVED_FILES = ("customers.csv", "history.csv", "today.csv", "changeovers.csv", "jobs.csv")
@@ -29,29 +36,44 @@ def run(args: Namespace) -> int:
 def _compare() -> int:
     deliveries = samples.Deliveries(CUSTOMERS)
     print(f"A made-up wholesaler has {CUSTOMERS} customers, and each day most of them order.")
-    print("Every day is planned twice by the same engine: from nothing, and from memory.\n")
-    print(f"{'':17}{'no memory':>20}{'with memory':>28}")
-    print(f"{'day':10}{'stops':>7}{'km':>12}{'ms':>8}{'km':>13}{'ms':>8}{'cases':>7}")
+    print("One engine plans each day three ways. Kept is the share of the day before's legs.\n")
+    ways = "no memory", "with memory", f"steady, within {STEADY:.0%}"
+    print(" " * 16 + "".join(f"{way:>21}" for way in ways))
+    print(f"{'day':10}{'stops':>6}" + f"{'km':>10}{'ms':>5}{'kept':>6}" * len(ways))
     days = []
-    with Memory() as memory:
-        for _ in range(DAYS):
+    with Memory() as memory, Memory() as habits:
+        solvers = solve, memory.solve, partial(habits.solve, steady=STEADY)
+        tour = deliveries.next_day()
+        before = [solver(tour) for solver in solvers]
+        for _ in range(DAYS - 1):
             tour = deliveries.next_day()
-            cold = solve(tour)
-            if cold.interrupted or (warm := memory.solve(tour)).interrupted:
+            results = [solver(tour) for solver in solvers]
+            if any(result.interrupted for result in (*before, *results)):
                 return INTERRUPTED
-            days.append((cold.cost, cold.seconds, warm.cost, warm.seconds))
-            print(
-                f"{tour.label:10}{len(tour):7}{cold.cost:12.1f}{cold.seconds * 1e3:8.1f}"
-                f"{warm.cost:13.1f}{warm.seconds * 1e3:8.1f}{len(warm.helped):7}",
-                flush=True,
-            )
-    cold_km, cold_time, warm_km, warm_time = map(sum, zip(*days[-5:], strict=True))
+            figures = [
+                (new.cost, new.seconds * 1e3, _kept(old.solution, new.solution))
+                for old, new in zip(before, results, strict=True)
+            ]
+            cells = "".join(f"{km:10.1f}{ms:5.0f}{kept:6.0%}" for km, ms, kept in figures)
+            print(f"{tour.label:10}{len(tour):6}{cells}", flush=True)
+            days.append(figures)
+            before = results
+    km, ms, kept = np.mean(days[-WEEK:], axis=0).T
     print(
-        f"\nIn the last week, memory took {warm_time / cold_time:.0%} of the time, "
-        f"for {warm_km / cold_km:.2%} of the distance."
+        f"\nIn the last week, memory drove {km[1] / km[0]:.2%} of the distance "
+        f"and planned in {ms[1] / ms[0]:.0%} of the time.\n"
+        f"Steady plans kept {kept[2]:.0%} of the legs, not {kept[0]:.0%}, "
+        f"for {km[2] / km[0] - 1:.1%} more distance.\n"
+        "Next: wellworn example --save demo, or wellworn solve YOUR-STOPS.csv"
     )
-    print("Next: wellworn example --save demo, or wellworn solve YOUR-STOPS.csv")
     return 0
+
+
+def _kept(old: Sequence[str], new: Sequence[str]) -> float:
+    """The share of legs that are driven again, among the stops that both days have."""
+    shared = set(old) & set(new)
+    first, second = (set(pairwise(filter(shared.__contains__, plan))) for plan in (old, new))
+    return len(first & second) / len(first)
 
 
 def _save(folder: Path) -> int:

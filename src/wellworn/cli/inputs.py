@@ -2,7 +2,7 @@
 
 import csv
 import re
-from argparse import ArgumentParser, Namespace, _ActionsContainer
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
@@ -112,6 +112,14 @@ def files_in(given: str, args: Namespace) -> list[str]:
     if not found:
         raise InputError(f"{folder}: there is no file in it that ends in {' '.join(READABLE)}")
     return sorted(map(str, found), key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path))
+
+
+def share(text: str) -> float:
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is no share, such as 2% or 0.02") from None
+    return number / 100 if text.endswith("%") else number
 
 
 def _names(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """wellworn solve: plan each file in turn, each with the help of those before it."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -12,6 +12,7 @@ from typing import Any
 from wellworn.cli import inputs
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
 from wellworn.cli.families import Family, family_name, load_family
+from wellworn.cli.inputs import share
 from wellworn.display import printable, text_table
 from wellworn.errors import InputError
 from wellworn.files.writing import refuse_inputs
@@ -95,14 +96,6 @@ def run(args: Namespace) -> int:
             if any(result.solution is None for result in results):
                 code = max(code, NO_SOLUTION)
     return code
-
-
-def share(text: str) -> float:
-    try:
-        number = float(text.removesuffix("%").replace(",", "."))
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is no share, such as 2% or 0.02") from None
-    return number / 100 if text.endswith("%") else number
 
 
 def _outputs(args: Namespace) -> dict[str, list[str]]:

@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 
 PRICES = 2, 1, 3, 1, 6
 OFFERS = (
-    (2, 0, 0, 0, 3),
-    (-1, 1, 0, 0, 1),
-    (1, 0, 2, 0, 0),
-    (0, -1, 2, 1, 0),
-    (0, 0, -1, 1, 2),
+    (1, 0, 2, 0, 3),
+    (0, 1, -1, 0, 2),
+    (2, -1, 0, 0, 1),
+    (-1, 0, 1, 1, 0),
+    (0, 0, 1, -1, 3),
 )
 """Our own. The paper gives its matrix only as a drawing, which our copy of the text lacks."""
 CASES = 20
