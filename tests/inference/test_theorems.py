@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.catalogues import OFFERS, PRICES, demands, grid, order, trained
+from wellworn import solve
 from wellworn.inference.calibration import calibrate
 from wellworn.inference.hypothesis import Hypothesis, global_risk, local_risk
 from wellworn.inference.region import Region
@@ -125,3 +126,12 @@ def test_conformal_coverage_is_the_claim():
         radius = calibrate([Evidence([score], [0]) for score in scores], 0.9, 0).radius
         covered += [] if radius is None else [new <= radius]
     assert np.mean(covered) == pytest.approx(0.9, abs=0.015)
+
+
+def test_a_full_memory_follows_problems_that_change():
+    memory = trained([*demands(270, 0), *demands(80, 1, 40, 60)])
+    problems = [order(demand) for demand in demands(40, 2, 40, 60)]
+    regions = [memory.predict(problem, confidence=0.9) for problem in problems]
+    held = [solve(p).solution in region for p, region in zip(problems, regions, strict=True)]
+    assert np.median([region.size for region in regions]) < 2000
+    assert np.mean(held) >= 0.8

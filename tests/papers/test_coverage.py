@@ -104,3 +104,7 @@ def test_the_curve_of_uniform_tours_follows_the_formula():
 def test_one_tour_makes_no_curve():
     with pytest.raises(ww.InputError, match="2 tours or more"):
         overlap_curve([np.arange(3)])
+
+
+def test_a_whole_number_may_be_written_as_a_float():
+    assert ww.cases_needed(sites=5e2, stops=100.0, overlap=30) == 598

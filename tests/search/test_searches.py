@@ -156,3 +156,32 @@ def test_bad_input_names_the_cause(act, cause):
 def test_the_example_runs(capsys):
     runpy.run_path(str(Path(__file__).parents[2] / "examples/own_problem.py"))
     assert "confidence 0.9" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "method", "message"),
+    [
+        ("bound", lambda self, low, _: math.dist(low, self.target), "auto", "may cost less"),
+        ("bound", lambda *_: None, "auto", "is None, not a number"),
+        ("cost", lambda self, state: np.array(state), "auto", "give a number"),
+        ("move", lambda self, state, random: state[:1], "tabu", "move must return 3 integers"),
+        ("random_state", lambda *_: (0.5, 0, 0), "genetic", "random_state must return"),
+        ("problem_similarity", lambda s, rows, x: -abs(rows - x).sum(1), "auto", "from 0 to 1"),
+        ("solution_similarity", lambda *_: 0.5, "auto", "for each row"),
+    ],
+)
+def test_a_mistake_in_a_users_method_is_named(name, function, method, message):
+    faulty, memory = type("Faulty", (Bowl,), {name: function}), ww.Memory()
+    with pytest.raises(ww.InputError, match=message):
+        for target in ([1, 2, 3], [3, 2, 1]):
+            memory.solve(faulty(target), method=method)
+
+
+def test_steady_is_refused_and_not_ignored():
+    with pytest.raises(ww.InputError, match="steady"):
+        ww.solve(Bowl([1, 2, 3]), steady=0.02)
+
+
+def test_a_profile_needs_a_pictures_suffix(memory, tmp_path):
+    with pytest.raises(ww.InputError, match="suffix"):
+        memory.predict(Bowl([1, 1, 1])).plot(tmp_path / "profile.xyz")

@@ -34,6 +34,9 @@ class Catalogue:
         limits: Amounts | None = None,
     ) -> None:
         table = _numbers(offers, "offers")
+        if hasattr(offers, "columns"):  # A data frame brings its own names.
+            components = offers.columns if components is None else components
+            resources = getattr(offers, "index", None) if resources is None else resources
         if table.ndim != 2 or not 0 < table.size <= MOST_CELLS:
             raise InputError(
                 "offers must have a row for each resource and a column for each component, "

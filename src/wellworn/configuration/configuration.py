@@ -12,6 +12,7 @@ from wellworn.configuration.catalogue import LARGEST_NUMBER, Amounts, Catalogue,
 from wellworn.configuration.counts import Counts
 from wellworn.configuration.linear import as_milp
 from wellworn.configuration.planning import plan
+from wellworn.configuration.rules import signature
 from wellworn.errors import InputError
 from wellworn.files import Dialect, write_table
 from wellworn.files.text import PathLike
@@ -66,6 +67,9 @@ class Configuration:
             )
         if demand is None:
             raise InputError("a configuration needs a demand")
+        for name, function in ("feasible", feasible), ("cost", cost):
+            if function is not None and not callable(function):
+                raise InputError(f"{name} must be a function of a parts list, not {function!r}")
         wanted = amounts(demand, catalogue.listed_resources, "demand", "resource", 0)
         self.demand = wanted[catalogue.resource_order] + 0.0
         sane = np.abs(self.demand) <= LARGEST_NUMBER
@@ -160,7 +164,7 @@ class Configuration:
         # What was calibrated holds for one catalogue under one set of rules, so both are keys.
         keys = self.catalogue.keys
         if not self.is_linear:
-            keys = [*keys, f"rules {_name(self.feasible)} {_name(self.cost)}"]
+            keys = [*keys, f"rules {signature(self.feasible)} {signature(self.cost)}"]
         arrays = {"catalogue": self.catalogue.cells, "demand": self.demand}
         return Description("configuration", keys, arrays, label=self.label, recall=1, kinship=1)
 
@@ -180,7 +184,3 @@ class Configuration:
         whole = counts == counts.clip(0, 2**53).round()
         require(whole, names, "the count of {!r} must be a whole number, 0 or more")
         return counts.astype(np.int64)
-
-
-def _name(function: object) -> str:
-    return getattr(function, "__qualname__", type(function).__qualname__)

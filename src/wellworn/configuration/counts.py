@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wellworn.errors import InputError
 from wellworn.problem import Array
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.space import Space, State
+from wellworn.search.walk import checked_cost
 
 if TYPE_CHECKING:
     from wellworn.configuration.configuration import Configuration
@@ -38,10 +38,8 @@ class Counts(Space):
             return math.inf
         if problem.cost is None:
             return float(self.prices @ state)
-        cost = problem.cost(parts := problem.parts(state))
-        if not hasattr(cost, "__float__") or not cost > -math.inf:
-            raise InputError(f"the cost of {parts} is {cost!r}, not a number")
-        return float(cost)
+        parts = problem.parts(state)
+        return checked_cost(problem.cost(parts), parts)
 
     def bound(self, lower: State, upper: State) -> float:
         """The lowest counts' price, and the least that their dearest shortfall adds to it."""

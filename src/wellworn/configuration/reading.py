@@ -1,11 +1,12 @@
 """Catalogues and orders from tables."""
 
 import math
+import re
 from typing import TypeVar
 
 import numpy as np
 
-from wellworn.configuration.catalogue import Catalogue
+from wellworn.configuration.catalogue import LARGEST_NUMBER, Catalogue
 from wellworn.errors import InputError
 from wellworn.files import Dialect, Source, Table, naming, read_table
 from wellworn.files.grid import plain
@@ -15,11 +16,20 @@ from wellworn.problem import Array
 
 COMPONENT = ["component", "part", "item", "name", "sku", "product", "id"]
 PRICE = ["price", "unit price", "cost", "unit cost"]
-LIMIT = ["limit", "max", "maximum", "stock"]
-REMARKS = {"description", "note", "notes", "comment", "comments", "customer", "date"}
+LIMIT = [
+    f"{most} {what}"
+    for most in ("limit", "max", "maximum", "stock", "in stock", "available", "on hand", "upper")
+    for what in ("", "count", "quantity", "qty", "units", "pieces", "number", "limit", "bound")
+]
+NOTES = {"description", "note", "notes", "comment", "comments", "remark", "remarks", "unit"}
+REMARKS = {*NOTES, "customer", "date"}
 ORDER = ["order", "order id", "order number", "order no", "label", "id", "name"]
 RESOURCE = ["resource"]
 AMOUNT = ["demand", "amount", "quantity", "qty"]
+
+# Cells that are meant as numbers and are none, such as "7 kW". To skip them would lose an amount.
+_DEMAND = re.compile(r"[-+−(]?\d[\d.,]*\D*")
+_NEED = re.compile(r"[-−(]\s*\d[\d.,]*\D*|\d[\d.,]*-")
 
 Read = TypeVar("Read", bound=Catalogue)
 
@@ -36,10 +46,12 @@ def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
         for title in table.columns
         if title not in (name, price, limit)
         and plain(title) not in described
-        and _has_numbers(table, title)
+        and _has_numbers(table, title, _NEED)
     ]
     if not resources:
         raise table.missing("for any resource")
+    if repeated := set(resources) & table.repeated:
+        raise InputError(f"{table.source}: two columns are called {min(repeated)!r}")
     with naming(table.source):
         return make(
             table.matrix(resources, empty=0).T,
@@ -56,15 +68,17 @@ def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> list
     table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact], dialect)
     taken = {plain(title) for title in resources.exact}
     order = table.find("order", [title for title in ORDER if plain(title) not in taken])
-    if order:
-        table = _without_total(table, order)
+    table = _without_total(table, order or next(iter(table.columns)))
     if "resource" not in taken and (resource := table.find("resource", RESOURCE)):
         return _long_orders(table, resources, order, resource)
     titles = [
         title
         for title in table.columns
         if title != order
-        and (plain(title) in taken or (plain(title) not in REMARKS and _has_numbers(table, title)))
+        and (
+            plain(title) in taken
+            or (plain(title) not in REMARKS and _has_numbers(table, title, _DEMAND))
+        )
     ]
     if not titles:
         raise table.missing("for any resource")
@@ -72,10 +86,29 @@ def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> list
         columns = list(map(resources.place, titles))
     if len(set(columns)) < len(columns):
         raise InputError(f"{table.source}: two of the columns {titles} name the same resource")
+    amounts = _amounts(table, titles, empty=np.nan)
+    for row in np.flatnonzero(np.isnan(amounts).all(axis=1))[:1].tolist():
+        raise table.error(row, "this row asks for nothing: take it out, or write 0")
     demands = np.zeros((len(table), len(resources.exact)))
-    demands[:, columns] = table.matrix(titles, empty=0)
-    labels = table.texts(order) if order else [f"order {row + 1}" for row in range(len(table))]
-    return list(zip(labels, demands, strict=True))
+    demands[:, columns] = np.nan_to_num(amounts)
+    return list(zip(_labels(table, order, titles), demands, strict=True))
+
+
+def _labels(table: Table, order: str | None, resources: list[str]) -> list[str]:
+    """With no column of orders, a first column that tells the rows apart will do."""
+    if order:
+        return table.texts(order, unique=True)
+    title, cells = next(iter(table.columns.items()))
+    if title not in resources and len(set(cells) - {""}) == len(table):
+        return table.texts(title)
+    return [f"order {row + 1}" for row in range(len(table))]
+
+
+def _amounts(table: Table, titles: list[str], empty: float | None = None) -> Array:
+    amounts = table.matrix(titles, empty=empty)
+    for row, column in np.argwhere(np.abs(amounts) > LARGEST_NUMBER)[:1].tolist():
+        raise table.error(row, f"{titles[column]!r} must be a number within 1e15")
+    return amounts
 
 
 def _without_total(table: Table, names: str) -> Table:
@@ -84,10 +117,10 @@ def _without_total(table: Table, names: str) -> Table:
     return table.take(range(len(table) - 1)) if is_total else table
 
 
-def _has_numbers(table: Table, title: str) -> bool:
+def _has_numbers(table: Table, title: str, botched: re.Pattern[str]) -> bool:
     """A column of words is a remark. An empty one may be a resource that nothing offers."""
     cells = list(filter(None, table.columns[title]))
-    return not cells or any(map(looks_numeric, cells))
+    return not cells or any(looks_numeric(cell) or botched.fullmatch(cell) for cell in cells)
 
 
 class _Resources:
@@ -109,8 +142,15 @@ class _Resources:
 def _long_orders(
     table: Table, resources: _Resources, order: str | None, resource: str
 ) -> list[tuple[str, Array]]:
+    amount = table.require("amount", AMOUNT)
+    for title, cells in () if order else table.columns.items():
+        if title not in (resource, amount) and plain(title) not in NOTES and len(set(cells)) > 1:
+            raise InputError(
+                f"{table.source}: if {title!r} tells orders apart, call that column 'order'; "
+                "if all rows are one order, call it 'note'"
+            )
     labels = table.texts(order) if order else ["order 1"] * len(table)
-    amounts = table.numbers(table.require("amount", AMOUNT))
+    amounts = _amounts(table, [amount])[:, 0]
     demands = {label: np.zeros(len(resources.exact)) for label in dict.fromkeys(labels)}
     for row, (label, name) in enumerate(zip(labels, table.texts(resource), strict=True)):
         try:

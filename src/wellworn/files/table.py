@@ -1,5 +1,6 @@
 """A grid with a header: columns that are found by their titles."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
@@ -53,6 +54,12 @@ class Table:
     @property
     def source(self) -> str:
         return self.grid.source
+
+    @property
+    def repeated(self) -> set[str]:
+        """The titles that stand twice in the header. Each later one has its column's number."""
+        numbered = (re.fullmatch(r"(.+) \(\d+\)", title) for title in self.columns)
+        return {match[1] for match in numbered if match and match[1] in self.columns}
 
     def error(self, row: int, cause: object) -> InputError:
         return self.grid.error(self.lines[row], cause)

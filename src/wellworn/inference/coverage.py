@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,7 +123,8 @@ def _stirling(n: int) -> Decimal:
 
 
 def _whole(name: str, value: int, lowest: int, highest: int, meaning: str = "") -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not lowest <= value <= highest:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and lowest <= value <= highest and value % 1 == 0):
         span = f"from {lowest} to {highest:,}{meaning}"
         raise InputError(f"{name} must be a whole number {span}, not {value!r}")
     return int(value)

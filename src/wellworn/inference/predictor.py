@@ -2,7 +2,8 @@
 
 The theorems hold for a measure that was fixed beforehand, so the first cases serve to learn its
 weights and do not count. A full memory is cut down to its most informative cases, once. Later
-cases then only weaken the hypothesis.
+cases then only weaken the hypothesis. The latest of them are held as well, for the estimate alone,
+which thus follows problems that change.
 """
 
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ STEPS = 8
 WARM_UP = 48
 CAPACITY = 256
 KEPT = 96
+LATEST = 96
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -82,6 +84,11 @@ class Predictor:
         return len(self.problems)
 
     @property
+    def kept(self) -> int:
+        """How many of the rows, from the first, the hypothesis is about."""
+        return len(self.hypothesis.local)
+
+    @property
     def problem_measure(self) -> Measure:
         return self.own_problem_measure or weighted_sum(self.weights)
 
@@ -90,15 +97,17 @@ class Predictor:
         return self.problem_measure(self.problems, problem) if len(self) else np.empty(0)
 
     def estimate(self, problem: Array) -> Array:
-        nearest = (-self.similarity(problem)).argsort(kind="stable")[:NEIGHBOURS]
-        offsets = (self.problems[nearest] - problem) * self.weights
-        return interpolate(offsets, self.solutions[nearest])
+        offsets = (self.problems - problem) * self.weights
+        # Distances still rank the cases where the default similarity has fallen to 0.
+        far = -self.similarity(problem) if self.own_problem_measure else np.abs(offsets).sum(axis=1)
+        nearest = far.argsort(kind="stable")[:NEIGHBOURS]
+        return interpolate(offsets[nearest], self.solutions[nearest])
 
     def risk(self, *, local: bool = False) -> float:
         """The theorems' bound on the chance that a prediction misses."""
         observed = self.paired + (self.later or 0)
         if local:
-            return local_risk(STEPS, observed, len(self))
+            return local_risk(STEPS, observed, self.kept)
         risk = global_risk(STEPS, self.paired)
         # With the memory fixed, one later case at most sets each step of the M-profile.
         return min(risk, local_risk(STEPS, self.later, 1)) if self.later else risk
@@ -111,32 +120,42 @@ class Predictor:
             learned = replace(self, spread=updated_spread(self.spread, error, len(self)))
         if len(self) < WARM_UP:
             return learned._with_rows(problem, optima, tag)._refitted()
-        for solution in optima:
-            similarities = (
-                learned.similarity(problem),
-                self.solution_measure(learned.solutions, solution),
-            )
-            if self.later is None:
-                hypothesis = learned.hypothesis.admit(*similarities)
-                learned = learned._with_rows(problem, solution[None], tag)
-            else:
-                hypothesis = learned.hypothesis.observe(*similarities)
-            learned = replace(learned, hypothesis=hypothesis)
         if self.later is not None:
+            learned = learned._observing(problem, optima)._with_latest(problem, optima, tag)
             return replace(learned, later=self.later + counts)
+        for solution in optima:
+            hypothesis = learned.hypothesis.admit(*learned._similarities(problem, solution))
+            learned = learned._with_rows(problem, solution[None], tag)
+            learned = replace(learned, hypothesis=hypothesis)
         learned = replace(learned, paired=self.paired + counts)
         return learned.reduced(KEPT) if len(learned) >= CAPACITY else learned
 
     def reduced(self, count: int) -> Self:
         levels = self.hypothesis.levels(pairwise(self.problem_measure, self.problems))
         kept = informative_cases(levels, pairwise(self.solution_measure, self.solutions), count)
+        hypothesis = replace(self.hypothesis, local=self.hypothesis.local[kept])
+        return replace(self._only(kept), hypothesis=hypothesis, later=0)
+
+    def _similarities(self, problem: Array, solution: Array) -> tuple[Array, Array]:
+        return (
+            self.problem_measure(self.problems[: self.kept], problem),
+            self.solution_measure(self.solutions[: self.kept], solution),
+        )
+
+    def _observing(self, problem: Array, optima: Array) -> Self:
+        hypothesis = self.hypothesis
+        for solution in optima:
+            hypothesis = hypothesis.observe(*self._similarities(problem, solution))
+        return replace(self, hypothesis=hypothesis)
+
+    def _with_latest(self, problem: Array, optima: Array, tag: Array) -> Self:
+        grown = self._with_rows(problem, optima[:1], tag)
+        rows = np.arange(len(grown))
+        return grown._only((rows < self.kept) | (rows >= len(grown) - LATEST))
+
+    def _only(self, rows: Array) -> Self:
         return replace(
-            self,
-            problems=self.problems[kept],
-            solutions=self.solutions[kept],
-            tags=self.tags[kept],
-            hypothesis=replace(self.hypothesis, local=self.hypothesis.local[kept]),
-            later=0,
+            self, problems=self.problems[rows], solutions=self.solutions[rows], tags=self.tags[rows]
         )
 
     def _with_rows(self, problem: Array, optima: Array, tag: Array) -> Self:

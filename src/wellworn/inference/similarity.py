@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from wellworn.errors import InputError
 from wellworn.problem import Array
 
 Measure: TypeAlias = Callable[[Array, Array], Array]
@@ -34,6 +35,19 @@ def weighted(weights: Array) -> Measure:
 def weighted_sum(weights: Array) -> Measure:
     """1 - the weighted sum of the differences, or 0 past that."""
     return lambda rows, vector: np.maximum(1 - np.abs(rows - vector) @ weights, 0)
+
+
+def checked(measure: Measure, name: str) -> Measure:
+    """A user's measure, held to what the predictions assume of it."""
+
+    def checked_measure(rows: Array, vector: Array) -> Array:
+        values = np.asarray(measure(rows, vector) if len(rows) else ())
+        fits = values.shape == (len(rows),) and values.dtype.kind in "biuf"
+        if not (fits and (np.abs(values - 0.5) <= 0.5 + 1e-9).all()):
+            raise InputError(f"{name} must give a number from 0 to 1 for each row, not {values}")
+        return values.astype(float).clip(0, 1)
+
+    return measure if measure is max_norm else checked_measure
 
 
 def pairwise(measure: Measure, rows: Array) -> Array:

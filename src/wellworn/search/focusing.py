@@ -37,6 +37,8 @@ class FocusedSearch:
     def __init__(
         self, space: Space, experience: Experience, options: Options, engine: Method | None = None
     ) -> None:
+        if options.steady is not None:
+            raise InputError("only routes and sequences can be solved with steady")
         self.space, self.experience, self.options = space, experience, options
         self.exact, self.local = _methods(space, options.method, engine)
         self.forecast = Forecast(space, experience)

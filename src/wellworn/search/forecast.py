@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.region import Region
+from wellworn.inference.similarity import checked
 from wellworn.problem import Array, Experience
 from wellworn.search.space import Space, State
 
@@ -25,8 +27,11 @@ class Forecast:
 
     def __init__(self, space: Space, experience: Experience) -> None:
         self.space = space
+        own = space.problem_similarity
         self.predictor = Predictor.of(
-            experience.lessons, space.solution_similarity, space.problem_similarity
+            experience.lessons,
+            checked(space.solution_similarity, "solution_similarity"),
+            checked(own, "problem_similarity") if own else None,
         )
         self.similarity = self.predictor.similarity(space.features)
         self.region = self.plain_region(local=False)
@@ -38,9 +43,9 @@ class Forecast:
 
     def plain_region(self, *, local: bool) -> Region:
         space, predictor = self.space, self.predictor
-        levels = predictor.hypothesis.levels(self.similarity, local=local)
-        centres = predictor.solutions.reshape(-1, len(space.lower))
-        return Region(centres, levels, space.lower, space.upper, space.solution_similarity)
+        levels = predictor.hypothesis.levels(self.similarity[: predictor.kept], local=local)
+        centres = predictor.solutions[: predictor.kept].reshape(-1, len(space.lower))
+        return Region(centres, levels, space.lower, space.upper, predictor.solution_measure)
 
     def at(self, radius: float) -> Region:
         if not self.region.is_box:
@@ -60,8 +65,8 @@ class Forecast:
         space = self.space
         return self.predictor.estimate(space.features).clip(space.lower, space.upper)
 
-    def nearest(self, count: int) -> Array:
-        return (-self.similarity).argsort(kind="stable")[:count]
+    def nearest(self, count: int, among: int | None = None) -> Array:
+        return (-self.similarity[:among]).argsort(kind="stable")[:count]
 
     def cited(self) -> dict[bytes, float]:
         nearest, tags = self.nearest(CASES_CITED), self.predictor.tags
@@ -119,11 +124,12 @@ class PredictedRegion:
 
     def nearest(self, count: int) -> Self:
         """The paper's region from the most similar cases only: wider, and at least as sure."""
-        if count < 1:
-            raise InputError(f"a prediction needs at least one case, not {count!r}")
+        if not (isinstance(count, Integral) and count >= 1):
+            raise InputError(f"count must be a whole number, 1 or more, not {count!r}")
         region = self.forecast.plain_region(local=self.is_local)
         risk = self.forecast.predictor.risk(local=self.is_local)
-        return replace(self, region=region.of_cases(self.forecast.nearest(count)), risk=risk)
+        cases = self.forecast.nearest(count, among=len(region.centres))
+        return replace(self, region=region.of_cases(cases), risk=risk)
 
     def plot(self, path: Any = None) -> Any:
         """Draw the similarity profile. Returns the Matplotlib figure, and saves it to `path`."""

@@ -3,11 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
+from operator import index
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from wellworn.errors import InputError
 from wellworn.search.space import State
 from wellworn.search.walk import Area, Method, Walk
 
@@ -57,12 +60,13 @@ class Wanderer:
         return Point(cost, self.walk.space.violation(state) if cost == math.inf else 0, state)
 
     def somewhere(self) -> Point:
-        area = self.area
-        return self.visit(tuple(self.walk.space.random_state(area.lower, area.upper, self.random)))
+        state = self.walk.space.random_state(self.area.lower, self.area.upper, self.random)
+        return self.visit(self._checked(state, "random_state"))
 
     def near(self, state: State) -> Point:
         for _ in range(MOVES_TRIED):
-            if (moved := tuple(self.walk.space.move(state, self.random))) in self.area:
+            moved = self._checked(self.walk.space.move(state, self.random), "move")
+            if moved in self.area:
                 return self.visit(moved)
         return self.visit(state)
 
@@ -71,6 +75,13 @@ class Wanderer:
         while failures < self.moves:
             neighbour = self.near(point.state)
             point, failures = (neighbour, 0) if neighbour.beats(point) else (point, failures + 1)
+
+    def _checked(self, state: State, method: str) -> State:
+        size = len(self.area.lower)
+        with suppress(TypeError):
+            if len(whole := tuple(map(index, state))) == size:
+                return whole
+        raise InputError(f"{method} must return {size} integers, not {state!r}")
 
 
 def restarted(run: Callable[[Wanderer], None]) -> Method:

@@ -54,7 +54,8 @@ class SearchProblem(Space):
 
     def evaluate(self, solution: Sequence[int]) -> float:
         state = tuple(self.encode(solution).tolist())
-        if state not in Area.whole(self) or (cost := checked_cost(self, state)) == math.inf:
+        cost = checked_cost(self.cost(state), state) if state in Area.whole(self) else math.inf
+        if cost == math.inf:
             raise InputError(f"{state} is not feasible")
         return cost
 

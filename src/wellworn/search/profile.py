@@ -7,6 +7,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.extras import require
 from wellworn.files import replacing
+from wellworn.files.writing import check_target
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.similarity import pairwise
 
@@ -14,7 +15,9 @@ from wellworn.inference.similarity import pairwise
 def plot_profile(predictor: Predictor, path: Any) -> Any:
     if len(predictor) < 2:
         raise InputError("a similarity profile needs at least two solved problems")
-    pairs = np.triu_indices(len(predictor), 1)
+    if path is not None:
+        check_target(path, (".png", ".svg", ".pdf"))
+    pairs = np.triu_indices(predictor.kept, 1)
     problems = pairwise(predictor.problem_measure, predictor.problems)[pairs]
     solutions = pairwise(predictor.solution_measure, predictor.solutions)[pairs]
     levels = predictor.hypothesis.overall

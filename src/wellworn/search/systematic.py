@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from wellworn.errors import InputError
 from wellworn.search.space import State
-from wellworn.search.walk import Area, Walk
+from wellworn.search.walk import Area, Walk, is_number
 
 # Each pass reaches at least this much farther, so that fractional costs need few passes.
 DEEPENING = 1.25
+ROUNDING = 1e-6
 
 
 class Node(NamedTuple):
@@ -63,18 +64,25 @@ def _children(walk: Walk, area: Area, node: Node) -> list[Node]:
         return []
     state = node.state
     return [
-        _node(walk, area, (*state[:entry], state[entry] + 1, *state[entry + 1 :]), entry)
+        _node(walk, area, (*state[:entry], state[entry] + 1, *state[entry + 1 :]), entry, node)
         for entry in range(node.raised, len(state))
         if state[entry] < area.upper[entry]
     ]
 
 
-def _node(walk: Walk, area: Area, state: State, raised: int) -> Node:
+def _node(walk: Walk, area: Area, state: State, raised: int, parent: Node | None = None) -> Node:
     """Visit a state."""
     walk.step()
     bound = walk.space.bound(state, state[:raised] + area.upper[raised:])
-    if math.isnan(bound):
-        raise InputError(f"the bound from {state} upwards is not a number")
+    if not is_number(bound):
+        raise InputError(f"the bound from {state} upwards is {bound!r}, not a number")
+    node = Node(bound, state, raised)
     if walk.is_promising(bound) and state in area:
-        walk.cost(state)
-    return Node(bound, state, raised)
+        cost = walk.cost(state)
+        for above in node, parent or node:  # A false bound would make a false proof.
+            if above.bound - cost > ROUNDING * max(abs(cost), 1):
+                raise InputError(
+                    f"the bound from {above.state} upwards is {above.bound:g}, but {state} costs "
+                    f"{cost:g}: no state between a bound's two corners may cost less than it"
+                )
+    return node

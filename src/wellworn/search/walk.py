@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import le
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -74,7 +74,7 @@ class Walk:
 
     def cost(self, state: State) -> float:
         if (cost := self.costs.get(state)) is None:
-            cost = self.costs[state] = checked_cost(self.space, state)
+            cost = self.costs[state] = checked_cost(self.space.cost(state), state)
         self.offer(state, cost)
         return cost
 
@@ -99,8 +99,11 @@ class Walk:
 Method: TypeAlias = Callable[[Walk, Area], None]
 
 
-def checked_cost(space: Space, state: State) -> float:
-    cost = space.cost(state)
-    if not hasattr(cost, "__float__") or not float(cost) > -math.inf:
-        raise InputError(f"the cost of {state} is {cost!r}: give a number, or inf if not feasible")
+def checked_cost(cost: Any, of: object) -> float:
+    if not (is_number(cost) and float(cost) > -math.inf):
+        raise InputError(f"the cost of {of} is {cost!r}: give a number, or inf if not feasible")
     return float(cost)
+
+
+def is_number(value: Any) -> bool:
+    return hasattr(value, "__float__") and not getattr(value, "ndim", 0) and not math.isnan(value)
