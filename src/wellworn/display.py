@@ -47,12 +47,13 @@ def _is_numeric(values: Sequence[Any]) -> bool:
 
 
 def _cells(values: Sequence[Any]) -> list[str]:
-    """Decimal points line up, and the largest value shows five digits or more."""
+    """Decimal points line up, and the largest value shows five digits or more, or all it has."""
     if not values or not all(isinstance(value, float) for value in values):
         return ["" if value is None else str(value) for value in values]
     largest = max(map(abs, values))
     if largest and not 0.01 <= largest < 1e15:
         return list(map(figure, values))
     whole = all(value.is_integer() for value in values)
-    decimals = 0 if whole else max(5 - len(f"{largest:.0f}"), 1)
+    in_cents = all(abs(value - round(value, 2)) < 1e-9 for value in values)
+    decimals = 0 if whole else 2 if in_cents else max(5 - len(f"{largest:.0f}"), 1)
     return [f"{value:.{decimals}f}" for value in values]

@@ -103,3 +103,10 @@ def test_ctrl_c_between_orders_keeps_those_that_are_solved(run, monkeypatch):
 def test_a_mistake_is_named_before_any_search(run, options, message):
     assert message in run(f"solve {options}", expect=2).err
     assert not Path("wellworn.db").exists()
+
+
+def test_prices_show_their_cents(run):
+    Path("parts.csv").write_text("part,price,light\nflood,12345.25,1\n")
+    Path("orders.csv").write_text("light\n3\n")
+    lines = run("solve orders.csv --catalogue parts.csv").out.splitlines()
+    assert lines[1].split() == ["flood", "3", "12345.25", "37035.75"]

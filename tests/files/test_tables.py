@@ -134,3 +134,9 @@ def test_the_sheet_with_the_header_is_chosen_unless_there_are_two(tmp_path):
 def test_a_formula_with_no_value_is_not_an_empty_row(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Mon=[["name"], ["a"], ["=1+1"]])
     assert read_table(path, ["name"]).texts("name") == ["a", "=1+1"]
+
+
+@pytest.mark.parametrize("delimiter", ["\t", "\\t", "tab"])
+def test_a_tab_may_be_named_as_a_shell_lets_one_type_it(save, delimiter):
+    table = read_table(save("a,b\tc\n1,2\t3\n"), dialect=Dialect(delimiter=delimiter))
+    assert list(table.columns) == ["a,b", "c"]

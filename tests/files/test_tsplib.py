@@ -96,3 +96,9 @@ def test_road_durations_and_steel_changeovers(data):
         expected[expected == -1] = np.inf
         np.fill_diagonal(expected, 0)
         assert (Tour.read(path, forbidden=-1, closed=False).sites.matrix == expected).all()
+
+
+def test_a_short_line_and_a_long_one_do_not_cancel_out(save):
+    text = "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9\n3 5 7 4\n"
+    with pytest.raises(InputError, match="line 5: each line needs"):
+        Tour.read(save(text))

@@ -58,7 +58,7 @@ def _compare() -> int:
             print(f"{tour.label:10}{len(tour):6}{cells}", flush=True)
             days.append(figures)
             before = results
-    km, ms, kept = np.mean(days[-WEEK:], axis=0).T
+    km, ms, kept = np.array(days[-WEEK:]).mean(axis=0).T
     print(
         f"\nIn the last week, memory drove {km[1] / km[0]:.2%} of the distance "
         f"and planned in {ms[1] / ms[0]:.0%} of the time.\n"

@@ -1,8 +1,10 @@
 """Parting a long table into its days."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import chain
+from typing import Any
 
 from wellworn.files.table import Table
 
@@ -16,6 +18,8 @@ FORMATS = (
     ),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
 )
+SERIAL, SERIAL_DIGITS = "", 5
+"""Days may be counted too, as spreadsheets do from 1900."""
 _TIME_OF_DAY = re.compile(r"[T ]\s*\d{1,2}:\d\d.*")
 
 
@@ -24,14 +28,25 @@ def rows_by_day(table: Table, title: str) -> dict[str, list[int]]:
     days: dict[str, list[int]] = {}
     for row, cell in enumerate(table.texts(title)):
         days.setdefault(_TIME_OF_DAY.sub("", cell), []).append(row)
-    orders = set()
-    for form in FORMATS:
-        with suppress(ValueError):
-            orders.add(tuple(sorted(days, key=lambda day: datetime.strptime(day, form))))
-    if not orders or tuple(days) in orders:
+    counted = all(day.isdecimal() and len(day) <= SERIAL_DIGITS for day in days)
+    orders = {_in_order(days, form) for form in ([SERIAL] if counted else FORMATS)} - {()}
+    if not orders:
         return days
-    if len(orders) > 1:
-        day = next(pair[0] for pair in zip(*orders, strict=True) if len(set(pair)) > 1)
+    as_listed = {order for order in orders if [*chain(*order)] == list(days)}
+    if len(orders := as_listed or orders) > 1:
+        day = next(pair[0][0] for pair in zip(*orders, strict=False) if len(set(pair)) > 1)
         cause = f"{day!r} could be day or month first; write dates as 2025-03-31, or sort by date"
         raise table.error(days[day][0], cause)
-    return {day: days[day] for day in orders.pop()}
+    return {same[0]: sorted(row for day in same for row in days[day]) for same in orders.pop()}
+
+
+def _in_order(days: Iterable[str], form: str) -> tuple[tuple[str, ...], ...]:
+    """The spellings of each date, the oldest first, or nothing if a day is not of that form."""
+    dates: dict[Any, list[str]] = {}
+    try:
+        for day in days:
+            date = int(day) if form == SERIAL else datetime.strptime(day, form)
+            dates.setdefault(date, []).append(day)
+    except ValueError:
+        return ()
+    return tuple(tuple(dates[date]) for date in sorted(dates))

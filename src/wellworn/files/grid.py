@@ -51,6 +51,8 @@ class Dialect:
             raise InputError(f"there is no encoding named {self.encoding!r}") from None
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")
+        if self.delimiter in ("\\t", "tab"):  # A shell makes the character itself hard to type.
+            object.__setattr__(self, "delimiter", "\t")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"delimiter must be one character, not {self.delimiter!r}")
 

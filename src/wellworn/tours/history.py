@@ -1,7 +1,7 @@
 """Plans that people made or edited, read back with the problems that they solve."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,20 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.files import Source, Table, naming, read_text, suffix_of
 from wellworn.files.dates import rows_by_day
-from wellworn.files.grid import is_path
+from wellworn.files.grid import is_path, plain
 from wellworn.files.numbers import Notation
+from wellworn.sites.layout import Layout
 from wellworn.sites.stops import count_known, is_written_plan, name_columns
 from wellworn.tours.reading import TourReader
 from wellworn.tours.tour import Tour
 from wellworn.tours.tsplib import Tsplib, node_numbers
+
+ROUTES = [
+    f"{route} {part}"
+    for route in ("route", "tour", "round", "trip", "vehicle", "truck", "van", "driver")
+    for part in ("", "id", "no", "number", "name")
+]
+PERHAPS_POSITIONS = ("order", "no", "nr", "number", "rank", "step", "stopno", "stopnumber")
 
 
 def read_plans(source: Source, reader: TourReader, *, dated: bool = True) -> Iterator[Tour]:
@@ -30,7 +38,7 @@ def read_plans(source: Source, reader: TourReader, *, dated: bool = True) -> Ite
     if not is_written_plan(table):
         if (dated or layout.date) and (title := layout.column(table, "date")):
             plans = {day: table.take(rows) for day, rows in rows_by_day(table, title).items()}
-        if title := layout.column(table, "route"):
+        if title := _route_column(table, plans.values(), layout):
             plans = {
                 f"{day} {route}".strip(): part
                 for day, plan in plans.items()
@@ -64,6 +72,13 @@ def read_plan(source: Source, tour: Tour, reader: TourReader | None = None) -> l
     return table.texts(max(titles, key=lambda title: count_known(table, title, known)))
 
 
+def _route_column(table: Table, days: Iterable[Table], layout: Layout) -> str | None:
+    if layout.route is not None:
+        return layout.column(table, "route")
+    title = table.find("route", ROUTES)
+    return title if title and any(len({*day.columns[title]} - {""}) > 1 for day in days) else None
+
+
 def _parted(table: Table, title: str) -> dict[str, Table]:
     rows: dict[str, list[int]] = {}
     for row, cell in enumerate(table.texts(title)):
@@ -88,7 +103,10 @@ def _in_order(table: Table, reader: TourReader) -> Table:
         table = table.take([i for i, role in enumerate(table.columns["role"]) if role != "return"])
         if not layout.position and not _renumbered(table):
             return table
+    if layout.position == "":
+        return table
     if (title := layout.column(table, "position")) is None:
+        _refuse_doubtful_positions(table, layout)
         return table
     positions = table.matrix([title], thousands=False)[:, 0]
     order = np.argsort(positions, kind="stable")
@@ -96,6 +114,19 @@ def _in_order(table: Table, reader: TourReader) -> Table:
         cause = "repeats a position; if a day has several routes, name their column with --route"
         raise table.error(order[tie + 1], f"{title!r} {cause}")
     return table.take(order.tolist())
+
+
+def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
+    """A column such as "Order" may number the visits, or be none of our business."""
+    counted = [str(row + 1) for row in range(len(table))]
+    names = name_columns(table, layout)[:1] or list(table.columns)[:1]
+    for title, cells in table.columns.items():
+        shuffled = list(cells) != counted and set(cells) == set(counted)
+        if shuffled and plain(title) in PERHAPS_POSITIONS and title not in names:
+            raise InputError(
+                f"{table.source}: if {title!r} gives the order of visits, say --position "
+                f"{title!r}; if the rows do, say --position ''"
+            )
 
 
 def _renumbered(table: Table) -> bool:

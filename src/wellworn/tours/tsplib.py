@@ -114,8 +114,12 @@ class Tsplib:
 
     def _nodes(self, section: str, size: int, axes: int) -> tuple[list[str], Floats]:
         table = self._numbers(section, size * (axes + 1)).reshape(size, axes + 1)
-        if (table[:, 0] % 1).any():
-            raise self._error(section, f"each line needs a node's number and {axes} coordinates")
+        first, text = self.sections[section]
+        counts = np.array([len(line.split()) for line in text.split("\n")])
+        odd = (counts % (axes + 1) > 0) & (np.count_nonzero(counts) == size)
+        if odd.any() or (table[:, 0] % 1).any():
+            cause = f"each line needs a node's number and {axes} coordinates"
+            raise InputError(f"{self.source}, line {first + odd.argmax()}: {cause}")
         return _node_names(table[:, 0]), table[:, 1:]
 
     def _numbers(self, section: str, count: int | None = None) -> Floats:
