@@ -24,6 +24,8 @@ class Node(NamedTuple):
     """On the cost of this state and all below it."""
     state: State
     raised: int
+    promised: float
+    """The highest bound on the way here."""
 
 
 def iterative_deepening(walk: Walk, area: Area) -> None:
@@ -62,27 +64,26 @@ def best_first(walk: Walk, area: Area) -> None:
 def _children(walk: Walk, area: Area, node: Node) -> list[Node]:
     if not walk.is_promising(node.bound):
         return []
-    state = node.state
-    return [
-        _node(walk, area, (*state[:entry], state[entry] + 1, *state[entry + 1 :]), entry, node)
-        for entry in range(node.raised, len(state))
-        if state[entry] < area.upper[entry]
-    ]
+    state, children = node.state, []
+    for entry in range(node.raised, len(state)):
+        if state[entry] < area.upper[entry]:
+            child = (*state[:entry], state[entry] + 1, *state[entry + 1 :])
+            children.append(_node(walk, area, child, entry, node.promised))
+    return children
 
 
-def _node(walk: Walk, area: Area, state: State, raised: int, parent: Node | None = None) -> Node:
+def _node(walk: Walk, area: Area, state: State, raised: int, promised: float = -math.inf) -> Node:
     """Visit a state."""
     walk.step()
     bound = walk.space.bound(state, state[:raised] + area.upper[raised:])
     if not is_number(bound):
         raise InputError(f"the bound from {state} upwards is {bound!r}, not a number")
-    node = Node(bound, state, raised)
+    promised = max(promised, bound)
     if walk.is_promising(bound) and state in area:
         cost = walk.cost(state)
-        for above in node, parent or node:  # A false bound would make a false proof.
-            if above.bound - cost > ROUNDING * max(abs(cost), 1):
-                raise InputError(
-                    f"the bound from {above.state} upwards is {above.bound:g}, but {state} costs "
-                    f"{cost:g}: no state between a bound's two corners may cost less than it"
-                )
-    return node
+        if promised - cost > ROUNDING * max(abs(cost), 1):  # It would make a false proof.
+            raise InputError(
+                f"{state} costs {cost:g}, but a bound over it was {promised:g}: "
+                "no state between a bound's two corners may cost less than it"
+            )
+    return Node(bound, state, raised, promised)
