@@ -14,7 +14,7 @@ import wellworn as ww
 DEPOT = (41.73, -93.6)
 
 
-@dataclass
+@dataclass(eq=False)
 class Instance:
     name: str
     build: Callable[[], ww.Tour]

@@ -154,12 +154,12 @@ def test_our_own_output_is_a_plan():
 
 
 def test_the_limit_covers_set_up(monkeypatch):
-    from wellworn.tours.engine import candidates
+    from wellworn.tours.engine import focus
 
     def too_late(*_):
         raise AssertionError("the set-up went on after the deadline")
 
-    monkeypatch.setattr(candidates, "OneTree", too_late)
+    monkeypatch.setattr(focus, "OneTree", too_late)
     tour = ww.Tour(xy=np.random.default_rng(0).random((30_000, 2)))
     assert len(set(ww.solve(tour, seconds=0).solution)) == 30_000
 

@@ -103,13 +103,12 @@ class Circuit:
         if merge:
             fixed = (rows == self.first) + 2 * (rows == self.last) if self.is_path else None
             kept, twins = _distinct(points, fixed)
-        space, self.scale, self.forbidden, *measure = scale_points(
-            points[kept], self.tour.sites.metric
-        )
-        self.tree = KdTree(space)
+        scaled = scale_points(points[kept], self.tour.sites.metric)
+        self.space, self.scale, self.forbidden = scaled.points, scaled.scale, scaled.forbidden
+        self.tree = KdTree(self.space)
         self.node_of_row[rows] = np.argsort(self.tree.order)[twins]
         self.costs = Costs(len(kept) + self.is_path, len(kept) if self.is_path else NOWHERE, False)
-        self.costs.use_points(space, self._ties(self.first, self.last), *measure)
+        self.costs.use_points(self.space, self._ties(self.first, self.last), *scaled.measure)
 
     def _ties(self, *rows: int) -> NDArray[np.int64]:
         """The joint's legs: free, but so rewarding to these rows that a search keeps them."""

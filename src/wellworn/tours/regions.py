@@ -17,7 +17,7 @@ from wellworn.problem import Experience
 from wellworn.sites import Name
 from wellworn.tours.circuit import Circuit
 from wellworn.tours.engine.budget import Budget
-from wellworn.tours.engine.candidates import Legs, legs_along, legs_of
+from wellworn.tours.engine.candidates import Legs
 from wellworn.tours.engine.evolution import Evolution
 from wellworn.tours.exact import MAX_EXACT, cheapest_loop, leg_table
 from wellworn.tours.tour import Tour
@@ -52,7 +52,7 @@ class LegRegion:
         except InputError:
             return False
         return bool(
-            np.isin(_codes(self._circuit, legs_along(nodes[nodes >= 0])), self._codes).all()
+            np.isin(_codes(self._circuit, Legs.along(nodes[nodes >= 0])), self._codes).all()
         )
 
 
@@ -61,15 +61,15 @@ def predict_legs(tour: Tour, experience: Experience, options: Options) -> LegReg
     parts, confidence = [], 0.0
     if circuit.size <= MAX_EXACT:
         if (loop := cheapest_loop(leg_table(circuit))) is not None:
-            parts, confidence = [legs_along(loop)], 1.0
+            parts, confidence = [Legs.along(loop)], 1.0
     else:
         with Evolution(circuit, Budget(), options.seed, threads=1) as engine:
             engine.prepare(experience)
-            parts.append(legs_along(engine.best.nodes))
+            parts.append(Legs.along(engine.best.nodes))
             for width in widen(engine, experience.radius or max(EFFORTS)):
-                parts.append(legs_along(engine.best.nodes))
+                parts.append(Legs.along(engine.best.nodes))
                 if not engine.is_proved:
-                    parts.append(legs_of(engine.sharp.outgoing.table[:, :width]))
+                    parts.append(Legs.listed(engine.focus.ranking.outgoing.table[:, :width]))
         if engine.interrupted:
             raise KeyboardInterrupt
         if experience.radius is not None:

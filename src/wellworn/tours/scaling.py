@@ -29,10 +29,8 @@ class ScaledPoints(NamedTuple):
     scale: float
     forbidden: int
     """More than any change to a few legs can save."""
-    shape: str
-    unit: int
-    rounding: float
-    radius: float
+    measure: tuple[str, int, float, float]
+    """The shape, unit, rounding and radius that `Costs.use_points` takes."""
 
 
 def scale_matrix(costs: Floats, spare: int) -> ScaledMatrix:
@@ -75,7 +73,7 @@ def scale_points(points: Floats, metric: str) -> ScaledPoints:
         scale = unit = ROUNDED_UNIT
     space = space.take(np.argsort(-extents), axis=1) * scale
     forbidden = 32 * (int(extents.max() * scale) + unit)
-    return ScaledPoints(space, scale, forbidden, shape, unit, rounding, radius * scale)
+    return ScaledPoints(space, scale, forbidden, (shape, unit, rounding, radius * scale))
 
 
 _CEILING = 1 - 1e-9

@@ -1,11 +1,11 @@
 """The plan closest to the habit, among those that cost little more than the best.
 
-The new stops are inserted into the habit, and each leg of that loop gets a bonus. The search
-runs at several sizes of bonus: down from the habit until a plan is cheap enough, and up from the
-best plan until one is not.
+The new stops are inserted into the habit, and each leg of that loop gets a bonus. A bisection
+seeks the largest bonus at which the best loop is still cheap enough. The loops found on the way
+are bred with each other, so habitual stretches and cheap ones meet.
 """
 
-from collections.abc import Iterator
+import math
 from contextlib import suppress
 
 import numpy as np
@@ -13,16 +13,20 @@ import numpy as np
 from wellworn.options import Options
 from wellworn.tours.circuit import Ints
 from wellworn.tours.engine.budget import Budget, OutOfTime
-from wellworn.tours.engine.candidates import WIDE, Legs, Ranking, Survey, legs_along, legs_of
-from wellworn.tours.engine.worker import Worker, shortest
+from wellworn.tours.engine.candidates import Candidates, Legs
+from wellworn.tours.engine.recombination import recombine
+from wellworn.tours.engine.survey import Survey
+from wellworn.tours.engine.team import Team
+from wellworn.tours.engine.worker import Loop, shortest
 from wellworn.tours.exact import MAX_EXACT, cheapest_loop, leg_table
 from wellworn.tours.habit import Habit
 
-BONUSES = (64, 4, 2, 1.4, 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12, 0.06, 0.03)
+LEAST_BONUS, GREATEST_BONUS = 0.005, 50.0
 """In mean legs of the best plan."""
+BISECTIONS = 8
 INSERTION_ORDERS = 8
 KICKING = 100
-"""Work a node, at each bonus."""
+"""Work a node, for each start at each bonus."""
 
 
 def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tuple[Ints, bool]:
@@ -31,53 +35,62 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
     tour = habit.tour
     legs = tour.legs(best)
     limit = legs.sum() + options.steady * abs(legs.sum())
-    bonuses = [bonus * float(np.abs(legs).sum()) / len(tour) for bonus in BONUSES]
+    mean_leg = float(np.abs(legs).sum()) / len(tour)
     affordable, interrupted = [best], False
+
+    def afford(loop: Ints) -> bool:
+        rows = habit.follow(loop)
+        if is_affordable := bool(tour.legs(rows).sum() <= limit):
+            affordable.append(rows)
+        return is_affordable
+
     try:
         with suppress(OutOfTime):
-            search = _Nudging(habit, Worker(habit.circuit, budget, options.seed))
-            for rows in search.plans(search.usual, bonuses):
-                if tour.legs(rows).sum() <= limit:
-                    affordable.append(rows)
-                    break
-            for rows in search.plans(habit.circuit.nodes(best), bonuses[::-1]):
-                if tour.legs(rows).sum() > limit:
-                    break
-                affordable.append(rows)
+            search = _Nudging(habit, best, Team(habit.circuit, budget, options.seed, threads=1))
+            low, high = LEAST_BONUS, GREATEST_BONUS
+            for _ in range(0 if afford(search.usual) else BISECTIONS):
+                budget.check()
+                bonus = math.sqrt(low * high)
+                verdicts = [afford(loop) for loop in search.loops(bonus * mean_leg)]
+                low, high = (bonus, high) if verdicts[0] else (low, bonus)
     except KeyboardInterrupt:
         interrupted = True
     return max(affordable, key=lambda rows: (habit.kept(rows), -tour.legs(rows).sum())), interrupted
 
 
 class _Nudging:
-    def __init__(self, habit: Habit, worker: Worker) -> None:
-        self.habit, self.circuit, self.worker = habit, habit.circuit, worker
+    def __init__(self, habit: Habit, best: Ints, team: Team) -> None:
+        self.circuit, self.team, worker = habit.circuit, team, team.lead
         nearest = Survey(self.circuit, self.circuit.costs, worker.budget).nearest
-        skeleton = self.circuit.nodes(habit.rows)
         worker.use(nearest, depth=0)
+        skeleton = self.circuit.nodes(habit.rows)
         self.usual = shortest(*(worker.adapted(skeleton) for _ in range(INSERTION_ORDERS))).nodes
-        self.favoured = legs_along(self.usual)
+        cheapest = worker.adapted(self.circuit.nodes(best)).nodes
+        self.starts = [self.usual, cheapest, cheapest[::-1].copy()]
+        self.pool = list(self.starts)
+        self.favoured = Legs.along(self.usual)
         self.successors = self.favoured.targets[np.argsort(self.usual)]
-        near = legs_of(nearest.outgoing.table)
-        self.legs = Legs(*map(np.concatenate, zip(self.favoured, near, near[::-1], strict=True)))
+        one_way = [Legs.listed(nearest.outgoing.table), Legs.along(cheapest)]
+        parts = [self.favoured, *one_way, *(legs.reversed() for legs in one_way)]
+        self.legs = Legs.union(parts, directed=True)
 
-    def plans(self, loop: Ints, bonuses: list[float]) -> Iterator[Ints]:
-        for bonus in bonuses:
-            loop = (
-                self._exact(bonus) if self.circuit.size <= MAX_EXACT else self._local(loop, bonus)
-            )
-            yield self.habit.follow(loop)
-            self.worker.budget.check()
-
-    def _exact(self, bonus: float) -> Ints:
-        table = leg_table(self.circuit)
-        table[self.favoured] -= bonus
-        loop = cheapest_loop(table)
-        assert loop is not None, "the best plan is one"
-        return loop
-
-    def _local(self, loop: Ints, bonus: float) -> Ints:
+    def loops(self, bonus: float) -> list[Ints]:
+        """Good loops at this bonus, the best first."""
+        if self.circuit.size <= MAX_EXACT:
+            table = leg_table(self.circuit)
+            table[self.favoured] -= bonus
+            loop = cheapest_loop(table)
+            assert loop is not None, "the best plan is one"
+            return [loop]
         scaled = min(int(bonus * self.circuit.scale), self.circuit.forbidden // 8)
         costs = self.circuit.costs.favouring(self.successors, scaled)
-        self.worker.use(Ranking(costs).offer(self.legs, costs.of_legs(*self.legs)).top(WIDE))
-        return self.worker.kicked(self.worker.polished(loop).nodes, KICKING * len(loop)).nodes
+        candidates = Candidates.empty(costs).offer(self.legs)
+        worker = self.team.lead
+        worker.use(candidates)
+        work = KICKING * self.circuit.size
+        fresh = [worker.kicked(worker.polished(start).nodes, work).nodes for start in self.starts]
+        self.pool += fresh
+        scored = [Loop(int(costs.of_legs(*Legs.along(loop)).sum()), loop) for loop in self.pool]
+        winner = worker.kicked(recombine(scored, self.team, candidates).nodes, work).nodes
+        self.pool.append(winner)
+        return [winner, *fresh]

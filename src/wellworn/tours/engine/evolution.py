@@ -1,6 +1,7 @@
 """The search: fill a population with local optima, recombine them, polish the winner, repeat."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -8,26 +9,28 @@ import numpy as np
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget, OutOfTime
-from wellworn.tours.engine.candidates import LEGS_PER_SLICE, WIDE, Survey
+from wellworn.tours.engine.focus import Focus
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
+from wellworn.tours.engine.survey import LEGS_PER_SLICE, Survey
 from wellworn.tours.engine.team import Team
 from wellworn.tours.engine.worker import Loop, Worker, shortest
 from wellworn.tours.kernels.assignment import Assignment
 
-NARROW = 5
-"""Candidates a node while building loops. Directed costs allow fewer moves, and get two more."""
+NARROW = 4
+"""Candidates a node while building loops. Directed costs allow fewer moves, and get three more."""
 BUILDING = 0.6
 """The share of a round that goes to building its population. Breeding takes the rest."""
 BREEDING_SIZE = 6_000
 """Breeding grows faster with size than building does: here it halves that share."""
 LARGEST_POPULATION, POPULATION_NODES = 200, 4_000_000
 SMALLEST_POPULATION = 4
-AGREEING_ROUNDS = 3
+AGREEING_ROUNDS = 8
 KICKING = 30
 """Work a node, for one bout of kicks."""
 COLD_EVERY = 8
-MEMFULL = 0
+LEAST_KICKING = 50_000
+WIDE_KICKS = 300
 
 
 class Evolution:
@@ -75,27 +78,24 @@ class Evolution:
         self._keep(lead.adapted(recalled.loops[0]) if recalled else lead.walked())
         self.budget.check()
         if not self.is_proved:
-            self.sharp, self.plain = survey.by_nearness(
-                self.best.nodes, recalled and recalled.ranking
-            )
-            self.wide = self.sharp.top(WIDE)
+            self.focus = Focus(survey, self.best.nodes, recalled.tally if recalled else None)
 
     def run(self, width: int = 0) -> None:
         """Search until the budget is spent, or more of it is unlikely to help."""
         if self.is_proved:
             return
-        width = (width or NARROW) + 2 * self.circuit.costs.directed
-        self._views = self.sharp.top(width), self.plain.top(width)
+        width = (width or NARROW) + 3 * self.circuit.costs.directed
+        self._sharp, self._blunt = self.focus.sharp(width), cache(lambda: self.focus.blunt(width))
         agreeing, round_cost = 0, 0.0
         while (spent := self.team.spent) < 1 and agreeing < AGREEING_ROUNDS and not self.is_proved:
             if 1 - spent < round_cost:
-                self._kick()
+                self._keep(self._kicked(self.best))
                 continue
             record, loops = self.best.length, self._populate()
-            winner = recombine(loops, self.team, self.wide)
+            winner = self._polished(recombine(loops, self.team, self.focus.wide))
             if self.rounds:
-                winner = recombine([winner, self.best], self.team, self.wide)
-            self._polish(winner)
+                winner = self._kicked(winner)
+                self._keep(recombine([winner, self.best], self.team, self.focus.wide))
             self.rounds += 1
             agreeing = agreeing + 1 if self.best.length == record else 0
             round_cost = self.team.spent - spent if len(loops) >= SMALLEST_POPULATION else 1
@@ -144,28 +144,29 @@ class Evolution:
         remembered = self.recollection.loops if self.recollection else []
         case = member - member // COLD_EVERY
         if 0 < case < len(remembered) and (member + 1) % COLD_EVERY:
-            worker.use(self._views[0])
-            return (worker.polished if MEMFULL else worker.adapted)(remembered[case])
-        worker.use(self._views[member % 4 == 3])
+            worker.use(self._sharp)
+            return worker.adapted(remembered[case])
+        worker.use(self._blunt() if member % 4 == 3 else self._sharp)
         if member == 0:
             return worker.polished(self.best.nodes)
         return worker.walked() if member % 3 == 0 else worker.scattered()
 
-    def _polish(self, loop: Loop) -> None:
+    def _polished(self, loop: Loop) -> Loop:
         self._keep(loop)
         if self.team.spent < 1:
-            self.team.lead.use(self.wide)
-            self._keep(self.team.lead.polished(loop.nodes))
+            self.team.lead.use(self.focus.wide)
+            self._keep(loop := self.team.lead.polished(loop.nodes))
+        return loop
 
-    def _kick(self) -> None:
-        """Each worker kicks the best loop in places of its own, and crossover merges the gains."""
-        nodes = self.best.nodes
+    def _kicked(self, loop: Loop) -> Loop:
+        """Each worker kicks the loop in places of its own, and crossover merges the gains."""
+        size = self.circuit.size
 
         def kick(_: int, worker: Worker) -> Loop:
-            worker.use(self._views[0])
-            return worker.kicked(nodes, KICKING * self.circuit.size)
+            worker.use(self.focus.wide if size < WIDE_KICKS else self._sharp)
+            return worker.kicked(loop.nodes, max(KICKING * size, LEAST_KICKING))
 
-        self._keep(recombine(self.team.each(kick), self.team, self.wide))
+        return recombine(self.team.each(kick), self.team, self.focus.wide)
 
     def _keep(self, loop: Loop) -> None:
         improves = loop.length < self.best.length

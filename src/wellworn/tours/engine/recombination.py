@@ -16,8 +16,6 @@ GENERATIONS = 3
 ENDGAME = 0.15
 """Over this last share of the budget the worst members drop out, so that the rest converge."""
 FEWEST = 3
-XMODE = 2
-BROOD = 20
 
 
 def recombine(loops: Sequence[Loop], team: Team, candidates: Candidates) -> Loop:
@@ -30,19 +28,15 @@ def recombine(loops: Sequence[Loop], team: Team, candidates: Candidates) -> Loop
         Crossover(candidates.costs, population, candidates.outgoing, worker.chance)
         for worker in team.workers
     ]
-    for x in crossovers:
-        x.mode, x.brood = XMODE, BROOD
     members = np.arange(len(loops), dtype=np.int32)
 
     def breed(number: int, worker: Worker) -> int:
         groups = min(len(team), len(members) // FEWEST) or 1
         if number >= groups:
             return 0
-        crossover = crossovers[number]
-        before = crossover.work
-        improved = crossover.breed(members[number::groups].copy(), GENERATIONS)
-        worker.search.work += crossover.work - before
-        return improved
+        trades, work = crossovers[number].breed(members[number::groups].copy(), GENERATIONS)
+        worker.search.work += work
+        return trades
 
     while (left := 1 - team.spent) > 0:
         survivors = max(FEWEST, math.ceil(len(loops) * left / ENDGAME))

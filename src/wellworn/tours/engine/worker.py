@@ -13,8 +13,6 @@ from wellworn.tours.kernels.lin_kernighan import LinKernighan
 from wellworn.tours.kernels.starts import Starts
 
 DEPTH = 25
-STRIDE = 100
-KMODE = 1
 WORK_PER_SLICE = 20_000
 
 
@@ -35,8 +33,7 @@ class Worker:
         self.chance = Chance(seed)
         self.search = LinKernighan(circuit.size)
         self._starts = Starts(self.search, self.chance, circuit.tree is not None)
-        self._kicks = Kicks(self.search, self.chance, STRIDE)
-        self._kicks.mode = KMODE
+        self._kicks = Kicks(self.search, self.chance)
         self.has_route = False
 
     @property

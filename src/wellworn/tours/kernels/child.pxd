@@ -6,7 +6,7 @@ from wellworn.tours.kernels.differences cimport Differences
 from wellworn.tours.kernels.population cimport Population
 from wellworn.tours.kernels.shortlist cimport Shortlist
 
-cdef int MAX_CUTS
+cdef int MAX_CUTS, FAILURES_KEPT
 
 
 @cython.final
@@ -19,11 +19,15 @@ cdef class Child:
     cdef int[::1] cuts, ranks, mates, ring_of, ring_sizes, members
     cdef int[:, ::1] log
     cdef int64_t[::1] inside
+    cdef int64_t[::1] failures
 
-    cdef bint make(self, int parent, Differences differences, int cycle, int64_t floor) noexcept nogil
+    cdef bint make(self, int parent, Differences differences, int cycle) noexcept nogil
     cdef void undo(self) noexcept nogil
     cdef void _find_rings(self, Differences differences, int start) noexcept nogil
     cdef int _port(self, Differences differences, int start, int i) noexcept nogil
+    cdef bint _applies(self, Differences differences, int start, int stop) noexcept nogil
+    cdef bint _join_rings(self) noexcept nogil
+    cdef inline int64_t _dearest_cut(self, int a) noexcept nogil
     cdef bint _join_smallest_ring(self) noexcept nogil
     cdef int _list_members(self, int ring) noexcept nogil
     cdef inline int _stretch_of(self, int node) noexcept nogil

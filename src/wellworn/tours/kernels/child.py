@@ -1,7 +1,6 @@
 """One child of edge assembly crossover: a parent that has traded the legs of one cycle."""
 
 import numpy as np
-from cython.cimports.libc.stdint import INT64_MAX
 
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.differences import Differences
@@ -9,6 +8,7 @@ from wellworn.tours.kernels.population import Population
 from wellworn.tours.kernels.shortlist import Shortlist
 
 MAX_CUTS = 256
+FAILURES_KEPT = 2048
 
 
 class Child:
@@ -21,19 +21,20 @@ class Child:
 
     def __init__(self, costs: Costs, population: Population, outgoing: Shortlist) -> None:
         self.costs, self.population, self.outgoing = costs, population, outgoing
-        self.size = costs.size
+        self.size, self.stamp, self.work = costs.size, 0, 0
         self.cuts, self.ranks, self.ring_of, self.ring_sizes = np.empty((4, MAX_CUTS), np.int32)
         self.mates = np.empty(2 * MAX_CUTS, np.int32)
         self.log = np.empty((6 * MAX_CUTS, 4), np.int32)
         self.members = np.empty(self.size, np.int32)
         self.inside = np.zeros(self.size, np.int64)
+        self.failures = np.zeros(FAILURES_KEPT, np.int64)
 
-    def make(self, parent: int, differences: Differences, cycle: int, floor: int) -> bool:
-        """True if the child is one loop that gains more than `floor`. Undo it or keep it."""
+    def make(self, parent: int, differences: Differences, cycle: int) -> bool:
+        """True if the child is one loop and cheaper than the parent. Undo it or keep it."""
         start, stop = differences.starts[cycle], differences.starts[cycle + 1]
         self.parent, self.gain, self.changes = parent, differences.gains[cycle], 0
         self.cut_count = (stop - start) // 2
-        if self.cut_count > MAX_CUTS:
+        if self.cut_count > MAX_CUTS or not self._applies(differences, start, stop):
             return False
         self.work += self.cut_count
         before = differences.nodes[stop - 1]
@@ -43,14 +44,43 @@ class Child:
             self._relink(after, 0, node, differences.nodes[i + 2 if i + 2 < stop else start])
             before = after
         self._find_rings(differences, start)
-        for _ in range(self.rings - 1):
-            if self.gain <= floor or not self._join_smallest_ring():
-                return False
-        return self.gain > floor
+        return self.rings == 1 or self._join_rings()
 
     def undo(self) -> None:
         for i in range(self.changes - 1, -1, -1):
             self.population.links[self.parent, 2 * self.log[i, 0] + self.log[i, 1]] = self.log[i, 2]
+
+    def _applies(self, differences: Differences, start: int, stop: int) -> bool:
+        """An earlier trade may have cut a leg of the cycle, or added one, to join its rings."""
+        before = differences.nodes[stop - 1]
+        for i in range(start, stop, 2):
+            node, after = differences.nodes[i], differences.nodes[i + 1]
+            previous = self.population.links[self.parent, 2 * node]
+            following = self.population.links[self.parent, 2 * node + 1]
+            if self.costs.directed:
+                previous = following
+            if (
+                (after != previous and after != following)
+                or before == previous
+                or before == following
+            ):
+                return False
+            before = after
+        return True
+
+    def _join_rings(self) -> bool:
+        """The same trade comes up again and again, so one that did not pay is not tried twice."""
+        key = self.gain
+        for ring in range(self.rings):
+            key += self.ring_sizes[ring] * self.ring_sizes[ring]
+        slot = (key ^ key >> 12 ^ key >> 24) & FAILURES_KEPT - 1
+        if self.failures[slot] == key:
+            return False
+        for _ in range(self.rings - 1):
+            if not self._join_smallest_ring():
+                self.failures[slot] = key
+                return False
+        return True
 
     def _find_rings(self, differences: Differences, start: int) -> None:
         count = self.cut_count
@@ -94,16 +124,20 @@ class Child:
         for other in range(self.rings):
             if self.ring_sizes[other] < self.ring_sizes[ring]:
                 ring = other
-        lowest = INT64_MAX
+        lowest = self.gain
         best_a, best_a2, best_b, best_b2 = 0, 0, 0, 0
         sides = 1 if self.costs.directed else 2
         for i in range(self._list_members(ring)):
             a = self.members[i]
             for rank in range(self.outgoing.width):
                 b = self.outgoing.nodes[a, rank]
-                if b < 0 or self.inside[b] == self.stamp:
+                if b < 0:
+                    break
+                if self.inside[b] == self.stamp:
                     continue
-                self.work += 2
+                self.work += 1
+                if self.outgoing.scores[a, rank] - self._dearest_cut(a) >= lowest:
+                    break  # The other two legs seldom make up for that.
                 for b_side in range(sides):
                     b2 = self.population.links[self.parent, 2 * b + b_side]
                     half = self.outgoing.scores[a, rank] - self.costs.between(b2, b)
@@ -112,7 +146,7 @@ class Child:
                         cost = half + self.costs.between(b2, a2) - self.costs.between(a, a2)
                         if cost < lowest:
                             lowest, best_a, best_a2, best_b, best_b2 = cost, a, a2, b, b2
-        if lowest == INT64_MAX:
+        if lowest == self.gain:
             return False
         self.gain -= lowest
         self._relink(best_a, 1, best_a2, best_b)
@@ -126,6 +160,12 @@ class Child:
         self.ring_sizes[joined] += self.ring_sizes[ring]
         self.ring_sizes[ring] = self.size + 1
         return True
+
+    def _dearest_cut(self, a: int) -> int:
+        ahead = self.costs.between(a, self.population.links[self.parent, 2 * a + 1])
+        if self.costs.directed:
+            return ahead
+        return max(ahead, self.costs.between(a, self.population.links[self.parent, 2 * a]))
 
     def _list_members(self, ring: int) -> int:
         self.stamp += 1

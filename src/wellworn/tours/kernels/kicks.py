@@ -7,11 +7,12 @@ from cython.cimports.libc.stdint import INT64_MAX
 from wellworn.tours.kernels.chance import Chance
 from wellworn.tours.kernels.lin_kernighan import LinKernighan
 
+LONGEST_STRETCH = 100
+
 
 class Kicks:
-    def __init__(self, search: LinKernighan, chance: Chance, stride: int) -> None:
-        """The cuts of a kick lie a random walk of `stride` candidate legs apart."""
-        self.search, self.route, self.chance, self.stride = search, search.route, chance, stride
+    def __init__(self, search: LinKernighan, chance: Chance) -> None:
+        self.search, self.route, self.chance = search, search.route, chance
         self.cuts = np.zeros(4, np.int32)
 
     def run(self, work: int) -> None:
@@ -19,36 +20,18 @@ class Kicks:
         with cython.nogil:
             while self.search.work < until:
                 self.search.work += 8
-                if self._choose_cuts():
-                    self.route.mark()
-                    self.search.gained = -self._double_bridge()
-                    self.search.descend(INT64_MAX)
-                    if self.search.gained < 0:
-                        self.route.undo()
-
-    def _choose_cuts(self) -> bool:
-        """View the route from a random node, and pick three later positions near it in space."""
-        node = self.chance.below(self.route.size)
-        self.route.view(node, 1)
-        for i in range(1, 4):
-            if self.mode:
-                self.cuts[i] = (
-                    self.cuts[i - 1] + 1 + self.chance.below(min(self.stride, self.route.size // 4))
-                )
-                continue
-            for _ in range(self.stride):
-                other = self.search.outgoing.nodes[
-                    node, self.chance.below(self.search.outgoing.width)
-                ]
-                node = other if other >= 0 else self.route.next(node)
-            self.cuts[i] = self.route.position(node)
-        a, b, c = self.cuts[1], self.cuts[2], self.cuts[3]
-        self.cuts[1], self.cuts[3] = min(a, b, c), max(a, b, c)
-        self.cuts[2] = a + b + c - self.cuts[1] - self.cuts[3]
-        return 0 < self.cuts[1] < self.cuts[2] < self.cuts[3]
+                self.route.mark()
+                self.search.gained = -self._double_bridge()
+                self.search.descend(INT64_MAX)
+                if self.search.gained < 0:
+                    self.route.undo()
 
     def _double_bridge(self) -> int:
         """Turn stretches A B C D into C B A D, which no chain of steps undoes. Gives the cost."""
+        self.route.view(self.chance.below(self.route.size), 1)
+        longest = min(LONGEST_STRETCH, (self.route.size - 1) // 3)
+        for i in range(1, 4):
+            self.cuts[i] = self.cuts[i - 1] + 1 + self.chance.below(longest)
         cost = 0
         for i in range(4):
             before = self.route.at(self.cuts[i] - 1)

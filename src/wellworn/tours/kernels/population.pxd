@@ -10,4 +10,4 @@ cdef class Population:
 
     cpdef void put(self, int member, const int[::1] loop, int64_t length) noexcept nogil
     @cython.locals(node=int, before=int)
-    cdef void follow_links(self, int member) noexcept nogil
+    cdef void follow_links(self, int member, int64_t gain) noexcept nogil

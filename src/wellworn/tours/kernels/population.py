@@ -30,8 +30,9 @@ class Population:
             self.links[member, 2 * node], self.links[member, 2 * before + 1] = before, node
             before = node
 
-    def follow_links(self, member: int) -> None:
+    def follow_links(self, member: int, gain: int) -> None:
         """Bring the order up to date with the links, whose two entries may have changed sides."""
+        self.lengths[member] -= gain
         before, node = self.links[member, 0], 0
         for i in range(self.size):
             self.orders[member, i], self.places[member, node] = node, i

@@ -3,6 +3,8 @@ from libc.stdint cimport int64_t
 
 from wellworn.tours.kernels.costs cimport Costs
 
+cdef double SLACK
+
 
 @cython.final
 cdef class Shortlist:
@@ -15,5 +17,8 @@ cdef class Shortlist:
     cpdef void offer_legs(
         self, const int[::1] origins, const int[::1] targets, const int64_t[::1] scores
     ) noexcept nogil
-    cpdef void price(self, Shortlist chosen, int count, Costs costs, bint incoming) noexcept nogil
+    @cython.locals(origin=int, target=int)
+    cpdef void price(
+        self, Shortlist ranked, Costs costs, bint incoming, int count, int64_t long_leg
+    ) noexcept nogil
     cpdef void scan(self, Costs costs, bint incoming, int first, int stop) noexcept nogil

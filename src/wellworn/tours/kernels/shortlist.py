@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from wellworn.tours.kernels.costs import Costs
 
+SLACK = 0.3
+
 
 class Shortlist:
     """Each row rises by score. Empty places hold node -1 and the highest score there is."""
@@ -45,13 +47,23 @@ class Shortlist:
         for leg in range(len(scores)):
             self.offer(origins[leg], targets[leg], scores[leg])
 
-    def price(self, chosen: "Shortlist", count: int, costs: Costs, incoming: bool) -> None:
-        """Offer the first `count` nodes of other lists, at the cost of the leg to or from them."""
-        for a in range(chosen.size):
-            for i in range(min(count, chosen.width)):
-                b = chosen.nodes[a, i]
-                if b >= 0:
-                    self.offer(a, b, costs.between(b, a) if incoming else costs.between(a, b))
+    def price(
+        self, ranked: "Shortlist", costs: Costs, incoming: bool, count: int, long_leg: int
+    ) -> None:
+        """Offer nodes of lists that are ranked by nearness, at the cost of the leg to or from them.
+
+        The first `count` are taken, and any long leg whose nearness is small for its length:
+        there are few such legs, they decide the shape of the loop, and short ones outrank them.
+        """
+        for a in range(ranked.size):
+            for i in range(ranked.width):
+                b = ranked.nodes[a, i]
+                if b < 0:
+                    break
+                origin, target = (b, a) if incoming else (a, b)
+                length = costs.plain(origin, target)
+                if i < count or (length > long_leg and ranked.scores[a, i] < SLACK * length):
+                    self.offer(a, b, costs.between(origin, target))
 
     def scan(self, costs: Costs, incoming: bool, first: int, stop: int) -> None:
         """Offer every leg of the matrix that leaves one of the nodes first to stop - 1."""

@@ -1,11 +1,11 @@
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from wellworn.tours.kernels.costs cimport Costs
 from wellworn.tours.kernels.shortlist cimport Shortlist
 
-cdef int SLOTS
-cdef double SHORTCUT, PRIOR
+cdef int SLOTS, TRIAL_LEGS
+cdef double SHORTCUT
 
 
 @cython.final
@@ -14,11 +14,15 @@ cdef class Tally:
     cdef Shortlist nearest
     cdef readonly int cases
     cdef uint64_t[::1] present
-    cdef int[:, :, ::1] others
-    cdef float[:, :, ::1] uses
+    cdef int[:, ::1] others
+    cdef float[:, ::1] uses
 
     cpdef bint add(self, const int[::1] remembered) noexcept nogil
-    @cython.locals(together=uint64_t, count=int, share=double)
-    cpdef void rank(self, Shortlist ranking, Shortlist nearest, int side) noexcept nogil
+    @cython.locals(a=int, b=int, together=uint64_t)
+    cdef void _fill_shares(
+        self, const int[::1] origins, const int[::1] targets, double[::1] shares
+    ) noexcept nogil
     cdef bint _fits(self, const int[::1] remembered) noexcept nogil
-    cdef inline void _count(self, int side, int a, int b, double weight) noexcept nogil
+    @cython.locals(a=int, b=int)
+    cdef inline void _count(self, int origin, int target, double weight) noexcept nogil
+    cdef inline (int, int) _ends(self, int a, int b) noexcept nogil

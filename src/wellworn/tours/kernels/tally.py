@@ -8,18 +8,25 @@ from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.shortlist import Shortlist
 
 MAX_CASES = 64
-SLOTS = 16
-SHORTCUT, PRIOR = 0.5, 0.5
+SLOTS = 12
+SHORTCUT = 0.5
+"""The weight of a leg that only skips stops which are gone today."""
+TRIAL_LEGS = 100
 
 
 class Tally:
-    """Side 0 holds the legs that leave a node, and side 1 those that enter it if directed."""
+    """Each node has a few slots for the legs that leave it. The most similar cases fill them."""
 
     def __init__(self, costs: Costs, nearest: Shortlist) -> None:
-        self.costs, self.nearest = costs, nearest
+        self.costs, self.nearest, self.cases = costs, nearest, 0
         self.present = np.zeros(costs.size, np.uint64)
-        self.others = np.full((1 + costs.directed, costs.size, SLOTS), -1, np.int32)
-        self.uses = np.zeros((1 + costs.directed, costs.size, SLOTS), np.float32)
+        self.others = np.full((costs.size, SLOTS), -1, np.int32)
+        self.uses = np.zeros((costs.size, SLOTS), np.float32)
+
+    @property
+    def table(self) -> NDArray[np.int32]:
+        """For each node, the nodes that remembered legs lead to, and then -1."""
+        return np.asarray(self.others)
 
     def add(self, remembered: NDArray[np.int32]) -> bool:
         """Count a loop, in which -1 is a stop that is gone. False if it does not fit today."""
@@ -35,30 +42,31 @@ class Tally:
                 continue
             self.present[node] |= bit
             if last >= 0 and last != node:
-                self._count(0, last, node, weight)
-                self._count(self.costs.directed, node, last, weight)
+                self._count(last, node, weight)
             last, weight = node, 1.0
         return True
 
-    def rank(self, ranking: Shortlist, nearest: Shortlist, side: int) -> None:
-        """Offer legs by their share of use. Being near counts as part of one more loop."""
-        for a in range(self.costs.size):
-            for i in range(nearest.width):
-                if nearest.nodes[a, i] >= 0:
-                    self._count(side, a, nearest.nodes[a, i], PRIOR / (1 + i))
+    def shares(self, origins: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Each leg's uses, over one more than the number of loops that could have used it."""
+        shares = np.zeros(len(origins))
+        self._fill_shares(origins, targets, shares)
+        return shares
+
+    def _fill_shares(
+        self, origins: NDArray[np.int32], targets: NDArray[np.int32], shares: NDArray[np.float64]
+    ) -> None:
+        for leg in range(len(shares)):
+            a, b = self._ends(origins[leg], targets[leg])
             for slot in range(SLOTS):
-                b = self.others[side, a, slot]
-                if b < 0:
-                    break
-                together, count = self.present[a] & self.present[b], 1
-                while together:
-                    together &= together - 1
-                    count += 1
-                share = self.uses[side, a, slot] / count
-                ranking.offer(a, b, -cython.cast(cython.longlong, 1e6 * share))
+                if self.others[a, slot] == b:
+                    together, chances = self.present[a] & self.present[b], 1
+                    while together:
+                        together &= together - 1
+                        chances += 1
+                    shares[leg] = min(self.uses[a, slot] / chances, 1.0)
 
     def _fits(self, remembered: NDArray[np.int32]) -> bool:
-        """Whether a third of its legs are short today. Unrelated problems may share names."""
+        """Whether a third of its first legs are short today. Unrelated problems may share names."""
         last, legs, near = -1, 0, 0
         for i in range(len(remembered)):
             node = remembered[i]
@@ -67,13 +75,18 @@ class Tally:
                     legs += 1
                     near += 1 if self.costs.between(last, node) <= self.nearest.bar(last) else 0
                 last = node
-                if legs == 64 and near > 40:
+                if legs == TRIAL_LEGS:
                     break
         return legs > 0 and 3 * near >= legs
 
-    def _count(self, side: int, a: int, b: int, weight: float) -> None:
+    def _count(self, origin: int, target: int, weight: float) -> None:
+        a, b = self._ends(origin, target)
         for slot in range(SLOTS):
-            if self.others[side, a, slot] == b or self.others[side, a, slot] < 0:
-                self.others[side, a, slot] = b
-                self.uses[side, a, slot] += weight
+            if self.others[a, slot] == b or self.others[a, slot] < 0:
+                self.others[a, slot] = b
+                self.uses[a, slot] += weight
                 return
+
+    def _ends(self, a: int, b: int) -> tuple[int, int]:
+        """An undirected leg is kept by its lower node."""
+        return (a, b) if self.costs.directed else (min(a, b), max(a, b))

@@ -1,0 +1,111 @@
+"""A sparse graph that holds nearly every leg worth taking, found without weighing all pairs."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.tours.circuit import Circuit, Ints
+from wellworn.tours.engine.budget import Budget
+from wellworn.tours.engine.candidates import NO_LEG_IS_LONG, Candidates, Legs
+from wellworn.tours.kernels.costs import Costs
+from wellworn.tours.kernels.kdtree import KdTree
+from wellworn.tours.kernels.shortlist import Shortlist
+from wellworn.tours.kernels.spokes import find_spokes
+
+NEAREST = 6
+PER_QUADRANT = 2
+SPOKES = 4
+GATEWAY_SHARE, PER_GATEWAY = 0.15, 8
+POINTS_PER_SLICE = 5_000
+LEGS_PER_SLICE = 1_000_000
+ANY_QUADRANT = -1
+
+
+class Survey:
+    def __init__(self, circuit: Circuit, costs: Costs, budget: Budget) -> None:
+        self.circuit, self.costs, self.budget = circuit, costs, budget
+        self.stops = circuit.size - circuit.is_path
+
+    @cached_property
+    def nearest(self) -> Candidates:
+        found = Candidates.empty(self.costs, NEAREST + 2 * self.costs.directed)
+        if self.circuit.tree is None:
+            for rows in self._row_slices(self.circuit.size):
+                found.outgoing.scan(self.costs, False, *rows)
+                if self.costs.directed:
+                    found.incoming.scan(self.costs, True, *rows)
+            return found
+        closest = self._closest(NEAREST, ANY_QUADRANT)
+        found.outgoing.price(closest, self.costs, False, NEAREST, NO_LEG_IS_LONG)
+        return found.offer(self._joint_legs()) if self.circuit.is_path else found
+
+    def graph(self, loop: Ints, remembered: list[Legs], explore: bool) -> Legs:
+        """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
+
+        Near legs seldom leave a cluster. To `explore` is to look for those that do.
+        """
+        parts = [Legs.along(loop), Legs.listed(self.nearest.outgoing.table), *remembered]
+        if self.costs.directed:
+            parts.append(Legs.listed(self.nearest.incoming.table).reversed())
+        if self.circuit.is_path:
+            parts.append(self._joint_legs())
+        if explore:
+            parts += [*self._every_direction(), self._between_gateways(loop)]
+        self.budget.check()
+        return Legs.union(parts, self.costs.directed)
+
+    def _every_direction(self) -> Iterator[Legs]:
+        if self.circuit.tree is not None:
+            for quadrant in range(4):
+                yield Legs.listed(self._closest(PER_QUADRANT, quadrant).table)
+            return
+        yield self._spokes(self.circuit.matrix)
+        if self.costs.directed:
+            yield self._spokes(np.ascontiguousarray(self.circuit.matrix.T)).reversed()
+
+    def _between_gateways(self, loop: Ints) -> Legs:
+        """The ends of a loop's longest legs stand for their clusters: link each to others."""
+        legs = Legs.along(loop[loop != self.costs.joint])
+        count = int(GATEWAY_SHARE * self.stops) + 1
+        longest = np.argsort(self.costs.of_legs(*legs), kind="stable")[-count:]
+        is_gateway = np.zeros(self.stops, bool)
+        is_gateway[legs.origins[longest]] = is_gateway[legs.targets[longest]] = True
+        gateways = np.flatnonzero(is_gateway).astype(np.int32)
+        count = len(gateways)
+        found = Shortlist(count, PER_GATEWAY)
+        if self.circuit.tree is not None:
+            tree = KdTree(self.circuit.space[gateways])
+            tree.nearest(found, ANY_QUADRANT, 0, count)
+            gateways = gateways[tree.order]
+        else:
+            among = Costs(count, -1, self.costs.directed)
+            among.use_matrix(self.circuit.matrix[np.ix_(gateways, gateways)])
+            found.scan(among.penalised(*self.costs.penalties.take(gateways, 1)), False, 0, count)
+        return Legs(*(gateways[ends] for ends in Legs.listed(found.table)))
+
+    def _closest(self, count: int, quadrant: int) -> Shortlist:
+        assert self.circuit.tree is not None
+        found = Shortlist(self.stops, count)
+        for nodes in self.budget.slices(self.stops, POINTS_PER_SLICE):
+            self.circuit.tree.nearest(found, quadrant, *nodes)
+        return found
+
+    def _spokes(self, matrix: NDArray[np.int64]) -> Legs:
+        spokes = np.full((self.stops, SPOKES), -1, np.int32)
+        scratch = np.empty(self.stops, np.int64)
+        for rows in self._row_slices(self.stops):
+            find_spokes(matrix, spokes, scratch, *rows)
+        return Legs.listed(spokes)
+
+    def _joint_legs(self) -> Legs:
+        """A path may end anywhere."""
+        stops = np.arange(self.stops, dtype=np.int32)
+        joint = np.full_like(stops, self.costs.joint)
+        if self.costs.directed:
+            return Legs(np.concatenate((stops, joint)), np.concatenate((joint, stops)))
+        return Legs(stops, joint)
+
+    def _row_slices(self, rows: int) -> Iterator[tuple[int, int]]:
+        return self.budget.slices(rows, LEGS_PER_SLICE // rows + 1)
