@@ -97,7 +97,12 @@ class Lkh:
 
         problem, stops = _tsplib_text(instance)
         trials = max(1, round(effort * stops / 1000))
-        lines = ["PROBLEM_FILE = :stdin:", "RUNS = 1", f"MAX_TRIALS = {trials}", f"SEED = {seed + 1}"]
+        lines = [
+            "PROBLEM_FILE = :stdin:",
+            "RUNS = 1",
+            f"MAX_TRIALS = {trials}",
+            f"SEED = {seed + 1}",
+        ]
         settings = "\n".join([*lines, *self.settings.split(", "), ""])
         return _timed(instance, lambda: [node - 1 for node in solve_problem(settings, problem)])
 
@@ -128,5 +133,7 @@ def _coordinates(tour: ww.Tour) -> str:
         scale = 1 + sine * np.sin(lat) + cosine * np.cos(lat) * np.cos(lon)
         points = np.column_stack((np.cos(lat) * np.sin(lon), north)) / scale[:, None]
     points = (points - points.min(axis=0)) * RESOLUTION / np.ptp(points, axis=0).max()
-    header = f"TYPE : TSP\nDIMENSION : {len(points)}\nEDGE_WEIGHT_TYPE : EUC_2D\nNODE_COORD_SECTION\n"
+    header = (
+        f"TYPE : TSP\nDIMENSION : {len(points)}\nEDGE_WEIGHT_TYPE : EUC_2D\nNODE_COORD_SECTION\n"
+    )
     return header + "".join(f"{i} {x:.2f} {y:.2f}\n" for i, (x, y) in enumerate(points, 1))

@@ -25,14 +25,14 @@ class Changes:
 
     @cached_property
     def added(self) -> list[Name]:
-        return [self._plan[i] for i in np.flatnonzero(self._usual_places < 0)]
+        return [self._plan[i] for i in np.flatnonzero(self._usual_places < 0).tolist()]
 
     @cached_property
     def moved(self) -> list[Name]:
         """The fewest stops without which the rest come in their usual order."""
         shared = np.flatnonzero(self._usual_places >= 0)
         in_order = _longest_rise(self._usual_places[shared].tolist())
-        return [self._plan[i] for i in np.delete(shared, in_order)]
+        return [self._plan[i] for i in np.delete(shared, in_order).tolist()]
 
     def as_dict(self) -> dict[str, Any]:
         return {

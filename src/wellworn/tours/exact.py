@@ -43,7 +43,7 @@ def obstacle(circuit: Circuit) -> str | None:
     count, groups = connected_components(graph, connection="strong")
     if count > 1:
         rows = np.flatnonzero(circuit.node_of_row >= 0)
-        apart = rows[[0, np.argmax(groups[: len(rows)] != groups[0])]].astype(np.int32)
+        apart = rows[[0, int(np.argmax(groups[: len(rows)] != groups[0]))]].astype(np.int32)
         a, b = circuit.tour.plan(apart)
         which = "every stop" if a == b else f"both {a!r} and {b!r}"
         return f"The allowed legs give no plan that visits {which}."

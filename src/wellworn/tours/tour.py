@@ -90,9 +90,9 @@ class Tour:
             rows = rows[:-1]  # People write the way home down too.
         visits = np.bincount(rows, minlength=len(self))
         if visits.max() > 1:
-            raise InputError(f"the plan visits {self.names[visits.argmax()]!r} more than once")
+            raise InputError(f"the plan visits {self.names[int(visits.argmax())]!r} more than once")
         if visits.min() == 0:
-            raise InputError(f"the plan leaves out {self.names[visits.argmin()]!r}")
+            raise InputError(f"the plan leaves out {self.names[int(visits.argmin())]!r}")
         if self.closed and len(self.locked) and rows[0] != self.locked[0]:
             rows = np.roll(rows, -np.argmax(rows == self.locked[0]))
         if (rows[: len(self.locked)] != self.locked).any():
@@ -124,7 +124,8 @@ class Tour:
     def describe(self) -> Description:
         sites, order = self.sites, self.sites.by_name
         last = NOWHERE if self.last == NOWHERE else self._key_of_row[self.last]
-        arrays = {"ends": np.array([self.closed, last, *self._key_of_row[self.locked]], np.int32)}
+        ends = np.array([self.closed, last, *self._key_of_row[self.locked]], np.int32)
+        arrays: dict[str, Array] = {"ends": ends}
         if sites.matrix is not None:
             arrays["matrix"] = sites.matrix.take(order, axis=0).take(order, axis=1)
         elif sites.points is not None:
@@ -173,7 +174,9 @@ class Tour:
             locked.insert(0, start)
         rows = self.sites.rows(locked) if locked else np.empty(0, np.int32)
         if len(rows) > 1 and (visits := np.bincount(rows)).max() > 1:
-            raise InputError(f"the prefix visits {self.names[visits.argmax()]!r} more than once")
+            raise InputError(
+                f"the prefix visits {self.names[int(visits.argmax())]!r} more than once"
+            )
         return rows
 
     def _check_reachable(self) -> None:

@@ -14,7 +14,7 @@ class Assignment:
     """Shortest augmenting paths, one row at a time. The matrix's diagonal must be forbidding."""
 
     def __init__(self, matrix: NDArray[np.int64]) -> None:
-        self.matrix, self.size = matrix, len(matrix)
+        self.matrix, self.size, self.done = matrix, len(matrix), 0
         self.column_prices = np.min(matrix, axis=0)
         self.row_prices, self.distances = np.zeros((2, self.size), np.int64)
         self.after, self.before, self.ring_of = np.full((3, self.size), -1, np.int32)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 MATRIX, STRAIGHT, SPHERE, MANHATTAN, MAXIMUM = 0, 1, 2, 3, 4
 SHAPES = {"straight": STRAIGHT, "sphere": SPHERE, "manhattan": MANHATTAN, "maximum": MAXIMUM}
+NO_HABIT = np.empty(0, np.int32)
 
 
 class Costs:
@@ -16,6 +17,7 @@ class Costs:
         """`joint` is the node that closes an open path into a loop, or -1."""
         self.size, self.joint, self.directed = size, joint, directed
         self.leaving = self.entering = np.zeros(size, np.int64)
+        self.habit, self.bonus = NO_HABIT, 0
 
     def use_matrix(self, matrix: NDArray[np.int64]) -> None:
         self.shape, self.matrix = MATRIX, matrix

@@ -49,7 +49,7 @@ class Differences:
             if self.costs.directed:
                 a0, a1, b0, b1 = -1 if a1 == b1 else a1, -1, -1 if a0 == b0 else b0, -1
             else:
-                if a0 == b0 or a0 == b1:
+                if a0 in (b0, b1):
                     a0, a1 = a1, a0
                 if b0 == a1:
                     b0, b1 = b1, b0

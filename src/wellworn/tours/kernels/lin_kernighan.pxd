@@ -46,9 +46,12 @@ cdef class LinKernighan:
     cpdef void wake(self, int node) noexcept nogil
     cpdef void wake_all(self) noexcept nogil
     cpdef bint run(self, int64_t work)
-    cdef bint descend(self, int64_t until) noexcept nogil
+    cdef void descend(self, int64_t until) noexcept nogil
     cdef bint _improve(self, int t1, int direction) noexcept nogil
     cdef void _choose_step(self, int t2) noexcept nogil
+    @cython.locals(q=int, sign=int)
+    cdef inline void _after_flip(self, int t3, int t4, int p, int64_t gain) noexcept nogil
+    cdef inline void _after_ring(self, int t3, int t4, int p, int64_t gain) noexcept nogil
     cdef inline void _consider(
         self, int t3, int t4, int t5, int t6, int64_t gain, int kind, int near, int far
     ) noexcept nogil

@@ -26,7 +26,7 @@ class Draft:
     """The route as it would be after some reversals. Most chains fail, and cost no writes."""
 
     def __init__(self, route: Route) -> None:
-        self.route = route
+        self.route, self.stamp = route, 0
         self.starts = np.empty(3 * MAX_DEPTH, np.int32)
         self.stops = np.empty(3 * MAX_DEPTH, np.int32)
         self.cut_at = np.zeros(self.route.size, np.int64)
@@ -76,7 +76,8 @@ class LinKernighan:
     """Improves its route from each node that is awake, and wakes the nodes that a move touches."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
+        self.size, self.first_waiting, self.waiting = size, 0, 0
+        self.work = self.gained = 0
         self.route = Route(self.size)
         self.draft = Draft(self.route)
         self.trusted = np.full((size, 2), -1, np.int32)
@@ -116,26 +117,24 @@ class LinKernighan:
     def run(self, work: int) -> bool:
         """Descend for at most about `work`. True once no node is awake."""
         with cython.nogil:
-            settled = self.descend(self.work + work)
-        return settled
+            self.descend(self.work + work)
+        return self.waiting == 0
 
-    def descend(self, until: int) -> bool:
+    def descend(self, until: int) -> None:
         while self.waiting and self.work < until:
-            node = self.queue[self.first_waiting]
+            node: int = self.queue[self.first_waiting]
             self.first_waiting = (self.first_waiting + 1) % self.size
             self.waiting -= 1
             self.is_waiting[node] = False
             if not self._improve(node, 1):
                 self._improve(node, -1)
-        return self.waiting == 0
 
     def _improve(self, t1: int, direction: int) -> bool:
         head = self.route.next(t1) if direction > 0 else self.route.previous(t1)
-        ahead, behind = (
-            self.trusted[t1, (1 + direction) >> 1],
-            self.trusted[t1, (1 - direction) >> 1],
-        )
-        if head == ahead or (head == behind and not self.costs.directed):
+        side = 1 if direction > 0 else 0
+        if head == self.trusted[t1, side]:
+            return False
+        if head == self.trusted[t1, 1 - side] and not self.costs.directed:
             return False
         self.tail, self.forward, self.closed = t1, direction > 0, False
         self.gain = self._leg(t1, head)
@@ -159,54 +158,69 @@ class LinKernighan:
     def _choose_step(self, t2: int) -> None:
         """Find the first step that closes with a profit, or else the one with most in hand."""
         self.best_gain = INT64_MIN
-        last = self.size - 1
-        for i in range(self.outgoing.width):
-            t3 = self._candidate(t2, i, self.gain)
+        for rank in range(self.outgoing.width):
+            t3 = self._candidate(t2, rank, self.gain)
             if t3 < 0:
-                break
+                return
             self.draft.locate(t3)
-            p, sign3 = self.draft.position, self.draft.sign
-            if p == last or (p == 1 and not self.costs.directed):
+            p, sign = self.draft.position, self.draft.sign
+            if p == self.size - 1 or (p == 1 and not self.costs.directed):
                 continue
-            for side in range(1 if self.costs.directed else -1, 2, 2):
-                t4 = self.draft.beside(t3, side * sign3)
-                if t4 < 0:
-                    continue
-                gain = self.gain - self._price(t2, i) + self._leg(t3, t4)
-                if side < 0 and gain > self._leg(self.tail, t4):
-                    self._consider(t3, t4, t3, t4, gain, TWO_FLIPS, p, 0)  # Plain 2-opt will do.
-                    return
-                for j in range(self.outgoing.width):
-                    t5 = self._candidate(t4, j, gain)
-                    if t5 < 0:
-                        break
-                    if t5 == t3:
-                        continue
-                    self.work += 1
-                    self.draft.locate(t5)
-                    q, sign5 = self.draft.position, self.draft.sign
-                    left = gain - self._price(t4, j)
-                    if side < 0:
-                        flipped = p - 1 - q if q < p else q
-                        if 1 < flipped < last:
-                            t6 = self.draft.beside(t5, sign5 if q < p else -sign5)
-                            self._consider(t3, t4, t5, t6, left, TWO_FLIPS, p, flipped)
-                    elif q < p:  # Joining t2 to t3 made a ring, which t5 must break open.
-                        t6 = self.draft.beside(t5, sign5)
-                        self._consider(t3, t4, t5, t6, left, SWAP, q + 1, p + 1)
-                        if not (self.closed or self.costs.directed):
-                            t6 = self.draft.beside(t5, -sign5)
-                            self._consider(t3, t4, t5, t6, left, TURN_BOTH, q, p + 1)
-                    if self.closed:
-                        return
+            gain = self.gain - self._price(t2, rank)
+            if not self.costs.directed:
+                self._after_flip(t3, self.draft.beside(t3, -sign), p, gain)
+            if not self.closed:
+                self._after_ring(t3, self.draft.beside(t3, sign), p, gain)
+            if self.closed:
+                return
+
+    def _after_flip(self, t3: int, t4: int, p: int, gain: int) -> None:
+        """t4 comes before t3, which is at position p: all before t3 flips, as in 2-opt."""
+        if t4 < 0:
+            return
+        gain += self._leg(t3, t4)
+        if gain > self._leg(self.tail, t4):
+            self._consider(t3, t4, t3, t4, gain - self._leg(t3, t4), TWO_FLIPS, p, 0)
+            return
+        for rank in range(self.outgoing.width):
+            t5 = self._candidate(t4, rank, gain)
+            if t5 < 0 or self.closed:
+                return
+            self.work += 1
+            self.draft.locate(t5)
+            q, sign = self.draft.position, self.draft.sign
+            if q < p:
+                q, sign = p - 1 - q, -sign
+            if t5 != t3 and 1 < q < self.size - 1:
+                t6 = self.draft.beside(t5, -sign)
+                self._consider(t3, t4, t5, t6, gain - self._price(t4, rank), TWO_FLIPS, p, q)
+
+    def _after_ring(self, t3: int, t4: int, p: int, gain: int) -> None:
+        """t4 comes after t3, so all up to t3 has become a ring, which t5 must break open."""
+        if t4 < 0:
+            return
+        gain += self._leg(t3, t4)
+        for rank in range(self.outgoing.width):
+            t5 = self._candidate(t4, rank, gain)
+            if t5 < 0 or self.closed:
+                return
+            self.work += 1
+            self.draft.locate(t5)
+            q, sign = self.draft.position, self.draft.sign
+            if q < p:
+                left = gain - self._price(t4, rank)
+                self._consider(t3, t4, t5, self.draft.beside(t5, sign), left, SWAP, q + 1, p + 1)
+                if not (self.closed or self.costs.directed):
+                    t6 = self.draft.beside(t5, -sign)
+                    self._consider(t3, t4, t5, t6, left, TURN_BOTH, q, p + 1)
 
     def _consider(
         self, t3: int, t4: int, t5: int, t6: int, gain: int, kind: int, near: int, far: int
     ) -> None:
+        """Keep the step if it is the best yet. `gain` is what is in hand before t5-t6 is cut."""
         if t6 < 0:
             return
-        if far:
-            gain += self._leg(t5, t6)
+        gain += self._leg(t5, t6)
         profit = gain - self._leg(self.tail, t6)
         self.closed = profit > 0
         if self.closed or gain > self.best_gain:

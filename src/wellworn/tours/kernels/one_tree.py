@@ -24,7 +24,7 @@ class OneTree:
     ) -> None:
         self.size, self.special = costs.size, costs.size - 1
         self.origins, self.targets = origins, targets
-        self.legs = np.count_nonzero(np.maximum(origins, targets) < self.special)
+        self.legs = int(np.count_nonzero(np.maximum(origins, targets) < self.special))
         self.penalties = penalties = costs.penalties
         self.plain = costs.of_legs(origins, targets) - penalties[0, origins] - penalties[1, targets]
         self.weights = np.empty(self.legs, np.int64)

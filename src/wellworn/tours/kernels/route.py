@@ -14,7 +14,7 @@ class Route:
     """
 
     def __init__(self, size: int) -> None:
-        self.size = size
+        self.size, self.entries = size, 0
         self.order, self.place = np.empty(size, np.int32), np.empty(size, np.int32)
         self.journal = np.empty((JOURNAL_SIZE, 2), np.int32)
 
