@@ -48,22 +48,33 @@ def ortec(data: Path) -> Workload:
 
 def iowa(data: Path, *, weeks: bool, cases: int, solves: int, year: int = 2020) -> Workload:
     """The last `solves` days or weeks before December of a year, and the `cases` before them."""
-    with (data / "iowa/stores.csv").open() as file:
-        places = {
-            row["store"]: (float(row["lat"]), float(row["lon"])) for row in csv.DictReader(file)
-        }
+    places = iowa_places(data)
     periods = defaultdict(set)
-    with (data / "iowa/orders.csv").open() as file:
-        for row in csv.DictReader(file):
-            day = datetime.date.fromisoformat(row["date"])
-            if day < datetime.date(year, 12, 1):
-                periods[day - datetime.timedelta(day.weekday() * weeks)].add(row["store"])
+    for day, orders in iowa_orders(data, year).items():
+        periods[day - datetime.timedelta(day.weekday() * weeks)].update(orders)
     instances = []
     for day, stores in sorted(periods.items())[: -1 if weeks else None]:
         names = ["depot", *sorted(stores)]
         latlon = np.array([DEPOT, *map(places.get, names[1:])])
         instances.append(_from_arrays(str(day), latlon=latlon, names=names, start="depot"))
     return Workload(instances[-solves:], instances[-solves - cases : -solves])
+
+
+def iowa_places(data: Path) -> dict[str, tuple[float, float]]:
+    with (data / "iowa/stores.csv").open() as file:
+        return {
+            row["store"]: (float(row["lat"]), float(row["lon"])) for row in csv.DictReader(file)
+        }
+
+
+def iowa_orders(data: Path, year: int) -> dict[datetime.date, dict[str, int]]:
+    """The bottles that each store ordered on each day, up to December of a year."""
+    days = defaultdict(dict)
+    with (data / "iowa/orders.csv").open() as file:
+        for row in csv.DictReader(file):
+            if (day := datetime.date.fromisoformat(row["date"])) < datetime.date(year, 12, 1):
+                days[day][row["store"]] = int(row["bottles"])
+    return dict(sorted(days.items()))
 
 
 def paper(cases: int = 600, solves: int = 30) -> Workload:

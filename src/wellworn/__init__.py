@@ -11,12 +11,14 @@ from wellworn.tours import Tour
 
 if TYPE_CHECKING:
     from wellworn.configuration import Configuration
+    from wellworn.fleets import Fleet, Vehicle
     from wellworn.inference.coverage import cases_needed
     from wellworn.milp import Milp
     from wellworn.search import SearchProblem
 
 __all__ = [
     "Configuration",
+    "Fleet",
     "InputError",
     "Memory",
     "Milp",
@@ -25,6 +27,7 @@ __all__ = [
     "SearchProblem",
     "StoreError",
     "Tour",
+    "Vehicle",
     "cases_needed",
     "solve",
 ]
@@ -32,8 +35,10 @@ __all__ = [
 # Loaded on first use, so that a tour does not wait for SciPy or HiGHS to import.
 _LAZY = {
     "Configuration": "configuration",
+    "Fleet": "fleets",
     "Milp": "milp",
     "SearchProblem": "search",
+    "Vehicle": "fleets",
     "cases_needed": "inference.coverage",
 }
 

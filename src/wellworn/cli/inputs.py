@@ -6,9 +6,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsConta
 from pathlib import Path
 from typing import Any
 
+from wellworn.cli.fleet_options import add_fleet_arguments
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
-from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
 
 DEFAULT_MEMORY = "wellworn.db"
 MODELS = (".mps", ".lp")
@@ -24,9 +24,10 @@ READABLE = (
     ".gpx",
     ".tsp",
     ".atsp",
+    ".vrp",
     *MODELS,
 )
-SHARED = ("sites", "matrix", "catalogue", "problem")
+SHARED = ("sites", "matrix", "catalogue", "problem", "durations", "vehicles")
 
 COLUMNS = {
     "name": "the names of the stops",
@@ -72,6 +73,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def add_family_arguments(parser: ArgumentParser) -> None:
     """The options that make a table something other than a tour."""
+    add_fleet_arguments(parser)
     add = parser.add_argument_group("configurations").add_argument
     add("--catalogue", metavar="FILE", help="the components on offer; each FILE then holds orders")
     add("--catalogue-sheet", metavar="NAME", help="its sheet, in a workbook with several")
@@ -86,12 +88,8 @@ def given_options(args: Namespace) -> dict[str, Any]:
     return {key: value for key in keys if (value := vars(args).get(key)) is not None}
 
 
-def reader(args: Namespace) -> TourReader:
-    return TourReader(**{key: vars(args).get(key) for key in SHAPE_OPTIONS + LAYOUT_OPTIONS})
-
-
 def shared_files(args: Namespace) -> list[str]:
-    return [path for key in SHARED if (path := vars(args).get(key))]
+    return [path for key in SHARED if isinstance(path := vars(args).get(key), str)]
 
 
 def files_in(given: str, args: Namespace) -> list[str]:

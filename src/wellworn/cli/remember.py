@@ -1,15 +1,16 @@
 """wellworn remember: store plans that were made or edited elsewhere."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 from wellworn.cli import inputs
+from wellworn.cli.families import load_family
+from wellworn.cli.families.family import Routing
+from wellworn.cli.fleet_options import add_fleet_arguments, is_fleet
 from wellworn.display import figure, printable
 from wellworn.files import naming
 from wellworn.memory import Memory
-from wellworn.sites import Name
-from wellworn.tours import Tour
-from wellworn.tours.history import read_plan, read_plans
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,30 +22,33 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--route", metavar="TITLE", help="the column that parts a day into routes")
     add("--position", metavar="TITLE", help="the column that gives the order, if the rows do not")
     inputs.add_reading_arguments(parser)
+    add_fleet_arguments(parser)
 
 
 def run(args: Namespace) -> int:
-    plans = list(_plans(args))  # All are checked before any is stored.
+    columns = {"date": args.date, "route": args.route, "position": args.position}
+    name = "fleets" if is_fleet(args.problem or args.plans[0], args) else "tours"
+    family = load_family(name, args, **columns)
+    assert isinstance(family, Routing)
+    plans = list(_plans(family, args))  # All are checked before any is stored.
     with Memory(args.memory) as memory:
-        for tour, plan in plans:
-            memory.remember(tour, plan)
-            cost = figure(tour.evaluate(plan))
-            print(printable(f"{tour.label}: {len(tour):,} stops, total {cost}"))
+        for problem, plan in plans:
+            memory.remember(problem, plan)
+            cost = figure(problem.evaluate(plan))
+            print(printable(f"{problem.label}: {family.stops(problem):,} stops, total {cost}"))
         print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
     return 0
 
 
-def _plans(args: Namespace) -> Iterator[tuple[Tour, Sequence[Name]]]:
-    reader = inputs.reader(args)
-    problem = reader.read(args.problem) if args.problem else None
+def _plans(family: Routing, args: Namespace) -> Iterator[tuple[Any, Any]]:
+    problem = family.read(args.problem)[0] if args.problem else None
     for given in args.plans:
         for path in inputs.files_in(given, args):
             if problem is None:
                 # In a folder of days, a column of dates is more likely a due date than a day.
-                for tour in read_plans(path, reader, dated=path == given):
-                    yield tour, tour.names
+                yield from family.read_plans(path, dated=path == given)
             else:
                 with naming(path):
-                    plan = read_plan(path, problem, reader)
+                    plan = family.read_plan(path, problem)
                     problem.evaluate(plan)
                 yield problem, plan

@@ -34,10 +34,17 @@ class Changes:
         in_order = _longest_rise(self._usual_places[shared].tolist())
         return [self._plan[i] for i in np.delete(shared, in_order).tolist()]
 
+    def lists(self) -> dict[str, Sequence[Name]]:
+        return {"added": self.added, "dropped": self.dropped, "moved": self.moved}
+
     def as_dict(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name) for name in ("added", "dropped", "moved", "kept", "extra")
-        }
+        return {**self.lists(), "kept": self.kept, "extra": self.extra}
+
+    def lines(self) -> list[str]:
+        lists = {what.title(): names for what, names in self.lists().items() if names}
+        lines = [f"{what}: {', '.join(map(str, names))}" for what, names in lists.items()]
+        price = f", for {self.extra:.2%} more than the best plan found" if self.extra else ""
+        return [*lines, f"Kept: {self.kept:.0%} of the shared legs{price}"]
 
 
 def _longest_rise(values: list[int]) -> list[int]:

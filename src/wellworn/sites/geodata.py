@@ -15,7 +15,7 @@ from wellworn.files import Grid
 from wellworn.files.grid import plain
 from wellworn.files.numbers import Exact
 from wellworn.files.sheets import as_text
-from wellworn.sites.handout import Handout, require_degrees
+from wellworn.sites.handout import Handout, colour, require_degrees
 from wellworn.sites.layout import SPELLINGS
 
 GPX = "http://www.topografix.com/GPX/1/1"
@@ -73,11 +73,12 @@ def gpx_grid(source: str, text: str) -> Grid:
 def geojson_text(handout: Handout) -> str:
     points = require_degrees(handout.sites, "GeoJSON")[:, ::-1]
     features = []
-    for route in handout.routes:
+    for index, route in enumerate(handout.routes):
         if len(route) > 1:
+            own = {"name": handout.labels[index], "stroke": colour(index)} if handout.labels else {}
             parts = list(_cut_at_date_line(points[route].tolist()))
             kind, line = ("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts)
-            features.append(_feature(kind, line, {"role": "route"}))
+            features.append(_feature(kind, line, {"role": "route", **own}))
     visits = points[np.concatenate(handout.routes)].tolist()
     for point, *cells in zip(visits, *handout.table.values(), strict=True):
         properties = dict(zip(handout.table, map(_json_value, cells), strict=True))
@@ -89,9 +90,9 @@ def geojson_text(handout: Handout) -> str:
 def gpx_text(handout: Handout) -> str:
     points = require_degrees(handout.sites, "GPX")
     root = ElementTree.Element("gpx", version="1.1", creator="wellworn", xmlns=GPX)
-    for route in handout.routes:
+    for route, label in zip(handout.routes, handout.labels or [handout.title], strict=True):
         element = ElementTree.SubElement(root, "rte")
-        ElementTree.SubElement(element, "name").text = handout.title
+        ElementTree.SubElement(element, "name").text = label
         for row in route.tolist():
             lat, lon = (np.format_float_positional(value, trim="0") for value in points[row])
             point = ElementTree.SubElement(element, "rtept", lat=lat, lon=lon)

@@ -26,7 +26,7 @@ if (map) {
   map.addEventListener("dblclick", () => show(whole));
 
   for (const row of document.querySelectorAll("tbody tr")) {
-    const stop = document.getElementById(`stop-${row.cells[0].textContent}`);
+    const stop = document.getElementById(`stop-${row.sectionRowIndex + 1}`);
     row.addEventListener("pointerenter", () => stop?.parentNode.appendChild(stop).classList.add("pointed"));
     row.addEventListener("pointerleave", () => stop?.classList.remove("pointed"));
   }

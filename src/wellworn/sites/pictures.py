@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from wellworn.extras import require
-from wellworn.sites.handout import Handout, degrees
+from wellworn.sites.handout import Handout, colour, degrees
 from wellworn.sites.metrics import Floats
 
-ROUTE_COLOURS = ("#1f6fb2", "#2e8b57", "#8e5bb5", "#b8860b", "#17909c", "#c2558c", "#6b6b6b")
 START_COLOUR = "#c8442c"
 MOST_NUMBERED = 400
 MOST_NAMED = 80
+MOST_LISTED = 36
 # No dollar sign in a name starts a formula, and a page's text is set by the browser.
 STYLE = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
 
@@ -64,15 +64,15 @@ def _draw(handout: Handout, axes: Any) -> None:
 def _draw_map(handout: Handout, axes: Any) -> None:
     points = _set_up_plane(handout, axes)
     crowded = len(points) > MOST_NUMBERED
-    positions = iter(handout.table["position"])
+    positions = enumerate(handout.table["position"], 1)
     numbered = set()
     for index, route in enumerate(handout.routes):
-        colour = ROUTE_COLOURS[index % len(ROUTE_COLOURS)]
-        axes.plot(*points[route].T, color=colour, lw=0.6 if crowded else 1.3, gid=f"route-{index}")
+        width = 0.6 if crowded else 1.3
+        axes.plot(*points[route].T, color=colour(index), lw=width, gid=f"route-{index}")
         # On a crowded map, a few numbers still show where the route starts and which way it runs.
         step = math.ceil(len(points) / 40) if crowded else 1
         for visit, row in enumerate(route.tolist()):
-            position = next(positions)
+            line, position = next(positions)
             if visit % step or row in numbered:
                 continue
             numbered.add(row)
@@ -80,7 +80,7 @@ def _draw_map(handout: Handout, axes: Any) -> None:
             axes.text(
                 *points[row],
                 str(position),
-                gid=f"stop-{position}",
+                gid=f"stop-{line}",
                 ha="center",
                 va="center_baseline",
                 color=ink,
@@ -90,10 +90,13 @@ def _draw_map(handout: Handout, axes: Any) -> None:
                 bbox={
                     "boxstyle": "circle,pad=0.2",
                     "fc": fill,
-                    "ec": colour if visit else fill,
+                    "ec": colour(index) if visit else fill,
                     "lw": 0.7,
                 },
             )
+    if 1 < len(handout.labels) <= MOST_LISTED:
+        lines = axes.lines[-len(handout.labels) :]
+        axes.legend(lines, handout.labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
 def _set_up_plane(handout: Handout, axes: Any) -> Floats:
@@ -116,19 +119,21 @@ def _set_up_plane(handout: Handout, axes: Any) -> Floats:
 
 def _draw_changeovers(handout: Handout, axes: Any) -> None:
     table, family = handout.table, handout.sites.family
-    positions, legs = table["position"], table["leg"]
+    legs = table["leg"]
+    lines = range(1, len(legs) + 1)
+    step = "leg" if handout.labels else "changeover"
     axes.grid(axis="x", color="#e8ecf0")
-    axes.set(xlabel="changeover from the one before", ylim=(len(legs) + 0.7, 0.3))
+    axes.set(xlabel=f"{step} from the one before", ylim=(len(legs) + 0.7, 0.3))
     if len(legs) > MOST_NAMED:
-        axes.fill_betweenx(positions, legs, step="mid", color=ROUTE_COLOURS[0], lw=0)
+        axes.fill_betweenx(lines, legs, step="mid", color=colour(0), lw=0)
         axes.set_ylabel("position")
         return
-    bars = axes.barh(positions, legs, color=ROUTE_COLOURS[0])
+    colours = [colour(index) for index, route in enumerate(handout.routes) for _ in route]
+    bars = axes.barh(lines, legs, color=colours)
     axes.bar_label(bars, [f"{leg:.4g}" if leg else "" for leg in legs], padding=3, fontsize=8)
     labels = [str(name)[:40] for name in table["name"]]
     if family:
         kinds = [handout.sites.columns[family][row] for row in np.concatenate(handout.routes)]
         labels = [a if a == b else f"{a} ({b[:40]})" for a, b in zip(labels, kinds, strict=True)]
-    axes.set_yticks(
-        positions, [f"{p}. {label}" for p, label in zip(positions, labels, strict=True)]
-    )
+    numbered = zip(table["position"], labels, strict=True)
+    axes.set_yticks(lines, [f"{position}. {label}" for position, label in numbered])

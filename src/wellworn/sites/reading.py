@@ -38,10 +38,17 @@ class SiteReader:
 
     def read(self, grid: Grid, first: Sequence[str] = (), last: Sequence[str] = ()) -> Sites:
         """A list of stops or a matrix. `first` and `last` are as for `sites`."""
-        if self.joins or self._lists_positions(grid):
+        if self.lists_stops(grid):
             return self.sites(self.table(grid), first, last)
         matrix = read_matrix(grid, self.layout)
         return Sites.of(matrix.among(matrix.names), names=matrix.names)
+
+    def lists_stops(self, grid: Grid) -> bool:
+        return self.joins or self._lists_positions(grid)
+
+    def known(self, names: Sequence[str]) -> str | None:
+        """The first of these names that the shared files have."""
+        return next(filter(self._masters.knows, names), None) if self.joins else None
 
     def table(self, grid: Grid) -> Table:
         if not self.joins:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from importlib import import_module
 
 from wellworn.cli.families.family import Family
+from wellworn.cli.fleet_options import is_fleet
 from wellworn.cli.inputs import MODELS, given_options
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
@@ -16,16 +17,17 @@ def family_name(file: str, args: Namespace) -> str:
     signs = {
         "programs": suffix_of(file) in MODELS,
         "orders": args.catalogue is not None,
+        "fleets": is_fleet(file, args),
         "tours": True,
     }
     return next(name for name, shows in signs.items() if shows)
 
 
-def load_family(name: str, args: Namespace) -> Family:
+def load_family(name: str, args: Namespace, **more: str | None) -> Family:
     """Only a family in use is imported, so that a tour does not wait for HiGHS."""
     family: type[Family] = import_module(f"{__name__}.{name}").FAMILY
     options = given_options(args)
     if foreign := sorted(options.keys() - family.options):
         flag = "open" if options[foreign[0]] is False else foreign[0].replace("_", "-")
         raise InputError(f"--{flag} does not apply to {family.noun}")
-    return family(**options)
+    return family(**options, **more)

@@ -1,17 +1,18 @@
 """One route or one sequence of jobs in each file."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from wellworn.cli.families.family import Family
+from wellworn.cli.families.family import Routing
 from wellworn.display import Columns
 from wellworn.result import Result
 from wellworn.sites.stops import PLAN_TITLES
 from wellworn.sites.writing import check_output
-from wellworn.tours import Tour, writing
+from wellworn.tours import Tour, history, writing
 from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
 
 
-class Tours(Family):
+class Tours(Routing):
     noun = "a tour"
     options = SHAPE_OPTIONS + LAYOUT_OPTIONS
 
@@ -31,8 +32,11 @@ class Tours(Family):
     def summary(self, result: Result[Any]) -> str:
         return writing.summary(_tour(result), result)
 
-    def changes(self, result: Result[Any]) -> list[str]:
-        return writing.change_lines(result)
+    def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Tour, Any]]:
+        return ((tour, tour.names) for tour in history.read_plans(file, self._reader, dated=dated))
+
+    def read_plan(self, file: str, problem: Tour) -> Any:
+        return history.read_plan(file, problem, self._reader)
 
 
 def _tour(result: Result[Any]) -> Tour:

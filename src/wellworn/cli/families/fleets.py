@@ -1,0 +1,47 @@
+"""The routes of several vehicles in each file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wellworn.cli.families.family import Routing
+from wellworn.display import Columns
+from wellworn.fleets import Fleet, history, writing
+from wellworn.fleets.reading import OPTIONS, FleetReader
+from wellworn.result import Result
+from wellworn.sites.writing import check_output
+
+
+class Fleets(Routing):
+    noun = "a fleet"
+    options = OPTIONS
+
+    def __init__(self, **options: Any) -> None:
+        self._reader = FleetReader(**options)
+
+    def read(self, file: str) -> list[Fleet]:
+        return [self._reader.read(file)]
+
+    def check_output(self, path: str, problem: Fleet) -> None:
+        check_output(path, problem.sites, writing.FLEET_SUFFIXES)
+
+    def table(self, result: Result[Any]) -> Columns:
+        table = result.table()
+        return {
+            title: table[title] for title in table if writing.is_ours(title) and title != "role"
+        }
+
+    def summary(self, result: Result[Any]) -> str:
+        assert isinstance(result.problem, Fleet)
+        return writing.summary(result.problem, result)
+
+    def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Fleet, Any]]:
+        return history.read_plans(file, self._reader, dated=dated)
+
+    def read_plan(self, file: str, problem: Fleet) -> Any:
+        return history.read_plan(file, problem, self._reader)
+
+    def stops(self, problem: Fleet) -> int:
+        return len(problem) - 1
+
+
+FAMILY = Fleets

@@ -1,0 +1,50 @@
+"""The options that make a table of stops a job for a fleet."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from wellworn.errors import InputError
+from wellworn.files import read_text, suffix_of
+
+OPTIONS = {
+    "depot": ("NAME", "default: the stop called depot, or else the first"),
+    "vehicles": ("N|FILE", "how many there are, or a table of their types; default: enough"),
+    "capacity": ("AMOUNT", "what a vehicle holds; repeat it with --demand for more units"),
+    "demand": ("TITLE", "the column of what each stop gets"),
+    "fixed_cost": ("COST", "the price of using a vehicle, in the unit of the costs"),
+    "shift": ("8:00", "the longest that a vehicle may be out"),
+    "speed": ("PER_HOUR", "such as 40, for km/h"),
+    "durations": ("FILE", "a matrix of minutes between sites, in place of --speed"),
+    "service": ("TIME|TITLE", "the time spent at every stop, or its column"),
+    "earliest": ("TITLE", "the column of the times at which windows open"),
+    "latest": ("TITLE", "the column of the times at which they close"),
+}
+_INSTANCE = re.compile(r"^\s*(DEMAND_SECTION|TIME_WINDOW_SECTION|NUMBER\s+CAPACITY)\b", re.M)
+
+
+def add_fleet_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("fleets (any of these options plans one)").add_argument
+    for option, (metavar, purpose) in OPTIONS.items():
+        add(
+            f"--{option.replace('_', '-')}",
+            metavar=metavar,
+            help=purpose,
+            action="append" if option in ("capacity", "demand") else "store",
+            type=_count_or_path if option == "vehicles" else str,
+        )
+
+
+def is_fleet(file: str, args: Namespace) -> bool:
+    """VRPLIB and Solomon files say so themselves, unless a tour is asked for by its start."""
+    if any(vars(args)[option] is not None for option in OPTIONS):
+        return True
+    if args.start is None and suffix_of(file) == ".txt" and Path(file).is_file():
+        with suppress(InputError):  # The reader reports it, in its turn.
+            return _INSTANCE.search(read_text(file, args.encoding or "latin-1")) is not None
+    return args.start is None and suffix_of(file) == ".vrp"
+
+
+def _count_or_path(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"-?[0-9]+", text) else text

@@ -1,0 +1,85 @@
+"""Tables that hold plans: their routes, and the order of their rows."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.files import Table, read_text
+from wellworn.files.grid import plain
+from wellworn.files.numbers import Notation
+from wellworn.files.text import PathLike
+from wellworn.sites.layout import Layout
+from wellworn.sites.stops import is_written_plan, name_columns
+
+ROUTES = [
+    f"{route} {part}"
+    for route in ("route", "tour", "round", "trip", "vehicle", "truck", "van", "driver")
+    for part in ("", "id", "no", "number", "name")
+]
+PERHAPS_POSITIONS = ("order", "no", "nr", "number", "rank", "step", "stopno", "stopnumber")
+
+
+def printed_solution(path: PathLike) -> list[Any]:
+    try:
+        return list(json.loads(read_text(path))["solution"])
+    except (json.JSONDecodeError, LookupError, TypeError):
+        raise InputError(f"{path}: this is not the --json output for one plan") from None
+
+
+def parted(table: Table, title: str) -> dict[str, Table]:
+    rows: dict[str, list[int]] = {}
+    for row, cell in enumerate(table.texts(title)):
+        rows.setdefault(cell, []).append(row)
+    return {cell: table.take(part) for cell, part in rows.items()}
+
+
+def in_order(table: Table, layout: Layout) -> Table:
+    """Positions rule, except in a plan of ours whose rows were moved and not renumbered."""
+    if is_written_plan(table):
+        table = table.take([i for i, role in enumerate(table.columns["role"]) if role != "return"])
+        if not layout.position and not _renumbered(table):
+            return table
+    if layout.position == "":
+        return table
+    if (title := layout.column(table, "position")) is None:
+        _refuse_doubtful_positions(table, layout)
+        return table
+    positions = table.matrix([title], thousands=False)[:, 0]
+    order = np.argsort(positions, kind="stable")
+    for tie in np.flatnonzero(np.diff(positions[order]) == 0)[:1]:
+        cause = "repeats a position; if a day has several routes, name their column with --route"
+        raise table.error(order[tie + 1], f"{title!r} {cause}")
+    return table.take(order.tolist())
+
+
+def adds_up(table: Table) -> bool:
+    """Whether the rows of a plan of ours still stand as they were written."""
+    legs, totals = (Notation(thousands=False).parse(table.columns[key]) for key in ("leg", "total"))
+    return np.allclose(np.diff(totals), legs[1:], rtol=0, atol=1e-3 * np.abs(totals).max())
+
+
+def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
+    """A column such as "Order" may number the visits, or be none of our business."""
+    counted = [str(row + 1) for row in range(len(table))]
+    names = name_columns(table, layout)[:1] or list(table.columns)[:1]
+    for title, cells in table.columns.items():
+        shuffled = list(cells) != counted and set(cells) == set(counted)
+        if shuffled and plain(title) in PERHAPS_POSITIONS and title not in names:
+            raise InputError(
+                f"{table.source}: if {title!r} gives the order of visits, say --position "
+                f"{title!r}; if the rows do, say --position ''"
+            )
+
+
+def _renumbered(table: Table) -> bool:
+    """Whether the positions have left the order in which the legs added up to the totals."""
+    parse = Notation(thousands=False).parse
+    positions, legs, totals = (parse(table.columns[key]) for key in ("position", "leg", "total"))
+    if np.isnan(positions).any():
+        return False  # A row was typed in where it belongs.
+    if np.isnan(totals).any():
+        return True  # A row was typed in and given a number.
+    ordered = totals[np.argsort(positions, kind="stable")]
+    return bool(adds_up(table) or ((np.diff(ordered) < 0).any() and legs.min() >= 0))
