@@ -63,6 +63,7 @@ def test_a_table_of_stops():
     assert fleet.demand.tolist() == [[0], [400], [500.5], [600]]
     assert fleet.windows.tolist() == [[420, 1080], [510, 540], [0, 780], [600, float("inf")]]
     assert fleet.service.tolist() == [0, 10, 15, 5]
+    assert not ww.Fleet.read("day.csv", speed=40, earliest="", latest="").timed
 
 
 @pytest.mark.parametrize(

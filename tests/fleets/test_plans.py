@@ -128,6 +128,13 @@ def test_the_smallest_fleets():
     assert len(ww.solve(ww.Fleet(xy=[(1, 1)] * 5, demand=1, capacity=1)).solution) == 4
 
 
+def test_a_large_fleet_with_no_time_gets_a_tour_cut_into_routes():
+    xy = np.random.default_rng(0).random((3001, 2))
+    result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=40), seconds=0.05)
+    assert "cut into routes" in result.explain()
+    assert list(map(len, result.solution)) == [40] * 75
+
+
 def test_one_vehicle_follows_its_windows():
     windows = [("8:00", None), ("10:00", "10:30"), ("8:00", "8:30"), ("9:00", "9:10")]
     result = ww.solve(ww.Fleet(xy=LINE, vehicles=1, windows=windows, speed=6, service="5 min"))

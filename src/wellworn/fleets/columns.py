@@ -41,7 +41,8 @@ _RANGE = re.compile(r"\s*(?:-|–|—|\bto\b|\bbis\b)\s*")
 
 
 def find(table: Table, role: str, chosen: str | None = None) -> str | None:
-    return table.find(role, SPELLINGS[role], chosen)
+    """An empty title says that there is no such column, whatever it looks like."""
+    return None if chosen == "" else table.find(role, SPELLINGS[role], chosen)
 
 
 def demand_titles(table: Table, chosen: Sequence[str]) -> list[str]:

@@ -1,18 +1,20 @@
 """From a fleet and what the memory recalls of it, to the plan that the user gets."""
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.habit import Habit
+from wellworn.fleets.haste import cut_tour, in_haste
 from wellworn.fleets.model import DEAREST_LEG, LONG_LEG, Model
 from wellworn.fleets.obstacles import hopeless_stops, listing, overload
 from wellworn.fleets.racing import Race
-from wellworn.fleets.recollection import precedents, recalled
+from wellworn.fleets.recollection import precedents, standing_plans
 from wellworn.fleets.steady import steady_plans
 from wellworn.fleets.walker import Walker, routes_of
 from wellworn.options import Options
@@ -30,83 +32,108 @@ SHORTFALL_SHARE = 0.2
 ROUNDING = 1e-13
 
 
+@dataclass
+class Finding:
+    """What a search has so far, which is all there is after Ctrl-C."""
+
+    plans: list[list[Rows]]
+    notes: list[str] = field(default_factory=list)
+    helped: Sequence[int] = ()
+    interrupted: bool = False
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+
 def plan_fleet(fleet: Fleet, experience: Experience, options: Options) -> Outcome:
     if options.method != "auto":
         raise InputError(f"a fleet has only the method 'auto', not {options.method!r}")
     if len(fleet) == 1:
         return Outcome([], "optimal", bound=0.0)
-    hopeless = hopeless_stops(fleet)
-    crowded = overload(fleet, np.delete(np.arange(len(fleet)), list(hopeless)))
-    if hopeless:
-        notes = [f"{fleet.names[row]!r} cannot be served, {why}." for row, why in hopeless.items()]
-        return Outcome(
-            None, "infeasible", notes=notes + [f"Too few vehicles: {crowded}."] * bool(crowded)
-        )
-    model = Model(fleet)
-    if crowded:
-        left_out, _ = _serve_most(model, options)
-        return Outcome(None, "infeasible", notes=[f"Too few vehicles: {crowded}.", left_out])
-    return _search(model, experience, options)
+    if reasons := _proofs_of_failure(fleet, options):
+        return Outcome(None, "infeasible", notes=reasons)
 
-
-def _search(model: Model, experience: Experience, options: Options) -> Outcome:
-    fleet, walker = model.fleet, Walker(model, options)
-    if progress := options.progress:
-        walker.on_best = lambda cost: progress(model.user_cost(cost))
-    plans = list(_standing_plans(fleet, experience))
-    known = dict(precedents(model, experience))
-    case = experience.same or (experience.cases[min(known)] if known else None)
-    if case is None and experience.cases and experience.overlaps[0] > 0.5:
-        case = experience.cases[0]
-    habit = Habit(fleet, experience, case) if case else None
+    habit = _habit(fleet, experience)
     steadying = habit is not None and options.steady is not None
+    found, walker = Finding(list(standing_plans(fleet, experience))), None
+    if in_haste(fleet, options) and (cut := cut_tour(fleet, options)):
+        routes: list[Rows] | None = cut
+        found.notes.append("The time was too short for a search, so one tour was cut into routes.")
+    else:
+        walker = Walker(Model(fleet), options)
+        routes = _search(walker, experience, options, 1 - STEADYING_SHARE * steadying, found)
+    if routes is not None:
+        found.plans.append(habit.follow(routes, idling=steadying) if habit else routes)
+    if not found.plans:
+        return Outcome(None, "unknown", notes=found.notes, interrupted=found.interrupted)
 
-    race = Race(walker, _budget(model, options, 1 - STEADYING_SHARE * steadying), known)
-    interrupted = False
-    try:
-        race.run()
-    except KeyboardInterrupt:
-        interrupted = True
-    notes = [_account(race)]
-    if walker.best is None and not plans:
-        left_out, whole = ("", None) if interrupted else _serve_most(model, options)
-        if whole is None:
-            cause = "No plan was found that serves all: too few vehicles, or too little time."
-            return Outcome(
-                None, "unknown", notes=[*notes, cause, left_out], interrupted=interrupted
-            )
-        plans.append(whole)
-    if walker.best is not None:
-        found = model.vehicle_rows(routes_of(walker.best))
-        plans.append(habit.follow(found, idling=steadying) if habit else found)
-
-    costs = [fleet.evaluate(fleet.plan(routes)) for routes in plans]
-    cheapest = min(costs)
-    routes = best = next(p for p, c in zip(plans, costs, strict=True) if _ties(c, cheapest))
-    extra = 0.0
+    costs = [fleet.evaluate(fleet.plan(plan)) for plan in found.plans]
+    cheapest, extra = min(costs), 0.0
+    chosen = best = next(p for p, c in zip(found.plans, costs, strict=True) if _ties(c, cheapest))
     if habit and options.steady is not None:
         limit = cheapest + options.steady * abs(cheapest)
-        affordable = [best, *(p for p, cost in zip(plans, costs, strict=True) if cost <= limit)]
-        try:
-            if walker.best is not None and not interrupted:
-                budget = _budget(model, options, 1, STEADYING_SHARE)
+        affordable = [best, *(p for p, c in zip(found.plans, costs, strict=True) if c <= limit)]
+        if walker and walker.best is not None and not found.interrupted:
+            budget = _budget(walker.model, options, 1, STEADYING_SHARE)
+            with found.interruptible():
                 for plan in steady_plans(habit, walker, limit, options, budget):
                     affordable.append(habit.follow(plan, idling=True))
-        except KeyboardInterrupt:
-            interrupted = True
-        routes = max(affordable, key=habit.likeness)
-        cost = fleet.evaluate(fleet.plan(routes))
+        chosen = max(affordable, key=habit.likeness)
+        cost = fleet.evaluate(fleet.plan(chosen))
         extra = 0.0 if _ties(cost, cheapest) else relative_gap(cost, cheapest)
-        notes.append(f"Kept {habit.kept(routes):.0%} of the usual legs, for {extra:.2%} more.")
+        found.notes.append(
+            f"Kept {habit.kept(chosen):.0%} of the usual legs, for {extra:.2%} more."
+        )
     return Outcome(
-        fleet.plan(routes),
+        fleet.plan(chosen),
         "feasible",
-        notes=notes,
-        helped=race.helped,
-        interrupted=interrupted,
+        notes=found.notes,
+        helped=found.helped,
+        interrupted=found.interrupted,
         best=fleet.plan(best) if extra else None,
-        changes=habit.changes(routes, extra) if habit else None,
+        changes=habit.changes(chosen, extra) if habit else None,
     )
+
+
+def _proofs_of_failure(fleet: Fleet, options: Options) -> list[str]:
+    hopeless = hopeless_stops(fleet)
+    reasons = [f"{fleet.names[row]!r} cannot be served, {why}." for row, why in hopeless.items()]
+    if crowded := overload(fleet, np.delete(np.arange(len(fleet)), list(hopeless))):
+        reasons.append(f"Too few vehicles: {crowded}.")
+        if not hopeless:
+            reasons.append(_serve_most(Model(fleet), options)[0])
+    return reasons
+
+
+def _habit(fleet: Fleet, experience: Experience) -> Habit | None:
+    case = experience.same or (experience.cases[0] if experience.series is not None else None)
+    return Habit(fleet, experience, case) if case else None
+
+
+def _search(
+    walker: Walker, experience: Experience, options: Options, share: float, found: Finding
+) -> list[Rows] | None:
+    model = walker.model
+    if progress := options.progress:
+        walker.on_best = lambda cost: progress(model.user_cost(cost))
+    known = dict(precedents(model, experience))
+    race = Race(walker, _budget(model, options, share), known)
+    with found.interruptible():
+        race.run()
+    found.helped = race.helped
+    found.notes.append(_account(race))
+    if walker.best is not None:
+        return model.vehicle_rows(routes_of(walker.best))
+    if found.plans or found.interrupted:
+        return None
+    left_out, whole = _serve_most(model, options)
+    if whole is None:
+        found.notes += ["No plan served all: too few vehicles, or too little time.", left_out]
+    return whole
 
 
 def _budget(model: Model, options: Options, of_time: float, of_work: float = 1) -> Budget:
@@ -129,21 +156,6 @@ def _account(race: Race) -> str:
         f"Raced {adapted} adapted plans and {max(race.starts - adapted, 0)} cold starts: "
         f"{walker.steps:,} local searches, {walker.work:,} moves weighed."
     )
-
-
-def _standing_plans(fleet: Fleet, experience: Experience) -> Iterator[list[Rows]]:
-    """Earlier plans that are still valid as they stand. No answer may be worse than these."""
-    alike = [
-        c for c, share in zip(experience.cases, experience.overlaps, strict=True) if share == 1
-    ]
-    plans = [(case, True) for case in alike[:1] + [c for c in alike[1:] if c.habit_given]]
-    if experience.same:
-        plans = [(experience.same, True), (experience.same, False), *plans]
-    for case, habit in plans:
-        routes = recalled(fleet, experience, case, habit=habit)
-        with suppress(InputError):
-            fleet.evaluate(fleet.plan(routes))
-            yield routes
 
 
 def _serve_most(model: Model, options: Options) -> tuple[str, list[Rows] | None]:

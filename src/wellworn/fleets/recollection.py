@@ -1,10 +1,12 @@
 """Earlier plans, cut down to today's stops."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 
+from wellworn.errors import InputError
 from wellworn.fleets.fleet import END_OF_ROUTE, Fleet
 from wellworn.fleets.model import LONG_LEG, Integers, Model, Routes
 from wellworn.problem import Case, Experience
@@ -25,6 +27,21 @@ def recalled(fleet: Fleet, experience: Experience, case: Case, *, habit: bool) -
     ends = np.cumsum(kept)[keys == END_OF_ROUTE].tolist()
     rows = rows[kept]
     return [rows[first:last] for first, last in pairwise([0, *ends])]
+
+
+def standing_plans(fleet: Fleet, experience: Experience) -> Iterator[list[Rows]]:
+    """Earlier plans that are still valid as they stand. No answer may be worse than these."""
+    alike = [
+        c for c, share in zip(experience.cases, experience.overlaps, strict=True) if share == 1
+    ]
+    plans = [(case, True) for case in alike[:1] + [c for c in alike[1:] if c.habit_given]]
+    if experience.same:
+        plans = [(experience.same, True), (experience.same, False), *plans]
+    for case, habit in plans:
+        routes = recalled(fleet, experience, case, habit=habit)
+        with suppress(InputError):
+            fleet.evaluate(fleet.plan(routes))
+            yield routes
 
 
 def precedents(model: Model, experience: Experience) -> Iterator[tuple[int, Routes]]:
