@@ -59,11 +59,7 @@ class Child:
             following = self.population.links[self.parent, 2 * node + 1]
             if self.costs.directed:
                 previous = following
-            if (
-                (after != previous and after != following)
-                or before == previous
-                or before == following
-            ):
+            if after not in (previous, following) or before in (previous, following):
                 return False
             before = after
         return True
