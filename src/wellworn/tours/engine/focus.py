@@ -15,7 +15,6 @@ ASCENT_STEPS = 30
 ASCENT_SHARE = 0.3
 """Of a time limit, from which no further step is taken."""
 NODE_STEPS_PER_SLICE = 50_000
-CASES_TO_SKIP_EXPLORING = 12
 FAVOUR = 8
 """A leg's nearness is scaled by the share of cases that did without it, to this power."""
 LONG_LEG = 2
@@ -31,8 +30,7 @@ class Focus:
     def __init__(self, survey: Survey, loop: Ints, tally: Tally | None) -> None:
         self._costs = costs = survey.costs
         remembered = [Legs.listed(tally.table)] if tally else []
-        explore = tally is None or tally.cases < CASES_TO_SKIP_EXPLORING
-        self._legs = legs = survey.graph(loop, remembered, explore)
+        self._legs = legs = survey.graph(loop, remembered)
         tree = OneTree(costs, *legs)
         self._blunt_nearness = tree.nearness()
         survey.budget.check()

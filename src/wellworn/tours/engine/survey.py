@@ -41,18 +41,17 @@ class Survey:
         found.outgoing.price(closest, self.costs, False, NEAREST, NO_LEG_IS_LONG)
         return found.offer(self._joint_legs()) if self.circuit.is_path else found
 
-    def graph(self, loop: Ints, remembered: list[Legs], explore: bool) -> Legs:
+    def graph(self, loop: Ints, remembered: list[Legs]) -> Legs:
         """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
 
-        Near legs seldom leave a cluster. To `explore` is to look for those that do.
+        Near legs seldom leave a cluster, so two more kinds are sought that do.
         """
         parts = [Legs.along(loop), Legs.listed(self.nearest.outgoing.table), *remembered]
         if self.costs.directed:
             parts.append(Legs.listed(self.nearest.incoming.table).reversed())
         if self.circuit.is_path:
             parts.append(self._joint_legs())
-        if explore:
-            parts += [*self._every_direction(), self._between_gateways(loop)]
+        parts += [*self._every_direction(), self._between_gateways(loop)]
         self.budget.check()
         return Legs.union(parts, self.costs.directed)
 
