@@ -1,9 +1,9 @@
 """The protocol between the memory and a family of problems, and the values that cross it."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ Status: TypeAlias = Literal[
 ]
 Origin: TypeAlias = Literal["full", "focused", "given"]
 Solution = TypeVar("Solution")
+Taken = TypeVar("Taken", contravariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,8 @@ class Description:
     """How many cases the search can use."""
     kinship: float = 0.5
     """The overlap with an earlier case from which it joins that case's series."""
+    accepts: "Callable[[Case], bool] | None" = None
+    """Whether a case of this kind is well formed. One that is not is reported and skipped."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -98,6 +101,24 @@ class Experience:
         """For each key of the case, its index among today's keys, or -1."""
         return self.key_places[case.key_ids]
 
+    def portable(self) -> Self:
+        """The same, without the names that none of its cases has, to send to a worker."""
+        cases = [*self.cases, *filter(None, [self.same])]
+        if not cases:
+            return replace(self, key_names=(), key_places=self.key_places[:0])
+        is_used = np.zeros(len(self.key_places), bool)
+        for case in cases:
+            is_used[case.key_ids] = True
+        used, numbers = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        cases = [replace(case, key_ids=numbers[case.key_ids]) for case in cases]
+        return replace(
+            self,
+            cases=cases[: len(self.cases)],
+            same=self.same and cases[-1],
+            key_names=list(map(self.key_names.__getitem__, used.tolist())),
+            key_places=self.key_places[used],
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -127,7 +148,7 @@ class Outcome:
 
 
 @runtime_checkable
-class Problem(Protocol[Solution]):
+class Problem(Protocol[Taken]):
     """Anything that `solve` and `Memory` can work on."""
 
     def describe(self) -> Description:
@@ -136,11 +157,15 @@ class Problem(Protocol[Solution]):
     def search(self, experience: Experience, options: Options) -> Outcome:
         """Find a solution. On Ctrl-C, return the best so far."""
 
-    def evaluate(self, solution: Solution) -> float:
+    def evaluate(self, solution: Taken) -> float:
         """The cost in the user's own numbers. Raises `InputError` if it is no solution."""
 
-    def encode(self, solution: Solution) -> Array:
+    def encode(self, solution: Taken) -> Array:
         """The solution as one array of numbers, which refers to keys by their index."""
+
+
+RESTORERS: dict[str, Callable[[Description], Problem[Any]]] = {}
+"""For each kind, what turns a stored description back into a problem, for `Memory.refine`."""
 
 
 class Prediction(Protocol):

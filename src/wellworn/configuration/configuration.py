@@ -168,6 +168,21 @@ class Configuration:
         arrays = {"catalogue": self.catalogue.cells, "demand": self.demand}
         return Description("configuration", keys, arrays, label=self.label, recall=1, kinship=1)
 
+    @classmethod
+    def restore(cls, description: Description) -> Self:
+        """The order that was described, without any functions of the user's."""
+        names: dict[str, list[str]] = {}
+        for role, _, name in (key.partition(" ") for key in description.keys):
+            names.setdefault(role, []).append(name)
+        cells = description.arrays["catalogue"]
+        return cls(
+            *(cells[:-2], cells[-2], description.arrays["demand"]),
+            components=names["component"],
+            resources=names["resource"],
+            limits=cells[-1],
+            label=description.label,
+        )
+
     def search(self, experience: Experience, options: Options) -> Outcome:
         return plan(self, experience, options)
 

@@ -151,6 +151,33 @@ class Fleet:
         keys = [self.sites.texts[row] for row in order.tolist()]
         return Description("fleet", keys, arrays, label=self.label, recall=16, kinship=0.1)
 
+    @classmethod
+    def restore(cls, description: Description) -> Self:
+        """The fleet that was described, with its times as plain numbers."""
+        arrays, keys = description.arrays, description.keys
+        depot, closed, speed = arrays["rules"].tolist()
+        vehicles = [
+            Vehicle(
+                count=int(count),
+                fixed_cost=fixed_cost,
+                shift=shift if shift < math.inf else None,
+                capacity=capacity or None,
+            )
+            for count, fixed_cost, shift, *capacity in arrays["vehicles"].tolist()
+        ]
+        return cls(
+            Sites.restore(keys, arrays),
+            depot=keys[int(depot)],
+            demand=arrays["demand"],
+            vehicles=vehicles,
+            windows=arrays["windows"],
+            service=arrays["service"],
+            durations=arrays.get("durations"),
+            speed=speed or None,
+            closed=bool(closed),
+            label=description.label,
+        )
+
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.fleets.planning import plan_fleet
 

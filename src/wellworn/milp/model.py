@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csc_array
 
 from wellworn.errors import InputError
 from wellworn.files import naming
@@ -193,6 +194,26 @@ class Milp:
             maximize=self.maximize,
             recall=min(max(recall, FEWEST_CASES), MOST_CASES),
             kinship=KINSHIP,
+        )
+
+    @classmethod
+    def restore(cls, description: Description) -> Self:
+        """The model that was described, without the names of its rows."""
+        arrays, keys = description.arrays, description.keys
+        entries = arrays["values"], arrays["rows"], arrays["starts"]
+        matrix = csc_array(entries, shape=(arrays["row_bounds"].shape[1], len(keys)), copy=True)
+        matrix.check_format()
+        numbered = all(key.startswith(f"{j}@") for j, key in enumerate(keys))
+        return cls(
+            *(arrays["c"], matrix, arrays["row_bounds"][0], arrays["row_bounds"][1]),
+            lower=arrays["bounds"][0],
+            upper=arrays["bounds"][1],
+            integer=arrays["kinds"][0],
+            semi=arrays["kinds"][1],
+            maximize=description.maximize,
+            offset=arrays["objective"][1],
+            names=None if numbered else keys,
+            label=description.label,
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:

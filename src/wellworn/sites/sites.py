@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -65,6 +65,16 @@ class Sites:
             name, count = Counter(sites.texts).most_common(1)[0]
             raise InputError(f"{count} stops are named {name!r}: each needs a name of its own")
         return sites
+
+    @classmethod
+    def restore(cls, names: Sequence[str], arrays: Mapping[str, Any]) -> Self:
+        """From a stored case, whose geometry is named "matrix" or after its metric."""
+        if "matrix" in arrays:
+            return cls.of(arrays["matrix"], names=names)
+        [metric] = arrays.keys() & METRICS.keys()
+        if metric == "great-circle":
+            return cls.of(latlon=arrays[metric], names=names)
+        return replace(cls.of(xy=arrays[metric], names=names), metric=metric)
 
     def __len__(self) -> int:
         return len(self.names)

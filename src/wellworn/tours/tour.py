@@ -131,7 +131,20 @@ class Tour:
         elif sites.points is not None:
             arrays[sites.metric] = sites.points[order]
         keys = list(map(sites.texts.__getitem__, order.tolist()))
-        return Description("tour", keys, arrays, label=self.label, kinship=0.1)
+        return Description("tour", keys, arrays, label=self.label, kinship=0.1, accepts=_is_order)
+
+    @classmethod
+    def restore(cls, description: Description) -> Self:
+        """The tour that was described."""
+        keys = description.keys
+        closed, last, *locked = description.arrays["ends"].tolist()
+        return cls(
+            Sites.restore(keys, description.arrays),
+            end=None if last == NOWHERE else keys[last],
+            closed=closed,
+            prefix=[keys[key] for key in locked],
+            label=description.label,
+        )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.tours.planning import plan_tour
@@ -195,3 +208,10 @@ class Tour:
         for stuck, way in ((isolated, "to or from"), (no_entry, "to"), (no_exit, "from")):
             if len(stuck):
                 raise InputError(f"every leg {way} stop {self.names[stuck[0]]!r} is forbidden")
+
+
+def _is_order(case: Case) -> bool:
+    return all(
+        plan.dtype == np.int32 and plan.shape == case.key_ids.shape
+        for plan in (case.solution, case.habit)
+    )
