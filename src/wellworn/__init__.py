@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from wellworn.errors import InputError, StoreError
 from wellworn.memory import Memory, solve
-from wellworn.problem import Problem
+from wellworn.problem import RESTORERS, Problem
 from wellworn.result import Result
 from wellworn.tours import Tour
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wellworn.fleets import Fleet, Vehicle
     from wellworn.inference.coverage import cases_needed
     from wellworn.milp import Milp
+    from wellworn.replaying import replay
     from wellworn.search import SearchProblem
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Tour",
     "Vehicle",
     "cases_needed",
+    "replay",
     "solve",
 ]
 
@@ -40,7 +42,15 @@ _LAZY = {
     "SearchProblem": "search",
     "Vehicle": "fleets",
     "cases_needed": "inference.coverage",
+    "replay": "replaying",
 }
+
+RESTORERS.update(
+    tour=Tour.restore,
+    fleet=lambda description: __getattr__("Fleet").restore(description),
+    milp=lambda description: __getattr__("Milp").restore(description),
+    configuration=lambda description: __getattr__("Configuration").restore(description),
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -40,8 +40,12 @@ class Result(Generic[Solution]):
     changes: Any = field(default=None, repr=False, compare=False)
     """How the solution differs from the habitual one, if the memory holds one."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
-    """The cases that the search used, each with its overlap."""
+    """The cases that the search used, each with how like this problem it is."""
+    likeness: str = field(default="overlap", repr=False, compare=False)
+    """What that figure is: the overlap of their names, or the family's own similarity."""
     notes: Sequence[str] = field(default=(), repr=False, compare=False)
+    error: Exception | None = field(default=None, repr=False, compare=False)
+    """Why this item of a batch failed, if it did."""
 
     def explain(self) -> str:
         """Which cases helped, what was searched, and what is known."""
@@ -52,9 +56,10 @@ class Result(Generic[Solution]):
         if self.interrupted:
             lines.append("The search was interrupted.")
         lines.append(f"Earlier cases used: {len(self.helped) or 'none'}.")
-        for case, overlap in self.helped[:CASES_SHOWN]:
+        for case, share in self.helped[:CASES_SHOWN]:
             day = time.strftime("%Y-%m-%d", time.localtime(case.created))
-            lines.append(f"  {case.label or f'case {case.id}'} ({day}): {overlap:.0%} overlap")
+            name = case.label or f"case {case.id}"
+            lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
         return "\n".join([*lines, *self.notes])
 
     def table(self) -> dict[str, list[Any]]:

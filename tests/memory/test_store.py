@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import wellworn as ww
+from benchmarks.kills import kill_writers
 
 WRITER = """
 import sys, wellworn as ww
@@ -106,8 +107,11 @@ def test_a_failed_write_leaves_nothing_and_still_answers(probe, path):
         lambda path: path.write_text("name,x,y\ndepot,0,0\n" * 50),
         lambda path: run_sql(path, "CREATE TABLE customers (name)"),
         lambda path: (ww.Memory(path).close(), run_sql(path, "PRAGMA user_version = 99")),
+        lambda path: (ww.Memory(path).close(), path.write_bytes(path.read_bytes()[:-100])),
+        lambda path: (ww.Memory(path).close(), path.write_bytes(path.read_bytes()[:8192])),
+        lambda path: (ww.Memory(path).close(), run_sql(path, "CREATE VIEW v AS SELECT 1")),
     ],
-    ids=["text", "another program's", "newer"],
+    ids=["text", "another program's", "newer", "cut a little", "cut by pages", "with a view"],
 )
 def test_a_foreign_file_is_refused_and_left_alone(path, make):
     make(path)
@@ -126,3 +130,33 @@ def test_a_damaged_row_is_skipped(probe, path, table):
     with ww.Memory(path) as memory, pytest.warns(UserWarning, match="damaged"):
         recalled = probe(20).recalled(memory, confidence=0.9)
     assert (len(recalled.cases), recalled.radius) == ((3, 8) if table == "cases" else (4, None))
+
+
+def test_kills_lose_nothing(tmp_path):
+    counts = kill_writers(tmp_path, writers=4, kills=25)
+    assert counts.pop("acknowledged") >= 25
+    assert counts == {"lost": 0, "half": 0, "errors": 0}
+
+
+@pytest.mark.parametrize("stored", [0, 30])
+def test_a_full_disk_still_gives_an_answer(probe, path, stored):
+    pytest.importorskip("resource")
+    for number in range(stored):
+        with ww.Memory(path) as memory:
+            memory.solve(probe(number))
+    script = f"""
+import resource, wellworn as ww
+problem = ww.Configuration([[1, 3]], [2, 5], [7])
+resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+print(ww.Memory({str(path)!r}).solve(problem).cost)"""
+    done = subprocess.run([sys.executable, "-Bc", script], capture_output=True, text=True)
+    assert (done.stdout, "not stored" in done.stderr) == ("12.0\n", True)
+    assert len(ww.Memory(path)) == stored
+
+
+def test_a_closed_memory_is_one_plain_file(probe, path):
+    with ww.Memory(path) as memory:
+        for number in range(40):
+            memory.solve(probe(number))
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_bytes()[18:20] == b"\1\1"  # No write-ahead log, so it opens anywhere.

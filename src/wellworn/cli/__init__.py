@@ -15,6 +15,9 @@ COMMANDS = {
     "example": "solve some made-up days, with memory and without",
     "solve": "plan each file, with the help of earlier days",
     "remember": "store earlier plans, or one that you edited",
+    "replay": "measure what a memory gains on your own past problems",
+    "refine": "improve the stored cases in idle time",
+    "memory": "show, export, import or forget what is stored",
     "coverage": "work out how many cases a memory needs",
     "reproduce": "run the experiments of the two papers",
 }

@@ -9,6 +9,7 @@ from typing import Any
 from wellworn.cli.fleet_options import add_fleet_arguments
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
+from wellworn.memory import Memory
 
 DEFAULT_MEMORY = "wellworn.db"
 MODELS = (".mps", ".lp")
@@ -43,6 +44,13 @@ def add_memory_argument(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--memory", default=DEFAULT_MEMORY, metavar="FILE", help="default: %(default)s"
     )
+
+
+def existing_memory(path: str) -> Memory:
+    """For the commands that have no use for an empty one."""
+    if not Path(path).exists():
+        raise InputError(f"there is no memory at {path}: name one with --memory")
+    return Memory(path)
 
 
 def add_reading_arguments(parser: ArgumentParser) -> None:

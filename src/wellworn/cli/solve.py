@@ -1,4 +1,4 @@
-"""wellworn solve: plan each file in turn, each with the help of those before it."""
+"""wellworn solve: plan each file in turn with the help of those before it, or all at once."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from wellworn.cli import inputs
+from wellworn.cli import batches, inputs
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
 from wellworn.cli.families import Family, family_name, load_family
 from wellworn.cli.inputs import share
@@ -49,6 +49,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     either.add_argument("--no-memory", action="store_true", help="start cold and store nothing")
     memory.add_argument("--no-remember", action="store_true", help="recall, but store nothing")
 
+    add_search_arguments(parser)
+    batches.add_arguments(parser)
+    inputs.add_reading_arguments(parser)
+    inputs.add_family_arguments(parser)
+
+
+def add_search_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the search").add_argument
     add("--seconds", type=float, metavar="S", help="the time limit for each search")
     add("--steady", type=share, metavar="2%", help="pay up to this much to keep the usual order")
@@ -57,45 +64,62 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", help="default: auto")
     add("--confidence", type=share, metavar="90%", help="stop once this sure of the answer")
     add("--tolerance", type=share, metavar="SHARE", help="the gap that --confidence allows")
-    inputs.add_reading_arguments(parser)
-    inputs.add_family_arguments(parser)
+
+
+def search_options(args: Namespace) -> dict[str, Any]:
+    options = {key: value for key in SEARCH_OPTIONS if (value := vars(args)[key]) is not None}
+    Options(**options)  # A bad option is reported once, before any file is touched.
+    return options
 
 
 def run(args: Namespace) -> int:
-    options = {key: value for key in SEARCH_OPTIONS if (value := vars(args)[key]) is not None}
-    Options(**options)  # A bad option is reported once, before any file is touched.
+    options = search_options(args)
     args.files = [str(file) for given in args.files for file in inputs.files_in(given, args)]
     outputs = _outputs(args)
     names = {file: family_name(file, args) for file in args.files}
     families = {name: load_family(name, args) for name in dict.fromkeys(names.values())}
-    code = 0
+    cold = args.no_memory or (args.no_remember and not Path(args.memory).exists())
+    options["remember"] = not (cold or args.no_remember)
+    codes = {0}
+
+    def refuse(message: object) -> None:
+        complain(message)
+        codes.add(BAD_INPUT)
+
+    def hand_out(file: str, results: list[Result[Any]]) -> None:
+        for result in results:
+            if result.error:
+                refuse(f"{file}: {result.notes[0]}")
+            elif result.solution is None:
+                codes.add(NO_SOLUTION)
+        try:
+            _hand_out(file, families[names[file]], results, outputs[file], args)
+        except InputError as error:
+            refuse(error)
+
     with ExitStack() as stack:
-
-        @cache
-        def solver() -> Callable[..., Result[Any]]:
-            """The memory is opened late, so that bad input leaves no file behind."""
-            if args.no_memory or (args.no_remember and not Path(args.memory).exists()):
-                return partial(solve, **options)
-            memory = stack.enter_context(Memory(args.memory))
-            return partial(memory.solve, remember=not args.no_remember, **options)
-
+        # The memory is opened late, so that bad input leaves no file behind.
+        memory = cache(lambda: stack.enter_context(Memory(None if cold else args.memory)))
+        batch = {}
         for file in args.files:
-            family = families[names[file]]
             try:
-                problems = family.read(file)
+                problems = families[names[file]].read(file)
                 for path in outputs[file]:
-                    family.check_output(path, problems[0])
-                results = _solve_all(file, problems, solver())
-                _hand_out(file, family, results, outputs[file], args)
+                    families[names[file]].check_output(path, problems[0])
+                if args.jobs is not None or args.scheduler:
+                    batch[file] = problems
+                    continue
+                solver = solve if cold else memory().solve
+                results = _solve_all(file, problems, partial(solver, **options))
             except InputError as error:
-                complain(error)
-                code = BAD_INPUT
+                refuse(error)
                 continue
+            hand_out(file, results)
             if len(results) < len(problems) or results[-1].interrupted:
                 return INTERRUPTED
-            if any(result.solution is None for result in results):
-                code = max(code, NO_SOLUTION)
-    return code
+        if batch:
+            batches.solve_files(batch, partial(memory().solve_many, **options), hand_out, args)
+    return max(codes)
 
 
 def _outputs(args: Namespace) -> dict[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 from typing import Any
@@ -21,6 +22,20 @@ FORMATS = (
 SERIAL, SERIAL_DIGITS = "", 5
 """Days may be counted too, as spreadsheets do from 1900."""
 _TIME_OF_DAY = re.compile(r"[T ]\s*\d{1,2}:\d\d.*")
+_DATE = re.compile(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}|(19|20)\d{6}")
+
+
+def day_of(label: str) -> datetime | None:
+    """The past day that a label begins with. If day and month could swap, the later one."""
+    if not (found := _DATE.match(label)):
+        return None
+    days = []
+    for form in FORMATS:
+        with suppress(ValueError):
+            days.append(datetime.strptime(found[0], form))
+        if days and form.startswith("%Y"):
+            break
+    return max((day for day in days if datetime(1971, 1, 1) < day < datetime.now()), default=None)
 
 
 def rows_by_day(table: Table, title: str) -> dict[str, list[int]]:

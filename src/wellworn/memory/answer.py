@@ -1,11 +1,12 @@
 """What goes into the file for one solve: the problem's bytes, and the answer to it."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Self
 
 from wellworn.memory.packing import pack
+from wellworn.memory.records import Record
 from wellworn.problem import (
     Array,
     Arrays,
@@ -20,7 +21,7 @@ from wellworn.problem import (
 
 # What a write is expected to take, and so is kept back from the search's time.
 WRITE_SECONDS = 5e-4
-WRITE_SECONDS_PER_KEY = 1.5e-6
+WRITE_SECONDS_PER_KEY = 2e-6
 WRITE_SECONDS_PER_BYTE = 3e-9
 
 
@@ -54,28 +55,55 @@ class Answer:
     features: Arrays
     lessons: Arrays | None = None
     evidence: Evidence | None = None
+    habit_given: bool = False
+    proved: bool = False
+    audited: bool = False
+    helped: int = 0
+    seconds: float = 0.0
+    created: float | None = None
+    """For a case from the past, its time."""
 
     @classmethod
     def found(
         cls,
         problem: Problem[Solution],
-        description: Description,
         outcome: Outcome,
         cost: float,
         evidence: Evidence | None,
+        seconds: float,
     ) -> Self:
         habit = best = problem.encode(outcome.solution)
         if outcome.best is not None:
             best, cost = problem.encode(outcome.best), float(problem.evaluate(outcome.best))
-        origin: Origin = "focused" if outcome.focused else "full"
-        features = {**description.features, **outcome.features}
-        return cls(best, cost, origin, habit, features, outcome.lessons, evidence)
+        return cls(
+            *(best, cost, "focused" if outcome.focused else "full", habit),
+            *(outcome.features, outcome.lessons, evidence),
+            proved=outcome.status == "optimal",
+            audited=evidence is not None or outcome.lessons is not None,
+            helped=len(outcome.helped) + len(outcome.cited),
+            seconds=seconds,
+        )
 
-    def merged(self, earlier: Case, maximize: bool) -> Self:
-        """This answer with the better of two solutions. A habit that the user gave stays."""
-        habit = earlier.habit if earlier.habit_given and self.origin != "given" else self.habit
-        if self.cost > earlier.cost if maximize else self.cost < earlier.cost:
-            return replace(self, habit=habit)
-        confirmed = self.cost == earlier.cost and self.origin == "full"
-        origin = "full" if confirmed else earlier.origin
-        return type(self)(earlier.solution, earlier.cost, origin, habit, earlier.features)
+    def packed(self, description: Description) -> bytes:
+        arrays = {"/solution": self.solution, **description.features, **self.features}
+        if self.habit is not self.solution:
+            arrays["/habit"] = self.habit
+        return pack(arrays)
+
+
+def merged(earlier: Record, old: Case, later: Record, new: Case) -> Record:
+    """The later record with the better of two solutions. A habit that the user gave stays."""
+    better = new.cost > old.cost if later.maximize else new.cost < old.cost
+    best = new if better else old
+    habit = old.habit if old.habit_given and not new.habit_given else new.habit
+    return later._replace(
+        series=old.series,
+        label=new.label or old.label,
+        cost=best.cost,
+        origin="full" if new.cost == old.cost and new.origin == "full" else best.origin,
+        answer=pack({"/solution": best.solution, **best.features, "/habit": habit}),
+        habit_given=old.habit_given or new.habit_given,
+        proved=earlier.proved or later.proved,
+        audited=earlier.audited or later.audited,
+        refined=earlier.refined,
+    )

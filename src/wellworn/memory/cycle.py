@@ -1,30 +1,26 @@
 """recall -> search -> check -> store. A cold solve is the same call with nothing recalled."""
 
 import os
-import threading
-import warnings
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from wellworn.errors import InputError, StoreError
+from wellworn.errors import InputError
 from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.attempt import Attempt, Errand, require_problem
 from wellworn.memory.casebase import CaseBase
-from wellworn.memory.focus import Focus, choose_focus
+from wellworn.memory.records import key_ids, records
+from wellworn.memory.store import Store
 from wellworn.options import Options
-from wellworn.problem import (
-    Array,
-    Case,
-    Experience,
-    Outcome,
-    Predictable,
-    Prediction,
-    Problem,
-    Solution,
-)
+from wellworn.problem import Array, Predictable, Prediction, Problem, Solution
 from wellworn.result import Result
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from wellworn.memory.census import Series
+    from wellworn.memory.refining import Refinement
 
 
 class Keywords(TypedDict, total=False):
@@ -45,40 +41,42 @@ def solve(
 ) -> Result[Solution]:
     """Solve with no memory. It takes the options of `Memory.solve`, and remembers nothing."""
     options = Options(**keywords)
-    _require_problem(problem)
-    nothing = Experience()
-    outcome = problem.search(nothing, options)
-    return _result(problem, outcome, _checked_cost(problem, outcome), [], Focus(), options)
+    attempt = Attempt.cold(problem)
+    return attempt.result(attempt.run(options), options)
 
 
 class Memory:
     """Solved cases in one SQLite file, or in RAM with no path. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self._cases = CaseBase(None if path is None else Path(path))
-        self._lock = threading.Lock()
+        self._cases = CaseBase(Store(None if path is None else Path(path)))
 
     def solve(
         self, problem: Problem[Solution], *, remember: bool = True, **keywords: Unpack[Keywords]
     ) -> Result[Solution]:
         """Solve with the help of similar cases, and keep the answer unless `remember` is off."""
         options = Options(**keywords)
-        _require_problem(problem)
-        fingerprint = Fingerprint(problem.describe())
-        experience, focus = self._recall(fingerprint, options, remember)
-        budget = _less_write(options, fingerprint) if remember else options
-        outcome = problem.search(experience, budget)
-        evidence = focus.evidence(outcome, budget)
-        cost = _checked_cost(problem, outcome)
-        helped = self._helped(experience, outcome)
-        if remember and cost is not None:
-            answer = Answer.found(problem, fingerprint.description, outcome, cost, evidence)
-            try:
-                with self._lock:
-                    self._cases.keep(fingerprint, answer, experience.series)
-            except StoreError as error:
-                warnings.warn(f"the answer was not stored: {error}", stacklevel=2)
-        return _result(problem, outcome, cost, helped, focus, options)
+        errand = Errand(self._cases, problem, options, remember)
+        return errand.finish(errand.attempt.run(options), options)
+
+    def solve_many(
+        self,
+        problems: Iterable[Problem[Any]],
+        executor: "Executor | None" = None,
+        *,
+        jobs: int | None = None,
+        remember: bool = True,
+        done: Callable[[int, Result[Any]], None] | None = None,
+        **keywords: Unpack[Keywords],
+    ) -> list[Result[Any]]:
+        """Solve on an executor, or else on `jobs` local processes, and store as each finishes.
+
+        Every problem sees the memory as it was at the start. An item that fails has its `error`
+        set. `done` is called with each item's index and result once that is stored.
+        """
+        from wellworn.memory.batches import Batch
+
+        return Batch(self._cases, Options(**keywords), done).run(problems, executor, jobs, remember)
 
     def predict(
         self,
@@ -91,31 +89,83 @@ class Memory:
         options = Options(confidence=confidence, tolerance=tolerance)
         if not isinstance(problem, Predictable):
             raise InputError(f"a {type(problem).__name__} offers no region to predict")
-        experience, _ = self._recall(Fingerprint(problem.describe()), options, remember=False)
-        return problem.predict(experience, options)
+        errand = Errand(self._cases, problem, options, remember=False)
+        return problem.predict(errand.attempt.experience, options)
 
     def remember(self, problem: Problem[Solution], solution: Solution) -> None:
-        """Keep a solution from elsewhere. It becomes the habit for that problem."""
-        _require_problem(problem)
+        """Keep a solution from elsewhere. It becomes the habit for that problem.
+
+        If the problem's label begins with a date, the case is as old as that.
+        """
+        from wellworn.files.dates import day_of
+
+        require_problem(problem)
         cost = float(problem.evaluate(solution))
-        encoded = problem.encode(solution)
+        plan = problem.encode(solution)
         fingerprint = Fingerprint(problem.describe())
-        answer = Answer(encoded, cost, "given", encoded, fingerprint.description.features)
-        with self._lock:
-            self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint).series)
+        day = day_of(fingerprint.description.label)
+        created = day.timestamp() if day else None
+        answer = Answer(plan, cost, "given", plan, {}, habit_given=True, created=created)
+        with self._cases.opened(write=True):
+            self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint))
+
+    def refine(self, seconds: float, *, seed: int = 0, threads: int = 1) -> "Refinement":
+        """Spend idle time on better stored solutions and on audits. Ctrl-C loses nothing."""
+        from wellworn.memory.refining import Refiner
+
+        return Refiner(self._cases, Options(seconds=seconds, seed=seed, threads=threads)).run()
+
+    def forget(
+        self,
+        *,
+        older_than: timedelta | float | None = None,
+        before: date | None = None,
+        series: int | None = None,
+        stop: object = None,
+        dry_run: bool = False,
+    ) -> int:
+        """Erase the cases that meet every condition given, and count them. An age is in days."""
+        from wellworn.memory.forgetting import cutoff, forget
+
+        return forget(self._cases, cutoff(older_than, before), series, stop, dry_run)
+
+    def export(self, path: str | os.PathLike[str]) -> int:
+        """Write everything as JSON Lines, gzipped if the name ends in .gz. Counts the cases."""
+        from wellworn.memory.exchange import export
+
+        return export(self._cases, Path(path))
+
+    def load(self, path: str | os.PathLike[str]) -> int:
+        """Import what `export` wrote, all of it or nothing. Counts the cases."""
+        from wellworn.memory.exchange import load
+
+        return load(self._cases, Path(path))
+
+    def series(self) -> "list[Series]":
+        """What is stored, one entry for each series of related cases."""
+        from wellworn.memory.census import census
+
+        return census(self._cases)
+
+    def problems(self, *, last: int | None = None) -> Iterator[Problem[Any]]:
+        """The stored problems that can be rebuilt, the oldest first, as `replay` takes them."""
+        from wellworn.memory.refining import stored_problems
+
+        return stored_problems(self._cases, last)
 
     def rosters(self, kind: str) -> list[Array]:
         """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
-        with self._lock:
-            return self._cases.rosters(kind)
+        with self._cases.opened():
+            found = records(self._cases.store, "WHERE kind = ? ORDER BY id", kind)
+            return [key_ids(record.roster, 2**31) for record in found]
 
     def close(self) -> None:
-        with self._lock:
+        with self._cases.lock:
             self._cases.store.close()
 
     def __len__(self) -> int:
-        with self._lock:
-            return len(self._cases)
+        with self._cases.lock:
+            return self._cases.store.value("SELECT count(*) FROM cases")
 
     def __bool__(self) -> bool:
         """An empty memory is still a memory: `if memory:` must not skip it."""
@@ -126,62 +176,3 @@ class Memory:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _recall(
-        self, fingerprint: Fingerprint, options: Options, remember: bool
-    ) -> tuple[Experience, Focus]:
-        with self._lock:
-            experience = self._cases.recall(fingerprint)
-            calibration = self._cases.calibration(experience.series, options)
-        repeat = experience.same is not None
-        focus = choose_focus(
-            calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember
-        )
-        return focus.applied(experience), focus
-
-    def _helped(self, experience: Experience, outcome: Outcome) -> list[tuple[Case, float]]:
-        helped = [(experience.cases[i], experience.overlaps[i]) for i in outcome.helped]
-        with self._lock, suppress(StoreError):  # An answer is worth more than its explanation.
-            for digest, similarity in outcome.cited.items():
-                if case := self._cases.case(digest):
-                    helped.append((case, similarity))
-        return helped
-
-
-def _require_problem(problem: object) -> None:
-    if not hasattr(problem, "search"):
-        raise InputError(f"expected a problem, such as a Tour, not a {type(problem).__name__}")
-
-
-def _less_write(options: Options, fingerprint: Fingerprint) -> Options:
-    if options.seconds is None:
-        return options
-    return replace(options, seconds=max(options.seconds - fingerprint.write_seconds, 0))
-
-
-def _checked_cost(problem: Problem[Solution], outcome: Outcome) -> float | None:
-    return None if outcome.solution is None else float(problem.evaluate(outcome.solution))
-
-
-def _result(
-    problem: Problem[Solution],
-    outcome: Outcome,
-    cost: float | None,
-    helped: list[tuple[Case, float]],
-    focus: Focus,
-    options: Options,
-) -> Result[Solution]:
-    probable = focus.backs(outcome)
-    return Result(
-        solution=outcome.solution,
-        cost=cost,
-        status="probably-optimal" if probable else outcome.status,
-        bound=outcome.bound,
-        confidence=options.confidence if probable else None,
-        seconds=options.elapsed,
-        problem=problem,
-        interrupted=outcome.interrupted,
-        changes=outcome.changes,
-        helped=helped,
-        notes=[*outcome.notes, *focus.notes(outcome)],
-    )

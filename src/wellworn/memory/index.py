@@ -1,54 +1,64 @@
-"""Recall by the overlap of names, over every case of one kind."""
+"""Recall by the exact overlap of names, over the working set's cases of one kind."""
 
 from array import array
 from collections import defaultdict
-from heapq import merge
-from itertools import groupby, islice
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+
+Match: TypeAlias = tuple[float, int]
+"""A case's overlap and its id, so that the better of two is the larger."""
 
 
 class OverlapIndex:
-    """An inverted index from names to rosters. Cases with the same names share one roster."""
+    """An inverted index from names to slots. Cases with the same names share one slot."""
 
     def __init__(self) -> None:
-        self._rosters_with: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
-        self._numbers: dict[int, int] = {}
-        self._sizes = array("i")
+        self._slots_with: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
+        self._slots: dict[bytes, int] = {}
+        self._free: list[int] = []
+        self._sizes, self._newest = array("i"), array("q")
         self._cases: list[list[int]] = []
 
-    def __contains__(self, roster: int) -> bool:
-        return roster in self._numbers
+    def add(self, roster: bytes, case: int) -> None:
+        if (slot := self._slots.get(roster)) is None:
+            slot = self._slots[roster] = self._free.pop() if self._free else self._new_slot()
+            keys = np.frombuffer(roster, "<i4").tolist()
+            for slots in map(self._slots_with.__getitem__, keys):
+                slots.append(slot)
+            self._sizes[slot] = len(keys)
+        self._cases[slot].append(case)
+        self._newest[slot] = case
 
-    def add_roster(self, roster: int, key_ids: NDArray[np.int32]) -> None:
-        number = self._numbers[roster] = len(self._cases)
-        for key in key_ids.tolist():
-            self._rosters_with[key].append(number)
-        self._sizes.append(len(key_ids))
-        self._cases.append([])
+    def remove(self, roster: bytes, case: int) -> None:
+        slot = self._slots[roster]
+        self._cases[slot].remove(case)
+        if not self._cases[slot]:
+            for key in np.frombuffer(roster, "<i4").tolist():
+                self._slots_with[key].remove(slot)
+            self._free.append(self._slots.pop(roster))
 
-    def add(self, roster: int, case: int) -> None:
-        self._cases[self._numbers[roster]].append(case)
-
-    def remove(self, roster: int, case: int) -> None:
-        self._cases[self._numbers[roster]].remove(case)
-
-    def nearest(self, key_ids: list[int], count: int) -> tuple[list[int], list[float]]:
-        """Up to `count` cases and their Jaccard overlaps: the largest first, then the newest."""
-        postings = b"".join(filter(None, map(self._rosters_with.get, key_ids)))
+    def nearest(self, roster: bytes, key_ids: list[int], count: int) -> list[Match]:
+        """Up to `count` cases by their Jaccard overlap: the largest first, then the newest."""
+        if (slot := self._slots.get(roster)) is not None and len(self._cases[slot]) >= count:
+            return [(1.0, case) for case in self._cases[slot][: -count - 1 : -1]]
+        postings = b"".join(filter(None, map(self._slots_with.get, key_ids)))
         shared = np.bincount(np.frombuffer(postings, np.int32), minlength=len(self._sizes))
-        rosters = np.flatnonzero(shared)
-        shared = shared[rosters]
-        overlap = shared / (np.array(self._sizes)[rosters] + len(key_ids) - shared)
-        ranking = np.lexsort((rosters, overlap))[::-1][:count]
-        ranked = zip(overlap[ranking].tolist(), rosters[ranking].tolist(), strict=True)
+        slots = np.flatnonzero(shared)
+        shared = shared[slots]
+        overlap = shared / (np.array(self._sizes)[slots] + len(key_ids) - shared)
+        ranking = np.lexsort((np.array(self._newest)[slots], overlap))[::-1][:count]
 
-        cases: list[int] = []
-        overlaps: list[float] = []
-        for share, tied in groupby(ranked, key=lambda pair: pair[0]):
-            lists = [reversed(self._cases[roster]) for _, roster in tied]
-            newest = merge(*lists, reverse=True) if len(lists) > 1 else lists[0]
-            cases += islice(newest, count - len(cases))
-            overlaps += [share] * (len(cases) - len(overlaps))
-        return cases, overlaps
+        matches: list[Match] = []
+        for share, slot in zip(overlap[ranking].tolist(), slots[ranking].tolist(), strict=True):
+            if len(matches) >= count and share < matches[-1][0]:
+                break
+            for case in self._cases[slot][-count:]:
+                matches.append((share, case))
+        return sorted(matches, reverse=True)[:count]
+
+    def _new_slot(self) -> int:
+        self._sizes.append(0)
+        self._newest.append(0)
+        self._cases.append([])
+        return len(self._cases) - 1

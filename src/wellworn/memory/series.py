@@ -1,18 +1,23 @@
 """What is kept for a series as a whole: its family's lessons and the evidence to calibrate on."""
 
-import zlib
 from collections import deque
+from collections.abc import Callable
 from functools import lru_cache
+from math import isnan
+from typing import TypeVar
+from zlib import crc32
 
 import numpy as np
 
 from wellworn.inference.calibration import Calibration, calibrate
-from wellworn.memory.packing import pack, unpack
+from wellworn.memory.packing import MALFORMED, checked, pack, unpack
 from wellworn.memory.store import Store
 from wellworn.problem import Arrays, Evidence
 
-# The latest full solves that are kept. They support a confidence of up to 0.999.
-EVIDENCE_KEPT = 1000
+# The latest full solves that count. They support a confidence of up to 0.999.
+EVIDENCE_USED = 1000
+
+T = TypeVar("T")
 
 
 class SeriesRecords:
@@ -33,43 +38,49 @@ class SeriesRecords:
         if series is None:
             return {}
         if series not in self._lessons:
-            self._lessons[series] = next(iter(self._read("lessons", series)), {})
+            query = "SELECT checksum, data FROM lessons WHERE series = ?"
+            self._lessons[series] = next(iter(self._read(query, unpack, series)), {})
         return self._lessons[series]
 
-    def replace_lessons(self, series: int, lessons: Arrays) -> None:
-        self._lessons[series] = unpack(self._write("lessons", series, lessons))
+    def learn(self, series: int, lessons: Arrays, basis: Arrays) -> None:
+        """Replace the lessons, unless they have changed since `basis` was recalled."""
+        current = self.lessons(series)
+        if current is basis or pack(current) == pack(basis):
+            data = pack(lessons)
+            self._store.rows("REPLACE INTO lessons VALUES (?, ?, ?)", series, crc32(data), data)
+            self._lessons[series] = unpack(data)
+
+    def evidence(self, series: int) -> deque[Evidence]:
+        if series not in self._evidence:
+            query = "SELECT checksum, data FROM evidence WHERE series = ? ORDER BY id DESC LIMIT ?"
+            latest = self._read(query, _evidence, series, EVIDENCE_USED)
+            self._evidence[series] = deque(reversed(latest), EVIDENCE_USED)
+        return self._evidence[series]
 
     def add_evidence(self, series: int, evidence: Evidence) -> None:
-        regions = np.array([evidence.radii, evidence.gaps], float)
-        regions = regions[:, ~np.isnan(regions).any(axis=0)]
-        self._write("evidence", series, {"regions": regions})
+        regions = zip(evidence.radii, evidence.gaps, strict=True)
+        data = np.array([pair for pair in regions if not any(map(isnan, pair))], "<f8").tobytes()
         self._store.rows(
-            """DELETE FROM evidence WHERE series = ?1 AND id <= (
-               SELECT id FROM evidence WHERE series = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)""",
-            *(series, EVIDENCE_KEPT),
+            """INSERT INTO evidence VALUES (
+               ?1, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?1), ?2, ?3)""",
+            *(series, crc32(data), data),
         )
         if series in self._evidence:
-            self._evidence[series].append(Evidence(*regions.tolist()))
-        self.calibration.cache_clear()
+            self._evidence[series].append(_evidence(data))
+            self.calibration.cache_clear()
 
     def _calibrate(self, series: int | None, confidence: float, tolerance: float) -> Calibration:
-        if series is None:
-            return calibrate((), confidence, tolerance)
-        if series not in self._evidence:
-            solves = (Evidence(*row["regions"].tolist()) for row in self._read("evidence", series))
-            self._evidence[series] = deque(solves, EVIDENCE_KEPT)
-        return calibrate(self._evidence[series], confidence, tolerance)
+        return calibrate(() if series is None else self.evidence(series), confidence, tolerance)
 
-    def _read(self, table: str, series: int) -> list[Arrays]:
-        query = f"SELECT checksum, data FROM {table} WHERE series = ? ORDER BY rowid"
-        rows = self._store.rows(query, series)
-        sound: list[Arrays] = [unpack(data) for check, data in rows if check == zlib.crc32(data)]
-        if len(sound) < len(rows):
-            self._store.report_damage(f"what was learned of series {series}")
+    def _read(self, query: str, decode: Callable[[bytes], T], series: int, *more: int) -> list[T]:
+        sound = []
+        for row in self._store.rows(query, series, *more):
+            try:
+                sound.append(decode(checked(*row)))
+            except MALFORMED:
+                self._store.report_damage(f"what was learned of series {series}")
         return sound
 
-    def _write(self, table: str, series: int, arrays: Arrays) -> bytes:
-        data = pack(arrays)
-        query = f"REPLACE INTO {table} (series, checksum, data) VALUES (?, ?, ?)"
-        self._store.rows(query, series, zlib.crc32(data), data)
-        return data
+
+def _evidence(data: bytes) -> Evidence:
+    return Evidence(*np.frombuffer(data, "<f8").reshape(-1, 2).T.tolist())

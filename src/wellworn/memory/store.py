@@ -1,11 +1,13 @@
 """The SQLite file: its schema, its transactions and its rows. docs/memory.md has the format."""
 
+import os
 import sqlite3
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from wellworn.errors import StoreError
 
@@ -13,58 +15,83 @@ APPLICATION_ID = int.from_bytes(b"WELW")
 VERSION = 1
 BUSY_SECONDS = 60
 
+# A write-ahead log spares each write its syncs, but it breaks on network drives and in read-only
+# folders. So only a busy writer on a local disk turns it on, and the last to close turns it off.
+WRITES_BEFORE_LOG = 16
+LOG_BYTES = 2_000_000
+LOCAL_DISKS = {"ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay"}
+
 SCHEMA = (
-    "CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT NOT NULL) STRICT",
-    """CREATE TABLE parts (
-        id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, data BLOB NOT NULL) STRICT""",
-    """CREATE TABLE cases (
-        id INTEGER PRIMARY KEY, digest BLOB NOT NULL, kind TEXT NOT NULL,
-        roster INTEGER NOT NULL, series INTEGER NOT NULL, label TEXT NOT NULL,
-        created REAL NOT NULL, origin TEXT NOT NULL, cost REAL NOT NULL,
-        habit_given INTEGER NOT NULL, parts TEXT NOT NULL, checksum INTEGER NOT NULL,
-        answer BLOB NOT NULL) STRICT""",
-    """CREATE TABLE lessons (
-        series INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT""",
-    """CREATE TABLE evidence (
-        id INTEGER PRIMARY KEY, series INTEGER NOT NULL, checksum INTEGER NOT NULL,
-        data BLOB NOT NULL) STRICT""",
-    "CREATE INDEX evidence_by_series ON evidence (series)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
+    "CREATE TABLE edits (removals INTEGER NOT NULL, revisions INTEGER NOT NULL) STRICT",
+    "CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT) STRICT",
+    (
+        "CREATE TABLE cases (id INTEGER PRIMARY KEY, series INTEGER NOT NULL, "
+        "created REAL NOT NULL, cost REAL NOT NULL, seconds REAL NOT NULL, "
+        "helped INTEGER NOT NULL, refined INTEGER NOT NULL, maximize INTEGER NOT NULL, "
+        "habit_given INTEGER NOT NULL, proved INTEGER NOT NULL, audited INTEGER NOT NULL, "
+        "kind TEXT NOT NULL, label TEXT NOT NULL, origin TEXT NOT NULL, digest BLOB NOT NULL, "
+        "roster BLOB NOT NULL, problem BLOB NOT NULL, answer BLOB NOT NULL, "
+        "checksum INTEGER NOT NULL) STRICT"
+    ),
+    "CREATE TABLE parts (id INTEGER PRIMARY KEY, digest BLOB NOT NULL, data BLOB NOT NULL) STRICT",
+    "CREATE UNIQUE INDEX parts_by_digest ON parts (digest)",
+    (
+        "CREATE TABLE patches (id INTEGER PRIMARY KEY, topic TEXT NOT NULL, "
+        "atlas INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT"
+    ),
+    "CREATE INDEX patches_by_topic ON patches (topic, atlas)",
+    (
+        "CREATE TABLE shelves (last INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, "
+        "data BLOB NOT NULL) STRICT"
+    ),
+    (
+        "CREATE TABLE lessons (series INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, "
+        "data BLOB NOT NULL) STRICT"
+    ),
+    (
+        "CREATE TABLE evidence (series INTEGER, id INTEGER, checksum INTEGER NOT NULL, "
+        "data BLOB NOT NULL, PRIMARY KEY (series, id)) STRICT, WITHOUT ROWID"
+    ),
 )
 
 
 class Store:
     """One connection. Every SQLite failure leaves it as a `StoreError` that names the file."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, *, address: str = ":memory:") -> None:
         self.name = "the memory" if path is None else str(path)
-        with self._translated():
-            self._connection = sqlite3.connect(
-                ":memory:" if path is None else path.absolute(),
-                timeout=BUSY_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+        self.path = None if path is None else path.resolve()
+        self._unwritable: StoreError | None = None
+        self._writes = 0
+        self._log: Path | None = None
         try:
-            self._prepare()
-        except BaseException:
-            self.close()
-            raise
+            self._open(self.path or address)
+        except StoreError as error:
+            if not self._has_no_room():
+                raise
+            self._open(":memory:")  # Answers matter more than storing them.
+            self._unwritable = error
 
     def close(self) -> None:
+        with suppress(StoreError):  # Another process may still use the log.
+            if self.value("PRAGMA journal_mode") == "wal":
+                self._switch_journal("DELETE")
         self._connection.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
         try:  # Every solve passes here, and a context manager costs more than the query.
             return self._connection.execute(query, values).fetchall()
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OverflowError, UnicodeError) as error:
             raise StoreError(f"{self.name}: {error}") from error
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
+
+    def stream(self, query: str, *values: object) -> Iterator[Any]:
+        with self._translated():
+            yield from self._connection.execute(query, values)
 
     def run_many(self, query: str, rows: Sequence[Sequence[object]]) -> None:
         with self._translated():
@@ -75,18 +102,66 @@ class Store:
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
+        if write and self._unwritable:
+            raise StoreError(self._unwritable)
         # A read that turns into a write ignores the busy timeout, so writers say so at once.
         self.rows("BEGIN IMMEDIATE" if write else "BEGIN")
-        with self._translated(), self._connection:
-            yield
+        try:
+            with self._connection:
+                yield
+        except sqlite3.Error as error:
+            raise StoreError(f"{self.name}: {error}") from error
+        if write and self.path:
+            with suppress(StoreError, OSError):  # The write stands, whatever becomes of the log.
+                self._tend_log(self.path)
 
-    def _prepare(self) -> None:
-        self.rows("PRAGMA trusted_schema = OFF")
-        if self._is_blank():
-            with self.transaction(write=True):
-                if self._is_blank():  # Another process may have been quicker.
-                    for statement in SCHEMA:
-                        self.rows(statement)
+    def snapshot(self) -> Self:
+        """A private copy that vanishes when closed, for long reads that must block no writer."""
+        copy = type(self)(None, address="")
+        with self._translated():
+            self._connection.backup(copy._connection)
+        copy.name = self.name
+        return copy
+
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows, in the file or in its log."""
+        self.rows("VACUUM")
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise StoreError(f"{self.name} is being read, so its log still holds what was deleted")
+
+    def _open(self, address: Path | str) -> None:
+        with self._translated():
+            self._connection = sqlite3.connect(
+                address, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+        self._connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+        try:
+            self.rows("PRAGMA trusted_schema = OFF")
+            self.rows("PRAGMA secure_delete = FAST")
+            self._create()
+            with self.transaction(write=False):
+                self._check(address)
+        except BaseException:
+            self._connection.close()
+            raise
+
+    def _create(self) -> None:
+        blank = (
+            "SELECT NOT count(*) AND NOT (SELECT * FROM pragma_application_id) FROM sqlite_schema"
+        )
+        if not self.value(blank):
+            return
+        if self.path and self.value("PRAGMA page_count") and self.value(blank):
+            raise StoreError(f"{self.name} is a database, but not a wellworn memory")
+        with self.transaction(write=True):
+            if self.value(blank):  # Another process may have been quicker.
+                for statement in SCHEMA:
+                    self.rows(statement)
+                self.rows("INSERT INTO edits VALUES (0, 0)")
+                self.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.rows(f"PRAGMA user_version = {VERSION}")
+
+    def _check(self, address: Path | str) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise StoreError(f"{self.name} is a database, but not a wellworn memory")
         if (version := self.value("PRAGMA user_version")) != VERSION:
@@ -94,13 +169,60 @@ class Store:
                 f"{self.name} has format {version} and this wellworn reads format {VERSION}: "
                 "upgrade wellworn"
             )
+        # A view or a trigger would be someone else's program. ANALYZE may add its own tables.
+        query = "SELECT sql FROM sqlite_schema WHERE sql NOT LIKE 'CREATE TABLE sqlite_stat%'"
+        if {sql for (sql,) in self.rows(query)} != set(SCHEMA):
+            raise StoreError(f"{self.name} has other tables than a wellworn memory")
+        # SQLite notices whole pages that are missing, but fills up a part of one with zeros.
+        if isinstance(address, Path) and address.stat().st_size % self.value("PRAGMA page_size"):
+            raise StoreError(f"{self.name} is cut short")
 
-    def _is_blank(self) -> bool:
-        return not self.value("SELECT count(*) FROM sqlite_schema")
+    def _has_no_room(self) -> bool:
+        """Whether the file could not be made, in a folder that exists."""
+        if self.path is None or not os.path.isdir(self.path.parent):  # noqa: PTH112
+            return False
+        try:
+            return (self.path.is_file() and not self.path.stat().st_size) or not self.path.exists()
+        except OSError:
+            return False
+
+    def _tend_log(self, path: Path) -> None:
+        self._writes += 1
+        if self._log:
+            if self._log.stat().st_size > LOG_BYTES:
+                self.rows("PRAGMA wal_checkpoint(RESTART)")
+        elif self.value("PRAGMA journal_mode") == "wal" or (
+            self._writes % WRITES_BEFORE_LOG == 0
+            and _is_local(path)
+            and self._switch_journal("WAL") == "wal"
+        ):
+            self.rows("PRAGMA synchronous = NORMAL")
+            self.rows("PRAGMA wal_autocheckpoint = 0")  # Ours hold the writer's lock as they run.
+            self.rows(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+            self._log = path.with_name(f"{path.name}-wal")
+
+    def _switch_journal(self, mode: str) -> str:
+        """Only if nobody is in the way."""
+        self.rows("PRAGMA busy_timeout = 0")
+        try:
+            return self.value(f"PRAGMA journal_mode = {mode}")
+        finally:
+            self.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:
             raise StoreError(f"{self.name}: {error}") from error
+
+
+def _is_local(path: Path) -> bool:
+    """Only Linux tells. Elsewhere this raises OSError."""
+    mounts = Path("/proc/self/mountinfo").read_text(errors="replace").splitlines()
+    device = path.stat().st_dev
+    return any(
+        line.split()[2] == f"{os.major(device)}:{os.minor(device)}"
+        and line.partition(" - ")[2].split()[0] in LOCAL_DISKS
+        for line in mounts
+    )

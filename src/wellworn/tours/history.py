@@ -15,10 +15,13 @@ from wellworn.tours.tour import Tour
 from wellworn.tours.tsplib import Tsplib, node_numbers
 
 
-def read_plans(source: Source, reader: TourReader, *, dated: bool = True) -> Iterator[Tour]:
+def read_plans(
+    source: Source, reader: TourReader, *, dated: bool = True, checked: bool = True
+) -> Iterator[Tour]:
     """A tour for each plan in a table, the oldest first, with its stops in the order of visits.
 
-    With `dated`, a column of dates parts the table into days.
+    With `dated`, a column of dates parts the table into days. With `checked`, the order must be
+    a valid plan.
     """
     opened, layout = reader.open(source), reader.sites.layout
     if isinstance(opened, Tsplib):
@@ -40,7 +43,8 @@ def read_plans(source: Source, reader: TourReader, *, dated: bool = True) -> Ite
             sites = reader.sites.sites(in_order(plan, layout), *reader.ends(shape), planned=True)
         with naming(f"{table.source}, {label}" if label else table.source):
             tour = reader.build(Tour, sites, source, shape)
-            tour.evaluate(tour.names)
+            if checked:
+                tour.evaluate(tour.names)
         yield tour
 
 

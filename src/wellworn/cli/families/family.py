@@ -31,6 +31,10 @@ class Family(ABC):
     def summary(self, result: Result[Any]) -> str:
         """A solution in one line."""
 
+    def read_days(self, file: str) -> Sequence[Any]:
+        """The problems in a table that may hold many days, the oldest first."""
+        return self.read(file)
+
     def write(self, results: Sequence[Result[Any]], path: str) -> None:
         """Write the results of one file. At least one of them has a solution."""
         (result,) = results
@@ -64,3 +68,6 @@ class Routing(Family):
 
     def changes(self, result: Result[Any]) -> list[str]:
         return [] if result.changes is None else result.changes.lines()
+
+    def read_days(self, file: str) -> Sequence[Any]:
+        return [problem for problem, _ in self.read_plans(file, dated=True)]

@@ -35,6 +35,9 @@ class Tours(Routing):
     def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Tour, Any]]:
         return ((tour, tour.names) for tour in history.read_plans(file, self._reader, dated=dated))
 
+    def read_days(self, file: str) -> list[Tour]:
+        return list(history.read_plans(file, self._reader, checked=False))
+
     def read_plan(self, file: str, problem: Tour) -> Any:
         return history.read_plan(file, problem, self._reader)
 

@@ -1,0 +1,94 @@
+"""wellworn memory: show, export, import and forget."""
+
+import json
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+from wellworn.cli import inputs
+from wellworn.display import printable, text_table
+from wellworn.errors import InputError
+from wellworn.memory import Memory
+
+SERIES_SHOWN = 30
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_memory_argument(parser)
+    parser.add_argument("--json", action="store_true", help="show one JSON object")
+    parser.set_defaults(action=_show)
+    actions = parser.add_subparsers(metavar="ACTION")
+
+    def action(name: str, purpose: str, function: object) -> ArgumentParser:
+        added = actions.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added.add_argument("--memory", default=SUPPRESS, metavar="FILE")
+        added.set_defaults(action=function)
+        return added
+
+    show = action("show", "list what is stored (the default)", _show)
+    show.add_argument("--json", action="store_true", default=SUPPRESS)
+    action("export", "write everything as JSON Lines, or .gz", _export).add_argument("file")
+    action("import", "add the cases of an export", _import).add_argument("file")
+    add = action("forget", "erase the cases that meet every condition given", _forget).add_argument
+    add("--older-than", type=float, metavar="DAYS")
+    add("--before", type=date.fromisoformat, metavar="2025-03-31")
+    add("--series", type=int, metavar="N", help="as `wellworn memory` lists it")
+    add("--stop", metavar="NAME", help="every case with this stop, job or variable")
+    add("--dry-run", action="store_true", help="only count them")
+
+
+def run(args: Namespace) -> int:
+    if args.action is _import and not Path(args.file).is_file():
+        raise InputError(f"{args.file}: there is no such file")
+    with (Memory if args.action is _import else inputs.existing_memory)(args.memory) as memory:
+        args.action(memory, args)
+    return 0
+
+
+def _show(memory: Memory, args: Namespace) -> None:
+    series, size = memory.series(), Path(args.memory).stat().st_size
+    if args.json:
+        listed = list(map(asdict, series))
+        print(json.dumps({"cases": len(memory), "bytes": size, "series": listed}, default=str))
+        return
+    total = f"{len(memory):,} cases in {len(series):,} series, {size / 1e6:.1f} MB"
+    print(printable(f"{args.memory}: {total}"))
+    if not series:
+        return
+    shown = sorted(series, key=lambda one: -one.cases)[:SERIES_SHOWN]
+    names = "kind", "cases", "first", "last", "given", "proved", "helped", "audits"
+    columns = {
+        "series": [one.id for one in shown],
+        **{name: [getattr(one, name) for one in shown] for name in names},
+        "ms cold": [_milliseconds(one.cold_seconds) for one in shown],
+        "ms helped": [_milliseconds(one.warm_seconds) for one in shown],
+        "latest": [one.label for one in shown],
+    }
+    print(text_table(columns))
+    if len(series) > len(shown):
+        print(f"and {len(series) - len(shown):,} smaller series, which --json lists")
+    print(f"Earlier cases helped {sum(one.helped for one in series):,} of these solves.")
+    print(printable(f"To measure by how much: wellworn replay --memory {args.memory} --last 100"))
+
+
+def _export(memory: Memory, args: Namespace) -> None:
+    print(printable(f"Cases written to {args.file}: {memory.export(args.file):,}."))
+
+
+def _import(memory: Memory, args: Namespace) -> None:
+    count = memory.load(args.file)
+    print(printable(f"Cases imported: {count:,}. Cases in {args.memory}: {len(memory):,}."))
+
+
+def _forget(memory: Memory, args: Namespace) -> None:
+    names = "older_than", "before", "series", "stop", "dry_run"
+    count = memory.forget(**{name: vars(args)[name] for name in names})
+    if args.dry_run:
+        print(f"Cases that would be forgotten: {count:,} of {len(memory):,}.")
+    else:
+        print(f"Cases forgotten: {count:,}. Cases left: {len(memory):,}.")
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return "" if seconds is None else f"{1e3 * seconds:.1f}"

@@ -1,0 +1,162 @@
+"""Costs between pairs of keys, stored once a pair however many days are cut from one matrix.
+
+An atlas is a log of patches. Each holds the cells of one matrix that differed from what the log
+held before, so the matrix is what the log holds for its keys after that patch, bit for bit.
+"""
+
+import zlib
+
+import numpy as np
+
+from wellworn.memory.packing import MALFORMED, checked, pack, unpack
+from wellworn.memory.store import Store
+from wellworn.problem import Array, Arrays
+
+FEWEST_KEYS, MOST_KEYS = 32, 3072
+GROWTH = 256
+MOST_PATCHES = 2048
+NARROW_FORMS = (("<u2", 1), ("<f4", 1), ("<i4", 1000), ("<i4", 1_000_000))
+"""Types and scales that often hold people's costs exactly."""
+DEFLATED_VALUES = 100_000
+
+
+def is_pairwise(array: Array, keys: int) -> bool:
+    return array.shape == (keys, keys) and array.dtype == "<f8" and FEWEST_KEYS <= keys <= MOST_KEYS
+
+
+class Atlases:
+    """Reads and writes for one topic, such as the matrices of tours.
+
+    Writes build on no atlas that began at or before the patch `after`.
+    """
+
+    def __init__(self, store: Store, topic: str, after: int) -> None:
+        self._store, self._topic, self._after = store, topic, after
+        self._begin(0)
+
+    def catch_up(self) -> None:
+        query = """SELECT atlas, id FROM patches WHERE topic = ? AND atlas > ?
+                   ORDER BY atlas DESC, id DESC LIMIT 1"""
+        try:
+            self._replay(*(self._store.rows(query, self._topic, self._after) or [(0, 0)])[0])
+        except MALFORMED:
+            self._store.report_damage(f"a patch of the costs ({self._topic})")
+
+    def write(self, key_ids: list[int], matrix: Array) -> int:
+        """The patch after which the matrix can be read."""
+        self.catch_up()
+        known = len(self._places.keys() | key_ids)
+        # A new atlas starts once this one would be slow to read.
+        if known > MOST_KEYS or self._logged > known**2 or self._patches >= MOST_PATCHES:
+            self._begin(0)
+        bits = matrix.view(np.int64)
+        places = self._placed(key_ids)
+        changed = self._cells.take(places, axis=0).take(places, axis=1) != bits
+        if self._atlas and not changed.any():
+            return self._last
+        if mirrored := np.array_equal(bits, bits.T):
+            changed = np.triu(changed | changed.T)
+        data = pack(
+            {
+                "keys": np.array(key_ids, np.min_scalar_type(max(key_ids))),
+                "mirrored": np.array(mirrored),
+                "changed": _deflated(np.packbits(changed)),
+                **_narrowed(matrix[changed]),
+            }
+        )
+        id = 1 + (self._store.value("SELECT max(id) FROM patches") or 0)
+        row = id, self._topic, self._atlas or id, zlib.crc32(data), data
+        self._store.rows("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", *row)
+        return id
+
+    def read(self, patch: int, key_ids: list[int]) -> Array:
+        query = "SELECT atlas FROM patches WHERE id = ? AND topic = ?"
+        self._replay(self._store.rows(query, patch, self._topic)[0][0], patch)
+        places = self._placed(key_ids)
+        return self._cells.take(places, axis=0).take(places, axis=1).view(np.float64)
+
+    def _begin(self, atlas: int) -> None:
+        self._atlas, self._last = atlas, 0
+        self._logged = self._patches = 0
+        self._places: dict[int, int] = {}
+        self._cells = np.zeros((0, 0), np.int64)
+
+    def _replay(self, atlas: int, last: int) -> None:
+        if atlas != self._atlas or last < self._last:
+            self._begin(atlas)
+        query = """SELECT checksum, data FROM patches
+                   WHERE topic = ? AND atlas = ? AND id > ? AND id <= ? ORDER BY id"""
+        try:
+            for row in self._store.stream(query, self._topic, atlas, self._last, last):
+                self._apply(unpack(checked(*row)))
+            self._last = last
+        except BaseException:
+            self._begin(0)
+            raise
+
+    def _apply(self, patch: Arrays) -> None:
+        places = self._placed(patch["keys"].tolist())
+        cells = len(places) ** 2
+        changed = np.unpackbits(_inflated(patch["changed"], (cells + 7) // 8)).view(bool)
+        rows, columns = np.divmod(np.flatnonzero(changed), len(places))
+        rows, columns = places[rows], places[columns]
+        bits = _widened(patch, len(rows)).view(np.int64)
+        flat, width = self._cells.reshape(-1), len(self._cells)
+        flat[rows * width + columns] = bits
+        if patch["mirrored"]:
+            flat[columns * width + rows] = bits
+        self._logged += len(bits) * (2 if patch["mirrored"] else 1)
+        self._patches += 1
+
+    def _placed(self, key_ids: list[int]) -> Array:
+        places = self._places
+        found = [places.setdefault(key, len(places)) for key in key_ids]
+        if len(places) > MOST_KEYS:
+            self._begin(0)
+            raise ValueError("an atlas has too many keys")
+        if len(places) > len(self._cells):
+            self._cells = np.pad(
+                self._cells, (0, min(len(places) + GROWTH, MOST_KEYS) - len(self._cells))
+            )
+        return np.array(found)
+
+
+def _narrowed(values: Array) -> Arrays:
+    """The values in the fewest bytes that give them back exactly."""
+    with np.errstate(all="ignore"):
+        for dtype, scale in NARROW_FORMS:
+            for tried in values[:32], values:
+                narrow = (np.rint(tried * scale) if scale > 1 else tried).astype(dtype)
+                if not np.array_equal(_scaled(narrow, scale).view(np.int64), tried.view(np.int64)):
+                    break
+            else:
+                return {"values": narrow, "scale": np.array(scale)}
+    if len(values) > DEFLATED_VALUES:
+        return {"values": values, "scale": np.array(1)}
+    # Sign, exponent and the first digits repeat. The other six bytes are as good as random.
+    planes = values.view(np.uint8).reshape(-1, 8)
+    return {"low": planes[:, :6], "high": _deflated(planes[:, 6:].T, zlib.Z_HUFFMAN_ONLY)}
+
+
+def _widened(patch: Arrays, count: int) -> Array:
+    if "values" in patch:
+        return _scaled(patch["values"], int(patch["scale"]))
+    planes = np.empty((count, 8), np.uint8)
+    planes[:, :6], planes[:, 6:] = (
+        patch["low"],
+        _inflated(patch["high"], 2 * count).reshape(2, -1).T,
+    )
+    return planes.view(np.float64).reshape(-1)
+
+
+def _scaled(narrow: Array, scale: int) -> Array:
+    return narrow / scale if scale > 1 else narrow.astype(np.float64)
+
+
+def _deflated(array: Array, strategy: int = zlib.Z_DEFAULT_STRATEGY) -> Array:
+    deflater = zlib.compressobj(1, strategy=strategy)
+    return np.frombuffer(deflater.compress(array.tobytes()) + deflater.flush(), np.uint8)
+
+
+def _inflated(data: Array, size: int) -> Array:
+    return np.frombuffer(zlib.decompressobj().decompress(data.data, size + 1), np.uint8, size)

@@ -1,0 +1,128 @@
+"""Many problems at once: the parent recalls and stores, and workers only search."""
+
+import os
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+from wellworn.errors import InputError, StoreError
+from wellworn.memory.attempt import Attempt, Errand, Finding
+from wellworn.memory.casebase import CaseBase
+from wellworn.memory.pool import LocalPool
+from wellworn.options import Options
+from wellworn.problem import Problem
+from wellworn.result import Result
+
+MOST_JOBS = 256
+MOST_IN_FLIGHT = 1024
+
+Task: TypeAlias = Callable[[], tuple[Finding, float]]
+
+
+class Batch:
+    def __init__(
+        self, cases: CaseBase, options: Options, done: Callable[[int, Result[Any]], None] | None
+    ) -> None:
+        if options.progress:
+            raise InputError("workers cannot report progress: pass done= to follow a batch")
+        self._cases, self._options, self._done = cases, options, done
+        self._errands: dict[int, Errand] = {}
+        self._results: dict[int, Result[Any]] = {}
+
+    def run(
+        self,
+        problems: Iterable[Problem[Any]],
+        executor: Executor | None,
+        jobs: int | None,
+        remember: bool,
+    ) -> list[Result[Any]]:
+        pool = LocalPool(_cores() if jobs is None else jobs)
+        if not (isinstance(pool.size, int) and 1 <= pool.size <= MOST_JOBS):
+            raise InputError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs!r}")
+        if not isinstance(executor, Executor | None):
+            raise InputError("give a concurrent.futures.Executor, such as client.get_executor()")
+        # All recall comes first, so that no answer depends on which worker was quicker.
+        for index, problem in enumerate(problems):
+            try:
+                self._errands[index] = Errand(self._cases, problem, self._options, remember)
+            except StoreError:
+                raise
+            except Exception as error:
+                self._report(index, failure(problem, error))
+        if executor is not None:
+            self._work_through(executor.submit, MOST_IN_FLIGHT, retry=True)
+            if self._errands:
+                warnings.warn("the executor broke, so local processes take over", stacklevel=3)
+        try:
+            self._work_through(pool.submit, pool.size, retry=False)
+        finally:
+            pool.close()
+        return [self._results[index] for index in range(len(self._results))]
+
+    def _work_through(self, submit: Callable[[Task], Future[Any]], room: int, retry: bool) -> None:
+        """With `retry`, the items of a broken executor stay to be done."""
+        waiting = deque(self._errands)
+        running: dict[Future[Any], int] = {}
+        finished: list[tuple[int, Future[Any]]] = []
+        try:
+            while waiting or running or finished:
+                while waiting and len(running) < room:
+                    index = waiting.popleft()
+                    running[self._submit(submit, index)] = index
+                while finished:  # Only now, so that no worker waits for a write.
+                    self._finish(*finished.pop(), retry)
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    finished.append((running.pop(future), future))
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _submit(self, submit: Callable[[Task], Future[Any]], index: int) -> Future[Any]:
+        attempt = self._errands[index].attempt
+        attempt = replace(attempt, experience=attempt.experience.portable())
+        try:
+            return submit(partial(search, attempt, self._options))
+        except Exception as error:
+            refused: Future[Any] = Future()
+            refused.set_exception(error)
+            return refused
+
+    def _finish(self, index: int, future: Future[Any], retry: bool) -> None:
+        errand = self._errands[index]
+        try:
+            finding, seconds = future.result()
+        except Exception as error:
+            if retry and isinstance(error, BrokenExecutor):
+                return
+            result = failure(errand.attempt.problem, error)
+        else:
+            result = replace(errand.finish(finding, self._options), seconds=seconds)
+        del self._errands[index]
+        self._report(index, result)
+
+    def _report(self, index: int, result: Result[Any]) -> None:
+        self._results[index] = result
+        if self._done:
+            self._done(index, result)
+
+
+def search(attempt: Attempt, options: Options) -> tuple[Finding, float]:
+    """What a worker runs. The clock starts here."""
+    options = replace(options, started=time.perf_counter())
+    return attempt.run(options), options.elapsed
+
+
+def failure(problem: Problem[Any], error: Exception) -> Result[Any]:
+    cause = "its worker died" if isinstance(error, BrokenExecutor) else str(error) or repr(error)
+    notes = [f"This item failed: {cause}"]
+    return Result(None, None, "unknown", None, None, 0.0, problem, notes=notes, error=error)
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MOST_JOBS)

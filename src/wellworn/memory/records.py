@@ -1,0 +1,82 @@
+"""A row of the table of cases."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.memory.packing import MALFORMED, unpack
+from wellworn.memory.store import Store
+from wellworn.problem import Case, Origin
+
+_NUMBERS = struct.Struct("<qqdddqqqqqq")
+LATEST_TIME = 2**35
+
+
+class Record(NamedTuple):
+    id: int
+    series: int
+    created: float
+    cost: float
+    seconds: float
+    helped: int
+    """How many earlier cases its search used."""
+    refined: int
+    """How often `refine` has tried to improve it."""
+    maximize: bool
+    habit_given: bool
+    proved: bool
+    audited: bool
+    """Its series has learned from a full solve of it."""
+    kind: str
+    label: str
+    origin: Origin
+    digest: bytes
+    roster: bytes
+    problem: bytes
+    answer: bytes
+
+    @classmethod
+    def of(cls, row: tuple[Any, ...]) -> Self:
+        record = cls._make(row[:-1])
+        if record.checksum() != row[-1] or not 0 <= record.created < LATEST_TIME:
+            raise ValueError("the checksum differs")
+        return record
+
+    def checksum(self) -> int:
+        texts = f"{self.kind}\n{self.label}\n{self.origin}".encode()
+        return zlib.crc32(b"".join([_NUMBERS.pack(*self[:11]), texts, *self[14:]]))
+
+    def case(self, names: int) -> Case:
+        features = unpack(self.answer)
+        solution = features.pop("/solution")
+        habit = features.pop("/habit", solution)
+        facts = self.id, self.series, self.label, self.created, self.origin, self.cost
+        keys = key_ids(self.roster, names)
+        return Case(*facts, keys, solution, habit, bool(self.habit_given), features)
+
+    def write(self, store: Store) -> None:
+        store.rows(_REPLACE, *self, self.checksum())
+
+
+_REPLACE = f"REPLACE INTO cases VALUES ({'?, ' * len(Record._fields)}?)"
+
+
+def key_ids(roster: bytes, names: int) -> NDArray[np.int32]:
+    """The numbers of a case's keys, which must be among so many names."""
+    numbers = np.frombuffer(roster, "<u4")
+    if roster and numbers[numbers.argmax()] >= names:
+        raise ValueError("a key has no name")
+    return numbers.view("<i4")
+
+
+def records(store: Store, clause: str = "ORDER BY id", *values: object) -> Iterator[Record]:
+    """The sound rows that a clause selects. The others are reported."""
+    for row in store.stream(f"SELECT * FROM cases {clause}", *values):
+        try:
+            yield Record.of(row)
+        except (*MALFORMED, struct.error):
+            store.report_damage(f"case {row[0]}")

@@ -1,0 +1,153 @@
+"""The cases that recall can see: the newest in an exact index, and all others in the archive."""
+
+from collections import OrderedDict, defaultdict
+from itertools import islice
+
+import numpy as np
+
+from wellworn.memory.archive import Archive
+from wellworn.memory.index import Match, OverlapIndex
+from wellworn.memory.names import Names
+from wellworn.memory.packing import MALFORMED
+from wellworn.memory.records import Record, key_ids, records
+from wellworn.memory.store import Store
+from wellworn.problem import Array, Case, Description
+
+MOST_CASES, MOST_KEYS, SHELF = 1024, 1_000_000, 32
+ARCHIVE_PICKS = 8
+CACHED_BYTES, BYTES_PER_CASE = 32_000_000, 12_000
+
+
+class WorkingSet:
+    """A new answer replaces its case by a row with a higher id, so this reads only new rows."""
+
+    def __init__(self, store: Store, names: Names) -> None:
+        self._store, self._names = store, names
+        self.archive = Archive(store)
+        self.last = 0
+        self._members: dict[bytes, tuple[int, str, bytes]] = {}
+        """Each digest's id, kind and roster, the oldest first."""
+        self._keys = 0
+        self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
+        self.clear_cache()
+
+    def clear_cache(self) -> None:
+        self._cache: OrderedDict[int, tuple[Record, Case] | None] = OrderedDict()
+        self._cached_bytes = 0
+
+    def catch_up(self) -> None:
+        self.archive.catch_up()
+        self._release_archived()
+        self.last = max(self.last, self.archive.last)
+        query = "SELECT id, digest, kind, roster FROM cases WHERE id > ? ORDER BY id"
+        for id, digest, kind, roster in self._store.rows(query, self.last):
+            self.last = id
+            try:
+                key_ids(roster, len(self._names))
+            except MALFORMED:
+                self._store.report_damage(f"case {id}")
+            else:
+                self.add(id, digest, kind, roster)
+
+    def add(self, id: int, digest: bytes, kind: str, roster: bytes) -> None:
+        self.last = id
+        self._indexes[kind].add(roster, id)
+        if digest in self._members:
+            self._release(digest)
+        self._members[digest] = id, kind, roster
+        self._keys += len(roster) // 4
+
+    def make_room(self) -> None:
+        """Archive the oldest cases, if there are too many."""
+        size = len(self._members)
+        if size > MOST_CASES or (self._keys > MOST_KEYS and size > 2 * SHELF):
+            oldest = islice(self._members.items(), SHELF)
+            self.archive.shelve((id, digest, kind, keys) for digest, (id, kind, keys) in oldest)
+            self._release_archived()
+
+    def find(self, digest: bytes) -> int | None:
+        member = self._members.get(digest)
+        return member[0] if member else self.archive.find(digest)
+
+    def same(self, digest: bytes, description: Description) -> tuple[Record, Case] | None:
+        if (id := self.find(digest)) is None:
+            return None
+        found = self._load([id], description).get(id)
+        return found if found and found[0].digest == digest else None
+
+    def neighbours(self, description: Description) -> tuple[list[Case], list[float], Array]:
+        """The recalled cases, their overlaps, and `Experience.key_places`."""
+        ids, count = self._names.find(description.keys), description.recall
+        numbers = np.array(ids, "<i4")
+        places = np.full(len(self._names) + 1, -1, np.int32)
+        places[numbers] = np.arange(len(ids))  # New names all land in the spare last place.
+        roster = numbers.tobytes()
+        matches = self._indexes[description.kind].nearest(roster, ids, count)
+        if len(self.archive) and (len(matches) < count or (matches and matches[-1][0] < 1)):
+            matches += self._archived(description, roster, places, matches)
+            matches = sorted(matches, reverse=True)[:count]
+        loaded = self._load([id for _, id in matches], description)
+        overlaps = [share for share, id in matches if id in loaded]
+        return [case for _, case in loaded.values()], overlaps, places
+
+    def _archived(
+        self, description: Description, roster: bytes, places: Array, recent: list[Match]
+    ) -> list[Match]:
+        """A few that may be better than the recent cases, and one for each that is far worse."""
+        ids, best = self.archive.nearest(
+            description.kind, roster, description.recall + ARCHIVE_PICKS
+        )
+        good = sum(share >= best / 2 or best < 1 / 3 for share, _ in recent)
+        picked = self._load(ids[: description.recall - good + ARCHIVE_PICKS], description)
+        matches = []
+        for id, (_, case) in picked.items():
+            if shared := int(np.count_nonzero(places[case.key_ids] >= 0)):
+                matches.append((shared / (len(case.key_ids) + len(description.keys) - shared), id))
+        return matches
+
+    def _load(self, ids: list[int], description: Description) -> dict[int, tuple[Record, Case]]:
+        """Those of the cases that exist, are sound and are of the description's kind."""
+        cache, kind = self._cache, description.kind
+        if missing := [id for id in ids if id not in cache]:
+            cache.update(dict.fromkeys(missing))
+            self._cached_bytes += BYTES_PER_CASE * len(missing)
+            try:
+                clause = "WHERE id IN (SELECT value FROM json_each(?))"
+                for record in records(self._store, clause, str(missing)):
+                    self._admit(record, description)
+            except BaseException:
+                self.clear_cache()
+                raise
+        loaded = {id: found for id in ids if (found := cache.get(id)) and found[0].kind == kind}
+        while self._cached_bytes > CACHED_BYTES:
+            _, dropped = cache.popitem(last=False)
+            self._cached_bytes -= BYTES_PER_CASE + (_size(dropped[0]) if dropped else 0)
+        return loaded
+
+    def _admit(self, record: Record, description: Description) -> None:
+        if record.kind != description.kind:  # Only its own family can tell whether it is sound.
+            del self._cache[record.id]
+            self._cached_bytes -= BYTES_PER_CASE
+            return
+        try:
+            case = record.case(len(self._names))
+            if description.accepts and not description.accepts(case):
+                raise ValueError("its family does not accept it")
+        except MALFORMED:
+            self._store.report_damage(f"case {record.id}")
+        else:
+            self._cache[record.id] = record, case
+            self._cached_bytes += _size(record)
+
+    def _release_archived(self) -> None:
+        for digest in [d for d, (id, _, _) in self._members.items() if id <= self.archive.last]:
+            self._release(digest)
+
+    def _release(self, digest: bytes) -> None:
+        id, kind, roster = self._members.pop(digest)
+        self._indexes[kind].remove(roster, id)
+        self._keys -= len(roster) // 4
+
+
+def _size(record: Record) -> int:
+    return len(record.roster) + len(record.answer)

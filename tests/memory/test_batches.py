@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+import wellworn as ww
+from wellworn.cli import main
+
+WORLD = np.random.default_rng(0).uniform(0, 100, (400, 2))
+
+
+class Fatal:
+    """A problem whose unpickling ends the worker."""
+
+    def describe(self):
+        return day(99).describe()
+
+    def search(self, experience, options):
+        raise AssertionError("it never arrives")
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def day(seed):
+    rows = np.random.default_rng(seed).choice(400, 300, replace=False)
+    return ww.Tour(xy=WORLD[rows], names=rows)
+
+
+def practised():
+    memory = ww.Memory()
+    memory.solve(ww.Tour(xy=WORLD[:5], names=list("vwxyz")))
+    memory.solve(day(100))
+    return memory
+
+
+def answers(results):
+    return [(result.solution, result.cost, len(result.helped)) for result in results]
+
+
+def test_a_batch_gives_what_single_solves_would_and_stores_it():
+    memory, problems = practised(), list(map(day, range(4)))
+    single = [memory.solve(problem, remember=False) for problem in problems]
+    stored = []
+    results = memory.solve_many(problems, jobs=2, done=lambda *_: stored.append(len(memory)))
+    assert answers(results) == answers(single)
+    assert results[0].changes.dropped == single[0].changes.dropped != []
+    assert stored == [3, 4, 5, 6]
+
+
+def test_a_first_batch_makes_one_series():
+    memory = ww.Memory()
+    memory.solve_many([ww.Configuration([[1, 3]], [2, 5], [n]) for n in range(1, 6)], jobs=2)
+    assert [series.cases for series in memory.series()] == [5]
+
+
+def test_a_worker_gets_no_other_names(probe):
+    memory = ww.Memory()
+    memory.solve(probe(keys="xyz"))
+    memory.solve(probe(keys="abd"))
+    sent = probe(keys="bca").recalled(memory).portable()
+    assert (sent.key_names, sent.places(sent.cases[0]).tolist()) == (list("abd"), [2, 0, -1])
+
+
+@pytest.mark.filterwarnings("ignore:the executor broke")
+@pytest.mark.parametrize("own", [False, True])
+def test_a_bad_problem_or_a_dead_worker_fails_alone(own):
+    memory, problems = ww.Memory(), [day(0), Fatal(), "monday.csv", day(1), day(2)]
+    with ProcessPoolExecutor(2) as executor:
+        results = memory.solve_many(problems, executor if own else None, jobs=2, seconds=0.02)
+    assert [result.error is None for result in results] == [True, False, False, True, True]
+    assert "its worker died" in results[1].explain()
+    assert len(memory) == 3
+
+
+def test_dask_gives_the_same_answers_though_a_worker_is_killed(tmp_path, monkeypatch, capsys):
+    distributed = pytest.importorskip("distributed")
+    contact, problems = tmp_path / "scheduler.json", list(map(day, range(12)))
+    shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with ExitStack() as stack:
+
+        def start(*words):
+            command = sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", contact
+            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        client = stack.enter_context(distributed.Client(scheduler_file=str(contact), timeout=60))
+        client.wait_for_workers(2, timeout=60)
+        memory = practised()
+        results = memory.solve_many(
+            problems, client.get_executor(), done=lambda *_: workers[0].kill()
+        )
+        assert workers[0].wait(10) != 0
+        assert answers(results) == answers(practised().solve_many(problems, jobs=2))
+        assert len(memory) == 14
+
+        monkeypatch.chdir(tmp_path)
+        for number in range(3):
+            points = WORLD[number : number + 30]
+            np.savetxt(f"{number}.csv", points, delimiter=",", header="x,y", comments="")
+        costs = []
+        for how in [], ["--jobs", "2"], ["--scheduler", client.scheduler.address]:
+            assert main(["solve", "0.csv", "1.csv", "2.csv", "--json", "--no-memory", *how]) == 0
+            costs.append([json.loads(x)["cost"] for x in capsys.readouterr().out.splitlines()])
+        assert costs[0] == costs[1] == costs[2] and len(set(costs[0])) == 3
