@@ -18,7 +18,7 @@ FEWEST_PLANS = 4
 MOST_STARTS = 24
 NEAREST, WIDTH = 5, 12
 WIDE_NEAREST, WIDE_WIDTH = 12, 22
-WIDENING_WORK = 150_000
+WIDENING_WORK = 25_000
 """A stop. Past it, a wider neighbourhood finds more than a quicker one."""
 EXCHANGES = 2
 RACE_HEAT, FIRST_HEAT, LAST_HEAT = 0.2, 0.3, 0.02
