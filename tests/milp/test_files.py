@@ -56,6 +56,8 @@ def test_the_sense_is_honoured_and_shown(tmp_path, text, cost):
         ("model.lp", LP),
         ("MODEL.LP", LP.replace("\n", "\r\n").encode("utf-8-sig")),
         ("model.lp", LP.encode("utf-16")),
+        ("model.lp", LP.replace("2 x", "2\N{NO-BREAK SPACE}x")),
+        ("model.mps", MPS.format(sense="OBJSENSE MAX\n").replace(" ", "\N{NO-BREAK SPACE}")),
         ("model.lp", LP.replace("\n", "\r")),
         ("modèle.lp.gz", gzip.compress(LP.encode())),
         ("model.lp", LP.replace("2 x", "x + x")),
@@ -116,23 +118,34 @@ def test_from_highspy():
 def test_a_written_solution_can_be_given_back(tmp_path, name):
     names = ["007", "7", "=1+1"]
     model = ww.Milp([1, 1, 1], lower=[1 / 3, 2, 0], integer=[0, 1, 0], names=names)
-    solution = ww.solve(model).solution
-    model.write_solution(tmp_path / name, solution)
-    assert model.read_solution(tmp_path / name) == pytest.approx(solution, rel=1e-15)
+    result = ww.solve(model)
+    result.write(tmp_path / name)
+    assert model.read_solution(tmp_path / name) == pytest.approx(result.solution, rel=1e-15)
+
+
+def test_a_table_holds_every_variable_in_the_users_order():
+    result = ww.solve(ww.Milp([1, 1], lower=[2.5, 0], names=["<b>", ("a", 1)]))
+    assert result.table() == {"variable": ["<b>", "('a', 1)"], "value": [2.5, 0]}
+    assert "&lt;b&gt;</td>" in result._repr_html_()
+
+
+def test_a_solution_is_not_written_under_a_foreign_suffix(tmp_path):
+    with pytest.raises(ww.InputError, match="suffix"):
+        ww.solve(read(tmp_path, "model.lp", LP)).write(tmp_path / "model.lp")
+    assert (tmp_path / "model.lp").read_text() == LP
 
 
 def test_highs_reads_our_sol_file(tmp_path):
-    model = read(tmp_path, "model.lp", LP)
-    model.write_solution(tmp_path / "plan.sol", {"x": 3})
+    ww.solve(read(tmp_path, "model.lp", LP)).write(tmp_path / "plan.sol")
     highs = highspy.Highs()
     highs.readModel(str(tmp_path / "model.lp"))
     highs.readSolution(str(tmp_path / "plan.sol"), 0)
-    assert highs.getSolution().col_value == [3]
+    assert highs.getSolution().col_value == [4]
 
 
 def test_a_sol_file_refuses_what_it_cannot_hold(tmp_path):
     with pytest.raises(ww.InputError, match="write CSV"):
-        ww.Milp([1], names=["a b"]).write_solution(tmp_path / "plan.sol", {"a b": 0})
+        ww.solve(ww.Milp([1], names=["a b"])).write(tmp_path / "plan.sol")
     assert not list(tmp_path.iterdir())
 
 

@@ -23,6 +23,7 @@ from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
 from wellworn.options import Options
 from wellworn.problem import Array, Description, Experience, Outcome
+from wellworn.result import Result
 
 Values: TypeAlias = Mapping[Any, float]
 
@@ -122,14 +123,14 @@ class Milp:
     def sketch(self) -> Array:
         return sketch(self._stated, self.keys)
 
-    def write_solution(self, path: str | os.PathLike[str], solution: Values | None) -> None:
-        """Check a solution, and write it as .sol, .xlsx or else CSV, by the suffix."""
-        if solution is None:
-            raise InputError(f"there is no solution to write to {path}")
-        write_solution(path, solution, self.evaluate(solution))
+    def tabulate(self, solution: Mapping[Any, Any]) -> dict[str, list[Any]]:
+        return {"variable": list(map(str, solution)), "value": list(solution.values())}
+
+    def write(self, result: Result[Values], path: str | os.PathLike[str]) -> None:
+        write_solution(result, path)
 
     def read_solution(self, path: str | os.PathLike[str]) -> dict[Any, float]:
-        """Read and check what `write_solution`, or another solver, wrote."""
+        """Read and check what `Result.write`, or another solver, wrote."""
         solution = read_solution(path)
         with naming(path):
             self.evaluate(solution)

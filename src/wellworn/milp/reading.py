@@ -14,6 +14,8 @@ from wellworn.errors import InputError
 from wellworn.files import read_text, suffix_of
 from wellworn.milp.instance import SMALLEST_COEFFICIENT
 
+# HiGHS takes a no-break space for a letter, so that "2 x" would bring in a new variable.
+_PASTED_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 # HiGHS minimises in spite of these: PuLP's comment, and the sense spelled out on one line.
 _PULP_SENSE = re.compile(rb"^\*SENSE:(MAX|MIN)", re.I | re.M)
 _SENSE_SECTION = re.compile(
@@ -35,7 +37,8 @@ def read_model(path: str | os.PathLike[str], encoding: str | None) -> dict[str, 
     suffix = suffix_of(path)
     if suffix not in (".mps", ".lp"):
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
-    text = b"\n".join([*read_text(path, encoding).encode().splitlines(), b""])
+    content = _PASTED_SPACE.sub(" ", read_text(path, encoding))
+    text = b"\n".join([*content.encode().splitlines(), b""])
     model = _mps_model(text) if suffix == ".mps" else highs_model(_parse(text, suffix))
     return {**model, "label": Path(path).name}
 

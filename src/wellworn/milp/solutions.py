@@ -1,26 +1,28 @@
 """Solutions as files: a table of variables and values, or MIPLIB's .sol format."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.files import naming, read_table, read_text, suffix_of, write_table, write_text
+from wellworn.files.writing import TABLE_SUFFIXES, check_target
+from wellworn.result import Result
 
+SOLUTION_SUFFIXES = (*TABLE_SUFFIXES, ".sol")
 OBJECTIVE = "=obj="
 
 
-def write_solution(
-    path: str | os.PathLike[str], solution: Mapping[Any, float], cost: float
-) -> None:
-    names = list(map(str, solution))
+def write_solution(result: Result[Any], path: str | os.PathLike[str]) -> None:
+    check_target(path, SOLUTION_SUFFIXES)
+    table = result.table()
     if suffix_of(path) != ".sol":
-        write_table(path, {"variable": names, "value": solution.values()})
+        write_table(path, table)
         return
+    names, values = table.values()
     for name in names:
         if name.split() != [name] or name.startswith("#") or name == OBJECTIVE:
             raise InputError(f"a .sol file cannot hold the name {name!r}: write CSV instead")
-    lines = zip([OBJECTIVE, *names], [cost, *solution.values()], strict=True)
+    lines = zip([OBJECTIVE, *names], [result.cost, *values], strict=True)
     write_text(path, "".join(f"{name} {value}\n" for name, value in lines))
 
 

@@ -1,12 +1,12 @@
 """One integer program in each MPS or LP file."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from wellworn.cli.families.family import Family
 from wellworn.display import Columns
-from wellworn.files.writing import TABLE_SUFFIXES, check_target
+from wellworn.files.writing import check_target
 from wellworn.milp import Milp
+from wellworn.milp.solutions import SOLUTION_SUFFIXES
 from wellworn.result import Result
 
 
@@ -21,11 +21,11 @@ class Programs(Family):
         return [Milp.read(file, encoding=self._encoding)]
 
     def check_output(self, path: str, problem: Milp) -> None:
-        check_target(path, (*TABLE_SUFFIXES, ".sol"))
+        check_target(path, SOLUTION_SUFFIXES)
 
     def table(self, result: Result[Any]) -> Columns:
-        used = {name: value for name, value in result.solution.items() if value}
-        return {"variable": list(used), "value": [f"{x:.10g}" for x in used.values()]}
+        used = {name: f"{value:.10g}" for name, value in result.solution.items() if value}
+        return _milp(result).tabulate(used)
 
     def summary(self, result: Result[Any]) -> str:
         values = result.solution.values()
@@ -34,10 +34,6 @@ class Programs(Family):
         bound = "" if proved else f", bound {result.bound:.10g}"
         sense = "maximised" if _milp(result).maximize else "minimised"
         return f"{count}, {sense} to {result.cost:.10g}{bound}, {result.status}"
-
-    def write(self, results: Sequence[Result[Any]], path: str) -> None:
-        (result,) = results
-        _milp(result).write_solution(path, result.solution)
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
         return {"sense": "maximize" if _milp(result).maximize else "minimize"}
