@@ -13,8 +13,8 @@ from wellworn.tours.engine.budget import Budget
 
 # Shares of the budget, by which each stage ends.
 STARTS_END, RACE_END, ANNEALING_END = 0.15, 0.4, 0.99
-FEWEST_PLANS = 4
-"""Cold starts make up this number, so that a thin memory cannot trap the search."""
+FEWEST_PLANS, FEWEST_COLD = 4, 2
+"""Cold starts make up these numbers, so that the memory cannot trap the search."""
 MOST_STARTS = 24
 NEAREST, WIDTH = 5, 12
 WIDE_NEAREST, WIDE_WIDTH = 12, 22
@@ -60,7 +60,7 @@ class Race:
     def _start(self) -> None:
         walker = self.walker
         # Cold starts see all neighbours, and their legs then count as remembered ones do.
-        for _ in range(FEWEST_PLANS - len(self.precedents)):
+        for _ in range(max(FEWEST_PLANS - len(self.precedents), FEWEST_COLD)):
             if (self.runners or self.precedents) and self._spent > STARTS_END / 2:
                 break
             self.runners.append(Runner(walker.descend(walker.solution([]))))
