@@ -79,6 +79,8 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
         ("a.mps", MPS.format(sense="").replace("hours 2", "hours 2,5"), "2,5"),
         ("a.mps", MPS.format(sense="").replace("rhs hours", "rhs ours"), "ours"),
         ("a.mps", MPS.format(sense="").replace("x 10", "x 10\n UP bound x 2"), "duplicate"),
+        ("a.mps", MPS.format(sense="").replace("hours 2", "hours"), "line 7 .* after 'hours'"),
+        ("a.mps", MPS.format(sense="").replace("hours 9", "profit 1 hours"), "line 10 has no"),
         ("a.mps", MPS.format(sense="")[:-20], "a.mps"),
         ("a.mps", MPS.format(sense="OBJSENSE\n    UPWARDS\n"), "UPWARDS"),
         ("a.mps.gz", gzip.compress(MPS.encode())[:-9], "ended before"),

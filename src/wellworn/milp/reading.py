@@ -27,6 +27,10 @@ _ZERO_OR_ONE = re.compile(
     rb"^ +(?P<kind>FX|LO|UP) +\S+ +(?P<name>\S+) +(?P<value>[01](\.0*)?([eE]\+?0+)?) *$", re.M
 )
 _SIDES = {b"FX": ("lower", "upper"), b"LO": ("lower",), b"UP": ("upper",)}
+# It takes a line's second row for zero, without a word, if the number is missing.
+_BARE_ROW = re.compile(
+    rb"\n[ \t]+(?:[^*\s]+[ \t]+){1,2}[-+.\d][-+.\dED]*[ \t]+(?!INF)([A-Z_]\S*)[ \t]*$", re.I | re.M
+)
 # Any other warning from the reader means that it dropped or changed something.
 _HARMLESS = re.compile("with spaces|coefficients are summed")
 
@@ -50,6 +54,9 @@ def _mps_model(text: bytes) -> dict[str, Any]:
         raise InputError(f"OBJSENSE must be MAX or MIN, not {sense[1].decode()}")
     text = _SENSE_SECTION.sub(lambda section: b"\n" * section[0].count(b"\n"), text)
     head, title, bounds = text.partition(b"\nBOUNDS")
+    if bare := _BARE_ROW.search(head, max(head.find(b"\nCOLUMNS"), 0)):
+        number = head.count(b"\n", 0, bare.end()) + 1
+        raise InputError(f"line {number} has no number after {bare[1].decode()!r}")
     binaries = set(_BINARY.findall(bounds))
     narrowed = []
 
