@@ -61,7 +61,7 @@ class Atlases:
                 "keys": np.array(key_ids, np.min_scalar_type(max(key_ids))),
                 "mirrored": np.array(mirrored),
                 "changed": _deflated(np.packbits(changed)),
-                **_narrowed(matrix[changed]),
+                **_squeezed(matrix[changed]),
             }
         )
         id = 1 + (self._store.value("SELECT max(id) FROM patches") or 0)
@@ -121,8 +121,17 @@ class Atlases:
         return np.array(found)
 
 
-def _narrowed(values: Array) -> Arrays:
-    """The values in the fewest bytes that give them back exactly."""
+def _squeezed(values: Array) -> Arrays:
+    """The top bytes of costs repeat, and the others are as good as random."""
+    narrow, scale = _narrowed(values)
+    planes = narrow.view(np.uint8).reshape(-1, narrow.itemsize)
+    low = narrow.itemsize if len(values) > DEFLATED_VALUES else max(narrow.itemsize - 2, 1)
+    high = _deflated(planes[:, low:].T, zlib.Z_HUFFMAN_ONLY)
+    return {"scale": np.array(scale, narrow.dtype), "low": planes[:, :low], "high": high}
+
+
+def _narrowed(values: Array) -> tuple[Array, int]:
+    """The values in the fewest bytes that give them back exactly, and their scale."""
     with np.errstate(all="ignore"):
         for dtype, scale in NARROW_FORMS:
             for tried in values[:32], values:
@@ -130,23 +139,16 @@ def _narrowed(values: Array) -> Arrays:
                 if not np.array_equal(_scaled(narrow, scale).view(np.int64), tried.view(np.int64)):
                     break
             else:
-                return {"values": narrow, "scale": np.array(scale)}
-    if len(values) > DEFLATED_VALUES:
-        return {"values": values, "scale": np.array(1)}
-    # Sign, exponent and the first digits repeat. The other six bytes are as good as random.
-    planes = values.view(np.uint8).reshape(-1, 8)
-    return {"low": planes[:, :6], "high": _deflated(planes[:, 6:].T, zlib.Z_HUFFMAN_ONLY)}
+                return narrow, scale
+    return values, 1
 
 
 def _widened(patch: Arrays, count: int) -> Array:
-    if "values" in patch:
-        return _scaled(patch["values"], int(patch["scale"]))
-    planes = np.empty((count, 8), np.uint8)
-    planes[:, :6], planes[:, 6:] = (
-        patch["low"],
-        _inflated(patch["high"], 2 * count).reshape(2, -1).T,
-    )
-    return planes.view(np.float64).reshape(-1)
+    low, scale = patch["low"], patch["scale"]
+    if missing := scale.itemsize - low.shape[1]:
+        high = _inflated(patch["high"], missing * count).reshape(missing, count)
+        low = np.ascontiguousarray(np.concatenate((low, high.T), axis=1))
+    return _scaled(low.reshape(-1).view(scale.dtype), int(scale))
 
 
 def _scaled(narrow: Array, scale: int) -> Array:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +16,7 @@ from wellworn.replaying.verdict import PATIENCE, Replay, Step
 from wellworn.result import Result
 
 COMPARED_PLANS = 64
+HALVINGS = 10
 
 
 def replay(
@@ -32,28 +34,37 @@ def replay(
     earlier: deque[tuple[str, set[str], Any, Any]] = deque(maxlen=COMPARED_PLANS)
     with Memory() as memory, suppress(KeyboardInterrupt):
         for problem in problems:
-            rival = _Rival(problem, keywords, options.tolerance)
+            rival = _Side(solve, problem, keywords, options.tolerance)
             description = problem.describe()
             if not steps or description.kind != earlier[0][0]:
                 rival.solve(options.seconds)  # Neither side should pay for imports.
-            warm = _finished(memory.solve(problem, **keywords))
+            quickest = None
+            if options.confidence is None:
+                # A search goes on long after its last gain, so this side is hurried too.
+                own = _Side(
+                    partial(memory.solve, remember=False), problem, keywords, options.tolerance
+                )
+                if (trial := own.solve(options.seconds)).status == "feasible":
+                    quickest = own.time_to_match(trial, trial)
+            stored = _finished(memory.solve(problem, **keywords))
+            seconds, warm = quickest or (stored.seconds, stored)
             level = rival.solve(warm.seconds)
 
             keys = set(description.keys)
             kin = [entry for entry in earlier if entry[0] == description.kind and entry[1] & keys]
             usual = max(kin, key=lambda e: len(e[1] & keys) / len(e[1] | keys), default=None)
-            earlier.appendleft((description.kind, keys, warm.solution, level.solution))
-            cold_seconds, matched = rival.time_to_match(warm, level)
+            earlier.appendleft((description.kind, keys, stored.solution, level.solution))
+            cold_seconds, closest = rival.time_to_match(warm, level)
             step = Step(
                 label=description.label or str(len(steps) + 1),
                 cases=len(warm.helped),
-                seconds=warm.seconds,
+                seconds=seconds,
                 cost=warm.cost,
                 cold_seconds=cold_seconds,
-                matched=matched,
+                matched=rival.matches(closest, warm),
                 cold_cost=level.cost,
                 cold_excess=rival.excess(level, warm),
-                kept=usual and agreement(usual[2], warm.solution),
+                kept=usual and agreement(usual[2], stored.solution),
                 cold_kept=usual and agreement(usual[3], level.solution),
                 covered=rival.covers(warm),
             )
@@ -66,18 +77,25 @@ def replay(
     return Replay(steps, options.confidence, interrupted=True)
 
 
-class _Rival:
-    """The same engine on one problem, with no memory."""
+class _Side:
+    """One problem on the engine, with the memory or without."""
 
-    def __init__(self, problem: Problem[Any], keywords: dict[str, Any], tolerance: float) -> None:
+    def __init__(
+        self,
+        solver: Callable[..., Result[Any]],
+        problem: Problem[Any],
+        keywords: dict[str, Any],
+        tolerance: float,
+    ) -> None:
         if not hasattr(problem, "search"):
             raise InputError(f"expected problems, such as tours, not a {type(problem).__name__}")
         self._problem, self._keywords, self._tolerance = problem, keywords, tolerance
+        self._solver = solver
         self._sign = -1 if problem.describe().maximize else 1
 
     def solve(self, seconds: float | None, confidence: float | None = None) -> Result[Any]:
         changed: dict[str, Any] = {"seconds": seconds, "confidence": confidence}
-        return _finished(solve(self._problem, **self._keywords | changed))
+        return _finished(self._solver(self._problem, **self._keywords | changed))
 
     def excess(self, result: Result[Any], other: Result[Any]) -> float:
         """How much worse the first is, as a share. Having no solution is infinitely worse."""
@@ -86,22 +104,22 @@ class _Rival:
         gap = relative_gap(result.cost, other.cost)
         return math.copysign(gap, self._sign * (result.cost - other.cost)) + 0.0
 
-    def time_to_match(self, warm: Result[Any], level: Result[Any]) -> tuple[float, bool]:
-        """The time for as good an answer, by doubling or halving from the run at equal time."""
-        last, limit = level, warm.seconds
-        is_level = self._matches(level, warm)
-        for _ in range(round(math.log2(PATIENCE))):
-            if is_level and last.seconds < limit / 2:
-                break  # It ended by itself.
+    def time_to_match(self, goal: Result[Any], first: Result[Any]) -> tuple[float, Result[Any]]:
+        """The time for as good an answer, by doubling or halving, and the run that tells."""
+        last, limit = first, goal.seconds
+        is_level = self.matches(first, goal)
+        for _ in range(HALVINGS if is_level else round(math.log2(PATIENCE))):
+            if is_level and not limit / 2 < last.seconds < 2 * limit:
+                break  # It ended by itself, or it cannot be quicker.
             limit *= 0.5 if is_level else 2
             latest = self.solve(limit)
-            if self._matches(latest, warm) != is_level:
+            if self.matches(latest, goal) != is_level:
                 good, bad = (last, latest) if is_level else (latest, last)
                 if good.status == "optimal":
-                    return good.seconds, True
-                return math.sqrt(good.seconds * min(bad.seconds, good.seconds)), True
+                    return good.seconds, good
+                return math.sqrt(good.seconds * min(bad.seconds, good.seconds)), good
             last = latest
-        return last.seconds, is_level
+        return last.seconds, last
 
     def covers(self, warm: Result[Any]) -> bool | None:
         """Whether a claim held, against the full search that it is about."""
@@ -109,7 +127,7 @@ class _Rival:
             return None
         return self.excess(warm, self.solve(None, warm.confidence)) <= self._tolerance
 
-    def _matches(self, cold: Result[Any], warm: Result[Any]) -> bool:
+    def matches(self, cold: Result[Any], warm: Result[Any]) -> bool:
         proved = warm.status in ("optimal", "infeasible", "unbounded")
         return self.excess(cold, warm) <= self._tolerance and (
             cold.status == warm.status or not proved
