@@ -15,8 +15,10 @@ import numpy as np
 import wellworn as ww
 from benchmarks import workloads
 from benchmarks.kills import kill_writers
+from wellworn.memory.answer import Answer, Fingerprint
 from wellworn.memory.attempt import Errand
 from wellworn.options import Options
+from wellworn.problem import Experience
 from wellworn.sites.metrics import great_circle
 
 SITES, STOPS, BUSY_SITES = 5000, 200, 250
@@ -38,10 +40,7 @@ def recall(args: argparse.Namespace, folder: Path) -> None:
     cached = (args.cache or folder) / f"tours-{count}.db"
     if not cached.exists():
         cached.parent.mkdir(exist_ok=True)
-        with ww.Memory(folder / "filling.db") as memory:
-            for tour in map(day, range(count)):
-                strips = np.lexsort((tour.sites.points[:, 1], tour.sites.points[:, 0] // 10))
-                memory.remember(tour, tour.plan(strips))
+        _fill(folder / "filling.db", count)
         shutil.move(folder / "filling.db", cached)
     path = shutil.copy(cached, folder / "recall.db")
     print(f"{count:,} tours of {STOPS} stops: {cached.stat().st_size / 1e6:.0f} MB")
@@ -52,6 +51,16 @@ assert ww.Memory({str(path)!r}).solve(ww.Tour(xy=xy, names=rows), remember=False
     print(f"  a new process with one solve: {_run('-c', script):.3f} s")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         print(fresh.submit(_recall_in, path, count).result())
+
+
+def _fill(path: Path, count: int) -> None:
+    """With plans that sweep the map in strips, in one write and without recall, to save time."""
+    with ww.Memory(path) as memory, memory._cases.opened(write=True):
+        for tour in map(day, range(count)):
+            plan = tour.plan(np.lexsort((tour.sites.points[:, 1], tour.sites.points[:, 0] // 10)))
+            encoded = tour.encode(plan)
+            answer = Answer(encoded, tour.evaluate(plan), "full", encoded, {})
+            memory._cases.keep(Fingerprint(tour.describe()), answer, Experience(series=1))
 
 
 def _recall_in(path: Path, count: int) -> str:
