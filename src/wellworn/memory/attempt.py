@@ -76,7 +76,7 @@ class Attempt:
         try:
             return self.problem.search(recalled, options)
         except MALFORMED as error:
-            if not (recalled.cases or recalled.same):
+            if isinstance(error, InputError) or not (recalled.cases or recalled.same):
                 raise
             cause = repr(error)
         outcome = self.problem.search(Experience(), options)  # Raises if the problem is at fault.
