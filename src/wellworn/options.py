@@ -37,6 +37,8 @@ class Options:
             raise InputError(f"tolerance must be a share, such as 0.001, not {self.tolerance!r}")
         if self.steady is not None and not _between(self.steady, 0, 1):
             raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
+        if self.progress is not None and not callable(self.progress):
+            raise InputError(f"progress must be a function of the cost, not {self.progress!r}")
         if not (isinstance(self.seed, Integral) and _between(self.seed, 0, 2**63)):
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}")
         if not (isinstance(self.threads, Integral) and _between(self.threads, 1, MAX_THREADS + 1)):

@@ -77,7 +77,7 @@ def test_moves_keep_one_loop_and_count_its_length(seed, size, directed, closed, 
         kicked = worker.kicked(loops[0].nodes, 2000)
         assert kicked.length <= loops[0].length
         if not engine.is_proved:
-            loops.append(recombine(loops, engine.team, engine.focus.wide))
+            loops.append(recombine(loops, engine.team, engine.prospects.wide))
             assert loops[-1].length == min(loop.length for loop in loops)
     for length, nodes in (*loops, kicked):
         assert sorted(nodes) == list(range(circuit.size))

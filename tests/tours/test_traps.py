@@ -154,12 +154,12 @@ def test_our_own_output_is_a_plan():
 
 
 def test_the_limit_covers_set_up(monkeypatch):
-    from wellworn.tours.engine import focus
+    from wellworn.tours.engine import prospects
 
     def too_late(*_):
         raise AssertionError("the set-up went on after the deadline")
 
-    monkeypatch.setattr(focus, "OneTree", too_late)
+    monkeypatch.setattr(prospects, "OneTree", too_late)
     tour = ww.Tour(xy=np.random.default_rng(0).random((30_000, 2)))
     assert len(set(ww.solve(tour, seconds=0).solution)) == 30_000
 
@@ -195,3 +195,29 @@ def test_todays_numbers_rule(size):
         )
         costs, loop = planted(size, range(2, 50), seed)
         assert memory.solve(ww.Tour(costs)).solution == loop
+
+
+@SIZES
+def test_vast_costs_that_every_plan_pays(size):
+    costs, loop = planted(size, range(2, 50))
+    memory = ww.Memory()
+    memory.remember(ww.Tour(costs + 1e13), range(size))
+    assert memory.solve(ww.Tour(costs + 1e13)).solution == loop
+    costs[:, 0] = 1e30
+    assert ww.solve(ww.Tour(costs)).solution == loop
+
+
+def test_the_largest_float_means_never():
+    costs, loop = planted(30, [5, np.finfo(float).max])
+    memory = ww.Memory()
+    memory.remember(ww.Tour(np.ones((30, 30))), range(30))
+    assert memory.solve(ww.Tour(costs), steady=0.02).solution == loop
+    with pytest.raises(ww.InputError, match="forbidden"):
+        ww.Tour(np.full((3, 3), 1e308))
+
+
+def test_a_prefix_cannot_take_a_forbidden_leg():
+    costs = np.ones((4, 4))
+    costs[1, 2] = math.inf
+    with pytest.raises(ww.InputError, match="prefix goes from 1 to 2"):
+        ww.Tour(costs, prefix=[0, 1, 2])

@@ -19,6 +19,8 @@ Rows: TypeAlias = NDArray[np.integer[Any]]
 MAX_POINTS = 1_000_000
 MAX_MATRIX_STOPS = 10_000
 MAX_COORDINATE = 1e100
+NEVER = 1e300
+"""From here up a cost forbids its leg, as inf does. Sums of such costs would overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,13 +165,15 @@ def _checked_matrix(matrix: Floats, names: Sequence[Name]) -> Floats:
             "give points as xy= or latlon="
         )
     np.fill_diagonal(matrix, 0)
-    if not matrix.min() > -np.inf:
-        origin, target = np.argwhere(~(matrix > -np.inf))[0]
-        fault = "missing" if np.isnan(matrix[origin, target]) else "minus infinity"
+    if not matrix.min() > -NEVER:
+        origin, target = np.argwhere(~(matrix > -NEVER))[0]
+        fault = "missing" if np.isnan(matrix[origin, target]) else "too far below zero"
         raise InputError(
             f"the cost from {names[origin]!r} to {names[target]!r} is {fault}; "
             "write inf to forbid that leg"
         )
+    if matrix.max() >= NEVER:
+        matrix[matrix >= NEVER] = np.inf
     return matrix
 
 

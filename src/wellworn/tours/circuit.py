@@ -22,7 +22,7 @@ class Circuit:
 
     A locked prefix drops out, but for the stop at which it ends. An open path gets one more
     node, the joint, which closes it and is tied to its fixed ends. With `merge`, stops on one
-    point share a node. Costs are the user's times `scale`.
+    point share a node. Ordinary costs are the user's times `scale`.
     """
 
     def __init__(self, tour: "Tour", *, merge: bool = True) -> None:
@@ -89,8 +89,8 @@ class Circuit:
 
     def _use_matrix(self, costs: Floats, rows: NDArray[np.intp]) -> None:
         self.node_of_row[rows] = np.arange(len(rows))
-        self.matrix, self.scale, self.forbidden = scale_matrix(costs, self.is_path)
         directed = not ((costs[0] == costs[:, 0]).all() and (costs == costs.T).all())
+        self.matrix, self.scale, self.forbidden = scale_matrix(costs, self.is_path, directed)
         self.costs = Costs(len(self.matrix), len(rows) if self.is_path else NOWHERE, directed)
         if self.is_path:
             self.matrix[-1] = self._ties(*([self.first] if directed else [self.first, self.last]))

@@ -5,6 +5,7 @@ import numpy as np
 from wellworn.sites.metrics import Floats
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.kernels.subsets import cheapest_path
+from wellworn.tours.scaling import reduced
 from wellworn.tours.tour import NOWHERE
 
 MAX_EXACT = 16
@@ -26,7 +27,7 @@ def leg_table(circuit: Circuit) -> Floats:
 
 def cheapest_loop(table: Floats) -> Ints | None:
     """None if every loop needs a forbidden leg."""
-    last = len(table) - 1
+    table, last = reduced(table), len(table) - 1
     between, arrivals = table[:last, :last].copy(), table[:last, last].copy()
     path = cheapest_path(between, table[last], arrivals, np.empty((2**last, last))) if last else []
     return np.array([last, *path], np.int32) if len(path) == last else None
@@ -48,5 +49,5 @@ def obstacle(circuit: Circuit) -> str | None:
         which = "every stop" if a == b else f"both {a!r} and {b!r}"
         return f"The allowed legs give no plan that visits {which}."
     if (maximum_bipartite_matching(graph) < 0).any():
-        return "Some stops can only be followed by fewer stops than they are."
+        return "The allowed legs cannot give every stop a next stop of its own."
     return None

@@ -17,9 +17,9 @@ class Habit:
         rows = self.tour.recalled(experience, case, habit=True)
         gone = case.key_ids.take(case.habit[rows < 0], mode="clip")
         self._dropped = [experience.key_names[key] for key in gone.tolist()]
-        self.rows = rows[rows >= 0]
+        self.order = rows[rows >= 0]
         self._places = np.full(len(self.tour), NOWHERE, np.int32)
-        self._places[self.rows] = np.arange(len(self.rows))
+        self._places[self.order] = np.arange(len(self.order))
 
     def follow(self, loop: Ints) -> Ints:
         """The plan of a loop. Wherever a choice costs nothing, it goes the usual way."""
@@ -42,5 +42,5 @@ class Habit:
     def changes(self, rows: Ints, plan: list[Name], extra: float) -> Changes:
         places = self._places[rows]
         if self.tour.closed and places[0] > 0:  # A round may have been written from another stop.
-            places = np.where(places < 0, places, (places - places[0]) % len(self.rows))
+            places = np.where(places < 0, places, (places - places[0]) % len(self.order))
         return Changes(self._dropped, float(self.kept(rows)), extra, plan, places)

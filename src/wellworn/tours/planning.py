@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import numpy as np
-
 from wellworn.errors import InputError
 from wellworn.options import Options
 from wellworn.problem import Experience, Outcome, relative_gap
@@ -22,7 +20,6 @@ from wellworn.tours.tour import Tour
 FINISHING_SECONDS, FINISHING_SECONDS_PER_STOP = 1e-4, 8e-7
 STEADYING_SHARE = 0.4
 GIVEN_PLANS = 8
-ROUNDING = 1e-13
 
 
 def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
@@ -40,14 +37,14 @@ def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
     case = experience.same or (experience.cases[found.helped[0]] if found.helped else None)
     habit = Habit(circuit, experience, case) if case else None
     rows = habit.follow(found.loop) if habit else circuit.rows(found.loop)
-    rows = best = _cheapest(tour, [*_standing_plans(tour, experience), rows])
-    if (cost := float(tour.legs(best).sum())) == math.inf:
+    rows = best = min([*_standing_plans(tour, experience), rows], key=tour.total)
+    if (cost := tour.total(best)) == math.inf:
         return _failure(circuit, found)
 
     extra, interrupted = 0.0, found.interrupted
     if habit and options.steady is not None and not interrupted:
         rows, interrupted = steadiest(habit, best, options, Budget(_seconds_left(tour, options)))
-        if (steady_cost := float(tour.legs(rows).sum())) > cost + ROUNDING * abs(cost):
+        if (steady_cost := tour.total(rows)) > cost:
             extra = relative_gap(steady_cost, cost)
         else:
             best = rows
@@ -58,7 +55,7 @@ def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
     return Outcome(
         plan,
         "optimal" if found.proved and not extra else "feasible",
-        bound=tour.evaluate(tour.plan(best)) if found.proved else None,
+        bound=tour.total(best) if found.proved else None,
         notes=found.notes,
         helped=found.helped,
         focused=found.focused and not extra,
@@ -74,7 +71,7 @@ def _seconds_left(tour: Tour, options: Options) -> float:
 
 
 def _standing_plans(tour: Tour, experience: Experience) -> Iterator[Ints]:
-    """Earlier plans that are still valid as they stand. No answer may be worse than these."""
+    """Earlier plans that are still valid as they stand. An answer must beat them."""
     alike = [
         case
         for case, share in zip(experience.cases, experience.overlaps, strict=True)
@@ -89,21 +86,10 @@ def _standing_plans(tour: Tour, experience: Experience) -> Iterator[Ints]:
             yield tour.rows(tour.plan(tour.recalled(experience, case, habit=habit)))
 
 
-def _cheapest(tour: Tour, plans: list[Ints]) -> Ints:
-    """The first of those that tie."""
-    if len(plans) == 1:
-        return plans[0]
-    costs = np.array([tour.legs(rows).sum() for rows in plans])
-    return plans[int(np.argmax(costs <= costs.min() + ROUNDING * abs(costs.min())))]
-
-
 def _failure(circuit: Circuit, found: Finding) -> Outcome:
     """No plan was found that avoids the forbidden legs."""
-    locked = circuit.tour.locked
-    if np.isinf(circuit.tour.sites.legs(locked[:-1], locked[1:])).any():
-        return Outcome(None, "infeasible", notes=["The prefix itself takes a forbidden leg."])
     reason = obstacle(circuit)
     if reason or found.loop is None:
         return Outcome(None, "infeasible", notes=[reason or "Every order takes a forbidden leg."])
-    notes = [*found.notes, "Each of them took a forbidden leg. More time may find a way round."]
+    notes = [*found.notes, "Every plan found takes a forbidden leg. More time may help."]
     return Outcome(None, "unknown", notes=notes, interrupted=found.interrupted)

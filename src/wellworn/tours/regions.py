@@ -69,7 +69,7 @@ def predict_legs(tour: Tour, experience: Experience, options: Options) -> LegReg
             for width in widen(engine, experience.radius or max(EFFORTS)):
                 parts.append(Legs.along(engine.best.nodes))
                 if not engine.is_proved:
-                    parts.append(Legs.listed(engine.focus.ranking.outgoing.table[:, :width]))
+                    parts.append(Legs.listed(engine.prospects.ranking.outgoing.table[:, :width]))
         if engine.interrupted:
             raise KeyboardInterrupt
         if experience.radius is not None:

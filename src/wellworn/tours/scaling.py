@@ -14,6 +14,7 @@ DETAIL_BITS = 16
 """How finely a typical leg must be resolved."""
 ROUNDED_UNIT = 1024
 """One unit of a rounded TSPLIB distance. The fractions are for node penalties."""
+VAST = 1e10
 SAMPLED_ROWS = 32
 
 
@@ -21,7 +22,7 @@ class ScaledMatrix(NamedTuple):
     matrix: NDArray[np.int64]
     scale: float
     forbidden: int
-    """The cost of a forbidden leg: more than any loop without one."""
+    """The cost of a forbidden leg: more than a loop can save by taking it."""
 
 
 class ScaledPoints(NamedTuple):
@@ -33,12 +34,14 @@ class ScaledPoints(NamedTuple):
     """The shape, unit, rounding and radius that `Costs.use_points` takes."""
 
 
-def scale_matrix(costs: Floats, spare: int) -> ScaledMatrix:
+def scale_matrix(costs: Floats, spare: int, directed: bool) -> ScaledMatrix:
     """Scale by a power of two, so that whole costs stay exact. Adds `spare` nodes of cost 0."""
     size = len(costs)
     size_bits = (size + spare).bit_length()
-    ceiling_bits = HEADROOM_BITS - 2 * size_bits
     banned = np.isinf(costs) if costs.max() == math.inf else None
+    penalty_bits = 4 if banned is None else size_bits + 1
+    ceiling_bits = HEADROOM_BITS - size_bits - penalty_bits
+    costs = _without_offsets(costs, each_stop=directed and not spare)
     if banned is not None:
         costs = np.where(banned, 0, costs)
     costs = _without_chasms(costs, ceiling_bits - DETAIL_BITS, size_bits + 3)
@@ -46,10 +49,20 @@ def scale_matrix(costs: Floats, spare: int) -> ScaledMatrix:
 
     matrix = np.zeros((size + spare, size + spare), np.int64)
     np.multiply(costs, scale, out=matrix[:size, :size], casting="unsafe")
-    forbidden = 2 ** (ceiling_bits + size_bits + 1)
+    forbidden = 2 ** (ceiling_bits + penalty_bits)
     if banned is not None:
         matrix[:size, :size][banned] = forbidden
     return ScaledMatrix(matrix, scale, forbidden)
+
+
+def reduced(costs: Floats) -> Floats:
+    """Less each row's minimum and then each column's, which every loop pays once."""
+    costs = costs.copy()
+    np.fill_diagonal(costs, math.inf)
+    for axis in (1, 0):
+        costs -= np.nan_to_num(costs.min(axis, keepdims=True), posinf=0)
+    np.fill_diagonal(costs, 0)
+    return costs
 
 
 def scale_points(points: Floats, metric: str) -> ScaledPoints:
@@ -87,6 +100,17 @@ _SHAPES = {
     "MAX": ("maximum", 0.5, 0.0),
     "GEO": ("sphere", 1.0, TSPLIB_EARTH_KM),
 }
+
+
+def _without_offsets(costs: Floats, each_stop: bool) -> Floats:
+    """Drop a vast cost that all legs share, or all legs of one stop, since it drowns the rest."""
+    sample = np.abs(np.concatenate((costs[0], costs[:, 0])))
+    if not ((sample > VAST) & (sample < math.inf)).any():
+        return costs
+    if each_stop:
+        return reduced(costs)
+    is_leg = ~np.eye(len(costs), dtype=bool)
+    return np.where(is_leg, costs - costs.min(where=is_leg, initial=math.inf), 0)
 
 
 def _without_chasms(costs: Floats, span_bits: int, gap_bits: int) -> Floats:

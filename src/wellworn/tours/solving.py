@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass
 
 from wellworn.options import Options
 from wellworn.problem import Evidence, Experience, relative_gap
@@ -15,7 +13,7 @@ from wellworn.tours.engine.recollection import LEAST_OVERLAP
 from wellworn.tours.exact import MAX_EXACT, cheapest_loop, leg_table
 from wellworn.tours.regions import LONG_SEARCH, widen
 
-# With no time limit: work a node, within bounds on the whole. Very large tours get a quarter.
+# With no time limit: work a node, within bounds on the whole. Very large tours get a tenth.
 EFFORT, LEAST_WORK, MOST_WORK = 2_500, 1_500_000, 50_000_000
 CASES_TO_HALVE_EFFORT = 16
 PERSISTENCE = 10
@@ -31,7 +29,7 @@ class Finding:
     helped: Sequence[int] = ()
     focused: bool = False
     interrupted: bool = False
-    evidence: Evidence | None = field(default=None)
+    evidence: Evidence | None = None
 
 
 def find_loop(
@@ -95,7 +93,7 @@ def _search_by_regions(engine: Evolution, experience: Experience, finding: Findi
 
 
 def _cost(circuit: Circuit, loop: Ints) -> float:
-    return float(np.sum(circuit.tour.legs(circuit.rows(loop))))
+    return circuit.tour.total(circuit.rows(loop))
 
 
 def _reporter(circuit: Circuit, progress: Callable[[float], None]) -> Callable[[Ints], None]:

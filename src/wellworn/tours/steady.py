@@ -33,14 +33,13 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
     """The rows of that plan, and whether Ctrl-C cut the search short."""
     assert options.steady is not None
     tour = habit.tour
-    legs = tour.legs(best)
-    limit = legs.sum() + options.steady * abs(legs.sum())
-    mean_leg = float(np.abs(legs).sum()) / len(tour)
+    limit = tour.total(best) + options.steady * abs(tour.total(best))
+    mean_leg = float(np.abs(tour.legs(best)).sum()) / len(tour)
     affordable, interrupted = [best], False
 
     def afford(loop: Ints) -> bool:
         rows = habit.follow(loop)
-        if is_affordable := bool(tour.legs(rows).sum() <= limit):
+        if is_affordable := tour.total(rows) <= limit:
             affordable.append(rows)
         return is_affordable
 
@@ -55,7 +54,7 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
                 low, high = (bonus, high) if verdicts[0] else (low, bonus)
     except KeyboardInterrupt:
         interrupted = True
-    return max(affordable, key=lambda rows: (habit.kept(rows), -tour.legs(rows).sum())), interrupted
+    return max(affordable, key=lambda rows: (habit.kept(rows), -tour.total(rows))), interrupted
 
 
 class _Nudging:
@@ -63,7 +62,7 @@ class _Nudging:
         self.circuit, self.team, worker = habit.circuit, team, team.lead
         nearest = Survey(self.circuit, self.circuit.costs, worker.budget).nearest
         worker.use(nearest, depth=0)
-        skeleton = self.circuit.nodes(habit.rows)
+        skeleton = self.circuit.nodes(habit.order)
         self.usual = shortest(*(worker.adapted(skeleton) for _ in range(INSERTION_ORDERS))).nodes
         cheapest = worker.adapted(self.circuit.nodes(best)).nodes
         self.starts = [self.usual, cheapest, cheapest[::-1].copy()]
@@ -82,7 +81,7 @@ class _Nudging:
             loop = cheapest_loop(table)
             assert loop is not None, "the best plan is one"
             return [loop]
-        scaled = min(int(bonus * self.circuit.scale), self.circuit.forbidden // 8)
+        scaled = int(min(bonus * self.circuit.scale, self.circuit.forbidden / 8))
         costs = self.circuit.costs.favouring(self.successors, scaled)
         candidates = Candidates.empty(costs).offer(self.legs)
         worker = self.team.lead

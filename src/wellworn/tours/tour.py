@@ -78,6 +78,10 @@ class Tour:
             rows = np.concatenate((rows, rows[:1]))
         return self.sites.legs(rows[:-1], rows[1:])
 
+    def total(self, rows: NDArray[np.int32]) -> float:
+        """Correctly rounded, so that plans with the same legs cost the same."""
+        return math.fsum(self.legs(rows).tolist())
+
     def plan(self, rows: NDArray[np.int32]) -> list[Name]:
         return list(map(self.names.__getitem__, rows.tolist()))
 
@@ -103,15 +107,11 @@ class Tour:
 
     def evaluate(self, solution: Iterable[Name]) -> float:
         rows = self.rows(solution)
-        legs = self.legs(rows)
-        if len(legs) and legs.max() == math.inf:
-            leg = int(legs.argmax())
+        if (cost := self.total(rows)) == math.inf:
+            leg = int(self.legs(rows).argmax())
             origin, target = self.plan(rows[[leg, (leg + 1) % len(rows)]])
             raise InputError(f"the plan goes from {origin!r} to {target!r}, which is forbidden")
-        try:
-            return math.fsum(legs.tolist())
-        except OverflowError:
-            raise InputError("the costs are too large to add up; write inf for 'never'") from None
+        return cost
 
     def encode(self, solution: Iterable[Name]) -> Array:
         return self._key_of_row[self.rows(solution)]
@@ -182,6 +182,8 @@ class Tour:
         return np.append(self.sites.by_name, np.int32(NOWHERE))  # Key -1 finds the last entry.
 
     def _locked_rows(self, start: Name | None, prefix: Iterable[Name]) -> NDArray[np.int32]:
+        if isinstance(prefix, str) or not isinstance(prefix, Iterable):
+            raise InputError(f"prefix must be a list of names, such as [{prefix!r}]")
         locked = list(prefix)
         if start is not None and (not locked or str(locked[0]) != str(start)):
             locked.insert(0, start)
@@ -190,6 +192,9 @@ class Tour:
             raise InputError(
                 f"the prefix visits {self.names[int(visits.argmax())]!r} more than once"
             )
+        if len(rows) > 1 and (legs := self.sites.legs(rows[:-1], rows[1:])).max() == math.inf:
+            origin, target = self.plan(rows[legs.argmax() :][:2])
+            raise InputError(f"the prefix goes from {origin!r} to {target!r}, which is forbidden")
         return rows
 
     def _check_reachable(self) -> None:

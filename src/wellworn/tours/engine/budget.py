@@ -18,8 +18,13 @@ class Budget:
         self._stopped = False
 
     @property
+    def time_pressure(self) -> float:
+        """The share of the time that is gone. Where work is counted, 0 until all of it is."""
+        return self.spent(0)
+
+    @property
     def expired(self) -> bool:
-        return self.spent(0) >= 1
+        return self.time_pressure >= 1
 
     def spent(self, work: float) -> float:
         """The share that is used up after `work`: 1 or more means stop."""

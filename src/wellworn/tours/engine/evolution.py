@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget, OutOfTime
-from wellworn.tours.engine.focus import Focus
+from wellworn.tours.engine.prospects import Prospects
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
 from wellworn.tours.engine.survey import LEGS_PER_SLICE, Survey
@@ -29,6 +29,7 @@ AGREEING_ROUNDS = 8
 KICKING = 30
 """Work a node, for one bout of kicks."""
 COLD_EVERY = 8
+RELAXING_SHARE = 0.25
 LEAST_KICKING = 50_000
 WIDE_KICKS = 300
 
@@ -78,24 +79,29 @@ class Evolution:
         self._keep(lead.adapted(recalled.loops[0]) if recalled else lead.walked())
         self.budget.check()
         if not self.is_proved:
-            self.focus = Focus(survey, self.best.nodes, recalled.tally if recalled else None)
+            self.prospects = Prospects(
+                survey, self.best.nodes, recalled.tally if recalled else None
+            )
 
     def run(self, width: int = 0) -> None:
         """Search until the budget is spent, or more of it is unlikely to help."""
         if self.is_proved:
             return
         width = (width or NARROW) + 3 * self.circuit.costs.directed
-        self._sharp, self._blunt = self.focus.sharp(width), cache(lambda: self.focus.blunt(width))
+        self._sharp, self._blunt = (
+            self.prospects.sharp(width),
+            cache(lambda: self.prospects.blunt(width)),
+        )
         agreeing, round_cost = 0, 0.0
         while (spent := self.team.spent) < 1 and agreeing < AGREEING_ROUNDS and not self.is_proved:
             if 1 - spent < round_cost:
                 self._keep(self._kicked(self.best))
                 continue
             record, loops = self.best.length, self._populate()
-            winner = self._polished(recombine(loops, self.team, self.focus.wide))
+            winner = self._polished(recombine(loops, self.team, self.prospects.wide))
             if self.rounds:
                 winner = self._kicked(winner)
-                self._keep(recombine([winner, self.best], self.team, self.focus.wide))
+                self._keep(recombine([winner, self.best], self.team, self.prospects.wide))
             self.rounds += 1
             agreeing = agreeing + 1 if self.best.length == record else 0
             round_cost = self.team.spent - spent if len(loops) >= SMALLEST_POPULATION else 1
@@ -108,7 +114,7 @@ class Evolution:
         """Solve the assignment relaxation. It gives a bound, a loop and node penalties."""
         assignment = Assignment(self.circuit.matrix)
         while not assignment.run(LEGS_PER_SLICE):
-            if self.budget.spent(0) > 0.25:
+            if self.budget.time_pressure > RELAXING_SHARE:
                 break
         else:
             self.bound = sum(int(prices.sum()) for prices in assignment.prices)
@@ -154,7 +160,7 @@ class Evolution:
     def _polished(self, loop: Loop) -> Loop:
         self._keep(loop)
         if self.team.spent < 1:
-            self.team.lead.use(self.focus.wide)
+            self.team.lead.use(self.prospects.wide)
             self._keep(loop := self.team.lead.polished(loop.nodes))
         return loop
 
@@ -163,10 +169,10 @@ class Evolution:
         size = self.circuit.size
 
         def kick(_: int, worker: Worker) -> Loop:
-            worker.use(self.focus.wide if size < WIDE_KICKS else self._sharp)
+            worker.use(self.prospects.wide if size < WIDE_KICKS else self._sharp)
             return worker.kicked(loop.nodes, max(KICKING * size, LEAST_KICKING))
 
-        return recombine(self.team.each(kick), self.team, self.focus.wide)
+        return recombine(self.team.each(kick), self.team, self.prospects.wide)
 
     def _keep(self, loop: Loop) -> None:
         improves = loop.length < self.best.length

@@ -21,7 +21,7 @@ LONG_LEG = 2
 """In mean legs."""
 
 
-class Focus:
+class Prospects:
     """Each node's legs by nearness, with node penalties and without.
 
     The first ranking is the sharper. The second errs elsewhere, which keeps a population varied.
@@ -66,6 +66,6 @@ def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> np.ndarray:
     steps = max(1, min(ASCENT_STEPS // 3, NODE_STEPS_PER_SLICE // circuit.size))
     for _ in range(0, ASCENT_STEPS, steps):
         ascent.climb(steps)
-        if survey.budget.spent(0) >= ASCENT_SHARE:
+        if survey.budget.time_pressure >= ASCENT_SHARE:
             break
     return ascent.finish()
