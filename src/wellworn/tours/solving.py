@@ -55,7 +55,7 @@ def find_loop(
             engine.run()
 
     finding.loop, finding.interrupted = engine.best.nodes, engine.interrupted
-    finding.helped = engine.recollection.cases if engine.recollection else ()
+    finding.helped = engine.recollection.cases
     finding.proved = engine.is_proved and circuit.is_lossless
     finding.notes.append(_summary(engine))
     if finding.proved:
@@ -68,7 +68,7 @@ def _usual_work(size: int) -> float:
 
 
 def _search_by_work(engine: Evolution) -> None:
-    cases = len(engine.recollection.loops) if engine.recollection else 0
+    cases = len(engine.recollection.loops)
     work = _usual_work(engine.circuit.size) / len(engine.team)
     engine.budget.allow(work / (1 + min(cases / CASES_TO_HALVE_EFFORT, 1)))
     engine.run()
@@ -107,5 +107,5 @@ def _reporter(circuit: Circuit, progress: Callable[[float], None]) -> Callable[[
 def _summary(engine: Evolution) -> str:
     if engine.built < 2:
         return "Searched from one start, by Lin-Kernighan moves."
-    origin = "adapted cases and fresh starts" if engine.recollection else "fresh starts"
+    origin = "adapted cases and fresh starts" if engine.recollection.loops else "fresh starts"
     return f"Searched {engine.built:,} local optima from {origin}, and recombined them."

@@ -131,7 +131,9 @@ class Tour:
         elif sites.points is not None:
             arrays[sites.metric] = sites.points[order]
         keys = list(map(sites.texts.__getitem__, order.tolist()))
-        return Description("tour", keys, arrays, label=self.label, kinship=0.1, accepts=_is_order)
+        return Description(
+            "tour", keys, arrays, label=self.label, recall=32, kinship=0.1, accepts=_is_order
+        )
 
     @classmethod
     def restore(cls, description: Description) -> Self:

@@ -1,7 +1,7 @@
 """The search: fill a population with local optima, recombine them, polish the winner, repeat."""
 
+import math
 from collections.abc import Callable
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,26 +12,27 @@ from wellworn.tours.engine.budget import Budget, OutOfTime
 from wellworn.tours.engine.prospects import Prospects
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
+from wellworn.tours.engine.sources import Sources
 from wellworn.tours.engine.survey import LEGS_PER_SLICE, Survey
 from wellworn.tours.engine.team import Team
 from wellworn.tours.engine.worker import Loop, Worker, shortest
 from wellworn.tours.kernels.assignment import Assignment
+from wellworn.tours.kernels.costs import Costs
 
-NARROW = 4
-"""Candidates a node while building loops. Directed costs allow fewer moves, and get three more."""
-BUILDING = 0.6
+# Directed costs allow fewer moves, so they need more candidates a node and more breeding.
+WIDTH, DIRECTED_EXTRA_WIDTH = 4, 3
+BUILDING, DIRECTED_BUILDING = 0.9, 0.65
 """The share of a round that goes to building its population. Breeding takes the rest."""
-BREEDING_SIZE = 6_000
-"""Breeding grows faster with size than building does: here it halves that share."""
-LARGEST_POPULATION, POPULATION_NODES = 200, 4_000_000
-SMALLEST_POPULATION = 4
+BREEDING_SIZE = 12_000
+"""Breeding grows faster with size than building does: at this size it halves that share."""
+SMALLEST_POPULATION, LARGEST_POPULATION, POPULATION_NODES = 4, 200, 4_000_000
 AGREEING_ROUNDS = 8
-KICKING = 30
-"""Work a node, for one bout of kicks."""
-COLD_EVERY = 8
+KICKING_PER_NODE, LEAST_KICKING = 30, 50_000
+WIDE_KICKS_BELOW = 300
+POLISHING_DEPTH = 4
 RELAXING_SHARE = 0.25
-LEAST_KICKING = 50_000
-WIDE_KICKS = 300
+HASTE = 0.4
+"""If the first loop takes this share of the time, ranking the legs would take all the rest."""
 
 
 class Evolution:
@@ -50,7 +51,7 @@ class Evolution:
         as_numbered = np.arange(circuit.size, dtype=np.int32)
         self.best = Loop(circuit.costs.length(as_numbered), as_numbered)
         self.bound: int | None = None
-        self.recollection: Recollection | None = None
+        self.recollection = Recollection()
         self.built = self.rounds = 0
         self.interrupted = False
 
@@ -65,52 +66,46 @@ class Evolution:
         self.interrupted = kind is KeyboardInterrupt
         return kind in (KeyboardInterrupt, OutOfTime)
 
+    @property
+    def is_proved(self) -> bool:
+        return self.best.length == self.bound
+
     def prepare(self, experience: Experience) -> None:
         """Get a first loop at once, then work out which legs are worth searching."""
-        costs = self.circuit.costs
-        if costs.directed:
-            costs = costs.penalised(*self._relax())
-        survey = Survey(self.circuit, costs, self.budget)
-        if experience.cases:
-            recollection = Recollection(self.circuit, experience, survey.nearest)
-            self.recollection = recollection if recollection.loops else None
-        lead, recalled = self.team.lead, self.recollection
-        lead.use(survey.nearest, depth=2)
-        self._keep(lead.adapted(recalled.loops[0]) if recalled else lead.walked())
-        self.budget.check()
+        costs = self._relaxed() if self.circuit.costs.directed else self.circuit.costs
+        survey, lead = Survey(self.circuit, costs, self.team), self.team.lead
+        self.recollection = recalled = Recollection.of(self.circuit, experience, survey.nearest)
+        # Searching near legs alone would spoil a remembered loop's long ones.
+        lead.use(survey.nearest, depth=0 if recalled.loops else 1)
+        self._keep(lead.adapted(recalled.loops[0]) if recalled.loops else lead.walked())
+        if self.budget.time_pressure > HASTE and not self.is_proved:
+            self.budget.check()
+            lead.use(survey.hasty(self.best.nodes))
+            self._keep(lead.kicked(lead.polished(self.best.nodes).nodes, math.inf))
+            raise OutOfTime
         if not self.is_proved:
-            self.prospects = Prospects(
-                survey, self.best.nodes, recalled.tally if recalled else None
-            )
+            self.prospects = Prospects(survey, self.best.nodes, recalled.tally)
 
-    def run(self, width: int = 0) -> None:
+    def run(self, width: int = WIDTH) -> None:
         """Search until the budget is spent, or more of it is unlikely to help."""
         if self.is_proved:
             return
-        width = (width or NARROW) + 3 * self.circuit.costs.directed
-        self._sharp, self._blunt = (
-            self.prospects.sharp(width),
-            cache(lambda: self.prospects.blunt(width)),
-        )
+        width += DIRECTED_EXTRA_WIDTH * self.circuit.costs.directed
+        self._sources = Sources(self.prospects, width, self.best.nodes, self.recollection.loops)
         agreeing, round_cost = 0, 0.0
         while (spent := self.team.spent) < 1 and agreeing < AGREEING_ROUNDS and not self.is_proved:
             if 1 - spent < round_cost:
                 self._keep(self._kicked(self.best))
                 continue
-            record, loops = self.best.length, self._populate()
-            winner = self._polished(recombine(loops, self.team, self.prospects.wide))
+            record, loops = self.best.length, self._population()
+            winner = self._polished(self._recombined(loops))
             if self.rounds:
-                winner = self._kicked(winner)
-                self._keep(recombine([winner, self.best], self.team, self.prospects.wide))
+                self._keep(self._recombined([self._kicked(winner), self.best]))
             self.rounds += 1
             agreeing = agreeing + 1 if self.best.length == record else 0
             round_cost = self.team.spent - spent if len(loops) >= SMALLEST_POPULATION else 1
 
-    @property
-    def is_proved(self) -> bool:
-        return self.best.length == self.bound
-
-    def _relax(self) -> tuple[np.ndarray, np.ndarray]:
+    def _relaxed(self) -> Costs:
         """Solve the assignment relaxation. It gives a bound, a loop and node penalties."""
         assignment = Assignment(self.circuit.matrix)
         while not assignment.run(LEGS_PER_SLICE):
@@ -122,20 +117,23 @@ class Evolution:
             assignment.patch(nodes)
             self._keep(Loop(self.circuit.costs.length(nodes), nodes))
         leaving, entering = assignment.prices
-        return -leaving, -entering
+        return self.circuit.costs.penalised(-leaving, -entering)
 
-    def _populate(self) -> list[Loop]:
+    def _population(self) -> list[Loop]:
         spent, size = self.team.spent, self.circuit.size
-        until = spent + (1 - spent) * BUILDING / (1 + size / BREEDING_SIZE)
+        share = DIRECTED_BUILDING if self.circuit.costs.directed else BUILDING
+        until = spent + (1 - spent) * share / (1 + size / BREEDING_SIZE)
         most = max(min(LARGEST_POPULATION, size, POPULATION_NODES // size), len(self.team))
 
         def build(number: int, worker: Worker) -> list[Loop]:
-            loops = []
+            loops: list[Loop] = []
+            began = worker.spent
             for member in range(self.built + number, self.built + most, len(self.team)):
-                loops.append(self._member(member, worker))
-                if number == 0:
+                loops.append(self._sources.member(member, worker))
+                if worker is self.team.lead:
                     self._keep(loops[-1])
-                if worker.spent >= until:
+                # Stop where half of one more would not fit.
+                if (now := worker.spent) + (now - began) / len(loops) / 2 >= until:
                     break
                 worker.search.trust()
             worker.search.doubt()
@@ -145,22 +143,13 @@ class Evolution:
         self.built += len(loops)
         return loops
 
-    def _member(self, member: int, worker: Worker) -> Loop:
-        """Remembered loops come first, with cold ones among them in case the memory misleads."""
-        remembered = self.recollection.loops if self.recollection else []
-        case = member - member // COLD_EVERY
-        if 0 < case < len(remembered) and (member + 1) % COLD_EVERY:
-            worker.use(self._sharp)
-            return worker.adapted(remembered[case])
-        worker.use(self._blunt() if member % 4 == 3 else self._sharp)
-        if member == 0:
-            return worker.polished(self.best.nodes)
-        return worker.walked() if member % 3 == 0 else worker.scattered()
+    def _recombined(self, loops: list[Loop]) -> Loop:
+        return recombine(loops, self.team, self.prospects.wide)
 
     def _polished(self, loop: Loop) -> Loop:
         self._keep(loop)
         if self.team.spent < 1:
-            self.team.lead.use(self.prospects.wide)
+            self.team.lead.use(self.prospects.wide, POLISHING_DEPTH)
             self._keep(loop := self.team.lead.polished(loop.nodes))
         return loop
 
@@ -169,10 +158,10 @@ class Evolution:
         size = self.circuit.size
 
         def kick(_: int, worker: Worker) -> Loop:
-            worker.use(self.prospects.wide if size < WIDE_KICKS else self._sharp)
-            return worker.kicked(loop.nodes, max(KICKING * size, LEAST_KICKING))
+            worker.use(self.prospects.wide if size < WIDE_KICKS_BELOW else self._sources.sharp)
+            return worker.kicked(loop.nodes, max(KICKING_PER_NODE * size, LEAST_KICKING))
 
-        return recombine(self.team.each(kick), self.team, self.prospects.wide)
+        return self._recombined(self.team.each(kick))
 
     def _keep(self, loop: Loop) -> None:
         improves = loop.length < self.best.length

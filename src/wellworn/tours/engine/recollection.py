@@ -1,26 +1,38 @@
 """What the recalled cases say about today's loop."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.candidates import Candidates
 from wellworn.tours.kernels.tally import MAX_CASES, Tally
 
 LEAST_OVERLAP = 0.1
+LEAST_OF_BEST_OVERLAP = 0.5
 
 
+@dataclass(frozen=True)
 class Recollection:
-    """The recalled loops that fit today's costs, and a tally of their legs."""
+    """The recalled loops that fit today's costs, the most similar first."""
 
-    def __init__(self, circuit: Circuit, experience: Experience, nearest: Candidates) -> None:
-        self.loops: list[Ints] = []
-        """As today's nodes, with -1 for each stop that is gone. The most similar comes first."""
-        self.cases: list[int] = []
-        """Where each stands in the experience."""
-        self.tally = Tally(nearest.costs, nearest.outgoing)
+    loops: Sequence[Ints] = ()
+    """As today's nodes, with -1 for each stop that is gone."""
+    cases: Sequence[int] = ()
+    """Where each stands in the experience."""
+    tally: Tally | None = None
+
+    @classmethod
+    def of(cls, circuit: Circuit, experience: Experience, nearest: Candidates) -> "Recollection":
+        if not experience.cases:
+            return cls()
+        tally, least = Tally(nearest.costs, nearest.outgoing), LEAST_OVERLAP
+        fitting: dict[int, Ints] = {}
         for index, case in enumerate(experience.cases[:MAX_CASES]):
-            if experience.overlaps[index] < LEAST_OVERLAP:
+            if experience.overlaps[index] < least:
                 break
             loop = circuit.nodes(circuit.tour.recalled(experience, case))
-            if self.tally.add(loop):
-                self.loops.append(loop)
-                self.cases.append(index)
+            if tally.add(loop):
+                fitting[index] = loop
+                least = max(least, LEAST_OF_BEST_OVERLAP * experience.overlaps[index])
+        return cls(list(fitting.values()), list(fitting), tally) if fitting else cls()

@@ -13,8 +13,8 @@ from wellworn.tours.kernels.population import Population
 
 GENERATIONS = 3
 """Between looks at the clock. Each thread breeds its own members, which are then dealt anew."""
-ENDGAME = 0.15
-"""Over this last share of the budget the worst members drop out, so that the rest converge."""
+ENDGAME = 0.4
+"""Over this last share of its time the worst members drop out, so that the rest converge."""
 FEWEST = 3
 
 
@@ -35,11 +35,12 @@ def recombine(loops: Sequence[Loop], team: Team, candidates: Candidates) -> Loop
         if number >= groups:
             return 0
         trades, work = crossovers[number].breed(members[number::groups].copy(), GENERATIONS)
-        worker.search.work += work
+        worker.search.work += work // 3
         return trades
 
+    at_first = 1 - team.spent
     while (left := 1 - team.spent) > 0:
-        survivors = max(FEWEST, math.ceil(len(loops) * left / ENDGAME))
+        survivors = max(FEWEST, math.ceil(len(loops) * left / (ENDGAME * at_first)))
         if survivors < len(members):
             members = members[np.argsort(population.costs[members], kind="stable")[:survivors]]
         team.lead.chance.shuffle(members)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Circuit, Ints
-from wellworn.tours.engine.budget import Budget
 from wellworn.tours.engine.candidates import NO_LEG_IS_LONG, Candidates, Legs
+from wellworn.tours.engine.team import Team
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.kdtree import KdTree
 from wellworn.tours.kernels.shortlist import Shortlist
@@ -24,8 +24,8 @@ ANY_QUADRANT = -1
 
 
 class Survey:
-    def __init__(self, circuit: Circuit, costs: Costs, budget: Budget) -> None:
-        self.circuit, self.costs, self.budget = circuit, costs, budget
+    def __init__(self, circuit: Circuit, costs: Costs, team: Team) -> None:
+        self.circuit, self.costs, self.team, self.budget = circuit, costs, team, team.budget
         self.stops = circuit.size - circuit.is_path
 
     @cached_property
@@ -40,6 +40,13 @@ class Survey:
         closest = self._closest(NEAREST, ANY_QUADRANT)
         found.outgoing.price(closest, self.costs, False, NEAREST, NO_LEG_IS_LONG)
         return found.offer(self._joint_legs()) if self.circuit.is_path else found
+
+    def hasty(self, loop: Ints) -> Candidates:
+        """For when there is no time to rank the whole graph."""
+        parts = [Legs.listed(self.nearest.outgoing.table), self._between_gateways(loop)]
+        return Candidates.empty(self.costs, NEAREST + 2).offer(
+            Legs.union(parts, self.costs.directed)
+        )
 
     def graph(self, loop: Ints, remembered: list[Legs]) -> Legs:
         """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.

@@ -15,7 +15,7 @@ class Team:
 
     def __init__(self, circuit: Circuit, budget: Budget, seed: int, threads: int) -> None:
         self.workers = [Worker(circuit, budget, hash((seed, i))) for i in range(threads)]
-        self.lead, self._budget = self.workers[0], budget
+        self.lead, self.budget = self.workers[0], budget
         self._pool = None
         if threads > 1:
             from concurrent.futures import ThreadPoolExecutor
@@ -40,6 +40,6 @@ class Team:
 
     def disband(self) -> None:
         """End whatever is still running, and wait for it."""
-        self._budget.stop()
+        self.budget.stop()
         if self._pool:
             self._pool.shutdown()

@@ -12,7 +12,7 @@ from wellworn.tours.kernels.kicks import Kicks
 from wellworn.tours.kernels.lin_kernighan import LinKernighan
 from wellworn.tours.kernels.starts import Starts
 
-DEPTH = 25
+DEPTH = 10
 WORK_PER_SLICE = 20_000
 
 

@@ -2,11 +2,13 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import asin, fabs, sqrt
+from cython.cimports.libc.math import INFINITY, asin, fabs, sqrt
 from numpy.typing import NDArray
 
 MATRIX, STRAIGHT, SPHERE, MANHATTAN, MAXIMUM = 0, 1, 2, 3, 4
 SHAPES = {"straight": STRAIGHT, "sphere": SPHERE, "manhattan": MANHATTAN, "maximum": MAXIMUM}
+SERIES_REACH = 0.1
+"""In radii. Up to here, 640 km on Earth, the series for an arc is right to 9 digits."""
 NO_HABIT = np.empty(0, np.int32)
 
 
@@ -36,7 +38,9 @@ class Costs:
         Points have three coordinates. `joining` is the cost between the joint and each node.
         """
         self.shape, self.points, self.joining = SHAPES[shape], points, joining
-        self.unit, self.grain, self.rounding, self.radius = unit, 1.0 / unit, rounding, radius
+        self.unit, self.grain, self.rounding = unit, 1.0 / unit, rounding
+        self.curvature = 0.25 / radius**2 if radius else 0.0
+        self.usual_square = INFINITY if self.shape == STRAIGHT else (SERIES_REACH * radius) ** 2
 
     def penalised(self, leaving: NDArray[np.int64], entering: NDArray[np.int64]) -> "Costs":
         twin = self._copy()
@@ -55,11 +59,15 @@ class Costs:
         return np.array([self.leaving, self.entering])
 
     def between(self, a: int, b: int) -> int:
-        cost = self.plain(a, b) + self.leaving[a] + self.entering[b]
+        cost = self._measure(a, b) + self.leaving[a] + self.entering[b]
         return cost - self.bonus if self.bonus and self.habit[a] == b else cost
 
     def plain(self, a: int, b: int) -> int:
         """The cost with no penalty or bonus."""
+        return self._measure(a, b)
+
+    def _measure(self, a: int, b: int) -> int:
+        """The usual cases, short enough for the compiler to copy into both callers."""
         if self.shape == MATRIX:
             return self.matrix[a, b]
         if a == self.joint or b == self.joint:
@@ -67,22 +75,23 @@ class Costs:
         x = self.points[a, 0] - self.points[b, 0]
         y = self.points[a, 1] - self.points[b, 1]
         z = self.points[a, 2] - self.points[b, 2]
-        if self.shape == STRAIGHT:
-            distance = sqrt(x * x + y * y + z * z)
-        elif self.shape == SPHERE:
-            distance = self._arc(sqrt(x * x + y * y + z * z))
-        elif self.shape == MANHATTAN:
-            distance = fabs(x) + fabs(y) + fabs(z)
+        square = x * x + y * y + z * z
+        if square < self.usual_square:
+            # On a sphere the arc exceeds the chord, by a series in the sine of half its angle.
+            sine2 = square * self.curvature
+            arc = self.grain * (1 + sine2 * (1.0 / 6 + sine2 * (3.0 / 40)))
+            units = sqrt(square) * arc
         else:
-            distance = max(fabs(x), fabs(y), fabs(z))
-        return cython.cast(cython.longlong, distance * self.grain + self.rounding) * self.unit
+            units = self._unusual(x, y, z) * self.grain
+        return cython.cast(cython.longlong, units + self.rounding) * self.unit
 
-    def _arc(self, chord: float) -> float:
-        sine = chord * (0.5 / self.radius)
-        if sine > 0.06:
-            return 2 * self.radius * asin(min(sine, 1.0))
-        square = sine * sine  # Up to 750 km on Earth, this series is right to 1 part in 1e11.
-        return chord * (1 + square * (1.0 / 6 + square * (3.0 / 40 + square * (5.0 / 112))))
+    def _unusual(self, x: float, y: float, z: float) -> float:
+        if self.shape == MANHATTAN:
+            return fabs(x) + fabs(y) + fabs(z)
+        if self.shape == MAXIMUM:
+            return max(fabs(x), fabs(y), fabs(z))
+        sine = sqrt((x * x + y * y + z * z) * self.curvature)
+        return asin(min(sine, 1.0)) / sqrt(self.curvature)
 
     def length(self, loop: NDArray[np.int32]) -> int:
         """The cost of a closed loop, with no penalty or bonus."""
@@ -108,6 +117,7 @@ class Costs:
         if self.shape == MATRIX:
             twin.matrix = self.matrix
         else:
-            twin.points, twin.joining, twin.radius = self.points, self.joining, self.radius
+            twin.points, twin.joining = self.points, self.joining
+            twin.curvature, twin.usual_square = self.curvature, self.usual_square
             twin.unit, twin.grain, twin.rounding = self.unit, self.grain, self.rounding
         return twin

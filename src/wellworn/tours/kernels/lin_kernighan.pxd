@@ -29,6 +29,7 @@ cdef class LinKernighan:
     cdef readonly Route route
     cdef public int64_t work
     cdef int[:, ::1] trusted
+    cdef int64_t[::1] noted
     cdef int depth
     cdef Costs costs
     cdef Draft draft
@@ -57,5 +58,6 @@ cdef class LinKernighan:
     ) noexcept nogil
     cdef void _take_step(self) noexcept nogil
     cdef inline int64_t _leg(self, int a, int head) noexcept nogil
+    cdef inline int64_t _saving(self, int a, int b) noexcept nogil
     cdef inline int _candidate(self, int head, int rank, int64_t gain) noexcept nogil
     cdef inline int64_t _price(self, int head, int rank) noexcept nogil

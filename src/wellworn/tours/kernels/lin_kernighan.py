@@ -81,6 +81,7 @@ class LinKernighan:
         self.route = Route(self.size)
         self.draft = Draft(self.route)
         self.trusted = np.full((size, 2), -1, np.int32)
+        self.noted = np.empty(4 * size, np.int64)
         self.queue = np.empty(self.size, np.int32)
         self.is_waiting = np.zeros(self.size, np.uint8)
         self.touched = np.empty(4 * MAX_DEPTH + 2, np.int32)
@@ -88,6 +89,7 @@ class LinKernighan:
     def use(self, costs: Costs, outgoing: Shortlist, incoming: Shortlist, depth: int) -> None:
         """Search over these candidates, listed by their cost, in chains of up to `depth` steps."""
         self.costs, self.outgoing, self.incoming = costs, outgoing, incoming
+        self.noted[:] = -1
         self.depth = min(depth, MAX_DEPTH)
 
     def trust(self) -> None:
@@ -137,7 +139,7 @@ class LinKernighan:
         if head == self.trusted[t1, 1 - side] and not self.costs.directed:
             return False
         self.tail, self.forward, self.closed = t1, direction > 0, False
-        self.gain = self._leg(t1, head)
+        self.gain = self._saving(t1, head)
         self.draft.begin(head, direction)
         self.draft.cut(t1, head)
         self.touched[0], self.touched[1], self.touches = t1, head, 2
@@ -178,9 +180,9 @@ class LinKernighan:
         """t4 comes before t3, which is at position p: all before t3 flips, as in 2-opt."""
         if t4 < 0:
             return
-        gain += self._leg(t3, t4)
+        gain += self._saving(t3, t4)
         if gain > self._leg(self.tail, t4):
-            self._consider(t3, t4, t3, t4, gain - self._leg(t3, t4), TWO_FLIPS, p, 0)
+            self._consider(t3, t4, t3, t4, gain - self._saving(t3, t4), TWO_FLIPS, p, 0)
             return
         for rank in range(self.outgoing.width):
             t5 = self._candidate(t4, rank, gain)
@@ -199,7 +201,7 @@ class LinKernighan:
         """t4 comes after t3, so all up to t3 has become a ring, which t5 must break open."""
         if t4 < 0:
             return
-        gain += self._leg(t3, t4)
+        gain += self._saving(t3, t4)
         for rank in range(self.outgoing.width):
             t5 = self._candidate(t4, rank, gain)
             if t5 < 0 or self.closed:
@@ -220,7 +222,7 @@ class LinKernighan:
         """Keep the step if it is the best yet. `gain` is what is in hand before t5-t6 is cut."""
         if t6 < 0:
             return
-        gain += self._leg(t5, t6)
+        gain += self._saving(t5, t6)
         profit = gain - self._leg(self.tail, t6)
         self.closed = profit > 0
         if self.closed or gain > self.best_gain:
@@ -244,6 +246,18 @@ class LinKernighan:
     def _leg(self, a: int, head: int) -> int:
         """The cost of the leg that has `a` before `head`, as the path is read."""
         return self.costs.between(a, head) if self.forward else self.costs.between(head, a)
+
+    def _saving(self, a: int, b: int) -> int:
+        """`_leg` for a leg of the route. Those are asked for so often that each node notes its own."""
+        if self.costs.directed:
+            return self._leg(a, b)
+        first, second = self.noted[4 * a], self.noted[4 * a + 1]
+        if (first ^ b) * (second ^ b):
+            first, second = self.route.previous(a), self.route.next(a)
+            self.noted[4 * a], self.noted[4 * a + 1] = first, second
+            self.noted[4 * a + 2] = self.costs.between(a, first)
+            self.noted[4 * a + 3] = self.costs.between(a, second)
+        return self.noted[4 * a + (2 if first == b else 3)]
 
     def _candidate(self, head: int, rank: int, gain: int) -> int:
         """A node to join the head to, or -1 once that would cost all the gain in hand."""

@@ -58,7 +58,7 @@ class Starts:
             for i in range(self.size):
                 self.loop[i], node = node, self.after[node]
             self.search.route.load(self.loop)
-            self.search.work += self.size
+            self.search.work += self.size // 4 + 4 * missing
 
     def _nearest_unvisited(self, node: int) -> int:
         for rank in range(self.search.outgoing.width):
