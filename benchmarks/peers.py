@@ -45,6 +45,9 @@ class TimeLimited:
 class FastTsp(TimeLimited):
     candidates: str
 
+    def efforts(self) -> Iterator[float]:
+        return (16 * 2**step for step in range(20))
+
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         import fast_tsp
 
@@ -56,7 +59,7 @@ class FastTsp(TimeLimited):
 @dataclass(frozen=True)
 class OrTools(TimeLimited):
     def efforts(self) -> Iterator[float]:
-        return (250 * 4**step for step in range(8))
+        return (1500 * 4**step for step in range(8))
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         from ortools.constraint_solver import pywrapcp, routing_enums_pb2
@@ -90,20 +93,23 @@ class Lkh:
     settings: str
 
     def efforts(self) -> Iterator[float]:
-        return (1, *(8 * 2**step for step in range(14)))
+        return (1, *(8 * 3**step for step in range(10)))
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         from elkai._elkai import solve_problem
 
         problem, stops = _tsplib_text(instance)
         trials = max(1, round(effort * stops / 1000))
+        own = self.settings.split(", ")
+        if "NODE_COORD_SECTION" not in problem:  # These settings need coordinates.
+            own = [line for line in own if "DELAUNAY" not in line and "EXTRA" not in line]
         lines = [
             "PROBLEM_FILE = :stdin:",
             "RUNS = 1",
             f"MAX_TRIALS = {trials}",
             f"SEED = {seed + 1}",
         ]
-        settings = "\n".join([*lines, *self.settings.split(", "), ""])
+        settings = "\n".join([*lines, *own, ""])
         return _timed(instance, lambda: [node - 1 for node in solve_problem(settings, problem)])
 
 

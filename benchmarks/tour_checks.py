@@ -54,9 +54,8 @@ def deadline(_: Path) -> None:
         for name, solve in (("no memory", ww.solve), ("a memory file", memory.solve)):
             started = time.perf_counter()
             cost = solve(ww.Tour(xy=points), seconds=1).cost
-            print(
-                f"50,000 points, seconds=1, {name}: {time.perf_counter() - started:.2f} s, {cost:.1f}"
-            )
+            seconds = time.perf_counter() - started
+            print(f"50,000 points, seconds=1, {name}: {seconds:.2f} s, length {cost:.1f}")
 
 
 def largest(data: Path) -> None:

@@ -24,14 +24,24 @@ WORKLOADS = {
     "weeks": lambda data: workloads.iowa(data, weeks=True, cases=40, solves=8),
     "paper": lambda data: workloads.paper(),
     "tsplib": lambda data: workloads.tsplib(data, ".tsp", 200, 1_500),
-    "tsplib-unseen": lambda data: workloads.tsplib(data, ".tsp", 200, 1_500, half=1),
     "large": lambda data: workloads.tsplib(data, ".tsp", 2_000, 15_000),
     "asymmetric": lambda data: workloads.tsplib(data, ".atsp", 30, 1_500),
     "ortec": workloads.ortec,
 }
 GAPS = defaultdict(lambda: (0.01, 0.001), large=(0.01, 0.005))
 DIRECTED = ("asymmetric", "ortec")
-LKH_SETTINGS = ["INITIAL_PERIOD = 100"]
+LKH_SHORT_ASCENT = "INITIAL_PERIOD = 100, MOVE_TYPE = 3"
+LKH_FOR_POINTS = {
+    "Delaunay": f"{LKH_SHORT_ASCENT}, CANDIDATE_SET_TYPE = DELAUNAY",
+    "Delaunay and quadrants": f"{LKH_SHORT_ASCENT}, CANDIDATE_SET_TYPE = DELAUNAY, "
+    "EXTRA_CANDIDATES = 4",
+    "POPMUSIC": "INITIAL_PERIOD = 100, CANDIDATE_SET_TYPE = POPMUSIC, POPMUSIC_SOLUTIONS = 10, "
+    "POPMUSIC_TRIALS = 1",
+}
+LKH_FOR_MATRICES = {
+    "3-opt": f"{LKH_SHORT_ASCENT}, MAX_CANDIDATES = 8",
+    "patching": f"{LKH_SHORT_ASCENT}, MAX_CANDIDATES = 6, PATCHING_C = 3, PATCHING_A = 2",
+}
 REFERENCE_SECONDS_PER_STOP = 1e-3
 PEERS = ("fast-tsp", "LKH-3", "OR-Tools")
 
@@ -67,8 +77,8 @@ class Remembering(Cold):
         if instance is self.workload.instances[0]:
             self.memory.close()
             self.memory = ww.Memory(shutil.copy(self.history, self.history.with_stem("in-use")))
-            for earlier in self.workload.history[-7:]:  # As in a process that solved those too.
-                self.memory.solve(earlier.build(), seconds=0, remember=False)
+            for earlier in self.workload.history[-20:]:  # As in a process that solved those too.
+                self.memory.solve(earlier.build(), seconds=0)
         return super().run(instance, effort, seed)
 
 
@@ -94,11 +104,11 @@ def solvers(name: str, workload: Workload, folder: Path) -> Iterator[tuple[str, 
     if name in ("weeks", "large"):
         yield "wellworn, no memory, 2 threads", Cold(threads=2)
     if name not in DIRECTED:
-        for candidates in ("nearest", "alpha"):
+        for candidates in ("nearest", "alpha")[name == "large" :]:
             yield f"fast-tsp ({candidates})", FastTsp(candidates)
-    for settings in LKH_SETTINGS:
-        yield f"LKH-3 ({settings})", Lkh(settings)
-    if name != "large":
+    for title, settings in (LKH_FOR_MATRICES if name in DIRECTED else LKH_FOR_POINTS).items():
+        yield f"LKH-3 ({title})", Lkh(settings)
+    if name != "large":  # It is nowhere near 1% on a tenth of that size.
         yield "OR-Tools", OrTools()
 
 
@@ -116,9 +126,9 @@ def references(name: str, workload: Workload, folder: Path) -> np.ndarray:
 
 
 def measure(solver, workload: Workload, best: np.ndarray, goal: float, patience: float) -> list:
-    """(mean seconds, costs by seed and instance) at rising efforts, until the goal is passed.
+    """Seconds and costs, by seed and instance, at rising efforts, until the goal is passed.
 
-    Quick settings are repeated with up to five seeds. It gives up past `patience` a solve.
+    Quick settings are repeated with up to five seeds. It gives up near `patience` a solve.
     """
     points = []
     for effort in solver.efforts():
@@ -126,10 +136,20 @@ def measure(solver, workload: Workload, best: np.ndarray, goal: float, patience:
         while len(runs) < 5 and time.perf_counter() - started < 1:
             runs.append([solver.run(each, effort, len(runs)) for each in workload.instances])
         seconds, costs = np.moveaxis(runs, 2, 0)
-        points.append((seconds.mean(), costs.tolist()))
-        if (costs / best - 1).mean() < 0.8 * goal or seconds.mean() > patience:
+        points.append((seconds, costs))
+        if (costs / best - 1).mean() < 0.9 * goal or seconds.mean() > 0.7 * patience:
             break
     return points
+
+
+def curves_of(measured: dict[str, list], best: np.ndarray, which: slice) -> dict[str, list]:
+    """For each solver, its mean seconds and mean gap at each effort, on some of the instances."""
+    return {
+        title: [
+            (times[:, which].mean(), (costs / best - 1)[:, which].mean()) for times, costs in runs
+        ]
+        for title, runs in measured.items()
+    }
 
 
 def time_to(curve: list[tuple[float, float]], gap: float) -> float:
@@ -186,26 +206,23 @@ def main() -> None:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
 
-    results = {}
+    saved = args.out / "tours.json"
+    results = json.loads(saved.read_text()) if saved.exists() else {}
     for name in args.workloads:
         workload = WORKLOADS[name](args.data)
         best = references(name, workload, args.out)
-        patience = (
-            1e-3 * args.patience * np.mean([len(each.build()) for each in workload.instances])
-        )
+        stops = np.mean([len(each.build()) for each in workload.instances])
         measured = {
-            solver_name: measure(solver, workload, best, GAPS[name][-1], patience)
-            for solver_name, solver in solvers(name, workload, args.out)
-            if args.only in solver_name
+            title: measure(solver, workload, best, GAPS[name][-1], 1e-3 * args.patience * stops)
+            for title, solver in solvers(name, workload, args.out)
+            if args.only in title
         }
-        best = np.vstack(
-            [best, *(costs for points in measured.values() for _, costs in points)]
-        ).min(0)
-        results[name] = {
-            solver: [(seconds, (costs / best - 1).mean()) for seconds, costs in points]
-            for solver, points in measured.items()
-        }
+        best = np.vstack([best, *(costs for runs in measured.values() for _, costs in runs)]).min(0)
+        results[name] = curves_of(measured, best, slice(None))
         report(name, results[name])
+        if name == "tsplib":
+            report("tsplib, the half not tuned on", curves_of(measured, best, slice(1, None, 2)))
+        saved.write_text(json.dumps(results))
     plot(results, args.out / "tours.png")
 
 

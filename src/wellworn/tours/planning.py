@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from operator import itemgetter
 
 from wellworn.errors import InputError
 from wellworn.options import Options
@@ -37,11 +38,12 @@ def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
     case = experience.same or (experience.cases[found.helped[0]] if found.helped else None)
     habit = Habit(circuit, experience, case) if case else None
     rows = habit.follow(found.loop) if habit else circuit.rows(found.loop)
-    rows = best = min([*_standing_plans(tour, experience), rows], key=tour.total)
-    if (cost := tour.total(best)) == math.inf:
+    priced = [(tour.total(plan), plan) for plan in (*_standing_plans(tour, experience), rows)]
+    cost, best = min(priced, key=itemgetter(0))
+    if cost == math.inf:
         return _failure(circuit, found)
 
-    extra, interrupted = 0.0, found.interrupted
+    rows, extra, interrupted = best, 0.0, found.interrupted
     if habit and options.steady is not None and not interrupted:
         rows, interrupted = steadiest(habit, best, options, Budget(_seconds_left(tour, options)))
         if (steady_cost := tour.total(rows)) > cost:

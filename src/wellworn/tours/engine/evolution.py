@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget, OutOfTime
-from wellworn.tours.engine.prospects import Prospects
+from wellworn.tours.engine.prospects import LARGE, Prospects
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
 from wellworn.tours.engine.sources import Sources
@@ -20,10 +20,10 @@ from wellworn.tours.kernels.assignment import Assignment
 from wellworn.tours.kernels.costs import Costs
 
 # Directed costs allow fewer moves, so they need more candidates a node and more breeding.
-WIDTH, DIRECTED_EXTRA_WIDTH = 4, 3
+WIDTH, DIRECTED_EXTRA_WIDTH = 4, 2
 BUILDING, DIRECTED_BUILDING = 0.9, 0.65
 """The share of a round that goes to building its population. Breeding takes the rest."""
-BREEDING_SIZE = 12_000
+BREEDING_SIZE = 20_000
 """Breeding grows faster with size than building does: at this size it halves that share."""
 SMALLEST_POPULATION, LARGEST_POPULATION, POPULATION_NODES = 4, 200, 4_000_000
 AGREEING_ROUNDS = 8
@@ -31,7 +31,7 @@ KICKING_PER_NODE, LEAST_KICKING = 30, 50_000
 WIDE_KICKS_BELOW = 300
 POLISHING_DEPTH = 4
 RELAXING_SHARE = 0.25
-HASTE = 0.4
+HASTE = 0.25
 """If the first loop takes this share of the time, ranking the legs would take all the rest."""
 
 
@@ -77,11 +77,15 @@ class Evolution:
         self.recollection = recalled = Recollection.of(self.circuit, experience, survey.nearest)
         # Searching near legs alone would spoil a remembered loop's long ones.
         lead.use(survey.nearest, depth=0 if recalled.loops else 1)
-        self._keep(lead.adapted(recalled.loops[0]) if recalled.loops else lead.walked())
+        if recalled.loops:
+            self._keep(lead.adapted(recalled.loops[0]))
+        else:
+            self._keep(lead.scattered() if self.circuit.size < LARGE else lead.walked())
         if self.budget.time_pressure > HASTE and not self.is_proved:
             self.budget.check()
             lead.use(survey.hasty(self.best.nodes))
-            self._keep(lead.kicked(lead.polished(self.best.nodes).nodes, math.inf))
+            self._keep(lead.polished(self.best.nodes))
+            self._keep(lead.kicked(self.best.nodes, math.inf))
             raise OutOfTime
         if not self.is_proved:
             self.prospects = Prospects(survey, self.best.nodes, recalled.tally)

@@ -11,7 +11,7 @@ from wellworn.tours.kernels.ascent import Ascent
 from wellworn.tours.kernels.one_tree import OneTree
 from wellworn.tours.kernels.tally import Tally
 
-ASCENT_STEPS = 30
+ASCENT_STEPS, ASCENT_STEPS_IF_LARGE, LARGE = 30, 20, 2_000
 ASCENT_SHARE = 0.3
 """Of a time limit, from which no further step is taken."""
 NODE_STEPS_PER_SLICE = 50_000
@@ -64,7 +64,7 @@ def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> np.ndarray:
     stride = min(stride, float(near_costs[len(near_costs) // 2]) or stride)
     ascent = Ascent(tree, circuit.costs.directed, stride, 2 * circuit.forbidden)
     steps = max(1, min(ASCENT_STEPS // 3, NODE_STEPS_PER_SLICE // circuit.size))
-    for _ in range(0, ASCENT_STEPS, steps):
+    for _ in range(0, ASCENT_STEPS if circuit.size < LARGE else ASCENT_STEPS_IF_LARGE, steps):
         ascent.climb(steps)
         if survey.budget.time_pressure >= ASCENT_SHARE:
             break

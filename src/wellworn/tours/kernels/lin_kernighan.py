@@ -248,7 +248,7 @@ class LinKernighan:
         return self.costs.between(a, head) if self.forward else self.costs.between(head, a)
 
     def _saving(self, a: int, b: int) -> int:
-        """`_leg` for a leg of the route. Those are asked for so often that each node notes its own."""
+        """`_leg` for a leg of the route. Each node notes its own two, which recur often."""
         if self.costs.directed:
             return self._leg(a, b)
         first, second = self.noted[4 * a], self.noted[4 * a + 1]
