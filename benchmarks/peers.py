@@ -11,7 +11,7 @@ import wellworn as ww
 from benchmarks.workloads import Instance
 
 RESOLUTION = 60_000
-"""fast-tsp asks for distances that fit in 16 bits."""
+FAST_TSP_LIMIT = 65_535
 
 
 @cache
@@ -25,6 +25,20 @@ def whole_costs(instance: Instance) -> np.ndarray:
     return np.rint(costs).astype(np.int32)
 
 
+@cache
+def short_costs(instance: Instance) -> np.ndarray:
+    """In the 16 bits that fast-tsp takes. Legs that no good tour needs are capped, to keep detail."""
+    tour, costs = instance.build(), whole_costs(instance)
+    rows = tour.rows(ww.solve(tour).solution)
+    scale = min(1, FAST_TSP_LIMIT / (2 * costs[rows, np.roll(rows, 1)].max()))
+    return np.minimum(np.rint(costs * np.float32(scale)), FAST_TSP_LIMIT).astype(np.uint16)
+
+
+def time_limit(effort: float, stops: int) -> float:
+    """The effort is microseconds a stop. A few stops more cover what any call costs."""
+    return effort * 1e-6 * (stops + 100)
+
+
 def _timed(instance: Instance, solve) -> tuple[float, float]:
     started = time.perf_counter()
     rows = solve()
@@ -35,10 +49,10 @@ def _timed(instance: Instance, solve) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class TimeLimited:
-    """A solver whose effort is microseconds a stop."""
+    """A solver that takes a time limit."""
 
     def efforts(self) -> Iterator[float]:
-        return (4 * 2 ** (step / 2) for step in range(40))
+        return (4 * 2 ** (step / 3) for step in range(60))
 
 
 @dataclass(frozen=True)
@@ -46,13 +60,13 @@ class FastTsp(TimeLimited):
     candidates: str
 
     def efforts(self) -> Iterator[float]:
-        return (16 * 2**step for step in range(20))
+        return (8 * 2 ** (step / 1.5) for step in range(30))
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         import fast_tsp
 
-        costs = whole_costs(instance)
-        seconds = effort * 1e-6 * len(costs)
+        costs = short_costs(instance)
+        seconds = time_limit(effort, len(costs))
         return _timed(instance, lambda: fast_tsp.find_tour(costs, seconds, 1, self.candidates))
 
 
@@ -72,7 +86,7 @@ class OrTools(TimeLimited):
         settings.first_solution_strategy = routing_enums_pb2.FirstSolutionStrategy.PATH_CHEAPEST_ARC
         guided = routing_enums_pb2.LocalSearchMetaheuristic.GUIDED_LOCAL_SEARCH
         settings.local_search_metaheuristic = guided
-        settings.time_limit.FromMicroseconds(int(effort * len(costs)))
+        settings.time_limit.FromMicroseconds(int(1e6 * time_limit(effort, len(costs))))
 
         def solve() -> list[int]:
             if (answer := model.SolveWithParameters(settings)) is None:

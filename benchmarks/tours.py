@@ -16,7 +16,7 @@ import numpy as np
 
 import wellworn as ww
 from benchmarks import workloads
-from benchmarks.peers import FastTsp, Lkh, OrTools, TimeLimited
+from benchmarks.peers import FastTsp, Lkh, OrTools, TimeLimited, time_limit
 from benchmarks.workloads import Instance, Workload
 
 WORKLOADS = {
@@ -56,7 +56,7 @@ class Cold(TimeLimited):
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         started = time.perf_counter()
         tour = instance.build()
-        cost = self.solve(tour, seconds=effort * 1e-6 * len(tour), seed=seed).cost
+        cost = self.solve(tour, seconds=time_limit(effort, len(tour)), seed=seed).cost
         return time.perf_counter() - started, cost
 
 

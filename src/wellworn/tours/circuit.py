@@ -46,6 +46,11 @@ class Circuit:
         self.size = self.costs.size
 
     @property
+    def has_forbidden_legs(self) -> bool:
+        matrix = self.tour.sites.matrix
+        return matrix is not None and bool(matrix.max() == np.inf)
+
+    @property
     def merges_freely(self) -> bool:
         """Whether sharing nodes cannot cost anything. Rounded distances may reward a detour."""
         merged = np.count_nonzero(self.node_of_row >= 0) > self.size - self.is_path

@@ -15,6 +15,8 @@ from wellworn.tours.regions import LONG_SEARCH, widen
 
 # With no time limit: work a node, within bounds on the whole. Very large tours get a tenth.
 EFFORT, LEAST_WORK, MOST_WORK = 2_000, 500_000, 40_000_000
+LEAST_WORK_IF_FORBIDDEN = 12_000_000
+"""Forbidden legs wall good plans off from each other, so even a short sequence takes long."""
 CASES_TO_HALVE_EFFORT = 16
 PERSISTENCE = 10
 """How many times that work to spend before giving up on avoiding the forbidden legs."""
@@ -70,6 +72,8 @@ def _usual_work(size: int) -> float:
 def _search_by_work(engine: Evolution) -> None:
     cases = len(engine.recollection.loops)
     work = _usual_work(engine.circuit.size) / len(engine.team)
+    if engine.circuit.has_forbidden_legs:
+        work = max(work, LEAST_WORK_IF_FORBIDDEN)
     engine.budget.allow(work / (1 + min(cases / CASES_TO_HALVE_EFFORT, 1)))
     engine.run()
     if _cost(engine.circuit, engine.best.nodes) == math.inf:

@@ -26,7 +26,8 @@ BUILDING, DIRECTED_BUILDING = 0.9, 0.65
 BREEDING_SIZE = 20_000
 """Breeding grows faster with size than building does: at this size it halves that share."""
 SMALLEST_POPULATION, LARGEST_POPULATION, POPULATION_NODES = 4, 200, 4_000_000
-AGREEING_ROUNDS = 8
+FEWEST_AGREEING, MOST_AGREEING = 8, 50
+"""Rounds in a row with no gain that end the search: half as many as there are nodes, or these."""
 KICKING_PER_NODE, LEAST_KICKING = 30, 50_000
 WIDE_KICKS_BELOW = 300
 POLISHING_DEPTH = 4
@@ -96,8 +97,9 @@ class Evolution:
             return
         width += DIRECTED_EXTRA_WIDTH * self.circuit.costs.directed
         self._sources = Sources(self.prospects, width, self.best.nodes, self.recollection.loops)
+        enough = min(max(self.circuit.size // 2, FEWEST_AGREEING), MOST_AGREEING)
         agreeing, round_cost = 0, 0.0
-        while (spent := self.team.spent) < 1 and agreeing < AGREEING_ROUNDS and not self.is_proved:
+        while (spent := self.team.spent) < 1 and agreeing < enough and not self.is_proved:
             if 1 - spent < round_cost:
                 self._keep(self._kicked(self.best))
                 continue
