@@ -22,6 +22,7 @@ from benchmarks.workloads import Instance, Workload
 WORKLOADS = {
     "days": lambda data: workloads.iowa(data, weeks=False, cases=150, solves=30),
     "weeks": lambda data: workloads.iowa(data, weeks=True, cases=40, solves=8),
+    "regulars": workloads.regulars,
     "paper": lambda data: workloads.paper(),
     "tsplib": lambda data: workloads.tsplib(data, ".tsp", 200, 1_500),
     "large": lambda data: workloads.tsplib(data, ".tsp", 2_000, 15_000),

@@ -77,6 +77,17 @@ def iowa_orders(data: Path, year: int) -> dict[datetime.date, dict[str, int]]:
     return dict(sorted(days.items()))
 
 
+def regulars(data: Path, stops: int = 1_000, cases: int = 40, solves: int = 8) -> Workload:
+    """Standing orders at Iowa stores: each day, one customer in twenty-five is skipped."""
+    week = iowa(data, weeks=True, cases=0, solves=1).instances[0].build().sites
+    rng = np.random.default_rng(0)
+    days = [np.flatnonzero(rng.random(min(stops, len(week))) > 0.04) for _ in range(cases + solves)]
+    instances = [
+        _from_arrays(f"day {i}", latlon=week.points[d], names=d) for i, d in enumerate(days)
+    ]
+    return Workload(instances[cases:], instances[:cases])
+
+
 def paper(cases: int = 600, solves: int = 30) -> Workload:
     """The 1995 paper's setting: tours of 100 cities drawn from a uniform world of 500."""
     rng = np.random.default_rng(1995)

@@ -34,6 +34,8 @@ POLISHING_DEPTH = 4
 RELAXING_SHARE = 0.25
 HASTE = 0.25
 """If the first loop takes this share of the time, ranking the legs would take all the rest."""
+WELL_KNOWN, BREVITY = 4, 0.06
+"""With that many cases, and past that share, a brief ranking leaves more time to use them."""
 
 
 class Evolution:
@@ -82,14 +84,16 @@ class Evolution:
             self._keep(lead.adapted(recalled.loops[0]))
         else:
             self._keep(lead.scattered() if self.circuit.size < LARGE else lead.walked())
-        if self.budget.time_pressure > HASTE and not self.is_proved:
+        pressure, well_known = self.budget.time_pressure, len(recalled.loops) >= WELL_KNOWN
+        if pressure > HASTE * (1 + well_known) and not self.is_proved:
             self.budget.check()
             lead.use(survey.hasty(self.best.nodes))
             self._keep(lead.polished(self.best.nodes))
             self._keep(lead.kicked(self.best.nodes, math.inf))
             raise OutOfTime
         if not self.is_proved:
-            self.prospects = Prospects(survey, self.best.nodes, recalled.tally)
+            thorough = not (well_known and pressure > BREVITY)
+            self.prospects = Prospects(survey, self.best.nodes, recalled.tally, thorough)
 
     def run(self, width: int = WIDTH) -> None:
         """Search until the budget is spent, or more of it is unlikely to help."""

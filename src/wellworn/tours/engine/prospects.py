@@ -11,7 +11,7 @@ from wellworn.tours.kernels.ascent import Ascent
 from wellworn.tours.kernels.one_tree import OneTree
 from wellworn.tours.kernels.tally import Tally
 
-ASCENT_STEPS, ASCENT_STEPS_IF_LARGE, LARGE = 30, 20, 2_000
+ASCENT_STEPS, STEPS_IF_LARGE, STEPS_IF_BRIEF, LARGE = 30, 20, 10, 2_000
 ASCENT_SHARE = 0.3
 """Of a time limit, from which no further step is taken."""
 NODE_STEPS_PER_SLICE = 50_000
@@ -27,15 +27,16 @@ class Prospects:
     The first ranking is the sharper. The second errs elsewhere, which keeps a population varied.
     """
 
-    def __init__(self, survey: Survey, loop: Ints, tally: Tally | None) -> None:
+    def __init__(self, survey: Survey, loop: Ints, tally: Tally | None, thorough: bool) -> None:
+        """With a tally, much of the work can be left out, at a small loss."""
         self._costs = costs = survey.costs
         remembered = [Legs.listed(tally.table)] if tally else []
-        self._legs = legs = survey.graph(loop, remembered)
+        self._legs = legs = survey.graph(loop, remembered, thorough)
         tree = OneTree(costs, *legs)
         self._blunt_nearness = tree.nearness()
         survey.budget.check()
 
-        penalised = costs.penalised(*_penalties(survey, tree, loop))
+        penalised = costs.penalised(*_penalties(survey, tree, loop, thorough))
         nearness = tree.nearness()
         if tally:
             nearness = (nearness * (1 - tally.shares(*legs)) ** FAVOUR).astype(np.int64)
@@ -56,7 +57,7 @@ class Prospects:
         return self.ranking.top(WIDE)
 
 
-def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> np.ndarray:
+def _penalties(survey: Survey, tree: OneTree, loop: Ints, thorough: bool) -> np.ndarray:
     circuit = survey.circuit
     stride = (circuit.costs.length(loop) - tree.bound) / circuit.size
     # A loop with a forbidden leg says nothing of how far the bound has to climb.
@@ -64,7 +65,8 @@ def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> np.ndarray:
     stride = min(stride, float(near_costs[len(near_costs) // 2]) or stride)
     ascent = Ascent(tree, circuit.costs.directed, stride, 2 * circuit.forbidden)
     steps = max(1, min(ASCENT_STEPS // 3, NODE_STEPS_PER_SLICE // circuit.size))
-    for _ in range(0, ASCENT_STEPS if circuit.size < LARGE else ASCENT_STEPS_IF_LARGE, steps):
+    in_all = ASCENT_STEPS if circuit.size < LARGE else STEPS_IF_LARGE
+    for _ in range(0, in_all if thorough else STEPS_IF_BRIEF, steps):
         ascent.climb(steps)
         if survey.budget.time_pressure >= ASCENT_SHARE:
             break

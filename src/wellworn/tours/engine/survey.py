@@ -48,7 +48,7 @@ class Survey:
             Legs.union(parts, self.costs.directed)
         )
 
-    def graph(self, loop: Ints, remembered: list[Legs]) -> Legs:
+    def graph(self, loop: Ints, remembered: list[Legs], thorough: bool) -> Legs:
         """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
 
         Near legs seldom leave a cluster, so two more kinds are sought that do.
@@ -58,7 +58,9 @@ class Survey:
             parts.append(Legs.listed(self.nearest.incoming.table).reversed())
         if self.circuit.is_path:
             parts.append(self._joint_legs())
-        parts += [*self._every_direction(), self._between_gateways(loop)]
+        parts.append(self._between_gateways(loop))
+        if thorough:
+            parts += self._every_direction()
         self.budget.check()
         return Legs.union(parts, self.costs.directed)
 
