@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS)
-    parser.add_argument("--base", type=int, default=7, help="the design was tuned on base 0")
+    parser.add_argument("--base", type=int, default=11, help="tuned on bases 0 and 7")
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--days", type=int, default=30)
     parser.add_argument("--learn-only", action="store_true")

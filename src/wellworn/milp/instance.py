@@ -19,6 +19,8 @@ Box: TypeAlias = tuple[Floats, Floats]
 
 SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 POLL_SECONDS = 0.05
+BRIEF_ENTRIES = 20_000
+"""A linear program with fewer ends sooner than it could be watched."""
 _WITH_BOUND = {
     HighsModelStatus.kOptimal,
     HighsModelStatus.kTimeLimit,
@@ -34,6 +36,7 @@ class Instance:
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._unit = program.cost_unit
         self._branches = whole and bool(program.integer.any())
+        self._is_brief = not self._branches and program.matrix.nnz < BRIEF_ENTRIES
         self.status = HighsModelStatus.kNotset
         self.x: Floats | None = None
         self.bound = -math.inf
@@ -100,7 +103,7 @@ class Instance:
         highs = self._highs
         highs.clearCallbacks()  # type: ignore[no-untyped-call]
         highs.cbMipImprovingSolution.subscribe(improved)
-        linear = [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
+        linear = [] if self._is_brief else [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
         for interrupt in [highs.cbMipInterrupt] if self._branches else linear:
             interrupt.subscribe(poll)
         worker = threading.Thread(target=self._work, name="HiGHS")

@@ -70,9 +70,12 @@ class _Search:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
         if self.best is None and calibrated > FIRST_RADIUS + 1:
             self._search_box(forecast, FIRST_RADIUS, self._quick, BOX_SHARE)
-        style = styles.USUAL if self.outlook.hard else self.ratings.best
+        # The fixed variables would set off restarts, which cost more than a box takes.
+        style = styles.USUAL if self.outlook.hard else styles.FEW_CUTS
         # The box's own gap comes on top of the tolerance that the radius was calibrated for.
         settings = {**style.settings, "mip_rel_gap": self.options.tolerance / 10}
+        if (self.program.upper - self.program.lower > 1)[self.program.integer].any():
+            settings["mip_pscost_minreliable"] = 2  # General integers repay a little probing.
         radius: float | None = calibrated
         while radius is not None and not self._proved:
             status = self._search_box(forecast, radius, settings, 1.0).status

@@ -29,17 +29,27 @@ def repair(solver: Solver, precedents: Precedents, relaxation: Relaxation | None
     """Keep each case's whole values, and work the other variables out afresh where that pays."""
     program = solver.program
     fallback = 0.0 if relaxation is None else relaxation.x
-    points = np.where(np.isnan(precedents.solutions), fallback, precedents.solutions)
-    points = program.rounded(np.clip(points, program.lower, program.upper))
-    usable = (
-        program.broken_rows(points).sum(axis=1) + program.broken_bounds(points).sum(axis=1) == 0
-    )
-    if not program.integer.all() and program.integer.any():
+    mixed = program.integer.any() and not program.integer.all()
+
+    def fitted(rows: slice | int) -> Floats:
+        points = np.where(
+            np.isnan(precedents.solutions[rows]), fallback, precedents.solutions[rows]
+        )
+        return program.rounded(np.clip(points, program.lower, program.upper))
+
+    if mixed and not program.allows(fitted(0)):
+        # The rows have moved, so the other cases' fractions will not fit either.
+        points, usable = precedents.solutions.copy(), np.zeros(len(precedents), bool)
+    else:
+        points = fitted(slice(None))
+        broken = program.broken_rows(points).sum(axis=1) + program.broken_bounds(points).sum(axis=1)
+        usable = broken == 0
+    if mixed:
         count = COMPLETED_ENTRIES // (program.matrix.nnz + 1)
         count = min(max(count, FEWEST_COMPLETIONS), MOST_COMPLETIONS)
         share = FIRST_TIME_SHARE
-        for row in _most_promising(points[:, program.integer], precedents, count):
-            if (completed := solver.complete(points[row], share)) is not None:
+        for row in _most_promising(np.nan_to_num(points[:, program.integer]), precedents, count):
+            if (completed := solver.complete(fitted(row), share)) is not None:
                 points[row], usable[row], share = completed, True, LATER_TIME_SHARE
     sources = np.flatnonzero(usable)
     costs = points[sources] @ program.c + program.offset
