@@ -12,7 +12,7 @@ from wellworn.fleets.walker import Walker, routes_of
 from wellworn.tours.engine.budget import Budget
 
 # Shares of the budget, by which each stage ends.
-STARTS_END, RACE_END, ANNEALING_END = 0.15, 0.4, 0.99
+STARTS_END, RACE_END, ANNEALING_END = 0.15, 0.55, 0.99
 FEWEST_PLANS, FEWEST_COLD = 4, 2
 """Cold starts make up these numbers, so that the memory cannot trap the search."""
 MOST_STARTS = 24
@@ -20,8 +20,8 @@ NEAREST, WIDTH = 5, 12
 WIDE_NEAREST, WIDE_WIDTH = 12, 22
 WIDENING_WORK = 25_000
 """A stop. Past it, a wider neighbourhood finds more than a quicker one."""
-EXCHANGES = 2
-RACE_HEAT, FIRST_HEAT, LAST_HEAT = 0.2, 0.3, 0.02
+EXCHANGES = 12
+RACE_HEAT, FIRST_HEAT, LAST_HEAT = 0.1, 0.15, 0.02
 STAGES = 8
 
 

@@ -14,7 +14,7 @@ from wellworn.tours.engine.budget import Budget
 
 WIDE = 50
 """PyVRP's own number of neighbours."""
-MOST_PERTURBED = 20
+MOST_PERTURBED = 30
 STEPS_PER_PRICE = 20
 FEASIBLE_SHARE = 0.4
 DEARER, CHEAPER = 1.3, 0.85
