@@ -14,7 +14,7 @@ from wellworn.tours.exact import MAX_EXACT, cheapest_loop, leg_table
 from wellworn.tours.regions import LONG_SEARCH, widen
 
 # With no time limit: work a node, within bounds on the whole. Very large tours get a tenth.
-EFFORT, LEAST_WORK, MOST_WORK = 2_000, 500_000, 40_000_000
+EFFORT, LEAST_WORK, MOST_WORK = 2_000, 300_000, 40_000_000
 LEAST_WORK_IF_FORBIDDEN = 12_000_000
 """Forbidden legs wall good plans off from each other, so even a short sequence takes long."""
 CASES_TO_HALVE_EFFORT = 16
