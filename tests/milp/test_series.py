@@ -10,7 +10,7 @@ from scipy.optimize import LinearConstraint, milp
 
 import wellworn as ww
 from benchmarks.milp_families import configuration, facility, knapsack, lot_sizing
-from wellworn.milp import styles
+from wellworn.milp import outlook, styles
 from wellworn.milp.clues import Questions
 from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
 from wellworn.milp.solver import Run
@@ -242,3 +242,16 @@ def test_100_000_columns_need_no_dense_matrix():
     assert result.cost == pytest.approx(prices[1].reshape(-1, 2).min(axis=1).sum(), rel=1e-4)
     assert result.helped
     assert peak < 200e6
+
+
+def test_unproved_cases_that_fit_badly_do_not_steer_the_search(monkeypatch):
+    memory = ww.Memory()
+    for day in range(10):
+        memory.solve(packing(day))
+    line_up = outlook.line_up
+    monkeypatch.setattr(outlook, "line_up", lambda *all: replace(line_up(*all), unfinished=True))
+    alike, roomy = packing(10), packing(10, room=700)
+    assert "predicted box" in memory.solve(alike, seconds=20).explain()
+    result = memory.solve(roomy, seconds=20)
+    assert "predicted box" not in result.explain()
+    assert result.cost == pytest.approx(optimum(roomy), rel=1e-4)

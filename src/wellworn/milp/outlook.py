@@ -22,6 +22,8 @@ FIRST_RADIUS = 2.5
 """Of the box that is searched before anything is calibrated, or ahead of a proof."""
 CASES_BEFORE_EVIDENCE = 8
 RELAXATION_SHARE = 0.4
+FAR_OFF = 4
+"""Times the usual gap to the relaxation, from which a repaired case says little about today."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class Outlook:
     """Enough cases are like this model for it to give evidence, and for evidence to apply to it."""
     hard: bool = False
     """Most of those cases ran out of time, and this solve has a limit too."""
+    far_off: bool = False
+    """It is hard, and the cases fit so badly that a cold search spends the time better."""
 
 
 def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
@@ -46,8 +50,12 @@ def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
     relaxation = solver.relax(RELAXATION_SHARE) if milp.program.integer.any() else None
     repairs = repair(solver, precedents, relaxation)
     ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(precedents))])
+    hard = solver.options.seconds is not None and precedents.unfinished
+    gaps, far_off = precedents.gaps[np.isfinite(precedents.gaps)], False
+    if hard and relaxation and len(repairs.costs) and len(gaps):
+        far_off = bool(repairs.costs[0] - relaxation.cost > FAR_OFF * np.median(gaps))
     forecast = None
-    if relaxation and not solver.stopped:
+    if relaxation and not solver.stopped and not far_off:
         questions = ask(milp.program, relaxation, precedents, repairs)
         forecast = Forecast(milp.program, questions, Belief.of(experience.lessons))
     return Outlook(
@@ -56,7 +64,8 @@ def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
         relaxation,
         forecast,
         typical=precedents.familiar and len(precedents) >= CASES_BEFORE_EVIDENCE,
-        hard=solver.options.seconds is not None and precedents.unfinished,
+        hard=hard,
+        far_off=far_off,
     )
 
 

@@ -60,6 +60,8 @@ class _Search:
         if radius is not None and not self.outlook.typical:
             self.notes.append("Too few earlier cases are like this model to stop at a box.")
             radius = None
+        if self.outlook.far_off:
+            self.notes.append("The cases fit too badly to guide a short search, so it was cold.")
         if forecast and radius is None:
             self._first_passes(forecast)
         elif forecast and radius is not None and self._focus(forecast, radius):
@@ -123,7 +125,7 @@ class _Search:
         if not self._proved:
             start, began = self.best, self.options.elapsed
             style = styles.USUAL if self.outlook.hard or start is None else self.ratings.best
-            run = self.solver.search(style.settings, start)
+            run = self.solver.search(style.settings, None if self.outlook.far_off else start)
             if run.status == "unbounded":
                 # HiGHS may mean "unbounded or infeasible", and a solution tells which.
                 status = "optimal" if start is not None else self.solver.find_any().status
