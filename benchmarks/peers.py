@@ -27,7 +27,7 @@ def whole_costs(instance: Instance) -> np.ndarray:
 
 @cache
 def short_costs(instance: Instance) -> np.ndarray:
-    """In the 16 bits that fast-tsp takes. Legs that no good tour needs are capped, to keep detail."""
+    """In the 16 bits that fast-tsp takes. Legs too long to be used are capped, for detail."""
     tour, costs = instance.build(), whole_costs(instance)
     rows = tour.rows(ww.solve(tour).solution)
     scale = min(1, FAST_TSP_LIMIT / (2 * costs[rows, np.roll(rows, 1)].max()))

@@ -191,7 +191,7 @@ def plot(results: dict[str, dict], path: Path) -> None:
             colour = lines[solver].get_color() if solver in lines else f"C{len(lines)}"
             style = "--" if solver.startswith(PEERS) else "-"
             (lines[solver],) = axes.loglog(
-                1e3 * seconds, 100 * gaps.clip(1e-4), style, color=colour
+                1e3 * seconds, 100 * gaps.clip(1e-4), style, color=colour, marker="."
             )
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns, frameon=False)
     figure.savefig(path, dpi=90)
