@@ -68,7 +68,7 @@ def _show(memory: Memory, args: Namespace) -> None:
     print(text_table(columns))
     if len(series) > len(shown):
         print(f"and {len(series) - len(shown):,} smaller series, which --json lists")
-    print(f"Earlier cases helped {sum(one.helped for one in series):,} of these solves.")
+    print(f"{sum(one.helped for one in series):,} of these solves used earlier cases.")
     print(printable(f"To measure by how much: wellworn replay --memory {args.memory} --last 100"))
 
 

@@ -23,7 +23,7 @@ Row: TypeAlias = tuple[int, list[str]]
 """A line number and its cells, trimmed."""
 
 HEAD_ROWS = 50
-MAX_LINES = 1_100_000
+MAX_LINES = 1_000_100
 DELIMITERS = "\t;|,"  # A comma comes last, because it also stands inside numbers and names.
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")

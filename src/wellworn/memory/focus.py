@@ -27,10 +27,10 @@ class Focus:
 
     def evidence(self, outcome: Outcome, options: Options) -> Evidence | None:
         """The outcome's evidence, if it comes from a search that was chosen and finished."""
-        timed_out = outcome.status != "optimal" and options.remaining <= 0
-        if not self.wants_evidence or outcome.focused or outcome.interrupted or timed_out:
+        if not self.wants_evidence or outcome.focused or outcome.interrupted:
             return None
-        return outcome.evidence
+        timed_out = outcome.status != "optimal" and options.remaining <= 0
+        return None if timed_out else outcome.evidence
 
     def backs(self, outcome: Outcome) -> bool:
         """Whether the outcome is probably optimal."""
