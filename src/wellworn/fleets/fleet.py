@@ -3,11 +3,10 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from wellworn.display import figure
 from wellworn.errors import InputError
@@ -129,14 +128,16 @@ class Fleet:
             raise InputError("the costs are too large to add up; write inf for 'never'") from None
 
     def encode(self, solution: Iterable[Iterable[Name]]) -> Array:
-        routes = (self.key_of_row[rows].tolist() for rows in route_rows(self, solution))
+        routes = (self.sites.key_of_row[rows].tolist() for rows in route_rows(self, solution))
         return np.array([key for keys in routes for key in (*keys, END_OF_ROUTE)], np.int32)
 
     def describe(self) -> Description:
         order = self.sites.by_name
         kinds = [[k.count, k.fixed_cost, k.shift, *k.capacity] for k in self.types]
         arrays = {
-            "rules": np.array([self.key_of_row[self.depot], self.closed, self.speed or 0], float),
+            "rules": np.array(
+                [self.sites.key_of_row[self.depot], self.closed, self.speed or 0], float
+            ),
             "vehicles": np.array(kinds),
             "demand": self.demand[order],
             "windows": self.windows[order],
@@ -148,8 +149,9 @@ class Fleet:
             arrays[self.sites.metric] = self.sites.points[order]
         if self.durations is not None:
             arrays["durations"] = self.durations[np.ix_(order, order)]
-        keys = [self.sites.texts[row] for row in order.tolist()]
-        return Description("fleet", keys, arrays, label=self.label, recall=16, kinship=0.1)
+        return Description(
+            "fleet", self.sites.keys, arrays, label=self.label, recall=16, kinship=0.1
+        )
 
     @classmethod
     def restore(cls, description: Description) -> Self:
@@ -197,10 +199,6 @@ class Fleet:
         from wellworn.fleets.writing import write_plan
 
         write_plan(self, result, path)
-
-    @cached_property
-    def key_of_row(self) -> NDArray[np.intp]:
-        return np.argsort(self.sites.by_name)
 
     def _checked_durations(self, durations: ArrayLike | None) -> Floats | None:
         if durations is None:

@@ -91,6 +91,17 @@ class Sites:
         """The rows in the order of their names, which is the same however they were listed."""
         return np.array(sorted(range(len(self)), key=self.texts.__getitem__), np.int32)
 
+    @cached_property
+    def key_of_row(self) -> NDArray[np.int32]:
+        """Where each row stands in `by_name`, and so among the keys that the memory sees."""
+        keys = np.empty(len(self), np.int32)
+        keys[self.by_name] = np.arange(len(self))
+        return keys
+
+    @property
+    def keys(self) -> list[str]:
+        return list(map(self.texts.__getitem__, self.by_name.tolist()))
+
     def rows(self, names: Iterable[Name]) -> NDArray[np.int32]:
         try:
             return np.array(list(map(self._rows.__getitem__, map(str, names))), np.int32)

@@ -114,7 +114,7 @@ class Tour:
         return cost
 
     def encode(self, solution: Iterable[Name]) -> Array:
-        return self._key_of_row[self.rows(solution)]
+        return self.sites.key_of_row[self.rows(solution)]
 
     def recalled(self, experience: Experience, case: Case, *, habit: bool = False) -> Array:
         """The rows of today's stops in a case's order, with -1 for each stop that is gone."""
@@ -123,16 +123,15 @@ class Tour:
 
     def describe(self) -> Description:
         sites, order = self.sites, self.sites.by_name
-        last = NOWHERE if self.last == NOWHERE else self._key_of_row[self.last]
-        ends = np.array([self.closed, last, *self._key_of_row[self.locked]], np.int32)
+        last = NOWHERE if self.last == NOWHERE else sites.key_of_row[self.last]
+        ends = np.array([self.closed, last, *sites.key_of_row[self.locked]], np.int32)
         arrays: dict[str, Array] = {"ends": ends}
         if sites.matrix is not None:
             arrays["matrix"] = sites.matrix.take(order, axis=0).take(order, axis=1)
         elif sites.points is not None:
             arrays[sites.metric] = sites.points[order]
-        keys = list(map(sites.texts.__getitem__, order.tolist()))
         return Description(
-            "tour", keys, arrays, label=self.label, recall=32, kinship=0.1, accepts=_is_order
+            "tour", sites.keys, arrays, label=self.label, recall=32, kinship=0.1, accepts=_is_order
         )
 
     @classmethod
@@ -172,12 +171,6 @@ class Tour:
         from wellworn.tours.writing import write_plan
 
         write_plan(self, result, path)
-
-    @cached_property
-    def _key_of_row(self) -> NDArray[np.int32]:
-        keys = np.empty(len(self), np.int32)
-        keys[self.sites.by_name] = np.arange(len(self))
-        return keys
 
     @cached_property
     def _row_of_key(self) -> NDArray[np.int32]:
