@@ -31,15 +31,15 @@ class Workload:
     """Solved beforehand. Each instance then joins the memory as it is solved."""
 
 
-def tsplib(data: Path, suffix: str, fewest: int, most: int, half: int | None = None) -> Workload:
-    """By size. `half` takes every other instance: 0 was used for tuning, and 1 was not."""
+def tsplib(data: Path, suffix: str, fewest: int, most: int) -> Workload:
+    """The instances of that many stops, by size."""
     with (data / "tsplib/optima.csv").open() as file:
         optima = {row["file"]: float(row["optimum"]) for row in csv.DictReader(file)}
     instances = []
     for name, optimum in optima.items():
         if name.endswith(suffix) and fewest <= _dimension(data / "tsplib" / name) <= most:
             instances.append(_from_file(data / "tsplib" / name, optimum))
-    return Workload(instances if half is None else instances[half::2])
+    return Workload(instances)
 
 
 def ortec(data: Path) -> Workload:

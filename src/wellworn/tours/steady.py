@@ -33,7 +33,8 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
     """The rows of that plan, and whether Ctrl-C cut the search short."""
     assert options.steady is not None
     tour = habit.tour
-    limit = tour.total(best) + options.steady * abs(tour.total(best))
+    cheapest = tour.total(best)
+    limit = cheapest + options.steady * abs(cheapest)
     mean_leg = float(np.abs(tour.legs(best)).sum()) / len(tour)
     affordable, interrupted = [best], False
 
@@ -60,7 +61,7 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
 class _Nudging:
     def __init__(self, habit: Habit, best: Ints, team: Team) -> None:
         self.circuit, self.team, worker = habit.circuit, team, team.lead
-        nearest = Survey(self.circuit, self.circuit.costs, team).nearest
+        nearest = Survey(self.circuit, self.circuit.costs, team.budget).nearest
         worker.use(nearest, depth=0)
         skeleton = self.circuit.nodes(habit.order)
         self.usual = shortest(*(worker.adapted(skeleton) for _ in range(INSERTION_ORDERS))).nodes

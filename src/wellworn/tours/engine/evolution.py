@@ -76,7 +76,7 @@ class Evolution:
     def prepare(self, experience: Experience) -> None:
         """Get a first loop at once, then work out which legs are worth searching."""
         costs = self._relaxed() if self.circuit.costs.directed else self.circuit.costs
-        survey, lead = Survey(self.circuit, costs, self.team), self.team.lead
+        survey, lead = Survey(self.circuit, costs, self.budget), self.team.lead
         self.recollection = recalled = Recollection.of(self.circuit, experience, survey.nearest)
         # Searching near legs alone would spoil a remembered loop's long ones.
         lead.use(survey.nearest, depth=0 if recalled.loops else 1)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Circuit, Ints
+from wellworn.tours.engine.budget import Budget
 from wellworn.tours.engine.candidates import NO_LEG_IS_LONG, Candidates, Legs
-from wellworn.tours.engine.team import Team
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.kdtree import KdTree
 from wellworn.tours.kernels.shortlist import Shortlist
@@ -24,8 +24,8 @@ ANY_QUADRANT = -1
 
 
 class Survey:
-    def __init__(self, circuit: Circuit, costs: Costs, team: Team) -> None:
-        self.circuit, self.costs, self.team, self.budget = circuit, costs, team, team.budget
+    def __init__(self, circuit: Circuit, costs: Costs, budget: Budget) -> None:
+        self.circuit, self.costs, self.budget = circuit, costs, budget
         self.stops = circuit.size - circuit.is_path
 
     @cached_property
