@@ -1,14 +1,6 @@
-"""Every feature at a small size, a usual one and ten times that, to show how its time grows.
+"""Every feature at a small size, a usual one and ten times that, to show how its time grows."""
 
-python -m benchmarks.features [--only WORD]
-"""
-
-import argparse
 import json
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from functools import partial
@@ -18,6 +10,7 @@ import numpy as np
 
 import wellworn as ww
 from benchmarks import catalogues
+from benchmarks.harness import Rows, arguments, print_table, python_seconds, scratch, timed
 from benchmarks.milp_families import facility
 from wellworn.files.writing import write_table
 from wellworn.tours import classic
@@ -98,14 +91,13 @@ def imported(cases: int) -> Job:
     return partial(ww.Memory("copy.db").load, "cases.jsonl")
 
 
-def command(*arguments: object) -> Job:
-    line = [sys.executable, "-m", "wellworn", *map(str, arguments)]
-    return partial(subprocess.run, line, check=True, capture_output=True)
+def command(*words: object) -> Job:
+    return partial(python_seconds, "-m", "wellworn", *words)
 
 
-def after_history(cases: int, *arguments: object) -> Job:
+def after_history(cases: int, *words: object) -> Job:
     history(cases).close()
-    return command(*arguments)
+    return command(*words)
 
 
 def features() -> Iterator[tuple[str, tuple[int, int, int], Callable[[int], Job]]]:
@@ -162,20 +154,19 @@ def features() -> Iterator[tuple[str, tuple[int, int, int], Callable[[int], Job]
 
 
 def seconds(prepare: Callable[[int], Job], size: int) -> float:
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        job = prepare(size)
-        started = time.perf_counter()
-        job()
-        return time.perf_counter() - started
+    with scratch() as folder, chdir(folder):
+        return timed(prepare(size))[0]
+
+
+def rows(quick: bool) -> Rows:
+    for title, sizes, prepare in features():
+        seconds(prepare, sizes[0])  # Imports are no part of a library call.
+        sizes = sizes[:1] if quick else sizes
+        times = (f"{1e3 * seconds(prepare, size):,.0f} ms" for size in sizes)
+        yield title, ", ".join(map(str, sizes)), *times
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="", help="only features whose title holds this")
-    only = parser.parse_args().only
-    print("| feature | sizes | small | usual | ten times that |\n|---|---|--:|--:|--:|")
-    for title, sizes, prepare in features():
-        if only in title:
-            seconds(prepare, sizes[0])  # Imports are no part of a library call.
-            times = " | ".join(f"{1e3 * seconds(prepare, size):,.0f} ms" for size in sizes)
-            print(f"| {title} | {', '.join(map(str, sizes))} | {times} |", flush=True)
+    quick = arguments(__doc__).quick
+    sizes = ["small"] if quick else ["small", "usual", "ten times that"]
+    print_table(["feature", "sizes", *sizes], rows(quick), left=2)

@@ -1,16 +1,15 @@
 """Fleets beside PyVRP with its own settings: Iowa days with memory, ORTEC instances without.
 
-    python -m benchmarks.fleets DATA_FOLDER --cache FOLDER [--days 12] [--only iowa|ortec|cache]
-
-The history and the best known costs come from counted work, and are kept in the cache. A solver's
-time runs from arrays to a plan, so it includes the distances, the recall and the write.
+The history and the best known costs come from counted work, and are kept for the next run. A
+solver's time runs from arrays to a plan, so it includes the distances, the recall and the write.
 """
 
-import argparse
 import json
 import math
 import time
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +17,9 @@ import pyvrp
 from pyvrp.stop import MaxIterations
 
 import wellworn as ww
+from benchmarks.harness import Arguments, print_table, run_sections, timed
+from benchmarks.race import time_to
 from benchmarks.workloads import DEPOT, iowa_orders, iowa_places
-from wellworn.display import text_table
 from wellworn.fleets.history import read_plan
 from wellworn.sites.metrics import great_circle
 
@@ -27,7 +27,9 @@ CAPACITY, LARGEST_ORDER = 9000, 4500
 LIMITS = (0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
 PEER_LIMITS = (*LIMITS, 1.6, 3.2, 6.4)
 TARGET = 0.01
-REFINEMENTS, PEER_ITERATIONS = 3, 10_000
+YEAR = 2020
+"""Tuning used the year before."""
+REFINEMENTS = 3
 
 
 def iowa_days(data: Path, year: int, count: int) -> dict[str, dict]:
@@ -44,7 +46,7 @@ def iowa_days(data: Path, year: int, count: int) -> dict[str, dict]:
     }
 
 
-def peer_iowa(day: dict, stop, seed: int = 0) -> list[list[str]]:
+def peer_iowa(day: dict, stop: Callable[[int], bool]) -> list[list[str]]:
     """PyVRP in metres, with twice the vehicles that the load calls for."""
     metres = np.rint(1000 * great_circle(day["latlon"][:, None], day["latlon"])).astype(np.int64)
     demand = day["demand"].tolist()
@@ -56,7 +58,7 @@ def peer_iowa(day: dict, stop, seed: int = 0) -> list[list[str]]:
         [metres],
         [np.zeros_like(metres)],
     )
-    routes = pyvrp.solve(data, stop, seed, collect_stats=False).best.routes()
+    routes = pyvrp.solve(data, stop, collect_stats=False).best.routes()
     return [[day["names"][v.idx + 1] for v in route if v.is_client()] for route in routes]
 
 
@@ -77,7 +79,7 @@ class Trace:
         return min(reached, default=max(self.costs))
 
 
-def filled_cache(path: Path, days: dict[str, dict], tested: list[str]) -> dict:
+def filled_cache(path: Path, days: dict[str, dict], tested: list[str], iterations: int) -> dict:
     """Each day's plan by one default solve, and for the tested days a best known cost."""
     cache = json.loads(path.read_text()) if path.exists() else {"plans": {}, "best": {}}
     with ww.Memory() as memory:
@@ -88,7 +90,7 @@ def filled_cache(path: Path, days: dict[str, dict], tested: list[str]) -> dict:
             else:
                 cache["plans"][date] = memory.solve(fleet).solution
             if date in tested and date not in cache["best"]:
-                memory.remember(fleet, peer_iowa(day, MaxIterations(PEER_ITERATIONS)))
+                memory.remember(fleet, peer_iowa(day, MaxIterations(iterations)))
                 costs = [memory.solve(fleet, seed=1 + seed).cost for seed in range(REFINEMENTS)]
                 cache["best"][date] = min(costs)
             path.write_text(json.dumps(cache))
@@ -102,52 +104,48 @@ def remembering(days: dict[str, dict], plans: dict, dates: list[str]) -> ww.Memo
     return memory
 
 
-def iowa(args: argparse.Namespace) -> None:
-    days = iowa_days(args.data, args.year, args.cases + args.days)
+def iowa(args: Arguments) -> None:
+    cases, tested, iterations = (1, 1, 10) if args.quick else (60, 12, 10_000)
+    limits = PEER_LIMITS[: 2 if args.quick else None]
+    days = iowa_days(args.data, YEAR, cases + tested)
     dates = list(days)
-    cache = filled_cache(args.cache / f"iowa-{args.year}.json", days, dates[args.cases :])
-    if args.only == "cache":
-        return
+    cache = filled_cache(args.out / f"iowa-{YEAR}.json", days, dates[cases:], iterations)
     ww.solve(ww.Fleet(**days[dates[0]]), seconds=0)  # Imports are not timed, for either solver.
-    gaps, spent = defaultdict(list), defaultdict(list)
-    for first, date in enumerate(dates[args.cases :]):
-        day, costs = days[date], {}
-        for limit in LIMITS:
-            with remembering(days, cache["plans"], dates[first : first + args.cases]) as memory:
-                for solver, solve in (("memory", memory.solve), ("no memory", ww.solve)):
-                    started = time.perf_counter()
-                    result = solve(ww.Fleet(**day), seconds=limit, seed=args.seed)
-                    spent[solver, limit].append(time.perf_counter() - started)
-                    costs[solver, limit] = result.cost
-        peer_iowa(day, trace := Trace(PEER_LIMITS[-1]), args.seed)
-        for limit in PEER_LIMITS:
-            costs["PyVRP", limit] = trace.at(limit) / 1000
-            spent["PyVRP", limit].append(limit)
-        best = min(cache["best"][date], *costs.values())
-        for key, cost in costs.items():
-            gaps[key].append(cost / best - 1)
+    points = defaultdict(list)
+    for first, date in enumerate(dates[cases:]):
+        earlier = partial(remembering, days, cache["plans"], dates[first : first + cases])
+        runs = one_day(days[date], earlier, limits)
+        best = min(cache["best"][date], *(cost for each in runs.values() for _, cost in each))
+        for solver, each in runs.items():
+            points[solver].append([(seconds, cost / best - 1) for seconds, cost in each])
 
-    table = {"limit (s)": [*map(str, PEER_LIMITS), f"seconds to {TARGET:.0%}"]}
-    for solver in ("memory", "no memory", "PyVRP"):
-        keys = [key for key in gaps if key[0] == solver]
-        means, times = ([np.mean(figures[key]) for key in keys] for figures in (gaps, spent))
-        cells = [f"{gap:.2%}" for gap in means] + [""] * (len(PEER_LIMITS) - len(keys))
-        table[solver] = [*cells, crossing(times, means)]
-    print(f"Iowa {args.year}, {args.days} days: mean gap to the best known cost")
-    print(text_table(table))
+    columns = []
+    for curve in (np.mean(each, axis=0) for each in points.values()):
+        seconds, reached = time_to(curve, TARGET)
+        gaps = [f"{gap:.1%}" for _, gap in curve] + [""] * (len(limits) - len(curve))
+        columns.append([*gaps, f"{'' if reached else 'over '}{seconds:.2g} s"])
+    print_table(
+        ["seconds", *points], zip([*limits, f"to reach {TARGET:.0%}"], *columns, strict=True)
+    )
 
 
-def crossing(times: list[float], gaps: list[float]) -> str:
-    """When the mean gap falls to the target for good, between two limits on a log scale."""
-    above = [index for index, gap in enumerate(gaps) if gap > TARGET]
-    if not above or above[-1] == len(gaps) - 1:
-        return f"over {times[-1]:.3g}" if above else f"under {times[0]:.3g}"
-    last = above[-1]
-    share = (gaps[last] - TARGET) / (gaps[last] - gaps[last + 1])
-    return f"{times[last] * (times[last + 1] / times[last]) ** share:.3g}"
+def one_day(day: dict, earlier: Callable[[], ww.Memory], limits: Sequence[float]) -> dict:
+    """Each solver's seconds and cost at each limit. Only PyVRP needs the longest."""
+
+    def cost(solve: Callable[..., ww.Result], limit: float) -> float:
+        return solve(ww.Fleet(**day), seconds=limit).cost
+
+    runs = defaultdict(list)
+    for limit in limits[: len(LIMITS)]:
+        with earlier() as memory:
+            runs["with memory"].append(timed(cost, memory.solve, limit))
+        runs["no memory"].append(timed(cost, ww.solve, limit))
+    peer_iowa(day, trace := Trace(limits[-1]))
+    runs["PyVRP"] = [(limit, trace.at(limit) / 1000) for limit in limits]
+    return runs
 
 
-def peer_ortec(fleet: ww.Fleet, seconds: float, seed: int) -> float:
+def peer_ortec(fleet: ww.Fleet, seconds: float) -> float:
     trace = Trace(seconds)
     matrix = fleet.sites.matrix.astype(np.int64)
     stops = np.column_stack((fleet.demand, fleet.service, fleet.windows)).astype(int).tolist()
@@ -160,50 +158,32 @@ def peer_ortec(fleet: ww.Fleet, seconds: float, seed: int) -> float:
         [matrix],
         [matrix],
     )
-    return pyvrp.solve(data, trace, seed, collect_stats=False).cost()
+    return pyvrp.solve(data, trace, collect_stats=False).cost()
 
 
-def ortec(args: argparse.Namespace) -> None:
+def ortec(args: Arguments) -> None:
     """The unrelated memory holds the other instances, whose stops have the same names."""
-    solved = {}
-    for path in sorted(args.data.glob("ortec/*.sol")):
+    seconds, solved, gaps = 0.1 if args.quick else 3, {}, defaultdict(list)
+    for path in sorted(args.data.glob("ortec/*.sol"))[: 2 if args.quick else None]:
         fleet = ww.Fleet.read(path.with_suffix(".txt.gz"))
         solved[fleet] = read_plan(path, fleet)
-    table = defaultdict(list)
-    for fleet, published in sorted(solved.items(), key=lambda pair: len(pair[0]))[: args.days]:
-        options = {"seconds": args.seconds, "seed": args.seed}
+    for fleet, published in solved.items():
         with ww.Memory() as memory:
-            for other in solved.keys() - {fleet}:
-                memory.remember(other, solved[other])
+            for other in solved:
+                if other is not fleet:
+                    memory.remember(other, solved[other])
             costs = {
-                "unrelated memory": memory.solve(fleet, **options).cost,
-                "no memory": ww.solve(fleet, **options).cost,
-                "PyVRP": peer_ortec(fleet, **options),
+                "no memory": ww.solve(fleet, seconds=seconds).cost,
+                "an unrelated memory": memory.solve(fleet, seconds=seconds).cost,
+                "PyVRP": peer_ortec(fleet, seconds),
             }
-        table["stops"].append(len(fleet) - 1)
         for solver, cost in costs.items():
-            table[solver].append(f"{(cost or math.inf) / fleet.evaluate(published) - 1:.2%}")
-    print(f"ORTEC: gap to the published solution after {args.seconds} s")
-    print(text_table(table))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--cache", type=Path, default=Path("build/fleets"))
-    parser.add_argument("--only", choices=("iowa", "ortec", "cache"))
-    parser.add_argument("--days", type=int, default=12, help="the most problems of each kind")
-    parser.add_argument("--cases", type=int, default=60)
-    parser.add_argument("--year", type=int, default=2020, help="2019 was used for tuning")
-    parser.add_argument("--seconds", type=float, default=3, help="for each ORTEC solve")
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    args.cache.mkdir(parents=True, exist_ok=True)
-    if args.only != "ortec":
-        iowa(args)
-    if args.only in (None, "ortec"):
-        ortec(args)
+            gaps[solver].append((cost or math.inf) / fleet.evaluate(published) - 1)
+    means = (f"{np.mean(each):.1%}" for each in gaps.values())
+    print_table(
+        [f"{len(solved)} ORTEC instances", *gaps], [(f"mean gap after {seconds} s", *means)]
+    )
 
 
 if __name__ == "__main__":
-    main()
+    run_sections(__doc__, iowa, ortec)

@@ -1,11 +1,6 @@
-"""The memory at scale: python -m benchmarks.memory DATA_FOLDER [--size 0.01] [--only PART]."""
+"""The memory at scale: recall, growth, kills, start-up, batches, and size on disk."""
 
-import argparse
 import multiprocessing
-import shutil
-import subprocess
-import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -14,6 +9,15 @@ import numpy as np
 
 import wellworn as ww
 from benchmarks import workloads
+from benchmarks.harness import (
+    Arguments,
+    Rows,
+    print_table,
+    python_seconds,
+    run_sections,
+    scratch,
+    timed,
+)
 from benchmarks.kills import kill_writers
 from wellworn.memory.answer import Answer, Fingerprint
 from wellworn.memory.attempt import Errand
@@ -35,22 +39,39 @@ def day(number: int, stops: int = STOPS) -> ww.Tour:
     return ww.Tour(xy=WORLD[rows], names=rows)
 
 
-def recall(args: argparse.Namespace, folder: Path) -> None:
-    count = round(100_000 * args.size)
-    cached = (args.cache or folder) / f"tours-{count}.db"
-    if not cached.exists():
-        cached.parent.mkdir(exist_ok=True)
-        _fill(folder / "filling.db", count)
-        shutil.move(folder / "filling.db", cached)
-    path = shutil.copy(cached, folder / "recall.db")
-    print(f"{count:,} tours of {STOPS} stops: {cached.stat().st_size / 1e6:.0f} MB")
+def scale(args: Arguments) -> None:
+    with scratch() as folder:
+        growth = list(
+            flat(folder, 2 if args.quick else 1_000)
+        )  # While this process is still small.
+        rows = [
+            *recall(folder, 20 if args.quick else 100_000),
+            *growth,
+            *kills(folder, 2 if args.quick else 200),
+            *start(folder, 3 if args.quick else 300),
+            *deadline(folder, 50 if args.quick else 50_000),
+        ]
+    print_table(["measure", "figure"], rows, left=2)
+
+
+def recall(folder: Path, count: int) -> Rows:
+    _fill(path := folder / "recall.db", count)
+    megabytes, tours = path.stat().st_size / 1e6, f"{count:,} tours"
     script = f"""import wellworn as ww, numpy as np
 rows = np.random.default_rng(1).choice({BUSY_SITES}, {STOPS}, replace=False)[1:]
 xy = np.random.default_rng(0).uniform(0, 100, ({SITES}, 2))[rows]
 assert ww.Memory({str(path)!r}).solve(ww.Tour(xy=xy, names=rows), remember=False).solution"""
-    print(f"  a new process with one solve: {_run('-c', script):.3f} s")
+    starting = _median_seconds("-c", script)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        print(fresh.submit(_recall_in, path, count).result())
+        seconds, found, peak = fresh.submit(_recall_in, path, count).result()
+    median, slow = 1e3 * np.quantile(seconds, [0.5, 0.95])
+    yield f"{tours}: recall, median and 95th percentile", f"{median:.1f} and {slow:.1f} ms"
+    yield f"{tours}: a new process with one solve", f"{starting:.2f} s"
+    yield f"{tours}: file, and peak memory of the process", f"{megabytes:.0f} MB and {peak:.0f} MB"
+    yield (
+        f"{tours}: oldest cases found first from half of their stops",
+        f"{sum(found)} of {len(found)}",
+    )
 
 
 def _fill(path: Path, count: int) -> None:
@@ -63,126 +84,126 @@ def _fill(path: Path, count: int) -> None:
             memory._cases.keep(Fingerprint(tour.describe()), answer, Experience(series=1))
 
 
-def _recall_in(path: Path, count: int) -> str:
-    seconds, found = [], 0
+def _recall_in(path: Path, count: int) -> tuple[list[float], list[bool], float]:
+    """The seconds of each recall, which of the oldest cases were found, and the peak in MB."""
+    found, trials = [], min(count, 400)
     with ww.Memory(path) as memory:
-        for tour in map(day, range(count, count + 400)):
-            started = time.perf_counter()
-            Errand(memory._cases, tour, Options(), remember=False)
-            seconds.append(time.perf_counter() - started)
+
+        def recalled(tour: ww.Tour) -> Experience:
+            return Errand(memory._cases, tour, Options(), remember=False).attempt.experience
+
+        seconds = [timed(recalled, day(count + trial))[0] for trial in range(trials)]
         memory.solve(day(count))
-        oldest = range(0, min(count, 400), 2)
-        for number in oldest:
+        for number in range(0, trials, 2):
             half = ww.Tour(day(number).sites.subset(np.arange(STOPS // 2)))
-            errand = Errand(memory._cases, half, Options(), remember=False)
-            found += errand.attempt.experience.cases[0].id == number + 1
-    median, slow = 1e3 * np.quantile(seconds, [0.5, 0.95])
-    return (
-        f"  recall: median {median:.2f} ms, 95th percentile {slow:.2f} ms\n"
-        f"  oldest cases found first from half of their stops: {found} of {len(oldest)}\n"
-        f"  peak memory: {_megabytes('VmHWM'):.0f} MB"
-    )
+            found.append(recalled(half).cases[0].id == number + 1)
+    return seconds, found, _megabytes("VmHWM")
 
 
-def disk(args: argparse.Namespace, folder: Path) -> None:
-    count = round(528 * args.size)
-    days = workloads.iowa(args.data, weeks=False, cases=0, solves=count, year=2021).instances
-    tours = [instance.build() for instance in days]
-    points = {n: p for tour in tours for n, p in zip(tour.names, tour.sites.points, strict=True)}
-    row, latlon = dict(zip(points, range(len(points)), strict=True)), np.array([*points.values()])
-    km = great_circle(latlon[:, None], latlon)
-    detours = km * np.random.default_rng(0).uniform(1.2, 1.3, km.shape)
-    forms = {
-        "coordinates": None,
-        "symmetric floats": np.maximum(km, km.T),
-        "one-way whole seconds": (60 * detours).round(),
-        "one-way km to 3 decimals": detours.round(3),
-        "one-way floats": detours,
-    }
-    for name, matrix in forms.items():
-        with ww.Memory(path := folder / f"{name}.db") as memory:
-            for tour in tours:
-                if matrix is not None:
-                    rows = [row[stop] for stop in tour.names]
-                    tour = ww.Tour(matrix[np.ix_(rows, rows)], names=tour.names, start="depot")
-                memory.remember(tour, tour.names)
-        print(f"{len(tours)} Iowa days as {name}: {path.stat().st_size / 1e6:.1f} MB")
-
-
-def flat(args: argparse.Namespace, folder: Path) -> None:
-    stage = round(1000 * args.size)
+def flat(folder: Path, stage: int) -> Rows:
+    times, sizes = [], []
     with ww.Memory(folder / "flat.db") as memory:
-        for end in range(stage, 11 * stage, stage):
+        for first in range(0, 10 * stage, stage):
             # With no time to search, what is left is the part that could grow.
-            seconds = [memory.solve(day(n), seconds=0).seconds for n in range(end - stage, end)]
-            median = 1e3 * np.median(seconds)
-            print(f"{end:,} solves: median {median:.2f} ms, {_megabytes('VmRSS'):.0f} MB")
+            seconds = [memory.solve(day(first + n), seconds=0).seconds for n in range(stage)]
+            times.append(1e3 * np.median(seconds))
+            sizes.append(_megabytes("VmRSS"))
+    solves, stages = f"{10 * stage:,} solves", f"the second and the last {stage:,}"
+    yield (
+        f"{solves}: time a solve with `seconds=0`, {stages}",
+        f"{times[1]:.1f} and {times[-1]:.1f} ms",
+    )
+    yield f"{solves}: memory after {stages}", f"{sizes[1]:.0f} and {sizes[-1]:.0f} MB"
 
 
-def kills(args: argparse.Namespace, folder: Path) -> None:
-    count = round(200 * args.size)
-    print(f"{count} kills among 8 writers: {kill_writers(folder, 8, count)}")
+def kills(folder: Path, count: int) -> Rows:
+    figures = "{lost}, {half} and {errors}".format_map(kill_writers(folder, 8, count))
+    yield f"{count} kills among 8 writers: cases lost, half cases, errors", figures
 
 
-def batch(args: argparse.Namespace, folder: Path) -> None:
-    def timed(name: str, count: int, jobs: int, seconds: float) -> float:
-        tours = [day(2 * n + 1) for n in range(max(round(count * args.size), 2))]
-        with ww.Memory(folder / f"{name}.db") as memory:
-            for n in range(64):
-                memory.solve(day(2 * n + 100_001), seconds=0.002)
-            started, own = time.perf_counter(), time.process_time()
-            if jobs:
-                memory.solve_many(tours, jobs=jobs, seconds=seconds)
-                own = (time.process_time() - own) / len(tours)
-                print(f"the parent's work for an item of {seconds} s: {1e3 * own:.2f} ms")
-            else:
-                for tour in tours:
-                    memory.solve(tour, seconds=seconds)
-            return time.perf_counter() - started
-
-    print(f"two workers on 0.2 s solves: {timed('a', 40, 0, 0.2) / timed('b', 40, 2, 0.2):.2f}x")
-    timed("c", 500, 2, 0.005)
-
-
-def start(args: argparse.Namespace, folder: Path) -> None:
+def start(folder: Path, cases: int) -> Rows:
     with ww.Memory(path := folder / "start.db") as memory:
-        for n in range(300):
+        for n in range(cases):
             memory.solve(day(2 * n + 1, 150), seconds=0.002)
     today, file = day(1001, 150), folder / "today.csv"
     table = np.column_stack([today.names, today.sites.points])
     np.savetxt(file, table, ["%d", "%.17g", "%.17g"], ",", header="name,x,y", comments="")
-    ours = _run("-m", "wellworn", "solve", str(file), "--memory", str(path))
-    print(f"wellworn solve with 300 cases: {ours / _run('-c', 'import numpy'):.2f}x numpy's import")
-    large = ww.Tour(xy=np.random.default_rng(0).random((round(50_000 * args.size), 2)))
+    ours = _median_seconds("-m", "wellworn", "solve", file, "--memory", path)
+    yield (
+        f"`wellworn solve` on 150 stops and {cases} cases, against `import numpy`",
+        f"{ours / _median_seconds('-c', 'import numpy'):.1f} times as long",
+    )
+
+
+def deadline(folder: Path, stops: int) -> Rows:
     with ww.Memory(folder / "large.db") as memory:
-        print(f"{len(large):,} stops, seconds=1: {memory.solve(large, seconds=1).seconds:.2f} s")
+        result = memory.solve(ww.Tour(xy=np.random.default_rng(0).random((stops, 2))), seconds=1)
+    yield f"{stops:,} stops with `seconds=1`, write included", f"{result.seconds:.2f} s"
 
 
-def _run(*words: str) -> float:
-    seconds = []
-    for _ in range(5):
-        started = time.perf_counter()
-        subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
-        seconds.append(time.perf_counter() - started)
-    return float(np.median(seconds))
+def disk(args: Arguments) -> None:
+    count = 3 if args.quick else 528
+    days = workloads.iowa(args.data, weeks=False, cases=0, solves=count, year=2021).instances
+    print_table(["given as", "on disk"], _sizes([instance.build() for instance in days]), left=2)
+
+
+def _sizes(tours: list[ww.Tour]) -> Rows:
+    points = {n: p for tour in tours for n, p in zip(tour.names, tour.sites.points, strict=True)}
+    row, latlon = {name: row for row, name in enumerate(points)}, np.array([*points.values()])
+    km = great_circle(latlon[:, None], latlon)
+    detours = km * np.random.default_rng(0).uniform(1.2, 1.3, km.shape)
+    forms = {
+        "Coordinates": None,
+        "A matrix of whole seconds, different each way": (60 * detours).round(),
+        "A matrix of km to three decimals, different each way": detours.round(3),
+        "A symmetric matrix of unrounded doubles": np.maximum(km, km.T),
+        "A matrix of unrounded doubles, different each way": detours,
+    }
+    for form, matrix in forms.items():
+        with scratch() as folder:
+            with ww.Memory(path := folder / "days.db") as memory:
+                for tour in tours:
+                    if matrix is not None:
+                        rows = [row[stop] for stop in tour.names]
+                        tour = ww.Tour(matrix[np.ix_(rows, rows)], names=tour.names, start="depot")
+                    memory.remember(tour, tour.names)
+            yield form, f"{path.stat().st_size / 1e6:.1f} MB"
+
+
+def batch(args: Arguments) -> None:
+    few, many = (2, 2) if args.quick else (40, 500)
+    (alone, _), (shared, _) = _batch_seconds(few, 0.2, jobs=0), _batch_seconds(few, 0.2, jobs=2)
+    parent = _batch_seconds(many, 0.005, jobs=2)[1] / many
+    speed_up = f"{alone / shared:.2f} times as fast"
+    rows = {
+        "Two local workers on solves of 0.2 s, against one process": speed_up,
+        "The parent's work for an item": f"{1e3 * parent:.1f} ms",
+        "Workers that one parent can feed with solves of 0.2 s": f"About {0.2 / parent:.0f}",
+    }
+    print_table(["measure", "figure"], rows.items(), left=2)
+
+
+def _batch_seconds(count: int, seconds: float, jobs: int) -> tuple[float, float]:
+    """On the clock, and of this process's own work. With no jobs it solves them itself."""
+    tours = [day(2 * n + 1) for n in range(count)]
+    with scratch() as folder, ww.Memory(folder / "batch.db") as memory:
+        for n in range(64):
+            memory.solve(day(2 * n + 100_001), seconds=0.002)
+        began = time.process_time()
+        if jobs:
+            clock, _ = timed(memory.solve_many, tours, jobs=jobs, seconds=seconds)
+        else:
+            clock = sum(timed(memory.solve, tour, seconds=seconds)[0] for tour in tours)
+        return clock, time.process_time() - began
+
+
+def _median_seconds(*words: object) -> float:
+    return np.median([python_seconds(*words) for _ in range(5)])
 
 
 def _megabytes(field: str) -> float:
     return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1.024e-3
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (flat, recall, start, batch, kills, disk)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--size", type=float, default=1, help="a share of the full size")
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--cache", type=Path, help="a folder that keeps the large memory")
-    args = parser.parse_args()
-    for name in args.only:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](args, Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    run_sections(__doc__, scale, disk, batch)

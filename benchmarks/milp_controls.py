@@ -1,8 +1,8 @@
 """Ways to solve a series without recalling cases, each as a function from a `Solver` to a point."""
 
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,15 +23,21 @@ TUNED = {
 }
 
 
-def measured(solve: Callable[[Solver], Floats], model: Milp) -> dict[str, Any]:
-    trace = []
-    began = time.perf_counter()
-    options = Options(progress=lambda cost: trace.append((time.perf_counter() - began, cost)))
-    solver = Solver(model.program, options)
-    cost = model.program.cost(solve(solver))
-    seconds = time.perf_counter() - began
-    work = {"iterations": solver.iterations, "nodes": solver.nodes}
-    return {"seconds": seconds, "cost": cost, "trace": trace, **work}
+class Solve(NamedTuple):
+    seconds: float
+    cost: float
+    """To be minimised."""
+    claimed: bool = False
+    """As probably optimal."""
+    steps: Sequence["Solve"] = ()
+    """The better and better answers on the way."""
+
+
+def measured(solve: Callable[[Solver], Floats], model: Milp) -> Solve:
+    steps, began = [], time.perf_counter()
+    options = Options(progress=lambda cost: steps.append(Solve(time.perf_counter() - began, cost)))
+    cost = model.program.cost(solve(Solver(model.program, options)))
+    return Solve(time.perf_counter() - began, cost, steps=steps)
 
 
 def cold(solver: Solver) -> Floats:
@@ -73,9 +79,8 @@ class RelaxationBox:
     def __call__(self, solver: Solver) -> Floats:
         forecast, radius = Forecast(solver.program, self._ask(solver), self._belief), self._radius
         while radius is not None:
-            if (
-                x := solver.search(styles.FEW_CUTS.settings, None, forecast.box(radius)).x
-            ) is not None:
+            x = solver.search(styles.FEW_CUTS.settings, None, forecast.box(radius)).x
+            if x is not None:
                 return x
             radius = forecast.widened(radius)
         return tuned(solver)

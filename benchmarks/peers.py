@@ -1,17 +1,30 @@
 """The other solvers. Preparing their input, in whole numbers, is not counted in their time."""
 
-import time
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 import wellworn as ww
+from benchmarks.harness import timed
+from benchmarks.race import Solver, time_limit
 from benchmarks.workloads import Instance
 
 RESOLUTION = 60_000
 FAST_TSP_LIMIT = 65_535
+LKH_SHORT_ASCENT = "INITIAL_PERIOD = 100, MOVE_TYPE = 3"
+LKH_FOR_POINTS = {
+    "Delaunay": f"{LKH_SHORT_ASCENT}, CANDIDATE_SET_TYPE = DELAUNAY",
+    "Delaunay and quadrants": f"{LKH_SHORT_ASCENT}, CANDIDATE_SET_TYPE = DELAUNAY, "
+    "EXTRA_CANDIDATES = 4",
+    "POPMUSIC": "INITIAL_PERIOD = 100, CANDIDATE_SET_TYPE = POPMUSIC, POPMUSIC_SOLUTIONS = 10, "
+    "POPMUSIC_TRIALS = 1",
+}
+LKH_FOR_MATRICES = {
+    "3-opt": f"{LKH_SHORT_ASCENT}, MAX_CANDIDATES = 8",
+    "patching": f"{LKH_SHORT_ASCENT}, MAX_CANDIDATES = 6, PATCHING_C = 3, PATCHING_A = 2",
+}
 
 
 @cache
@@ -34,33 +47,18 @@ def short_costs(instance: Instance) -> np.ndarray:
     return np.minimum(np.rint(costs * np.float32(scale)), FAST_TSP_LIMIT).astype(np.uint16)
 
 
-def time_limit(effort: float, stops: int) -> float:
-    """The effort is microseconds a stop. A few stops more cover what any call costs."""
-    return effort * 1e-6 * (stops + 100)
-
-
-def _timed(instance: Instance, solve) -> tuple[float, float]:
-    started = time.perf_counter()
-    rows = solve()
-    seconds = time.perf_counter() - started
+def _timed(instance: Instance, solve: Callable[[], list[int]]) -> tuple[float, float]:
+    """Its rows are priced by the true costs, off the clock."""
+    seconds, rows = timed(solve)
     tour = instance.build()
     return seconds, tour.evaluate(tour.plan(np.array(rows)))
 
 
 @dataclass(frozen=True)
-class TimeLimited:
-    """A solver that takes a time limit."""
-
-    def efforts(self) -> Iterator[float]:
-        return (4 * 2 ** (step / 3) for step in range(60))
-
-
-@dataclass(frozen=True)
-class FastTsp(TimeLimited):
+class FastTsp(Solver):
     candidates: str
-
-    def efforts(self) -> Iterator[float]:
-        return (8 * 2 ** (step / 1.5) for step in range(30))
+    is_peer = True
+    efforts = tuple(8 * 2 ** (step / 1.5) for step in range(-2, 30))
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         import fast_tsp
@@ -70,10 +68,11 @@ class FastTsp(TimeLimited):
         return _timed(instance, lambda: fast_tsp.find_tour(costs, seconds, 1, self.candidates))
 
 
-@dataclass(frozen=True)
-class OrTools(TimeLimited):
-    def efforts(self) -> Iterator[float]:
-        return (1500 * 4**step for step in range(8))
+class OrTools(Solver):
+    """It is far from 1% by the time that the others are done, so one effort shows enough."""
+
+    is_peer = True
+    efforts = (500,)
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         from ortools.constraint_solver import pywrapcp, routing_enums_pb2
@@ -101,13 +100,12 @@ class OrTools(TimeLimited):
 
 
 @dataclass(frozen=True)
-class Lkh:
+class Lkh(Solver):
     """LKH-3. Its effort is trials for each 1,000 stops."""
 
     settings: str
-
-    def efforts(self) -> Iterator[float]:
-        return (1, *(8 * 3**step for step in range(10)))
+    is_peer = True
+    efforts = (1, *(8 * 3**step for step in range(10)))
 
     def run(self, instance: Instance, effort: float, seed: int) -> tuple[float, float]:
         from elkai._elkai import solve_problem

@@ -1,12 +1,13 @@
 """Size and coverage of the paper's region, with and without learned weights and case selection."""
 
-import argparse
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 import wellworn as ww
 from benchmarks.catalogues import demands, order
+from benchmarks.harness import Rows, arguments, print_table
 from wellworn.inference.hypothesis import Hypothesis
 from wellworn.inference.predictor import CAPACITY, KEPT, STEPS, WARM_UP, Predictor
 from wellworn.inference.region import Region
@@ -30,37 +31,35 @@ def judged(predictor, problems, solutions):
     return np.mean(sizes), np.mean(hits)
 
 
-def variants(problems, solutions, random):
-    first = slice(WARM_UP)
-    for suffix, extra in ("", 0), (", 5 irrelevant features", 5):
-        features = np.hstack([problems, random.integers(0, 7, (len(problems), extra))])
-        weights = learn_weights(features[first], pairwise(max_norm, solutions[first]))
-        known = features[:CAPACITY], solutions[:CAPACITY]
-        learned = fitted(*known, weights)
-        yield f"even weights{suffix}", fitted(*known, even_weights(features[first])), features
-        yield f"learned weights{suffix}", learned, features
-        if not extra:
-            yield f"{KEPT} informative cases", learned.reduced(KEPT), features
-            some = replace(learned, problems=features[:KEPT], solutions=solutions[:KEPT])
-            yield f"{KEPT} random cases", some, features
+def variants(problems, solutions, rng):
+    """Each predictor's title, the predictor, and every problem's features."""
+    noisy = np.hstack([problems, rng.integers(0, 7, (len(problems), 5))])
+    alike, learned = pairwise(max_norm, solutions[:WARM_UP]), []
+    for title, features in (
+        (f"{CAPACITY} cases", problems),
+        ("with 5 irrelevant features added", noisy),
+    ):
+        known, first = (features[:CAPACITY], solutions[:CAPACITY]), features[:WARM_UP]
+        learned.append(fitted(*known, learn_weights(first, alike)))
+        yield f"{title}, even weights", fitted(*known, even_weights(first)), features
+        yield f"{title}, learned weights", learned[-1], features
+    some = replace(learned[0], problems=problems[:KEPT], solutions=solutions[:KEPT])
+    yield f"{KEPT} cases at random, learned weights", some, problems
+    yield f"the {KEPT} most informative, learned weights", learned[0].reduced(KEPT), problems
 
 
-def main(runs, tests=200):
-    rows = {}
+def rows(runs: int, tests: int) -> Rows:
+    figures = defaultdict(list)
     for run in range(runs):
         problems = demands(CAPACITY + tests, run)
         solutions = np.array([list(ww.solve(order(d)).solution.values()) for d in problems])
-        for name, predictor, features in variants(problems, solutions, np.random.default_rng(run)):
-            row = judged(predictor, features[CAPACITY:], solutions[CAPACITY:])
-            rows.setdefault(name, []).append(row)
-    print("| predictor | states in the region | optima covered |\n|---|--:|--:|")
-    for name, row in rows.items():
-        size, coverage = np.mean(row, axis=0)
-        print(f"| {name} | {size:,.0f} | {coverage:.1%} |")
+        for title, predictor, features in variants(problems, solutions, np.random.default_rng(run)):
+            figures[title].append(judged(predictor, features[CAPACITY:], solutions[CAPACITY:]))
+    for title, each in figures.items():
+        size, coverage = np.mean(each, axis=0)
+        yield title, f"{size:,.0f}", f"{coverage:.1%}"
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", help="not needed")
-    parser.add_argument("--runs", type=int, default=20)
-    main(parser.parse_args().runs)
+    runs, tests = (1, 5) if arguments(__doc__).quick else (20, 200)
+    print_table(["predictor", "states in the region", "optima covered"], rows(runs, tests))

@@ -1,120 +1,110 @@
-"""Default quality, time limits, the largest tours, steadiness, and what a useless memory costs.
+"""Tours: default quality, time limits, the largest instance, and steadiness."""
 
-python -m benchmarks.tour_checks DATA_FOLDER [CHECK ...]
-"""
-
-import argparse
-import csv
 import resource
-import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import wellworn as ww
 from benchmarks import workloads
+from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
+
+STEADY, STOPS, LEAVING = 0.02, 200, 13
 
 
-def default(data: Path) -> None:
-    for suffix in (".tsp", ".atsp"):
-        instances = workloads.tsplib(data, suffix, 1, 1_000).instances
-        results = [(ww.solve(each.build()), each.optimum) for each in instances]
-        gaps = [result.cost / optimum - 1 for result, optimum in results]
-        seconds = np.mean([result.seconds for result, _ in results])
-        print(
-            f"No time limit, {len(gaps)} {suffix} files up to 1,000 stops: mean gap "
-            f"{np.mean(gaps):.4%}, worst {max(gaps):.3%}, {1e3 * seconds:.0f} ms each"
+def checks(args: Arguments) -> None:
+    first = list(largest(args))  # So that the peak of memory is its own.
+    print_table(
+        ["check", "figure"], [*default(args), *steel(args), *first, *deadline(args)], left=2
+    )
+
+
+def default(args: Arguments) -> Rows:
+    most = 60 if args.quick else 1_000
+    for kind, suffix in ("symmetric", ".tsp"), ("asymmetric", ".atsp"):
+        instances = workloads.tsplib(args.data, suffix, 1, most).instances
+        results = [ww.solve(instance.build()) for instance in instances]
+        gaps = np.divide([r.cost for r in results], [each.optimum for each in instances]) - 1
+        quality = f"Mean gap {gaps.mean():.2%}, worst {gaps.max():.2%}"
+        seconds = np.mean([result.seconds for result in results])
+        yield (
+            f"No time limit, {len(gaps)} {kind} TSPLIB instances up to {most:,} stops",
+            f"{quality if gaps.any() else 'All optimal'}, in {1e3 * seconds:.0f} ms each",
         )
 
 
-def steel(data: Path, shuffles: int = 5) -> None:
-    with (data / "steel/optima.csv").open() as file:
-        optima = {row["file"]: int(row["optimum"]) for row in csv.DictReader(file)}
-    for seconds in (1, None):
-        reached, slowest = 0, 0.0
-        for name, optimum in optima.items():
-            costs = np.loadtxt(data / "steel" / name, delimiter=";")
-            costs[costs < 0] = np.inf
-            for seed in range(shuffles):
-                order = np.random.default_rng(seed).permutation(len(costs))
-                result = ww.solve(
-                    ww.Tour(costs[np.ix_(order, order)], closed=False), seconds=seconds
-                )
-                reached, slowest = reached + (result.cost == optimum), max(slowest, result.seconds)
-        print(
-            f"Steel, seconds={seconds}: {reached} of {shuffles * len(optima)} shuffles reach the "
-            f"optimum, the slowest ending after {slowest:.2f} s"
-        )
+def steel(args: Arguments) -> Rows:
+    optima = list(workloads.optima(args.data / "steel").items())[: 1 if args.quick else None]
+    shuffles = 1 if args.quick else 5
+    tours = [
+        (shuffled(args.data / "steel" / name, seed), optimum)
+        for name, optimum in optima
+        for seed in range(shuffles)
+    ]
+
+    def outcome(seconds: float | None) -> tuple[str, float]:
+        results = [(ww.solve(tour, seconds=seconds), optimum) for tour, optimum in tours]
+        reached = sum(result.cost == optimum for result, optimum in results)
+        return f"{reached} of {len(tours)} optimal", max(result.seconds for result, _ in results)
+
+    (limited, _), (unlimited, slowest) = outcome(1), outcome(None)
+    yield (
+        f"{len(optima)} steel sequences, {shuffles} shuffles each",
+        f"{limited} with `seconds=1`; with no limit, {unlimited} within {slowest:.1f} s",
+    )
 
 
-def deadline(_: Path) -> None:
-    points = np.random.default_rng(0).random((50_000, 2))
-    with tempfile.TemporaryDirectory() as folder, ww.Memory(Path(folder, "m.db")) as memory:
-        for name, solve in (("no memory", ww.solve), ("a memory file", memory.solve)):
-            started = time.perf_counter()
-            cost = solve(ww.Tour(xy=points), seconds=1).cost
-            seconds = time.perf_counter() - started
-            print(f"50,000 points, seconds=1, {name}: {seconds:.2f} s, length {cost:.1f}")
+def shuffled(path: Path, seed: int) -> ww.Tour:
+    costs = np.loadtxt(path, delimiter=";")
+    costs[costs < 0] = np.inf
+    order = np.random.default_rng(seed).permutation(len(costs))
+    return ww.Tour(costs[np.ix_(order, order)], closed=False)
 
 
-def largest(data: Path) -> None:
-    """It runs first, so that the peak of memory is its own."""
-    (instance,) = workloads.tsplib(data, ".tsp", 80_000, 90_000).instances
-    for seconds in (2, 10, 60):
+def largest(args: Arguments) -> Rows:
+    (instance,) = workloads.tsplib(args.data, ".tsp", 80_000, 90_000).instances
+    figures = []
+    for seconds in (1,) if args.quick else (2, 10, 60):
         result = ww.solve(instance.build(), seconds=seconds)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        gap = result.cost / instance.optimum - 1
-        print(f"{instance.name}: {gap:.2%} after {result.seconds:.1f} s, peak {peak:.0f} MB")
+        figures.append(f"{result.cost / instance.optimum - 1:.2%} in {result.seconds:.0f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    yield Path(instance.name).stem, f"{', '.join(figures)}, within {peak:.0f} MB"
 
 
-def unrelated(data: Path) -> None:
-    """TSPLIB files all name their stops 1, 2, 3 and so on, so every case is recalled in vain."""
-    instances = workloads.tsplib(data, ".tsp", 200, 1_500).instances
+def deadline(args: Arguments) -> Rows:
+    points = np.random.default_rng(0).random((50 if args.quick else 50_000, 2))
+    seconds, _ = timed(lambda: ww.solve(ww.Tour(xy=points), seconds=1))
+    yield f"{len(points):,} points with `seconds=1`", f"{seconds:.2f} s"
+
+
+def steady(args: Arguments) -> None:
+    titles = ["stops", "days in a row", "by default", f"`steady={STEADY}`", "its mean price"]
+    print_table(titles, steadiness(args))
+
+
+def steadiness(args: Arguments) -> Rows:
+    (week,) = workloads.iowa(args.data, weeks=True, cases=0, solves=1).instances
     rng = np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder, ww.Memory(Path(folder, "m.db")) as memory:
-        for stops in rng.integers(200, 1_500, 100):
-            memory.solve(ww.Tour(xy=rng.random((stops, 2))), seconds=0.01)
-        pairs = [(ww.solve(each.build()), memory.solve(each.build())) for each in instances]
-    cold, warm = np.sum([[result.seconds for result in pair] for pair in pairs], axis=0)
-    same = sum(first.cost == second.cost for first, second in pairs)
-    print(f"100 unrelated cases: {warm / cold - 1:+.1%} time; {same} of {len(pairs)} costs equal")
-
-
-def steady(data: Path) -> None:
-    """Each day, 13% of the stops change: half of them leave, and half are new."""
-    week = workloads.iowa(data, weeks=True, cases=0, solves=1).instances[0].build().sites.points
-    rng = np.random.default_rng(0)
-    for world, points in (
-        ("Iowa stores", {"latlon": week}),
-        ("uniform", {"xy": rng.random((1000, 2))}),
+    for world, geometry, places in (
+        ("Iowa stores", "latlon", week.build().sites.points),
+        ("Uniform", "xy", rng.random((1000, 2))),
     ):
-        ((geometry, places),) = points.items()
-        for days, runs in ((2, 30), (31, 2)):
-            kept, extra = {None: [], 0.02: []}, []
+        for days, runs in [(2, 1)] if args.quick else [(2, 30), (31, 2)]:
+            plain, steadied = [], []
             for _ in range(runs):
                 stops = rng.permutation(len(places))
-                memories = {steady: ww.Memory() for steady in kept}
-                for day in range(days):
-                    names = stops[13 * day : 13 * day + 200]
-                    tour = ww.Tour(**{geometry: places[names]}, names=names)
-                    for steady, memory in memories.items():
-                        if changes := memory.solve(tour, steady=steady).changes:
-                            kept[steady].append(changes.kept)
-                            extra += [changes.extra] * bool(steady)
-            print(
-                f"{world}, {days} days in a row: legs kept {np.mean(kept[None]):.1%} by default, "
-                f"{np.mean(kept[0.02]):.1%} with steady=0.02, for {np.mean(extra):.2%} more "
-                f"(at most {max(extra):.3%})"
-            )
+                rosters = [stops[LEAVING * day :][:STOPS] for day in range(days)]
+                tours = [ww.Tour(**{geometry: places[names]}, names=names) for names in rosters]
+                plain += daily_changes(tours, None)
+                steadied += daily_changes(tours, STEADY)
+            kept = (f"{np.mean([day.kept for day in each]):.0%}" for each in (plain, steadied))
+            yield world, days, *kept, f"{np.mean([day.extra for day in steadied]):.1%}"
 
 
-CHECKS = {check.__name__: check for check in (largest, default, steel, deadline, unrelated, steady)}
+def daily_changes(tours: list[ww.Tour], steady: float | None) -> list:
+    with ww.Memory() as memory:
+        return [memory.solve(tour, steady=steady).changes for tour in tours][1:]
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("checks", nargs="*", default=list(CHECKS), help=", ".join(CHECKS))
-    arguments = parser.parse_args()
-    for name in arguments.checks:
-        CHECKS[name](arguments.data)
+    run_sections(__doc__, checks, steady)

@@ -33,10 +33,8 @@ class Workload:
 
 def tsplib(data: Path, suffix: str, fewest: int, most: int) -> Workload:
     """The instances of that many stops, by size."""
-    with (data / "tsplib/optima.csv").open() as file:
-        optima = {row["file"]: float(row["optimum"]) for row in csv.DictReader(file)}
     instances = []
-    for name, optimum in optima.items():
+    for name, optimum in optima(data / "tsplib").items():
         if name.endswith(suffix) and fewest <= _dimension(data / "tsplib" / name) <= most:
             instances.append(_from_file(data / "tsplib" / name, optimum))
     return Workload(instances)
@@ -95,6 +93,18 @@ def paper(cases: int = 600, solves: int = 30) -> Workload:
     draws = [rng.choice(500, 100, replace=False) for _ in range(cases + solves)]
     instances = [_from_arrays(f"draw {i}", xy=world[d], names=d) for i, d in enumerate(draws)]
     return Workload(instances[cases:], instances[:cases])
+
+
+def unrelated(cases: int) -> list[Instance]:
+    """Random tours. Like TSPLIB's, their stops are only numbered, so each is recalled in vain."""
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(200, 1_500, cases)
+    return [_from_arrays(f"{stops} points", xy=rng.random((stops, 2))) for stops in sizes]
+
+
+def optima(folder: Path) -> dict[str, float]:
+    with (folder / "optima.csv").open() as file:
+        return {row["file"]: float(row["optimum"]) for row in csv.DictReader(file)}
 
 
 def _from_arrays(name: str, **arguments) -> Instance:
