@@ -9,6 +9,8 @@ from numbers import Integral, Real
 from wellworn.errors import InputError
 
 MAX_THREADS = 256
+# The built-in types come first, as a test against an abstract class is slow.
+_REAL, _WHOLE = (int, float, Real), (int, Integral)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +41,9 @@ class Options:
             raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
         if self.progress is not None and not callable(self.progress):
             raise InputError(f"progress must be a function of the cost, not {self.progress!r}")
-        if not (isinstance(self.seed, Integral) and _between(self.seed, 0, 2**63)):
+        if not (isinstance(self.seed, _WHOLE) and _between(self.seed, 0, 2**63)):
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}")
-        if not (isinstance(self.threads, Integral) and _between(self.threads, 1, MAX_THREADS + 1)):
+        if not (isinstance(self.threads, _WHOLE) and _between(self.threads, 1, MAX_THREADS + 1)):
             raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {self.threads!r}")
 
     @property
@@ -55,4 +57,4 @@ class Options:
 
 
 def _between(value: float, lowest: float, limit: float) -> bool:
-    return isinstance(value, Real) and lowest <= value < limit
+    return isinstance(value, _REAL) and lowest <= value < limit

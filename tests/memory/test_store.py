@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import subprocess
 import sys
@@ -160,3 +161,27 @@ def test_a_closed_memory_is_one_plain_file(probe, path):
             memory.solve(probe(number))
     assert list(path.parent.iterdir()) == [path]
     assert path.read_bytes()[18:20] == b"\1\1"  # No write-ahead log, so it opens anywhere.
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the log is used on Linux only")
+@pytest.mark.parametrize("solves", [1, 40])
+def test_closing_syncs_what_solving_did_not_even_beside_a_reader(probe, path, monkeypatch, solves):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
+    with closing(sqlite3.connect(path)) as reader:
+        with ww.Memory(path) as memory:
+            for number in range(solves):
+                memory.solve(probe(number))
+            reader.executescript("BEGIN; SELECT count(*) FROM cases")
+            assert not synced
+        log = path.with_name(f"{path.name}-wal")
+        assert synced == [(log if log.exists() else path.parent).stat().st_ino]
+        memory.close()
+
+
+def test_a_solve_reads_nothing_back_that_it_wrote(probe):
+    memory, statements = ww.Memory(), []
+    memory.solve(probe(1))
+    memory._cases.store._connection.set_trace_callback(statements.append)
+    assert len(probe(2).recalled(memory).cases) == 1
+    assert not [statement for statement in statements if "FROM cases" in statement]

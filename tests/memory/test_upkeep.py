@@ -9,7 +9,7 @@ import pytest
 
 import wellworn as ww
 from wellworn.cli import main
-from wellworn.memory import working
+from wellworn.memory import jsonlines, working
 
 WORLD = np.random.default_rng(0).uniform(0, 100, (120, 2))
 NAMES = np.array([f"stop-{i}-" for i in range(120)])
@@ -66,6 +66,36 @@ def test_every_family_comes_back_from_an_export(tmp_path):
     assert len(other) == 8
 
 
+def test_long_arrays_are_exported_on_short_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonlines, "BYTES_A_LINE", 200)
+    memory, other, file = ww.Memory(), ww.Memory(), tmp_path / "a.jsonl"
+    problems = [*every_family(), day(2, np.where(SKEW > 8.9, np.inf, PLANE))]
+    costs = [memory.solve(problem).cost for problem in problems]
+    assert memory.export(file) == other.load(file) == len(problems)
+    assert list(map(content, other.problems())) == list(map(content, problems))
+    assert [other.solve(problem).cost for problem in problems] == pytest.approx(costs)
+    lines = file.read_text().splitlines()
+    assert max(map(len, lines)) < 3000
+
+    first = next(number for number, line in enumerate(lines) if line.startswith("["))
+    for spoiled in lines[: first + 1], lines[:first] + lines[first + 1 :]:
+        file.write_text("\n".join(spoiled))
+        with pytest.raises(ww.InputError, match=r"line \d+: an array"):
+            ww.Memory().load(file)
+
+
+def test_imported_cases_are_checked_by_their_family_before_a_search_sees_them(tmp_path):
+    memory, other, file = ww.Memory(), ww.Memory(), tmp_path / "a.jsonl"
+    hand_in(memory, map(day, range(2)))
+    memory.export(file)
+    header, first, second, *rest = map(json.loads, file.read_text().splitlines())
+    first["solution"], second["series"] = {"type": "<i4", "shape": [1], "values": [0]}, 2
+    file.write_text("\n".join(map(json.dumps, [header, first, second, *rest])))
+    other.load(file)
+    with pytest.warns(UserWarning, match="case 1 is damaged"):
+        other.solve(day(5))
+
+
 @pytest.mark.parametrize("name", ["format-1.db", "format-1.jsonl"])
 def test_the_files_of_the_first_release_stay_readable(path, name):
     fixture = Path(__file__).with_name(name)
@@ -85,6 +115,7 @@ def test_the_files_of_the_first_release_stay_readable(path, name):
     [
         lambda lines: lines[:-1],
         lambda lines: lines[1:],
+        lambda lines: lines + lines,
         lambda lines: [*lines[:2], "[1, 2]", *lines[2:]],
         lambda lines: [line.replace('"<f8"', '"O"') for line in lines],
         lambda lines: [line.replace("[60,2]", "[1000000000,2]") for line in lines],
@@ -243,6 +274,7 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     before = Path("wellworn.db").read_bytes()
     assert len(json.loads(run("replay", "--last", "2", "--json"))["steps"]) == 2
     assert "is an input" in run("memory", "export", "wellworn.db", code=2)
+    assert "is an input" in run("memory", "export", "wellworn.db-wal", code=2)
     assert Path("wellworn.db").read_bytes() == before
     assert "Solutions improved" in run("refine", "--seconds", "0.1")
     assert "20 cases in 1 series" in run("memory")

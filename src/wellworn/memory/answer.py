@@ -76,8 +76,13 @@ class Answer:
         if outcome.best is not None:
             best, cost = problem.encode(outcome.best), float(problem.evaluate(outcome.best))
         return cls(
-            *(best, cost, "focused" if outcome.focused else "full", habit),
-            *(outcome.features, outcome.lessons, evidence),
+            solution=best,
+            cost=cost,
+            origin="focused" if outcome.focused else "full",
+            habit=habit,
+            features=outcome.features,
+            lessons=outcome.lessons,
+            evidence=evidence,
             proved=outcome.status == "optimal",
             audited=evidence is not None or outcome.lessons is not None,
             helped=len(outcome.helped) + len(outcome.cited),

@@ -37,8 +37,9 @@ class Atlases:
     def catch_up(self) -> None:
         query = """SELECT atlas, id FROM patches WHERE topic = ? AND atlas > ?
                    ORDER BY atlas DESC, id DESC LIMIT 1"""
+        [(atlas, last)] = self._store.rows(query, self._topic, self._after) or [(0, 0)]
         try:
-            self._replay(*(self._store.rows(query, self._topic, self._after) or [(0, 0)])[0])
+            self._replay(atlas, last)
         except MALFORMED:
             self._store.report_damage(f"a patch of the costs ({self._topic})")
 
@@ -84,6 +85,8 @@ class Atlases:
     def _replay(self, atlas: int, last: int) -> None:
         if atlas != self._atlas or last < self._last:
             self._begin(atlas)
+        if last == self._last:
+            return
         query = """SELECT checksum, data FROM patches
                    WHERE topic = ? AND atlas = ? AND id > ? AND id <= ? ORDER BY id"""
         try:
@@ -134,13 +137,17 @@ def _narrowed(values: Array) -> tuple[Array, int]:
     """The values in the fewest bytes that give them back exactly, and their scale."""
     with np.errstate(all="ignore"):
         for dtype, scale in NARROW_FORMS:
-            for tried in values[:32], values:
-                narrow = (np.rint(tried * scale) if scale > 1 else tried).astype(dtype)
-                if not np.array_equal(_scaled(narrow, scale).view(np.int64), tried.view(np.int64)):
-                    break
-            else:
+            if _exactly(values[:32], dtype, scale) is None:  # Most forms fail at once.
+                continue
+            if (narrow := _exactly(values, dtype, scale)) is not None:
                 return narrow, scale
     return values, 1
+
+
+def _exactly(values: Array, dtype: str, scale: int) -> Array | None:
+    narrow = (np.rint(values * scale) if scale > 1 else values).astype(dtype)
+    is_exact = np.array_equal(_scaled(narrow, scale).view(np.int64), values.view(np.int64))
+    return narrow if is_exact else None
 
 
 def _widened(patch: Arrays, count: int) -> Array:

@@ -16,8 +16,8 @@ from wellworn.result import Result
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
-    """A search's outcome, checked, with the answer to store if one is wanted."""
+class CheckedOutcome:
+    """An outcome with its true cost, and with the answer to store if one is wanted."""
 
     outcome: Outcome
     cost: float | None
@@ -26,6 +26,8 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """A problem and what was recalled for it: all that a worker needs."""
+
     problem: Problem[Any]
     experience: Experience
     focus: Focus
@@ -37,7 +39,8 @@ class Attempt:
         require_problem(problem)
         return cls(problem, Experience(), Focus())
 
-    def run(self, options: Options) -> Finding:
+    def run(self, options: Options) -> CheckedOutcome:
+        """Search, and check the solution by code apart from the search."""
         problem = self.problem
         if self.write_seconds and options.seconds is not None:
             options = replace(options, seconds=max(options.seconds - self.write_seconds, 0))
@@ -45,19 +48,22 @@ class Attempt:
         evidence = self.focus.evidence(outcome, options)
         cost = None if outcome.solution is None else float(problem.evaluate(outcome.solution))
         if cost is None or self.write_seconds is None:
-            return Finding(outcome, cost, None)
+            return CheckedOutcome(outcome, cost, None)
         answer = Answer.found(problem, outcome, cost, evidence, options.elapsed)
-        return Finding(outcome, cost, answer)
+        return CheckedOutcome(outcome, cost, answer)
 
     def result(
-        self, finding: Finding, options: Options, cited: list[tuple[Case, float]] | None = None
+        self,
+        checked: CheckedOutcome,
+        options: Options,
+        cited: list[tuple[Case, float]] | None = None,
     ) -> Result[Any]:
-        outcome, experience = finding.outcome, self.experience
+        outcome, experience = checked.outcome, self.experience
         helped = [(experience.cases[i], experience.overlaps[i]) for i in outcome.helped]
         probable = self.focus.backs(outcome)
         return Result(
             solution=outcome.solution,
-            cost=finding.cost,
+            cost=checked.cost,
             status="probably-optimal" if probable else outcome.status,
             bound=outcome.bound,
             confidence=options.confidence if probable else None,
@@ -106,20 +112,20 @@ class Errand:
         write_seconds = fingerprint.write_seconds if remember else None
         self.attempt = Attempt(problem, focus.applied(experience), focus, write_seconds)
 
-    def finish(self, finding: Finding, options: Options) -> Result[Any]:
+    def finish(self, checked: CheckedOutcome, options: Options) -> Result[Any]:
         cited = None
-        if finding.answer is not None:
+        if checked.answer is not None:
             try:
                 with self._cases.opened(write=True):
-                    cited = self._cited(finding.outcome)
-                    self._keep(finding.answer)
+                    cited = self._cited(checked.outcome)
+                    self._keep(checked.answer)
             except StoreError as error:
                 warnings.warn(f"the answer was not stored: {error}", stacklevel=3)
-        if cited is None and finding.outcome.cited:
+        if cited is None and checked.outcome.cited:
             # An answer is worth more than its explanation.
             with suppress(StoreError), self._cases.opened():
-                cited = self._cited(finding.outcome)
-        return self.attempt.result(finding, options, cited)
+                cited = self._cited(checked.outcome)
+        return self.attempt.result(checked, options, cited)
 
     def _keep(self, answer: Answer) -> None:
         cases, recalled = self._cases, self.attempt.experience

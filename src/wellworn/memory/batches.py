@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from typing import Any, TypeAlias
 
 from wellworn.errors import InputError, StoreError
-from wellworn.memory.attempt import Attempt, Errand, Finding
+from wellworn.memory.attempt import Attempt, CheckedOutcome, Errand
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.pool import LocalPool
 from wellworn.options import Options
@@ -21,7 +22,7 @@ from wellworn.result import Result
 MOST_JOBS = 256
 MOST_IN_FLIGHT = 1024
 
-Task: TypeAlias = Callable[[], tuple[Finding, float]]
+Task: TypeAlias = Callable[[], tuple[CheckedOutcome, float]]
 
 
 class Batch:
@@ -41,8 +42,7 @@ class Batch:
         jobs: int | None,
         remember: bool,
     ) -> list[Result[Any]]:
-        pool = LocalPool(_cores() if jobs is None else jobs)
-        if not (isinstance(pool.size, int) and 1 <= pool.size <= MOST_JOBS):
+        if jobs is not None and not (isinstance(jobs, Integral) and 1 <= jobs <= MOST_JOBS):
             raise InputError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs!r}")
         if not isinstance(executor, Executor | None):
             raise InputError("give a concurrent.futures.Executor, such as client.get_executor()")
@@ -58,6 +58,7 @@ class Batch:
             self._work_through(executor.submit, MOST_IN_FLIGHT, retry=True)
             if self._errands:
                 warnings.warn("the executor broke, so local processes take over", stacklevel=3)
+        pool = LocalPool(jobs or _cores())
         try:
             self._work_through(pool.submit, pool.size, retry=False)
         finally:
@@ -95,13 +96,13 @@ class Batch:
     def _finish(self, index: int, future: Future[Any], retry: bool) -> None:
         errand = self._errands[index]
         try:
-            finding, seconds = future.result()
+            checked, seconds = future.result()
         except Exception as error:
             if retry and isinstance(error, BrokenExecutor):
                 return
             result = failure(errand.attempt.problem, error)
         else:
-            result = replace(errand.finish(finding, self._options), seconds=seconds)
+            result = replace(errand.finish(checked, self._options), seconds=seconds)
         del self._errands[index]
         self._report(index, result)
 
@@ -111,7 +112,7 @@ class Batch:
             self._done(index, result)
 
 
-def search(attempt: Attempt, options: Options) -> tuple[Finding, float]:
+def search(attempt: Attempt, options: Options) -> tuple[CheckedOutcome, float]:
     """What a worker runs. The clock starts here."""
     options = replace(options, started=time.perf_counter())
     return attempt.run(options), options.elapsed

@@ -21,7 +21,7 @@ from wellworn.problem import Description, Experience
 
 
 class CaseBase:
-    """All else is called inside `opened`."""
+    """Every other method must be called inside `opened`."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -104,6 +104,7 @@ class CaseBase:
             )
         record.write(self.store)
         self.working.add(id, record.digest, record.kind, record.roster)
+        self.working.hold(record, description)
         self.working.make_room()
         if answer.lessons is not None:
             self.series.learn(record.series, answer.lessons, recalled.lessons)

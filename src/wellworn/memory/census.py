@@ -9,7 +9,7 @@ from wellworn.memory.records import LATEST_TIME
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    """Related cases. All but the first five fields count some of them."""
+    """Related cases, and how many of them are of each sort."""
 
     id: int
     kind: str
@@ -32,23 +32,21 @@ class Series:
 
 def census(cases: CaseBase) -> list[Series]:
     query = """
-        SELECT series, kind, (SELECT label FROM cases WHERE id = newest), *,
-            (SELECT count(*) FROM evidence WHERE series = totals.series)
-        FROM (SELECT series, kind, max(id) AS newest, min(created), max(created), count(*),
-                sum(habit_given > 0), sum(proved > 0), sum(helped > 0),
-                avg(seconds) FILTER (WHERE seconds AND NOT helped),
-                avg(seconds) FILTER (WHERE helped)
+        SELECT series, kind, (SELECT label FROM cases WHERE id = newest), first, last,
+            size, given, proved, helped,
+            (SELECT count(*) FROM evidence WHERE series = totals.series), cold, warm
+        FROM (SELECT series, kind, max(id) AS newest, min(created) AS first, max(created) AS last,
+                count(*) AS size, sum(habit_given > 0) AS given, sum(proved > 0) AS proved,
+                sum(helped > 0) AS helped,
+                avg(seconds) FILTER (WHERE seconds AND NOT helped) AS cold,
+                avg(seconds) FILTER (WHERE helped) AS warm
             FROM cases GROUP BY series) AS totals"""
     with cases.opened():
         rows = cases.store.rows(query)
-    found = []
-    for id, kind, label, _, _, _, first, last, count, given, proved, helped, *rest in rows:
-        cold, warm, audits = rest
-        days = _day(first), _day(last)
-        found.append(
-            Series(id, kind, label, *days, count, given, proved, helped, audits, cold, warm)
-        )
-    return found
+    return [
+        Series(id, kind, label, _day(first), _day(last), *figures)
+        for id, kind, label, first, last, *figures in rows
+    ]
 
 
 def _day(created: float) -> date:

@@ -56,8 +56,9 @@ class Memory:
     ) -> Result[Solution]:
         """Solve with the help of similar cases, and keep the answer unless `remember` is off."""
         options = Options(**keywords)
-        errand = Errand(self._cases, problem, options, remember)
-        return errand.finish(errand.attempt.run(options), options)
+        errand = Errand(self._cases, problem, options, remember)  # Recall.
+        checked = errand.attempt.run(options)  # Search and check.
+        return errand.finish(checked, options)  # Store.
 
     def solve_many(
         self,
@@ -149,7 +150,7 @@ class Memory:
 
     def problems(self, *, last: int | None = None) -> Iterator[Problem[Any]]:
         """The stored problems that can be rebuilt, the oldest first, as `replay` takes them."""
-        from wellworn.memory.refining import stored_problems
+        from wellworn.memory.restoring import stored_problems
 
         return stored_problems(self._cases, last)
 
@@ -160,6 +161,7 @@ class Memory:
             return [key_ids(record.roster, 2**31) for record in found]
 
     def close(self) -> None:
+        """Once this returns, everything stored is on the disk."""
         with self._cases.lock:
             self._cases.store.close()
 

@@ -77,11 +77,9 @@ def _shortfall(known: Calibration) -> str:
     if known.solves >= known.solves_needed:
         return "no region held a good enough solution often enough"
     count = f"{known.solves} of the {known.solves_needed} full solves needed"
-    return (
-        f"audits showed drift, and since then there are {count}"
-        if known.drifted
-        else (f"the evidence is {count}")
-    )
+    if known.drifted:
+        return f"audits showed drift, and since then there are {count}"
+    return f"the evidence is {count}"
 
 
 def _lot(digest: bytes, seed: int) -> float:

@@ -12,10 +12,10 @@ from wellworn.errors import InputError
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.packing import MALFORMED, pack, unpack
 from wellworn.memory.parts import Parts
-from wellworn.memory.records import key_ids, records
+from wellworn.memory.records import find_record, key_ids
+from wellworn.memory.store import AMONG
 
 DAY = 86_400
-AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def cutoff(older_than: object, before: object) -> float:
@@ -40,14 +40,7 @@ def forget(cases: CaseBase, before: float, series: int | None, stop: object, dry
     if not isinstance(series, Integral | None):
         raise InputError(f"a series is a number that `series()` lists, not {series!r}")
     with cases.opened(write=not dry_run):
-        query = """SELECT id, series, roster FROM cases
-                   WHERE created < ? AND series = ifnull(?, series)"""
-        key = None if stop is None else np.array(cases.names.find([str(stop)]), "<i4")
-        doomed = {
-            id: its_series
-            for id, its_series, roster in cases.store.stream(query, before, series and int(series))
-            if key is None or key[0] in np.frombuffer(roster, "<i4", len(roster) // 4)
-        }
+        doomed = _chosen(cases, before, series, stop)
         if dry_run or not doomed:
             return len(doomed)
         cases.store.rows("PRAGMA secure_delete = ON")  # Even if a kill prevents the scrub.
@@ -58,6 +51,17 @@ def forget(cases: CaseBase, before: float, series: int | None, stop: object, dry
     with cases.lock:
         cases.store.scrub()
     return len(doomed)
+
+
+def _chosen(cases: CaseBase, before: float, series: int | None, stop: object) -> dict[int, int]:
+    """The series of each case that meets the conditions, by its id."""
+    query = "SELECT id, series, roster FROM cases WHERE created < ? AND series = ifnull(?, series)"
+    [key] = cases.names.find([str(stop)])
+    return {
+        id: its_series
+        for id, its_series, roster in cases.store.stream(query, before, series and int(series))
+        if stop is None or key in np.frombuffer(roster, "<i4", len(roster) // 4)
+    }
 
 
 def _erase(cases: CaseBase, doomed: dict[int, int]) -> None:
@@ -90,14 +94,14 @@ def _redraw_atlases(cases: CaseBase, patched: list[int]) -> None:
     last_old = store.value("SELECT ifnull(max(id), 0) FROM patches")
     fresh = Parts(store, after=last_old)
     for id in patched:
-        for record in list(records(store, "WHERE id = ?", id)):
-            if not (description := cases.stored_problem(record)):
-                continue
-            listing = unpack(record.problem)
-            ids = key_ids(record.roster, len(cases.names)).tolist()
-            for name, matrix in description.arrays.items():
-                if f"patch:{name}" in listing:
-                    patch = fresh.atlases(record.kind, name).write(ids, matrix)
-                    listing[f"patch:{name}"] = np.array(patch)
-            record._replace(problem=pack(listing)).write(store)
+        record = find_record(store, id)
+        if not (record and (description := cases.stored_problem(record))):
+            continue
+        listing = unpack(record.problem)
+        ids = key_ids(record.roster, len(cases.names)).tolist()
+        for name, matrix in description.arrays.items():
+            if f"patch:{name}" in listing:
+                patch = fresh.atlases(record.kind, name).write(ids, matrix)
+                listing[f"patch:{name}"] = np.array(patch)
+        record._replace(problem=pack(listing)).write(store)
     store.rows("DELETE FROM patches WHERE id <= ?", last_old)

@@ -52,6 +52,5 @@ class Parts:
         return arrays
 
     def _write_part(self, digest: bytes, data: bytes) -> int:
-        return self._store.value(
-            "SELECT id FROM parts WHERE digest = ?", digest
-        ) or self._store.value("INSERT INTO parts VALUES (NULL, ?, ?) RETURNING id", digest, data)
+        known = self._store.value("SELECT id FROM parts WHERE digest = ?", digest)
+        return known or self._store.insert("INSERT INTO parts VALUES (NULL, ?, ?)", digest, data)

@@ -17,6 +17,8 @@ LATEST_TIME = 2**35
 
 
 class Record(NamedTuple):
+    """The columns in the table's order: eleven numbers, three texts and four blobs."""
+
     id: int
     series: int
     created: float
@@ -36,7 +38,9 @@ class Record(NamedTuple):
     origin: Origin
     digest: bytes
     roster: bytes
+    """The numbers of its keys."""
     problem: bytes
+    """Where its arrays are, as `Parts` lists them."""
     answer: bytes
 
     @classmethod
@@ -47,8 +51,8 @@ class Record(NamedTuple):
         return record
 
     def checksum(self) -> int:
-        texts = f"{self.kind}\n{self.label}\n{self.origin}".encode()
-        return zlib.crc32(b"".join([_NUMBERS.pack(*self[:11]), texts, *self[14:]]))
+        numbers, texts, blobs = self[:11], self[11:14], self[14:]
+        return zlib.crc32(b"".join([_NUMBERS.pack(*numbers), "\n".join(texts).encode(), *blobs]))
 
     def case(self, names: int) -> Case:
         features = unpack(self.answer)
@@ -71,6 +75,11 @@ def key_ids(roster: bytes, names: int) -> NDArray[np.int32]:
     if roster and numbers[numbers.argmax()] >= names:
         raise ValueError("a key has no name")
     return numbers.view("<i4")
+
+
+def find_record(store: Store, id: int) -> Record | None:
+    found = list(records(store, "WHERE id = ?", id))
+    return found[0] if found else None
 
 
 def records(store: Store, clause: str = "ORDER BY id", *values: object) -> Iterator[Record]:

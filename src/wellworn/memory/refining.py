@@ -3,30 +3,33 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.memory.answer import Answer, Fingerprint, merged
-from wellworn.memory.attempt import Attempt, Finding
+from wellworn.memory.attempt import Attempt, CheckedOutcome
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus
-from wellworn.memory.packing import MALFORMED
-from wellworn.memory.records import Record, records
+from wellworn.memory.records import Record
+from wellworn.memory.restoring import Restored, restore
 from wellworn.memory.series import EVIDENCE_USED
 from wellworn.options import Options
-from wellworn.problem import RESTORERS, Experience, Problem, relative_gap
+from wellworn.problem import Experience, relative_gap
 
-RECENT_CASES, FORESEEN_CASES = 1024, 16
+RECENT_CASES = 1024
+FORESEEN_CASES = 16
+"""The next problems are taken to be like so many of the newest."""
 FIRST_SECONDS_PER_KEY, FEWEST_SECONDS = 1e-4, 0.01
-AUDIT_SHARE = 1 / 3
+MOST_DOUBLINGS = 40
+AUDIT_SHARE_OF_TIME = 1 / 3
 AUDIT_CONFIDENCE = 0.9
 """Any will do. Asking for one is what makes a family report its evidence."""
 
 
 @dataclass
 class Refinement:
+    """What one call of `Memory.refine` did."""
+
     searches: int = 0
     improved: int = 0
     saving: float = 0.0
@@ -35,28 +38,6 @@ class Refinement:
     skipped: int = 0
     """Cases that cannot be rebuilt, such as those with functions of the user's own."""
     interrupted: bool = False
-
-
-def restored(cases: CaseBase, record: Record) -> tuple[Problem[Any], Fingerprint] | None:
-    """The case's problem, if its family can rebuild exactly that."""
-    if record.kind not in RESTORERS or not (description := cases.stored_problem(record)):
-        return None
-    try:
-        problem = RESTORERS[record.kind](description)
-    except MALFORMED:
-        return None
-    fingerprint = Fingerprint(problem.describe())
-    return (problem, fingerprint) if fingerprint.digest == record.digest else None
-
-
-def stored_problems(cases: CaseBase, last: int | None) -> Iterator[Problem[Any]]:
-    with cases.opened():
-        query = "SELECT id FROM cases ORDER BY id DESC LIMIT ?"
-        ids = cases.store.rows(query, -1 if last is None else last)
-    for (id,) in reversed(ids):
-        with cases.opened():
-            found = [restored(cases, record) for record in _record(cases, id)]
-        yield from (problem for problem, _ in filter(None, found))
 
 
 class Refiner:
@@ -78,7 +59,7 @@ class Refiner:
             unaudited = [id for id, _, audited, _ in recent[:EVIDENCE_USED] if not audited]
             # The order is by lot, for evidence must not be chosen by how a solve went.
             random.Random(self._options.seed).shuffle(unaudited)
-            self._audit(unaudited, self._options.remaining * AUDIT_SHARE)
+            self._audit(unaudited, self._options.remaining * AUDIT_SHARE_OF_TIME)
             if unproved:
                 self._improve(unproved, self._demand([row[0] for row in recent[:FORESEEN_CASES]]))
             self._audit(unaudited, self._options.remaining)
@@ -90,10 +71,10 @@ class Refiner:
     def _demand(self, newest: list[int]) -> dict[int, float]:
         """How much each case will be used, if the next problems are like the newest."""
         demand: dict[int, float] = defaultdict(float)
-        deadline = self._options.remaining * 0.9
+        reserve = self._options.remaining * 0.9
         for id in newest:
-            if self._options.remaining > deadline and (found := self._open(id)):
-                experience = found[-1]
+            if self._options.remaining > reserve and (stored := self._restore(id)):
+                experience = self._recall(stored)
                 for rank, case in enumerate(experience.cases):
                     demand[case.id] += experience.overlaps[rank] / math.sqrt(1 + rank)
         return demand
@@ -101,64 +82,68 @@ class Refiner:
     def _improve(self, tries: dict[int, int], demand: dict[int, float]) -> None:
         """Each further try at a case gets twice the time, and is half as urgent."""
         while tries and self._options.remaining > FEWEST_SECONDS:
-            id = max(tries, key=lambda id: (demand[id] + 0.1) / 2 ** min(tries[id], 40))
-            if not (found := self._open(id)):
+            id = max(tries, key=lambda id: (demand[id] + 0.1) / 2 ** min(tries[id], MOST_DOUBLINGS))
+            if not (stored := self._restore(id)):
                 del tries[id]
                 continue
-            record, problem, fingerprint, experience = found
-            first = FIRST_SECONDS_PER_KEY * len(fingerprint.description.keys)
-            seconds = max(first, record.seconds, FEWEST_SECONDS) * 2 ** min(tries[id], 40)
-            attempt = Attempt(problem, experience, Focus(), fingerprint.write_seconds)
+            first = FIRST_SECONDS_PER_KEY * len(stored.fingerprint.description.keys)
+            seconds = max(first, stored.record.seconds, FEWEST_SECONDS)
+            seconds *= 2 ** min(tries[id], MOST_DOUBLINGS)
             tries[id] += 1
-            finding = self._search(attempt, record, seconds, None)
-            self._revise(record, fingerprint, finding, None)
-            if finding.outcome.status == "optimal":
+            checked = self._search(stored, self._recall(stored), seconds, is_audit=False)
+            self._revise(stored, checked, None)
+            if checked.outcome.status == "optimal":
                 del tries[id]
 
     def _audit(self, waiting: list[int], seconds: float) -> None:
-        end = self._options.remaining - seconds
-        while waiting and (left := self._options.remaining - end) > FEWEST_SECONDS:
-            if not (found := self._open(waiting.pop())):
-                continue
-            record, problem, fingerprint, experience = found
-            focus = Focus(wants_evidence=True)
-            earlier = focus.applied(_as_before(experience, record))
-            attempt = Attempt(problem, earlier, focus, fingerprint.write_seconds)
-            finding = self._search(attempt, record, left, AUDIT_CONFIDENCE)
-            in_time = self._options.remaining - end > FEWEST_SECONDS
-            self._revise(record, fingerprint, finding, earlier if in_time else None)
+        reserve = self._options.remaining - seconds
+        while waiting and (left := self._options.remaining - reserve) > FEWEST_SECONDS:
+            if stored := self._restore(waiting.pop()):
+                earlier = _as_before(self._recall(stored), stored.record)
+                checked = self._search(stored, earlier, left, is_audit=True)
+                in_time = self._options.remaining - reserve > FEWEST_SECONDS
+                counts = in_time and not checked.outcome.interrupted
+                self._revise(stored, checked, earlier if counts else None)
 
-    def _open(self, id: int) -> tuple[Record, Problem[Any], Fingerprint, Experience] | None:
+    def _restore(self, id: int) -> Restored | None:
         with self._cases.opened():
-            for record in _record(self._cases, id):
-                if found := restored(self._cases, record):
-                    return record, *found, self._cases.recall(found[1])
-        self._unusable.add(id)
-        return None
+            stored = restore(self._cases, id)
+        if stored is None:
+            self._unusable.add(id)
+        return stored
+
+    def _recall(self, stored: Restored) -> Experience:
+        with self._cases.opened():
+            return self._cases.recall(stored.fingerprint)
 
     def _search(
-        self, attempt: Attempt, record: Record, seconds: float, confidence: float | None
-    ) -> Finding:
+        self, stored: Restored, experience: Experience, seconds: float, *, is_audit: bool
+    ) -> CheckedOutcome:
+        record, problem, fingerprint = stored
         seed = random.Random(f"{self._options.seed} {record.id} {record.refined}").getrandbits(31)
-        seconds = max(min(seconds, self._options.remaining), 0)
-        return attempt.run(
-            Options(seconds, seed, confidence=confidence, threads=self._options.threads)
+        options = Options(
+            seconds=max(min(seconds, self._options.remaining), 0),
+            seed=seed,
+            confidence=AUDIT_CONFIDENCE if is_audit else None,
+            threads=self._options.threads,
         )
+        focus = Focus(wants_evidence=is_audit)
+        attempt = Attempt(problem, focus.applied(experience), focus, fingerprint.write_seconds)
+        return attempt.run(options)
 
-    def _revise(
-        self, record: Record, problem: Fingerprint, finding: Finding, audit: Experience | None
-    ) -> None:
-        cases, answer = self._cases, finding.answer
+    def _revise(self, stored: Restored, checked: CheckedOutcome, audit: Experience | None) -> None:
+        """`audit` is what a finished audit was given to see."""
+        cases, answer, problem = self._cases, checked.answer, stored.fingerprint
         self._report.searches += 1
         if answer is not None:
             with cases.opened(write=True):
                 # Another process may have replaced or forgotten the case meanwhile.
-                if same := cases.working.same(record.digest, problem.description):
-                    counts = audit is not None and not finding.outcome.interrupted
-                    if audit and counts and not same[0].audited:
-                        self._learn(same[0].series, answer, audit)
-                    self._rewrite(same[0], answer, problem, counts)
-        if finding.outcome.interrupted:
+                if same := cases.working.same(problem.digest, problem.description):
+                    record, _ = same
+                    if audit and not record.audited:
+                        self._learn(record.series, answer, audit)
+                    self._rewrite(record, answer, problem, audited=audit is not None)
+        if checked.outcome.interrupted:
             raise KeyboardInterrupt
 
     def _learn(self, series: int, answer: Answer, basis: Experience) -> None:
@@ -184,10 +169,6 @@ class Refiner:
         if (gain := relative_gap(revised.cost, record.cost)) > 1e-12:
             self._report.improved += 1
             self._report.saving += gain
-
-
-def _record(cases: CaseBase, id: int) -> list[Record]:
-    return list(records(cases.store, "WHERE id = ?", id))
 
 
 def _as_before(experience: Experience, record: Record) -> Experience:

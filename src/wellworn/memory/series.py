@@ -60,11 +60,9 @@ class SeriesRecords:
     def add_evidence(self, series: int, evidence: Evidence) -> None:
         regions = zip(evidence.radii, evidence.gaps, strict=True)
         data = np.array([pair for pair in regions if not any(map(isnan, pair))], "<f8").tobytes()
-        self._store.rows(
-            """INSERT INTO evidence VALUES (
-               ?1, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?1), ?2, ?3)""",
-            *(series, crc32(data), data),
-        )
+        query = """INSERT INTO evidence VALUES (
+                   ?1, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?1), ?2, ?3)"""
+        self._store.rows(query, series, crc32(data), data)
         if series in self._evidence:
             self._evidence[series].append(_evidence(data))
             self.calibration.cache_clear()

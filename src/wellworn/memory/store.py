@@ -1,25 +1,22 @@
-"""The SQLite file: its schema, its transactions and its rows. docs/memory.md has the format."""
+"""The SQLite file: its schema, transactions and rows. docs/memory-format.md describes it."""
 
 import os
 import sqlite3
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from wellworn.errors import StoreError
+from wellworn.memory.journal import BUSY_SECONDS, Journal
 
 APPLICATION_ID = int.from_bytes(b"WELW")
 VERSION = 1
-BUSY_SECONDS = 60
-
-# A write-ahead log spares each write its syncs, but it breaks on network drives and in read-only
-# folders. So only a busy writer on a local disk turns it on, and the last to close turns it off.
-WRITES_BEFORE_LOG = 16
-LOG_BYTES = 2_000_000
-LOCAL_DISKS = {"ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay"}
+FAILURES = sqlite3.Error, OverflowError, UnicodeError
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes `str` of a list of ids, however long."""
 
 SCHEMA = (
     "CREATE TABLE edits (removals INTEGER NOT NULL, revisions INTEGER NOT NULL) STRICT",
@@ -62,32 +59,37 @@ class Store:
         self.name = "the memory" if path is None else str(path)
         self.path = None if path is None else path.resolve()
         self._unwritable: StoreError | None = None
-        self._writes = 0
-        self._log: Path | None = None
+        self._journal = self.path and Journal(self.path, self.value)
         try:
             self._open(self.path or address)
         except StoreError as error:
             if not self._has_no_room():
                 raise
+            self._journal = None
             self._open(":memory:")  # Answers matter more than storing them.
             self._unwritable = error
 
     def close(self) -> None:
-        with suppress(StoreError):  # Another process may still use the log.
-            if self.value("PRAGMA journal_mode") == "wal":
-                self._switch_journal("DELETE")
-        self._connection.close()
+        journal, self._journal = self._journal, None
+        with closing(self._connection):
+            if journal:
+                journal.close()
 
     def rows(self, query: str, *values: object) -> list[Any]:
         try:  # Every solve passes here, and a context manager costs more than the query.
             return self._connection.execute(query, values).fetchall()
-        except (sqlite3.Error, OverflowError, UnicodeError) as error:
+        except FAILURES as error:
             raise StoreError(f"{self.name}: {error}") from error
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
+
+    def insert(self, query: str, *values: object) -> int:
+        """The id of the new row. RETURNING would build a temporary table for it."""
+        with self._translated():
+            return self._connection.execute(query, values).lastrowid or 0
 
     def stream(self, query: str, *values: object) -> Iterator[Any]:
         with self._translated():
@@ -111,9 +113,8 @@ class Store:
                 yield
         except sqlite3.Error as error:
             raise StoreError(f"{self.name}: {error}") from error
-        if write and self.path:
-            with suppress(StoreError, OSError):  # The write stands, whatever becomes of the log.
-                self._tend_log(self.path)
+        if write and self._journal:
+            self._journal.after_write()
 
     def snapshot(self) -> Self:
         """A private copy that vanishes when closed, for long reads that must block no writer."""
@@ -151,6 +152,7 @@ class Store:
         )
         if not self.value(blank):
             return
+        # Another program may have made it, or another of our processes just now.
         if self.path and self.value("PRAGMA page_count") and self.value(blank):
             raise StoreError(f"{self.name} is a database, but not a wellworn memory")
         with self.transaction(write=True):
@@ -186,43 +188,9 @@ class Store:
         except OSError:
             return False
 
-    def _tend_log(self, path: Path) -> None:
-        self._writes += 1
-        if self._log:
-            if self._log.stat().st_size > LOG_BYTES:
-                self.rows("PRAGMA wal_checkpoint(RESTART)")
-        elif self.value("PRAGMA journal_mode") == "wal" or (
-            self._writes % WRITES_BEFORE_LOG == 0
-            and _is_local(path)
-            and self._switch_journal("WAL") == "wal"
-        ):
-            self.rows("PRAGMA synchronous = NORMAL")
-            self.rows("PRAGMA wal_autocheckpoint = 0")  # Ours hold the writer's lock as they run.
-            self.rows(f"PRAGMA journal_size_limit = {LOG_BYTES}")
-            self._log = path.with_name(f"{path.name}-wal")
-
-    def _switch_journal(self, mode: str) -> str:
-        """Only if nobody is in the way."""
-        self.rows("PRAGMA busy_timeout = 0")
-        try:
-            return self.value(f"PRAGMA journal_mode = {mode}")
-        finally:
-            self.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
-
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, UnicodeError) as error:
+        except FAILURES as error:
             raise StoreError(f"{self.name}: {error}") from error
-
-
-def _is_local(path: Path) -> bool:
-    """Only Linux tells. Elsewhere this raises OSError."""
-    mounts = Path("/proc/self/mountinfo").read_text(errors="replace").splitlines()
-    device = path.stat().st_dev
-    return any(
-        line.split()[2] == f"{os.major(device)}:{os.minor(device)}"
-        and line.partition(" - ")[2].split()[0] in LOCAL_DISKS
-        for line in mounts
-    )

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, defaultdict
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,12 +11,16 @@ from wellworn.memory.index import Match, OverlapIndex
 from wellworn.memory.names import Names
 from wellworn.memory.packing import MALFORMED
 from wellworn.memory.records import Record, key_ids, records
-from wellworn.memory.store import Store
+from wellworn.memory.store import AMONG, Store
 from wellworn.problem import Array, Case, Description
 
-MOST_CASES, MOST_KEYS, SHELF = 1024, 1_000_000, 32
+MOST_CASES, MOST_KEYS = 1024, 1_000_000
+SHELF = 32
+"""How many cases are archived at a time."""
 ARCHIVE_PICKS = 8
 CACHED_BYTES, BYTES_PER_CASE = 32_000_000, 12_000
+
+Loaded: TypeAlias = tuple[Record, Case]
 
 
 class WorkingSet:
@@ -32,7 +37,8 @@ class WorkingSet:
         self.clear_cache()
 
     def clear_cache(self) -> None:
-        self._cache: OrderedDict[int, tuple[Record, Case] | None] = OrderedDict()
+        self._cache: OrderedDict[int, Loaded | None] = OrderedDict()
+        """None stands for a case that is gone or damaged."""
         self._cached_bytes = 0
 
     def catch_up(self) -> None:
@@ -57,6 +63,11 @@ class WorkingSet:
         self._members[digest] = id, kind, roster
         self._keys += len(roster) // 4
 
+    def hold(self, record: Record, description: Description) -> None:
+        """Cache a case that was just written, since the next problem is likely to recall it."""
+        self._admit(record, description)
+        self._trim_cache()
+
     def make_room(self) -> None:
         """Archive the oldest cases, if there are too many."""
         size = len(self._members)
@@ -69,7 +80,7 @@ class WorkingSet:
         member = self._members.get(digest)
         return member[0] if member else self.archive.find(digest)
 
-    def same(self, digest: bytes, description: Description) -> tuple[Record, Case] | None:
+    def same(self, digest: bytes, description: Description) -> Loaded | None:
         if (id := self.find(digest)) is None:
             return None
         found = self._load([id], description).get(id)
@@ -105,39 +116,38 @@ class WorkingSet:
                 matches.append((shared / (len(case.key_ids) + len(description.keys) - shared), id))
         return matches
 
-    def _load(self, ids: list[int], description: Description) -> dict[int, tuple[Record, Case]]:
+    def _load(self, ids: list[int], description: Description) -> dict[int, Loaded]:
         """Those of the cases that exist, are sound and are of the description's kind."""
         cache, kind = self._cache, description.kind
         if missing := [id for id in ids if id not in cache]:
-            cache.update(dict.fromkeys(missing))
-            self._cached_bytes += BYTES_PER_CASE * len(missing)
-            try:
-                clause = "WHERE id IN (SELECT value FROM json_each(?))"
-                for record in records(self._store, clause, str(missing)):
+            found = list(records(self._store, f"WHERE id {AMONG}", str(missing)))
+            for id in set(missing).difference(record.id for record in found):
+                self._cache_entry(id, None)
+            for record in found:
+                if record.kind == kind:  # Only its own family can tell whether it is sound.
                     self._admit(record, description)
-            except BaseException:
-                self.clear_cache()
-                raise
-        loaded = {id: found for id in ids if (found := cache.get(id)) and found[0].kind == kind}
-        while self._cached_bytes > CACHED_BYTES:
-            _, dropped = cache.popitem(last=False)
-            self._cached_bytes -= BYTES_PER_CASE + (_size(dropped[0]) if dropped else 0)
+        loaded = {id: entry for id in ids if (entry := cache.get(id)) and entry[0].kind == kind}
+        self._trim_cache()
         return loaded
 
     def _admit(self, record: Record, description: Description) -> None:
-        if record.kind != description.kind:  # Only its own family can tell whether it is sound.
-            del self._cache[record.id]
-            self._cached_bytes -= BYTES_PER_CASE
-            return
         try:
             case = record.case(len(self._names))
             if description.accepts and not description.accepts(case):
                 raise ValueError("its family does not accept it")
         except MALFORMED:
             self._store.report_damage(f"case {record.id}")
+            self._cache_entry(record.id, None)
         else:
-            self._cache[record.id] = record, case
-            self._cached_bytes += _size(record)
+            self._cache_entry(record.id, (record, case))
+
+    def _cache_entry(self, id: int, entry: Loaded | None) -> None:
+        self._cache[id] = entry
+        self._cached_bytes += _size(entry)
+
+    def _trim_cache(self) -> None:
+        while self._cached_bytes > CACHED_BYTES:
+            self._cached_bytes -= _size(self._cache.popitem(last=False)[1])
 
     def _release_archived(self) -> None:
         for digest in [d for d, (id, _, _) in self._members.items() if id <= self.archive.last]:
@@ -149,5 +159,5 @@ class WorkingSet:
         self._keys -= len(roster) // 4
 
 
-def _size(record: Record) -> int:
-    return len(record.roster) + len(record.answer)
+def _size(entry: Loaded | None) -> int:
+    return BYTES_PER_CASE + (len(entry[0].roster) + len(entry[0].answer) if entry else 0)
