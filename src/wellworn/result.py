@@ -89,3 +89,10 @@ class Result(Generic[Solution]):
         if not hasattr(self.problem, "tabulate"):
             return f"{summary}<pre>{html.escape(reprlib.repr(self.solution))}</pre>"
         return summary + html_table(self.table(), ROWS_SHOWN)
+
+
+def finished(result: Result[Solution]) -> Result[Solution]:
+    """A solve takes Ctrl-C as a request for its best so far, but a loop of solves has to stop."""
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return result

@@ -98,9 +98,9 @@ def _tail(sites: int, stops: int, shared: int, step: int) -> Decimal:
     total = term = (ways - _log_choose(sites, stops)).exp()
     while term > total * _NEGLIGIBLE:
         lower = min(shared, shared + step)
-        rise = (stops - lower) ** 2, (lower + 1) * (others - stops + lower + 1)
-        numerator, denominator = rise[::step]
-        term = term * numerator / denominator
+        # The chance of one more than `lower` stands to that of `lower` as these two do.
+        above, below = (stops - lower) ** 2, (lower + 1) * (others - stops + lower + 1)
+        term = term * above / below if step > 0 else term * below / above
         total += term
         shared += step
     return total

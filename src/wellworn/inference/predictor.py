@@ -45,9 +45,15 @@ class Predictor:
 
     @classmethod
     def blank(cls, solution_measure: Measure, problem_measure: Measure | None = None) -> Self:
-        none, hypothesis = np.empty(0), Hypothesis.blank(STEPS)
         return cls(
-            solution_measure, problem_measure, none, none, none, none, hypothesis, np.ones(1)
+            solution_measure,
+            problem_measure,
+            problems=np.empty(0),
+            solutions=np.empty(0),
+            tags=np.empty(0),
+            weights=np.empty(0),
+            hypothesis=Hypothesis.blank(STEPS),
+            spread=np.ones(1),
         )
 
     @classmethod

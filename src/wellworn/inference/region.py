@@ -30,7 +30,7 @@ class Region:
 
     def box(self) -> tuple[Array, Array]:
         """The corners of a box around the region, which is the region itself if `is_box`."""
-        if self.measure is not max_norm or not len(self.centres):
+        if not (self.is_box and len(self.centres)):
             return self.lower, self.upper
         reach = max_norm_reach(self.levels).astype(np.int64)
         columns = np.ascontiguousarray(self.centres.T)  # NumPy reduces long rows much faster.

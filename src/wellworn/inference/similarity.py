@@ -27,7 +27,7 @@ def hamming(rows: Array, vector: Array) -> Array:
     return (rows == vector).mean(axis=-1)
 
 
-def weighted(weights: Array) -> Measure:
+def weighted_max(weights: Array) -> Measure:
     """1 - the largest weighted difference, or 0 past that."""
     return lambda rows, vector: np.maximum(1 - (np.abs(rows - vector) * weights).max(axis=-1), 0)
 

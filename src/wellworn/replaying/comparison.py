@@ -3,17 +3,17 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from wellworn.errors import InputError
 from wellworn.memory import Memory, solve
+from wellworn.memory.attempt import require_problem
 from wellworn.options import Options
 from wellworn.problem import Problem, relative_gap
 from wellworn.replaying.verdict import PATIENCE, Replay, Step
-from wellworn.result import Result
+from wellworn.result import Result, finished
 
 COMPARED_PLANS = 64
 HALVINGS = 10
@@ -29,52 +29,84 @@ def replay(
 
     No file is opened. `done` is called after each problem, and Ctrl-C keeps the steps so far.
     """
-    options = Options(**keywords)
+    confidence = Options(**keywords).confidence
     steps: list[Step] = []
-    earlier: deque[tuple[str, set[str], Any, Any]] = deque(maxlen=COMPARED_PLANS)
-    with Memory() as memory, suppress(KeyboardInterrupt):
-        for problem in problems:
-            rival = _Side(solve, problem, keywords, options.tolerance)
-            description = problem.describe()
-            if not steps or description.kind != earlier[0][0]:
-                rival.solve(options.seconds)  # Neither side should pay for imports.
-            quickest = None
-            if options.confidence is None:
-                # A search goes on long after its last gain, so this side is hurried too.
-                own = _Side(
-                    partial(memory.solve, remember=False), problem, keywords, options.tolerance
-                )
-                if (trial := own.solve(options.seconds)).status == "feasible":
-                    quickest = own.time_to_match(trial, trial)
-            stored = _finished(memory.solve(problem, **keywords))
-            seconds, warm = quickest or (stored.seconds, stored)
-            level = rival.solve(warm.seconds)
+    with Memory() as memory:
+        contest = _Contest(memory, keywords)
+        try:
+            for number, problem in enumerate(problems, 1):
+                steps.append(contest.step(problem, number))
+                if done:
+                    done(steps[-1])
+        except KeyboardInterrupt:
+            return Replay(steps, confidence, interrupted=True)
+    if not steps:
+        raise InputError("there are no problems to replay")
+    return Replay(steps, confidence)
 
-            keys = set(description.keys)
-            kin = [entry for entry in earlier if entry[0] == description.kind and entry[1] & keys]
-            usual = max(kin, key=lambda e: len(e[1] & keys) / len(e[1] | keys), default=None)
-            earlier.appendleft((description.kind, keys, stored.solution, level.solution))
-            cold_seconds, closest = rival.time_to_match(warm, level)
-            step = Step(
-                label=description.label or str(len(steps) + 1),
-                cases=len(warm.helped),
-                seconds=seconds,
-                cost=warm.cost,
-                cold_seconds=cold_seconds,
-                matched=rival.matches(closest, warm),
-                cold_cost=level.cost,
-                cold_excess=rival.excess(level, warm),
-                kept=usual and agreement(usual[2], stored.solution),
-                cold_kept=usual and agreement(usual[3], level.solution),
-                covered=rival.covers(warm),
-            )
-            steps.append(step)
-            if done:
-                done(step)
-        if not steps:
-            raise InputError("there are no problems to replay")
-        return Replay(steps, options.confidence)
-    return Replay(steps, options.confidence, interrupted=True)
+
+class _Plans(NamedTuple):
+    """The two sides' solutions of one problem."""
+
+    kind: str
+    keys: set[str]
+    warm: Any
+    cold: Any
+
+
+class _Contest:
+    """The engine with a growing memory, against itself with none."""
+
+    def __init__(self, memory: Memory, keywords: dict[str, Any]) -> None:
+        self._memory, self._keywords = memory, keywords
+        self._options = Options(**keywords)
+        self._earlier: deque[_Plans] = deque(maxlen=COMPARED_PLANS)
+        """The newest first."""
+
+    def step(self, problem: Problem[Any], number: int) -> Step:
+        require_problem(problem)
+        description = problem.describe()
+        cold = _Side(solve, problem, self._keywords, description.maximize)
+        if not self._earlier or description.kind != self._earlier[0].kind:
+            cold.solve(self._options.seconds)  # Neither side should pay for imports.
+        hurried = self._hurried(problem, description.maximize)
+        stored = finished(self._memory.solve(problem, **self._keywords))
+        seconds, warm = hurried or (stored.seconds, stored)
+        at_equal_time = cold.solve(warm.seconds)
+        cold_seconds, closest = cold.time_to_match(warm, at_equal_time)
+
+        keys = set(description.keys)
+        today = _Plans(description.kind, keys, stored.solution, at_equal_time.solution)
+        usual = self._most_like(today)
+        self._earlier.appendleft(today)
+        return Step(
+            label=description.label or str(number),
+            cases=len(warm.helped),
+            seconds=seconds,
+            cost=warm.cost,
+            cold_seconds=cold_seconds,
+            matched=cold.matches(closest, warm),
+            cold_cost=at_equal_time.cost,
+            cold_excess=cold.excess(at_equal_time, warm),
+            kept=agreement(usual.warm, today.warm) if usual else None,
+            cold_kept=agreement(usual.cold, today.cold) if usual else None,
+            covered=cold.covers(warm),
+        )
+
+    def _hurried(self, problem: Problem[Any], maximize: bool) -> tuple[float, Result[Any]] | None:
+        """A search goes on long after its last gain, so the side with memory is hurried too."""
+        if self._options.confidence is not None:
+            return None
+        warm = _Side(partial(self._memory.solve, remember=False), problem, self._keywords, maximize)
+        trial = warm.solve(self._options.seconds)
+        return warm.time_to_match(trial, trial) if trial.status == "feasible" else None
+
+    def _most_like(self, today: _Plans) -> _Plans | None:
+        def overlap(plans: _Plans) -> float:
+            return len(plans.keys & today.keys) / len(plans.keys | today.keys)
+
+        kin = [old for old in self._earlier if old.kind == today.kind and old.keys & today.keys]
+        return max(kin, key=overlap, default=None)
 
 
 class _Side:
@@ -85,36 +117,38 @@ class _Side:
         solver: Callable[..., Result[Any]],
         problem: Problem[Any],
         keywords: dict[str, Any],
-        tolerance: float,
+        maximize: bool,
     ) -> None:
-        if not hasattr(problem, "search"):
-            raise InputError(f"expected problems, such as tours, not a {type(problem).__name__}")
-        self._problem, self._keywords, self._tolerance = problem, keywords, tolerance
-        self._solver = solver
-        self._sign = -1 if problem.describe().maximize else 1
+        self._solver, self._problem, self._keywords = solver, problem, keywords
+        self._tolerance = Options(**keywords).tolerance
+        self._sign = -1 if maximize else 1
 
     def solve(self, seconds: float | None, confidence: float | None = None) -> Result[Any]:
         changed: dict[str, Any] = {"seconds": seconds, "confidence": confidence}
-        return _finished(self._solver(self._problem, **self._keywords | changed))
+        return finished(self._solver(self._problem, **self._keywords | changed))
 
     def excess(self, result: Result[Any], other: Result[Any]) -> float:
         """How much worse the first is, as a share. Having no solution is infinitely worse."""
-        if result.cost is None or other.cost is None:
-            return 0.0 if result.cost == other.cost else math.inf * (-1) ** (other.cost is None)
+        if result.cost == other.cost:
+            return 0.0
+        if result.cost is None:
+            return math.inf
+        if other.cost is None:
+            return -math.inf
         gap = relative_gap(result.cost, other.cost)
-        return math.copysign(gap, self._sign * (result.cost - other.cost)) + 0.0
+        return math.copysign(gap, self._sign * (result.cost - other.cost))
 
     def time_to_match(self, goal: Result[Any], first: Result[Any]) -> tuple[float, Result[Any]]:
         """The time for as good an answer, by doubling or halving, and the run that tells."""
         last, limit = first, goal.seconds
-        is_level = self.matches(first, goal)
-        for _ in range(HALVINGS if is_level else round(math.log2(PATIENCE))):
-            if is_level and not limit / 2 < last.seconds < 2 * limit:
+        first_matches = self.matches(first, goal)
+        for _ in range(HALVINGS if first_matches else round(math.log2(PATIENCE))):
+            if first_matches and not limit / 2 < last.seconds < 2 * limit:
                 break  # It ended by itself, or it cannot be quicker.
-            limit *= 0.5 if is_level else 2
+            limit *= 0.5 if first_matches else 2
             latest = self.solve(limit)
-            if self.matches(latest, goal) != is_level:
-                good, bad = (last, latest) if is_level else (latest, last)
+            if self.matches(latest, goal) != first_matches:
+                good, bad = (last, latest) if first_matches else (latest, last)
                 if good.status == "optimal":
                     return good.seconds, good
                 return math.sqrt(good.seconds * min(bad.seconds, good.seconds)), good
@@ -156,9 +190,3 @@ def _legs(plan: list[Any], other: list[Any]) -> list[tuple[str, str]]:
 def _routes(plan: list[Any]) -> list[list[str]]:
     routes = plan if plan and isinstance(plan[0], list) else [plan]
     return [list(map(str, route)) for route in routes]
-
-
-def _finished(result: Result[Any]) -> Result[Any]:
-    if result.interrupted:
-        raise KeyboardInterrupt
-    return result

@@ -97,36 +97,10 @@ class Replay:
         }
 
     def verdict(self) -> str:
-        later, lines = self._later, ["The replay was interrupted."] * self.interrupted
-        if len(later) < FEWEST_STEPS:
-            lines.append(f"Too few problems to tell: give {2 * FEWEST_STEPS} or more.")
-        elif self.helps:
-            lines.append("Memory helps on these problems.")
-        elif self.speedup >= WORTHWHILE and any(step.cases for step in later):
-            lines.append("Memory does not help clearly on these problems: it could be chance.")
-        else:
-            lines.append("Memory does not help on these problems.")
-        if not later:
-            return "\n".join(lines)
-        unmatched = sum(not step.matched for step in later)
-        lines += [
-            f"Without memory, over the last {len(later)}:",
-            f"  equal quality took {self.speedup:.2g} times as long"
-            + f" (never reached in {unmatched}, which count as {PATIENCE})" * bool(unmatched),
-            f"  at equal time the answers were {abs(self.cold_excess):.2%} "
-            + ("better" if self.cold_excess < 0 else "worse"),
-        ]
-        kept, cold_kept = _mean(s.kept for s in later), _mean(s.cold_kept for s in later)
-        if kept is not None and cold_kept is not None:
-            lines.append(f"  plans kept {cold_kept:.0%} of the usual one, against {kept:.0%}")
-        claims = sum(step.covered is not None for step in self.steps)
-        if self.confidence is None:
-            lines.append("Observed coverage: nothing was claimed, as no confidence was asked for.")
-        elif claims:
-            claim = f"{claims} claims at {self.confidence:.0%}"
-            lines.append(f"Observed coverage: {self.coverage:.0%} of {claim}.")
-        else:
-            lines.append("Observed coverage: the evidence never sufficed for a claim.")
+        lines = ["The replay was interrupted."] if self.interrupted else []
+        lines.append(self._conclusion())
+        if self.steps:
+            lines += [*self._comparison(), f"Observed coverage: {self._claims()}."]
         return "\n".join(lines)
 
     def plot(self, axes: Any = None) -> Any:
@@ -148,6 +122,37 @@ class Replay:
 
     def _repr_html_(self) -> str:
         return f"{html_table(self.curve())}<pre>{html.escape(self.verdict())}</pre>"
+
+    def _conclusion(self) -> str:
+        if len(self._later) < FEWEST_STEPS:
+            return f"Too few problems to tell: give {2 * FEWEST_STEPS} or more."
+        if self.helps:
+            return "Memory helps on these problems."
+        if self.speedup >= WORTHWHILE and any(step.cases for step in self._later):
+            return "Memory does not help clearly on these problems: it could be chance."
+        return "Memory does not help on these problems."
+
+    def _comparison(self) -> list[str]:
+        later = self._later
+        unmatched = sum(not step.matched for step in later)
+        caveat = f" (never reached in {unmatched}, which count as {PATIENCE})" if unmatched else ""
+        direction = "better" if self.cold_excess < 0 else "worse"
+        lines = [
+            f"Without memory, over the last {len(later)}:",
+            f"  equal quality took {self.speedup:.2g} times as long{caveat}",
+            f"  at equal time the answers were {abs(self.cold_excess):.2%} {direction}",
+        ]
+        kept, cold_kept = _mean(s.kept for s in later), _mean(s.cold_kept for s in later)
+        if kept is not None and cold_kept is not None:
+            lines.append(f"  plans kept {cold_kept:.0%} of the usual one, against {kept:.0%}")
+        return lines
+
+    def _claims(self) -> str:
+        if self.confidence is None:
+            return "nothing was claimed, as no confidence was asked for"
+        if claims := sum(step.covered is not None for step in self.steps):
+            return f"{self.coverage:.0%} of {claims} claims at {100 * self.confidence:g}%"
+        return "the evidence never sufficed for a claim"
 
     @property
     def _later(self) -> Sequence[Step]:

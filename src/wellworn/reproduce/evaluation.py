@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from wellworn.memory import Memory, solve
 from wellworn.reproduce.exhibit import Exhibit, Row, Size
-from wellworn.reproduce.world import BASELINE, COLD, WARM, World, compare, finished, solvers
+from wellworn.reproduce.world import BASELINE, COLD, WARM, World, compare, solvers
+from wellworn.result import finished
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

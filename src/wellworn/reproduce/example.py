@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from wellworn.memory import Memory, solve
 from wellworn.reproduce.exhibit import Exhibit
-from wellworn.reproduce.world import World, finished
+from wellworn.reproduce.world import World
+from wellworn.result import finished
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,11 +10,11 @@ import numpy as np
 from wellworn.configuration import Catalogue, Configuration
 from wellworn.inference.hypothesis import Hypothesis, global_risk, local_risk
 from wellworn.inference.region import Region
-from wellworn.inference.similarity import max_norm, weighted
+from wellworn.inference.similarity import max_norm, weighted_max
 from wellworn.memory import solve
 from wellworn.problem import Array
 from wellworn.reproduce.exhibit import Exhibit, Row, Size
-from wellworn.reproduce.world import finished
+from wellworn.result import finished
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,7 +60,7 @@ class _Orders:
         self.optima = np.array([list(result.solution.values()) for result in results])
         self.bounds = np.zeros(len(PRICES), np.int64), self.optima.max(axis=0)
         self.steps = largest + 1  # One for each distance that two demands can have.
-        self.measure = weighted(np.full(len(OFFERS), 1 / largest))
+        self.measure = weighted_max(np.full(len(OFFERS), 1 / largest))
 
     def trial(self, rng: np.random.Generator) -> Iterator[Array]:
         """States and correctness from one random memory, by count of examples and profile."""

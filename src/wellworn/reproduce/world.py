@@ -10,7 +10,7 @@ import numpy as np
 from wellworn.memory import Memory, solve
 from wellworn.problem import Array
 from wellworn.reproduce.exhibit import Row
-from wellworn.result import Result
+from wellworn.result import Result, finished
 from wellworn.tours import Tour
 
 SIDE = 100
@@ -65,18 +65,8 @@ def compare(methods: Mapping[str, Solver], targets: Sequence[Tour]) -> list[Row]
 
 
 def _measure(solver: Solver, targets: Sequence[Tour]) -> tuple[Array, float]:
-    """Each target's length, and the mean time.
-
-    A memory reuses its last recall, so methods must not take turns on one target.
-    """
+    """Each target's length, and the mean time."""
     finished(solver(targets[-1]))  # Imports are no part of a method's time.
     results = [finished(solver(target)) for target in targets]
     seconds = fmean(result.seconds for result in results)
     return np.array([result.cost for result in results]), seconds
-
-
-def finished(result: Result[Any]) -> Result[Any]:
-    """A solve takes Ctrl-C as a request for its best so far, but an experiment has to stop."""
-    if result.interrupted:
-        raise KeyboardInterrupt
-    return result

@@ -65,12 +65,9 @@ class FocusedSearch:
         except KeyboardInterrupt:
             self.interrupted = True
         found = bool(self.walk.optima)
-        statuses: tuple[Status, Status] = (
-            ("infeasible", "optimal") if self.proved else ("unknown", "feasible")
-        )
         return Outcome(
             self.walk.optima[0] if found else None,
-            statuses[found],
+            self._status,
             bound=self.walk.best if self.proved and found else None,
             notes=self._notes(),
             cited=self.forecast.cited(),
@@ -81,18 +78,24 @@ class FocusedSearch:
         )
 
     @property
+    def _status(self) -> Status:
+        if self.walk.optima:
+            return "optimal" if self.proved else "feasible"
+        return "infeasible" if self.proved else "unknown"
+
+    @property
     def _is_over(self) -> bool:
         return self.proved or self.focused or self.interrupted
 
     def _start_from_same_case(self) -> None:
-        if (same := self.experience.same) and (
-            state := tuple(same.solution.tolist())
-        ) in self.whole:
-            self.walk.cost(state)
+        if same := self.experience.same:
+            state = tuple(same.solution.tolist())
+            if state in self.whole:
+                self.walk.cost(state)
 
     def _search_exactly(self, method: Method) -> None:
         walk, limit = self.walk, self.walk.limit
-        if self.local:
+        if self.local:  # Leave it some of the work and of the time.
             walk.limit = min(limit, PROOF_STATES)
             if self.options.seconds:
                 seconds = self.options.seconds * PROOF_SHARE_OF_TIME
@@ -100,7 +103,7 @@ class FocusedSearch:
         covered = self._search_inside(method)
         self.focused = covered and self.radius is not None and bool(walk.optima)
         if not self.focused:
-            walk.limit += walk.visited
+            walk.limit += walk.visited  # The states inside do not count against the proof.
             self.proved = _completes(method, walk, self.whole)
         walk.limit, walk.options = walk.visited + limit, self.options
 

@@ -29,13 +29,10 @@ class SearchProblem(Space):
         self, features: ArrayLike, *, lower: ArrayLike = 0, upper: ArrayLike, label: str = ""
     ) -> None:
         self.features = _finite(features, "features")
-        try:
-            bounds = np.broadcast_arrays(_whole(lower, "lower"), _whole(upper, "upper"))
-        except InputError:
-            raise
-        except ValueError:
-            raise InputError("lower and upper must be equally long") from None
-        self.lower, self.upper = map(np.array, bounds)
+        lower, upper = _whole(lower, "lower"), _whole(upper, "upper")
+        if len(lower) != len(upper) and 1 not in (len(lower), len(upper)):
+            raise InputError("lower and upper must be equally long")
+        self.lower, self.upper = map(np.array, np.broadcast_arrays(lower, upper))
         if (self.lower > self.upper).any():
             raise InputError(f"lower exceeds upper at entry {(self.lower > self.upper).argmax()}")
         self.label = label

@@ -6,8 +6,7 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.extras import require
-from wellworn.files import replacing
-from wellworn.files.writing import check_target
+from wellworn.files.writing import check_target, replacing
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.similarity import pairwise
 

@@ -48,6 +48,7 @@ def iterative_deepening(walk: Walk, area: Area) -> None:
 
 
 def breadth_first(walk: Walk, area: Area) -> None:
+    """Level by level. With no cost to beat, it prunes little before the first feasible level."""
     queue = deque([_node(walk, area, area.lower, 0)])
     while queue:
         queue += _children(walk, area, queue.popleft())
