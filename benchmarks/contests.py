@@ -30,42 +30,45 @@ class Contest:
     """For our own solvers at `gap`. There are more where a target compares two of them."""
     gap: float = 0.001
     patience: float = 1
-    """A solver is stopped near this many milliseconds a stop."""
+    """A solver is stopped near this many milliseconds a stop. Our reference search gets as long."""
     halved: bool = False
     """Whether tuning saw half of the instances."""
     directed: bool = False
     large: bool = False
+    """Leaves out the peers' settings that are hopeless at that size."""
     threads: bool = False
+    """Whether we also run on two threads, and then both go on to half the gap."""
     unrelated: bool = False
+    """Whether we also run with a memory that holds nothing similar."""
 
 
 def _tsplib(suffix: str, fewest: int, most: int) -> Callable[[Path], Workload]:
     return partial(workloads.tsplib, suffix=suffix, fewest=fewest, most=most)
 
 
+_DAYS = partial(workloads.iowa, weeks=False, cases=150, solves=30)
+_WEEKS = partial(workloads.iowa, weeks=True, cases=40, solves=8)
 CONTESTS = {
-    "days": Contest("Iowa days", partial(workloads.iowa, weeks=False, cases=150, solves=30), 20),
-    "weeks": Contest(
-        "Iowa weeks", partial(workloads.iowa, weeks=True, cases=40, solves=8), 16, threads=True
-    ),
-    "regulars": Contest("regulars", workloads.regulars, 8),
-    "paper": Contest("100 of 500", lambda _: workloads.paper(), 8),
-    "tsplib": Contest("TSPLIB", _tsplib(".tsp", 200, 1_500), 20, halved=True, unrelated=True),
+    "days": Contest("Iowa days", _DAYS, seeds=20),
+    "weeks": Contest("Iowa weeks", _WEEKS, seeds=12, threads=True),
+    "regulars": Contest("regulars", workloads.regulars, seeds=8),
+    "paper": Contest("100 of 500", lambda _: workloads.paper(), seeds=8),
+    "tsplib": Contest("TSPLIB", _tsplib(".tsp", 200, 1_500), seeds=20, halved=True, unrelated=True),
     "large": Contest(
         "large",
         _tsplib(".tsp", 2_000, 15_000),
-        8,
-        0.005,
-        0.5,
+        seeds=6,
+        gap=0.005,
+        patience=0.5,
         halved=True,
         large=True,
         threads=True,
     ),
     # LKH-3 is slow to start on a matrix, so it gets longer.
     "asymmetric": Contest(
-        "asymmetric", _tsplib(".atsp", 30, 1_500), 16, patience=2, halved=True, directed=True
+        "asymmetric", _tsplib(".atsp", 30, 1_500), seeds=16, patience=2, halved=True, directed=True
     ),
-    "ortec": Contest("ORTEC", workloads.ortec, 6, patience=2, halved=True, directed=True),
+    "ortec": Contest("ORTEC", workloads.ortec, seeds=6, patience=2, halved=True, directed=True),
 }
 
 

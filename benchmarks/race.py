@@ -20,7 +20,7 @@ ALL, UNSEEN = slice(None), slice(1, None, 2)
 """Tuning uses every other instance, from the first."""
 OUTPACED = 1.5
 """A peer is stopped once it takes this many times as long as another needed."""
-PEER_SECONDS = 3
+PEER_SECONDS = 1
 """A peer repeats an effort no more once it has spent this long on it."""
 RESAMPLES = 200
 

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -58,15 +59,15 @@ def plot(results: Results, path: Path) -> None:
     columns = min(len(results), 3)
     rows = math.ceil(len(results) / columns)
     figure = Figure((4.6 * columns, 3.4 * rows + 0.9), layout="constrained")
-    lines = {}
+    lines, colours = {}, defaultdict(dict)
     for place, (name, entrants) in enumerate(results.items(), 1):
         axes, contest = figure.add_subplot(rows, columns, place), CONTESTS[name]
         axes.set(title=contest.title, xlabel="mean milliseconds a solve", ylabel="mean gap, %")
         axes.axhline(100 * contest.gap, color="0.8", linewidth=1)
         for title, entrant in entrants.items():
             seconds, gaps = np.array(entrant.curve()).T
-            colour = lines[title].get_color() if title in lines else f"C{len(lines)}"
             style = ".--" if entrant.solver.is_peer else ".-"
+            colour = colours[style].setdefault(title, f"C{len(colours[style])}")
             (lines[title],) = axes.loglog(1e3 * seconds, 100 * gaps.clip(1e-4), style, color=colour)
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns, frameon=False)
     figure.savefig(path, dpi=90)

@@ -80,6 +80,14 @@ def test_a_target_is_judged_against_the_fastest_peer(ours, peers, ratio, expecte
     assert judged(Target("", "", "ours", ("peer",), ratio), entrants, GAP, ALL) == expected
 
 
+def test_a_ratio_between_our_own_solvers_comes_with_its_error():
+    entrants = raced({"one": MadeUp(0.03), "two": MadeUp(0.02)})
+    assert judged(Target("", "", "two", "one", 1.6), entrants, GAP, ALL) == (
+        "1.50x ± 0.00",
+        "short",
+    )
+
+
 def test_the_profile_sees_every_phase_of_a_solve():
     tour, stopwatch = np.random.default_rng(0).random((200, 2)), profile.Stopwatch()
     with stopwatch.watching():
