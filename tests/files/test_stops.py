@@ -3,8 +3,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from wellworn import InputError, Tour
+from wellworn.files import read_grid
+from wellworn.sites import matrices
+from wellworn.sites.layout import Layout
 
 CLEAN = "name,lat,lon\n007,52.5,13.25\n7,48.125,11.5\nNA,50,8.75\n"
 NAMES = ["007", "7", "NA"]
@@ -80,6 +85,8 @@ def test_columns_can_be_named_and_the_others_are_kept(save):
         (",A,B\nA,0,1\nC,1,0\n", "'C' names a row but no column"),
         (",1,2\n1,,3\n2,3,\n", "could be names or costs"),
         ("-1;2;-1\n3;-1;4\n5;6;-1\n", "--forbidden -1"),
+        ("from,to,km,min\na,b,1,2\nb,a,1,2\n", r"\['km', 'min'\] could be the cost"),
+        ("a,b,km\n0,1,a\n2,0,b\n", "first column"),
         ("from,to,km\na,b,1\nb,a,1\na,b,2\n", "has two costs"),
     ],
 )
@@ -102,6 +109,8 @@ def test_doubt_gets_a_message(save, text, message):
         ("a,b,c\n0,1.5,2\n3,0,4\n5,6,0\n", "abc"),
         ("a,b,c\na,0,1.5,2\nb,3,0,4\nc,5,6,0\n", "abc"),
         ("a,0,1.5,2\nb,3,0,4\nc,5,6,0\n", "abc"),
+        ("From,To,Via,km\na,b,,1.5\na,c,M1,2\nb,a,,3\nb,c,,4\nc,a,,5\nc,b,,6\n", "abc"),
+        ("From,Target,b,c\nTarget,0,1.5,2\nb,3,0,4\nc,5,6,0\n", ["Target", "b", "c"]),
         ("From,To,km\na,b,1.5\na,c,2\nb,a,3\nb,c,4\nc,a,5\nc,b,6\n", "abc"),
     ],
 )
@@ -111,6 +120,43 @@ def test_every_layout_gives_the_same_matrix(save, text, names):
         list(names),
         [[0, 1.5, 2], [3, 0, 4], [5, 6, 0]],
     )
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.floats(-1e9, 1e9) | st.just(np.inf), min_size=9, max_size=9),
+    st.permutations(range(3)),
+    st.sampled_from(",\t|"),
+    st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+)
+def test_plain_numbers_are_read_in_bulk(tmp_path_factory, numbers, order, delimiter, newline):
+    costs, names = np.reshape(numbers, (3, 3)), ['"Inn, #1"', "St. Mary", "007"]
+    rows = [["Minutes"], ["", *(names[column] for column in order)]]
+    rows += [[name, *map(str, row)] for name, row in zip(names, costs[:, order], strict=True)]
+    path = tmp_path_factory.getbasetemp() / "bulk.csv"
+    path.write_bytes(newline.join(map(delimiter.join, rows)).encode())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delattr(matrices, "_cell_by_cell")
+        matrix = matrices.read_matrix(read_grid(path), Layout(forbidden="never"))
+    assert matrix.names == ["Inn, #1", "St. Mary", "007"]
+    assert (matrix.costs == costs).all()
+
+
+def test_a_point_in_a_matrix_may_mark_thousands(save):
+    with pytest.raises(InputError, match="could have decimals or thousands"):
+        Tour.read(save("0;1.300\n2;0\n"))
+    assert Tour.read(save("0\t1.300\n2\t0\n"), decimal=",").evaluate("01") == 1302
+
+
+def test_a_no_break_space_makes_no_other_name(save):
+    master = {"name": ["Old\u00a0Inn", "New Inn"], "x": [0, 3], "y": [0, 4]}
+    assert Tour.read(save("Old Inn\nNew\u00a0Inn\n"), sites=master).names == ["Old Inn", "New Inn"]
+
+
+def test_waypoints_need_no_names(save):
+    text = '<gpx><wpt lat="1" lon="2"/><wpt lat="3" lon="4"/></gpx>'
+    sites = Tour.read(save(text, "stops.gpx")).sites
+    assert (sites.names, sites.points.tolist()) == (["0", "1"], [[1, 2], [3, 4]])
 
 
 @pytest.mark.parametrize("mark", [-1, "-1", "x", "", 1e30])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from wellworn import InputError
 from wellworn.files import Dialect, read_table, read_text, replacing, write_table
 from wellworn.files.grid import MAX_LINES
+from wellworn.files.table import MAX_ROWS
 
 NAMES = st.text(st.characters(categories=["L", "N", "P", "S"]) | st.just(" "), min_size=1)
 NAMES = NAMES.map(lambda name: unicodedata.normalize("NFC", name).strip()).filter(bool)
@@ -73,6 +74,12 @@ def test_broken_files(save, text, message):
         read_table(save(text), ["name", "x"])
 
 
+def test_a_row_too_many_is_refused_before_the_rows_are_split(save):
+    text = "name,x\n" + "a,1\n" * MAX_ROWS + '\n,\n"a quote that splitting would trip over\n'
+    with pytest.raises(InputError, match="1,000,001 rows are more than the limit"):
+        read_table(save(text), ["name"])
+
+
 def test_missing_and_damaged_files(tmp_path):
     (tmp_path / "cut.csv.gz").write_bytes(gzip.compress(b"name\n" * 99)[:-9])
     (tmp_path / "fake.xlsx").write_text("name,x")
@@ -90,6 +97,13 @@ def test_unicode_is_never_taken_for_a_code_page(tmp_path_factory, name, rows, en
     path.write_bytes(text.encode(encoding))
     with warnings.catch_warnings(action="error"):
         assert read_text(path) == read_text(path, "cp1250") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["€3", "é", "°,§,½", "a,1\n" * 9999 + "Søren’s"], ids=len)
+@pytest.mark.filterwarnings("ignore:.*Western European")
+def test_text_is_read_however_it_looks(save, text, encoding):
+    assert read_text(save(text, encoding=encoding)) == text
 
 
 def test_a_code_page_is_never_assumed_in_silence(save):

@@ -1,38 +1,33 @@
 """The cells of a CSV file, a workbook or a data frame, as text, before any row has a meaning."""
 
 import codecs
-import csv
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from typing import Any, TypeAlias, TypeGuard
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wellworn.errors import InputError
+from wellworn.files.delimited import Delimited, Row
 from wellworn.files.numbers import Notation, looks_numeric
-from wellworn.files.sheets import frame_rows, workbook_rows
-from wellworn.files.text import PathLike, read_text, suffix_of
+from wellworn.files.sheets import HEAD_ROWS, frame_rows, workbook_rows
+from wellworn.files.text import PathLike, read_text, suffix_of, with_unix_newlines
 
 Source: TypeAlias = Any
 """A path, a pandas or Polars frame, or a mapping from title to column."""
-Row: TypeAlias = tuple[int, list[str]]
-"""A line number and its cells, trimmed."""
 
-HEAD_ROWS = 50
 MAX_LINES = 1_000_100
 DELIMITERS = "\t;|,"  # A comma comes last, because it also stands inside numbers and names.
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
-_ESCAPED = tuple(f"'{start}" for start in (*FORMULA_STARTS, "'"))
-_BLANK = " \t\r\n\u00a0\u200b\ufeff\x1a"
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +55,26 @@ class Dialect:
 @dataclass(frozen=True)
 class Grid:
     source: str
-    rows: Callable[[], Iterable[Row]]
-    """The rows that are not empty, read afresh at each call so that a matrix is never all text."""
-    delimiter: str | None = None
+    content: Delimited | list[Row]
     decimal: str | None = None
     unit: str = "row"
     """What the numbers in messages count."""
+
+    @property
+    def delimiter(self) -> str | None:
+        return self.content.delimiter if isinstance(self.content, Delimited) else None
+
+    def rows(self, width: int | None = None) -> Iterator[Row]:
+        """The rows that are not empty, each with at least its cells up to `width`."""
+        return (
+            self.content.rows(width) if isinstance(self.content, Delimited) else iter(self.content)
+        )
+
+    def plain_numbers(self, line: int, left: int) -> NDArray[np.float64] | None:
+        """The block from that line and column on, read in bulk, unless a cell needs a look."""
+        if isinstance(self.content, Delimited) and self.decimal != ",":
+            return self.content.numbers(line, left)
+        return None
 
     @cached_property
     def head(self) -> list[Row]:
@@ -102,20 +111,19 @@ def read_grid(source: Source, titles: Iterable[str] = (), dialect: Dialect | Non
         name, rows = str(source), _filled(sheet)
     else:
         raise InputError(f"{source}: this kind of workbook cannot be read; save it as xlsx or CSV")
-    return _not_empty(Grid(name, rows.__iter__, decimal=dialect.decimal))
+    return _not_empty(Grid(name, rows, dialect.decimal))
 
 
 def text_grid(name: str, text: str, titles: Iterable[str], dialect: Dialect) -> Grid:
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+    text = with_unix_newlines(text)
+    if text.count("\n") > MAX_LINES:
         raise InputError(f"{name}: there are more than the limit of {MAX_LINES:,} lines")
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)  # One name, however its accents were typed.
+    lines = unicodedata.normalize("NFC", text).split("\n")  # However an accent was typed.
     delimiter = dialect.delimiter
-    if declared := _SEPARATOR_LINE.match(text):
-        delimiter, text = delimiter or declared[1], text[declared.end() - 1 :]
-    delimiter = delimiter or _delimiter(text, set(map(plain, titles)))
-    rows = partial(_csv_rows, name, text, delimiter)
-    return _not_empty(Grid(name, rows, delimiter, dialect.decimal, "line"))
+    if declared := _SEPARATOR_LINE.fullmatch(lines[0]):
+        delimiter, lines[0] = delimiter or declared[1], ""
+    delimiter = delimiter or _delimiter(name, lines, set(map(plain, titles)))
+    return _not_empty(Grid(name, Delimited(name, lines, delimiter), dialect.decimal, "line"))
 
 
 def plain(title: str) -> str:
@@ -138,44 +146,21 @@ def _filled(rows: Iterable[list[str]]) -> list[Row]:
     return [(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
 
 
-def _csv_rows(name: str, text: str, delimiter: str) -> Iterator[Row]:
-    lines = map(re.Match.group, _LINE.finditer(text))
-    if delimiter == " ":
-        lines = map(str.strip, lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    escapes = "'" in text and any(mark in text for mark in _ESCAPED)
-    line = 1
-    try:
-        for row in reader:
-            cells = [cell.strip(_BLANK) for cell in row]
-            if escapes:  # The apostrophe that keeps a spreadsheet from running a name.
-                cells = [cell[1:] if cell.startswith(_ESCAPED) else cell for cell in cells]
-            if any(cells):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}, line {line}: a quote is out of place ({error})") from None
-
-
-def _delimiter(text: str, titles: Collection[str]) -> str:
+def _delimiter(name: str, lines: list[str], titles: Collection[str]) -> str:
     """The one that shows the most known titles, and then splits the most rows."""
+    samples = {mark: Delimited(name, lines, mark).sample(HEAD_ROWS) for mark in DELIMITERS}
+    splits = {mark: sum(len(cells) > 1 for cells in rows) for mark, rows in samples.items()}
 
-    def head(delimiter: str) -> list[list[str]]:
-        rows: list[list[str]] = []
-        with suppress(InputError):
-            for _, cells in islice(_csv_rows("", text, delimiter), HEAD_ROWS):
-                rows.append(cells[:HEAD_ROWS])
-        return rows
+    def merit(mark: str) -> tuple[int, int, int]:
+        known = max((count_titles(cells, titles) for cells in samples[mark]), default=0)
+        return known, splits[mark], len(samples[mark])
 
-    def merit(delimiter: str) -> tuple[int, int, int]:
-        rows = head(delimiter)
-        known = max((count_titles(cells, titles) for cells in rows), default=0)
-        return known, sum(len(cells) > 1 for cells in rows), len(rows)
+    best = max(DELIMITERS, key=merit)
+    return " " if not splits[best] and _has_spaced_numbers(name, lines) else best
 
-    merits = {delimiter: merit(delimiter) for delimiter in DELIMITERS}
-    best = max(merits, key=merits.__getitem__)
-    if not merits[best][1]:  # Spaces separate only numbers, since names hold them too.
-        last = head(" ")[-1:]
-        if last and len(last[0]) > 1 and all(map(looks_numeric, last[0][1:])):
-            return " " if len(last[0]) > 2 or looks_numeric(last[0][0]) else best
-    return best
+
+def _has_spaced_numbers(name: str, lines: list[str]) -> bool:
+    """Spaces separate only two numbers or more, perhaps after a name: "Store 7" is one cell."""
+    rows = Delimited(name, lines, " ").sample(HEAD_ROWS)
+    numeric = list(map(looks_numeric, rows[-1])) if rows else []
+    return sum(numeric) > 1 and all(numeric[1:])

@@ -4,8 +4,8 @@ import datetime
 import io
 import unicodedata
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from numbers import Real
 from typing import Any
@@ -13,34 +13,29 @@ from typing import Any
 from wellworn.errors import InputError
 from wellworn.extras import require
 from wellworn.files.numbers import Exact
-from wellworn.files.text import MAX_BYTES, PathLike, read_bytes
+from wellworn.files.text import PathLike, check_bytes, read_bytes
 
-SHEET_HEAD_ROWS = 50
+HEAD_ROWS = 50
+"""How far down a header is looked for."""
 
 
 def workbook_rows(
     path: PathLike, sheet: str | None, is_header: Callable[[list[str]], bool]
 ) -> list[list[str]]:
     """The sheet of that name, or else the only one that is filled, or that has a header."""
+    from zipfile import ZipFile
+
     openpyxl = require("openpyxl", extra="excel")
     data = io.BytesIO(read_bytes(path))
+    load = partial(openpyxl.load_workbook, data, read_only=True)
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_BYTES:
-            raise InputError(f"{path}: it unpacks to more than the limit of {MAX_BYTES:,} bytes")
+        check_bytes(path, sum(part.file_size for part in ZipFile(data).infolist()))
         with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            book = openpyxl.load_workbook(data, read_only=True, data_only=True)
+            book = load(data_only=True)
             titles = _sheet_titles(book, sheet, is_header)
             if len(titles) != 1:
                 raise InputError(f"{path}: choose one of the sheets {book.sheetnames} with --sheet")
-            cells = list(_rows(book[titles[0]]))
-            rows = [list(map(_cell_text, row)) for row in cells]
-            if any(map(_lacks_value, chain.from_iterable(cells))):
-                written = openpyxl.load_workbook(data, read_only=True)[titles[0]]
-                for cell in chain.from_iterable(_rows(written)):
-                    # A formula that was never worked out must not pass for an empty cell.
-                    if cell.data_type == "f" and _lacks_value(cells[cell.row - 1][cell.column - 1]):
-                        rows[cell.row - 1][cell.column - 1] = str(cell.value)
-            return rows
+            return _sheet_text(book[titles[0]], with_formulas=lambda: load()[titles[0]])
     except InputError:
         raise
     except Exception as error:  # openpyxl lets the errors of zip, XML and its own checks through.
@@ -70,13 +65,24 @@ def _sheet_titles(book: Any, name: str | None, is_header: Callable[[list[str]], 
     if name is not None:
         return [title for title in book.sheetnames if title.casefold() == name.casefold()]
     heads = {
-        sheet.title: [list(map(_cell_text, row)) for row in islice(_rows(sheet), SHEET_HEAD_ROWS)]
+        sheet.title: [list(map(_cell_text, row)) for row in islice(_rows(sheet), HEAD_ROWS)]
         for sheet in book.worksheets
         if sheet.sheet_state == "visible"
     }
     filled = [title for title, head in heads.items() if any(map(any, head))]
     headed = [title for title in filled if any(map(is_header, heads[title]))]
     return headed or filled or list(heads)[:1]
+
+
+def _sheet_text(sheet: Any, with_formulas: Callable[[], Any]) -> list[list[str]]:
+    """A formula that was never worked out is shown, so that it cannot pass for an empty cell."""
+    cells = list(_rows(sheet))
+    rows = [list(map(_cell_text, row)) for row in cells]
+    if any(map(_lacks_value, chain.from_iterable(cells))):
+        for cell in chain.from_iterable(_rows(with_formulas())):
+            if cell.data_type == "f" and _lacks_value(cells[cell.row - 1][cell.column - 1]):
+                rows[cell.row - 1][cell.column - 1] = str(cell.value)
+    return rows
 
 
 def _rows(sheet: Any) -> Iterator[Any]:
@@ -96,7 +102,7 @@ def _cell_text(cell: Any) -> str:
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip())
+        return unicodedata.normalize("NFC", value.strip()).replace("\u00a0", " ")
     if value is None or str(value) in ("nan", "<NA>", "NaT"):
         return ""
     if isinstance(value, Real) and not isinstance(value, bool):

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.errors import InputError
+from wellworn.files.delimited import Delimited, Row
 from wellworn.files.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
 
+MAX_ROWS = 1_000_000
 TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
 """What people call a last row that adds up the others."""
 
@@ -29,17 +31,11 @@ class Table:
         """The rows below `grid.head[header]`. With no header, titles are "column 1" and so on."""
         titles = [] if header is None else grid.head[header][1]
         first = 0 if header is None else header + 1
+        _check_length(grid, first)
         rows = list(islice(grid.rows(), first, None))
         if not rows:
             raise InputError(f"{grid.source}: there are no rows below the header")
-        width = len(titles or rows[0][1])
-        for line, cells in rows if grid.delimiter else ():
-            if len(cells) > width and any(cells[width:]):
-                raise grid.error(
-                    line,
-                    f"there are {len(cells)} cells for {width} columns; "
-                    f"put quotes around any that holds {grid.delimiter!r}",
-                )
+        _check_width(grid, rows, len(titles or rows[0][1]))
         columns: dict[str, Sequence[str]] = {}
         padded = zip_longest(titles, *(cells for _, cells in rows), fillvalue="")
         for number, column in enumerate(padded, 1):
@@ -161,6 +157,30 @@ def first_full_row(grid: Grid) -> int:
     full = _usual_width(grid)
     widths = (_width(cells) + (not cells[0]) for _, cells in grid.head)
     return next(index for index, width in enumerate(widths) if width >= full)
+
+
+def _check_length(grid: Grid, first: int) -> None:
+    """Counting lines takes a moment, where splitting them would take seconds."""
+    text = grid.content
+    if isinstance(text, Delimited) and len(text.lines) > MAX_ROWS:
+        above = grid.head[first - 1][0] if first else 0
+        if (count := text.count_filled(above + 1)) > MAX_ROWS:
+            raise InputError(
+                f"{grid.source}: {count:,} rows are more than the limit of {MAX_ROWS:,}"
+            )
+
+
+def _check_width(grid: Grid, rows: list[Row], width: int) -> None:
+    """In text, a cell too many means that a delimiter inside a cell has shifted the rest."""
+    if grid.delimiter is None:
+        return
+    for line, cells in rows:
+        if len(cells) > width and any(cells[width:]):
+            raise grid.error(
+                line,
+                f"there are {len(cells)} cells for {width} columns; "
+                f"put quotes around any that holds {grid.delimiter!r}",
+            )
 
 
 def _usual_width(grid: Grid) -> int:

@@ -15,8 +15,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 600_000_000
 UNICODE = ("utf_8", "utf_16")
-# Code pages cannot be told apart from a few names, so any other one has to be named.
 USUAL_CODE_PAGE = "cp1252"
+"""Code pages cannot be told apart from a few names, so any other one has to be named."""
 
 
 def suffix_of(path: PathLike) -> str:
@@ -37,34 +37,38 @@ def naming(source: object) -> Iterator[None]:
 
 def read_bytes(path: PathLike) -> bytes:
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    chunks, size = [], 0
+    chunks: list[bytes] = []
     try:
-        size_on_disk = Path(path).stat().st_size
+        check_bytes(path, Path(path).stat().st_size)
         with opener(path, "rb") as file:
-            while max(size, size_on_disk) <= MAX_BYTES and (chunk := file.read(1 << 22)):
+            while chunk := file.read(1 << 22):  # How much it unpacks to shows only on the way.
                 chunks.append(chunk)
-                size += len(chunk)
+                check_bytes(path, sum(map(len, chunks)))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    if max(size, size_on_disk) > MAX_BYTES:
-        raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES:,} bytes")
     return b"".join(chunks)
 
 
+def check_bytes(path: PathLike, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path}: it holds more than the limit of {MAX_BYTES:,} bytes")
+
+
 def read_text(path: PathLike, encoding: str | None = None) -> str:
+    """The file as Unicode if it is valid as that, and else in the code page."""
     from charset_normalizer import from_bytes
 
     allowed = [*UNICODE, encoding or USUAL_CODE_PAGE]
-    data = read_bytes(path)
-    matches = from_bytes(data, cp_isolation=allowed, threshold=100, preemptive_behaviour=False)
-    # Its own ranking goes by looks, and takes "€3" in UTF-8 for a code page.
-    match = min(matches, key=lambda m: ("\0" in str(m), m.encoding not in UNICODE), default=None)
+    # With an empty sample it goes by validity alone. By looks, "€3" in UTF-8 is a code page.
+    match = from_bytes(
+        read_bytes(path), steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path}: this is not plain text in {', '.join(allowed)}; save it as CSV UTF-8, "
             "or name its encoding, as in --encoding cp1250"
         )
-    if match.encoding not in UNICODE and not encoding and not text.isascii():
+    if match.encoding not in UNICODE and not encoding:
         sample = next(line for line in text.splitlines(keepends=True) if not line.isascii())
         warnings.warn(
             f"{path} is not Unicode and was read as Western European: {sample.strip()[:60]!r}. "
@@ -72,3 +76,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
             stacklevel=2,
         )
     return text
+
+
+def with_unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

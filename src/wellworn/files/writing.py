@@ -12,7 +12,7 @@ from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.extras import require
-from wellworn.files.grid import FORMULA_STARTS
+from wellworn.files.delimited import FORMULA_STARTS
 from wellworn.files.numbers import Exact, looks_numeric
 from wellworn.files.text import PathLike, naming
 
@@ -66,6 +66,13 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path} was not written: {error.strerror or error}") from None
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made a folder: {error.strerror}") from None
 
 
 def write_text(path: PathLike, text: str) -> None:

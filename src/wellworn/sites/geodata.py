@@ -41,12 +41,7 @@ def geojson_grid(source: str, text: str) -> Grid:
             }:
                 continue
             case {"geometry": {"type": "Point", "coordinates": [lon, lat, *_]}}:
-                given = feature.get("properties")
-                record = {"id": feature["id"]} if "id" in feature else {}
-                record.update(given if isinstance(given, dict) else {})
-                placing = SPELLINGS["lat"] + SPELLINGS["lon"]
-                record = {key: value for key, value in record.items() if plain(key) not in placing}
-                records[number] = {**record, "lat": lat, "lon": lon}
+                records[number] = {**_properties(feature), "lat": lat, "lon": lon}
             case _:
                 raise InputError(f"{source}, feature {number}: it is not a point")
     return _grid(source, records, "feature")
@@ -59,14 +54,10 @@ def gpx_grid(source: str, text: str) -> Grid:
     except ElementTree.ParseError as error:
         raise InputError(f"{source}: this is not GPX: {error}") from None
     points = root.findall("{*}rte/{*}rtept") or root.findall("{*}wpt")
-    records = {
-        number: {
-            "name": point.findtext("{*}name"),
-            "lat": point.get("lat"),
-            "lon": point.get("lon"),
-        }
-        for number, point in enumerate(points, 1)
-    }
+    records = {}
+    for number, point in enumerate(points, 1):
+        named = {"name": name} if (name := point.findtext("{*}name")) else {}
+        records[number] = {**named, "lat": point.get("lat"), "lon": point.get("lon")}
     return _grid(source, records, "point")
 
 
@@ -102,12 +93,21 @@ def gpx_text(handout: Handout) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
 
 
+def _properties(feature: dict[str, Any]) -> dict[str, Any]:
+    """Its id and its properties, but for any that would compete with its geometry."""
+    record = {"id": feature["id"]} if "id" in feature else {}
+    if isinstance(feature.get("properties"), dict):
+        record.update(feature["properties"])
+    placing = SPELLINGS["lat"] + SPELLINGS["lon"]
+    return {key: value for key, value in record.items() if plain(key) not in placing}
+
+
 def _grid(source: str, records: dict[int, dict[str, Any]], unit: str) -> Grid:
     if not records:
         raise InputError(f"{source}: there are no points in it")
     titles = list(dict.fromkeys(title for record in records.values() for title in record))
     rows = [(n, [as_text(record.get(title)) for title in titles]) for n, record in records.items()]
-    return Grid(source, [(0, titles), *rows].__iter__, unit=unit)
+    return Grid(source, [(0, titles), *rows], unit=unit)
 
 
 def _feature(kind: str, coordinates: object, properties: dict[str, Any]) -> dict[str, Any]:

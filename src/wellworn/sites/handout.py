@@ -9,7 +9,7 @@ import numpy as np
 
 from wellworn.display import figure
 from wellworn.errors import InputError
-from wellworn.files.numbers import Exact
+from wellworn.files.sheets import as_text
 from wellworn.sites.metrics import Floats, tsplib_radians
 from wellworn.sites.sites import Rows, Sites
 
@@ -71,4 +71,4 @@ def _own_columns(sites: Sites) -> dict[str, Sequence[Any]]:
         return dict(sites.columns)
     titles = {"great-circle": ("lat", "lon"), "euclidean": ("x", "y", "z")}.get(sites.metric, ())
     axes = zip(titles, sites.points.T.tolist(), strict=False)
-    return {title: [Exact(str(value).removesuffix(".0")) for value in axis] for title, axis in axes}
+    return {title: list(map(as_text, axis)) for title, axis in axes}

@@ -72,16 +72,20 @@ class Masters:
         """The column of the day and the column of the master that share the most names."""
         titles = name_columns(day, self.layout)
         if not titles:
-            family = self.layout.column(day, "family") if self.sites is None else None
-            cells = day.columns.get(family or "", ())
-            grouping = self.layout.family or len(set(cells)) < len(cells)
-            titles = [t for t in day.columns if not (grouping and t == family)] or [*day.columns]
+            titles = self._ungrouped(day)
         elif self.sites is not None and not self.layout.name:
             titles += [title for title in day.columns if title in self.sites.columns][:1]
         return max(
             product(titles, self._rows),
             key=lambda pair: len(self._rows[pair[1]].keys() & day.columns[pair[0]]),
         )
+
+    def _ungrouped(self, day: Table) -> list[str]:
+        """Where no title says so, any column may hold the names but one that groups the jobs."""
+        family = self.layout.column(day, "family") if self.sites is None else None
+        if family and (self.layout.family or len(set(day.columns[family])) < len(day)):
+            return [title for title in day.columns if title != family] or [family]
+        return list(day.columns)
 
     def _columns(self, day: Table, title: str, key: str) -> Columns:
         """The day's other columns, with the master's wherever the day leaves a cell empty."""
@@ -90,7 +94,7 @@ class Masters:
             return columns
         wanted = set(day.columns[title])
         used = [row for row, cell in enumerate(self.sites.columns[key]) if cell in wanted]
-        self.sites.take(used).texts(key, unique=True)
+        self.sites.take(used).texts(key, unique=True)  # Refuses a site that is listed twice.
         rows = list(map(self._rows[key].get, day.columns[title]))
         for other, cells in self.sites.columns.items():
             if other != key:
@@ -102,7 +106,8 @@ class Masters:
         """The stops at the day's own coordinates, or else at the master's, if all have some."""
         axes = Axes.of(day, self.layout)
         shared = None if self.sites is None else Axes.of(self.sites, self.layout)
-        points = np.full((len(day), either.dimensions if (either := axes or shared) else 1), np.nan)
+        kind = axes or shared
+        points = np.full((len(day), kind.dimensions if kind else 1), np.nan)
         if axes:
             cells = zip(*(day.columns[title] for title in axes.titles), strict=True)
             if own := [row for row, position in enumerate(cells) if any(position)]:

@@ -25,8 +25,7 @@ def plot(handout: Handout, axes: Any = None) -> Any:
         if axes is None:
             pyplot = require("matplotlib.pyplot", extra="plot")
             axes = pyplot.figure(figsize=_size(handout), layout="constrained").add_subplot()
-        _draw(handout, axes)
-        axes.set_title(f"{handout.title}: {handout.summary}", loc="left")
+        _draw(handout, axes, titled=True)
     return axes
 
 
@@ -38,9 +37,7 @@ def render(handout: Handout, form: str, *, titled: bool = True) -> bytes:
         if form == "svg":
             warnings.filterwarnings("ignore", "Glyph")  # The viewer's fonts set the text.
         axes = new_figure(figsize=_size(handout), layout="constrained").add_subplot()
-        _draw(handout, axes)
-        if titled:
-            axes.set_title(f"{handout.title}: {handout.summary}", loc="left")
+        _draw(handout, axes, titled=titled)
         picture = io.BytesIO()
         blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         axes.figure.savefig(
@@ -55,7 +52,9 @@ def _size(handout: Handout) -> tuple[float, float]:
     return 8, 1.2 + 0.2 * min(len(handout.table["leg"]), MOST_NAMED)
 
 
-def _draw(handout: Handout, axes: Any) -> None:
+def _draw(handout: Handout, axes: Any, *, titled: bool) -> None:
+    if titled:
+        axes.set_title(f"{handout.title}: {handout.summary}", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_axisbelow(True)
     (_draw_changeovers if handout.sites.points is None else _draw_map)(handout, axes)

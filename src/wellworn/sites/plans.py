@@ -11,6 +11,7 @@ from wellworn.files.grid import plain
 from wellworn.files.numbers import Notation
 from wellworn.files.text import PathLike
 from wellworn.sites.layout import Layout
+from wellworn.sites.metrics import Floats
 from wellworn.sites.stops import is_written_plan, name_columns
 
 ROUTES = [
@@ -48,15 +49,15 @@ def in_order(table: Table, layout: Layout) -> Table:
         return table
     positions = table.matrix([title], thousands=False)[:, 0]
     order = np.argsort(positions, kind="stable")
-    for tie in np.flatnonzero(np.diff(positions[order]) == 0)[:1]:
+    if len(ties := np.flatnonzero(np.diff(positions[order]) == 0)):
         cause = "repeats a position; if a day has several routes, name their column with --route"
-        raise table.error(order[tie + 1], f"{title!r} {cause}")
+        raise table.error(order[ties[0] + 1], f"{title!r} {cause}")
     return table.take(order.tolist())
 
 
 def adds_up(table: Table) -> bool:
     """Whether the rows of a plan of ours still stand as they were written."""
-    legs, totals = (Notation(thousands=False).parse(table.columns[key]) for key in ("leg", "total"))
+    legs, totals = _figures(table, "leg", "total")
     return np.allclose(np.diff(totals), legs[1:], rtol=0, atol=1e-3 * np.abs(totals).max())
 
 
@@ -73,10 +74,14 @@ def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
             )
 
 
+def _figures(table: Table, *titles: str) -> list[Floats]:
+    """Columns of a plan of ours, with NaN where a row was typed in."""
+    return [Notation(thousands=False).parse(table.columns[title]) for title in titles]
+
+
 def _renumbered(table: Table) -> bool:
     """Whether the positions have left the order in which the legs added up to the totals."""
-    parse = Notation(thousands=False).parse
-    positions, legs, totals = (parse(table.columns[key]) for key in ("position", "leg", "total"))
+    positions, legs, totals = _figures(table, "position", "leg", "total")
     if np.isnan(positions).any():
         return False  # A row was typed in where it belongs.
     if np.isnan(totals).any():

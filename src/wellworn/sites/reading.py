@@ -11,7 +11,8 @@ from wellworn.files.grid import count_titles, is_path, is_text_file, text_grid
 from wellworn.files.table import find_header
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.masters import Masters
-from wellworn.sites.matrices import NOT_A_PROBLEM, read_matrix
+from wellworn.sites.matrices import read_matrix
+from wellworn.sites.shapes import NOT_A_PROBLEM
 from wellworn.sites.sites import Sites
 from wellworn.sites.stops import Axes, name_column, refuse_total, without_way_home
 
@@ -80,8 +81,8 @@ class SiteReader:
             return False
         cells = grid.head[header][1]
         below = [row[0] for _, row in grid.head[header + 1 :]]
-        if len(below) > 1 and all(below) and set(below) <= set(cells):  # Between x, y and z.
-            return False
+        if len(below) > 1 and all(below) and set(below) <= set(cells):
+            return False  # A matrix between stops that are called x and y.
         found = {role for role, words in SPELLINGS.items() if count_titles(cells, words)}
         found.update(role for role in SPELLINGS if getattr(self.layout, role, None))
         return {"lat", "lon"} <= found or {"x", "y"} <= found or "latlon" in found

@@ -138,6 +138,11 @@ def check_size(stops: int, *, matrix: bool) -> None:
         raise InputError(f"{stops:,} stops are more than the limit of {limit:,} for {what}")
 
 
+def is_on_earth(points: Floats) -> NDArray[np.bool_]:
+    """For each latitude and each longitude, whether it is within its range."""
+    return (points >= (-90, -180)) & (points <= (90, 360))
+
+
 def _as_table(values: Any, what: str) -> Floats:
     try:
         size = len(values)
@@ -199,7 +204,7 @@ def _checked_degrees(points: Floats, names: Sequence[Name]) -> Floats:
     if points.shape[1] != 2:
         raise InputError(f"latlon needs 2 numbers a stop, not {points.shape[1]}")
     reason = "which is not a latitude (-90 to 90) and a longitude (-180 to 360), in that order"
-    _require((points >= (-90, -180)) & (points <= (90, 360)), points, names, reason)
+    _require(is_on_earth(points), points, names, reason)
     return points
 
 

@@ -13,7 +13,7 @@ from wellworn.files.numbers import looks_numeric
 from wellworn.files.table import TOTALS
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.metrics import Floats
-from wellworn.sites.sites import Sites
+from wellworn.sites.sites import Sites, is_on_earth
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
@@ -29,7 +29,9 @@ class Axes:
     @classmethod
     def of(cls, table: Table, layout: Layout) -> "Axes | None":
         pairs = [("lat", "lon"), ("x", "y")]
-        for pair in reversed(pairs) if layout.x or layout.y else pairs:
+        if layout.x or layout.y:
+            pairs.reverse()
+        for pair in pairs:
             titles = [
                 table.find(role, SPELLINGS[role], _chosen(table, layout, role)) for role in pair
             ]
@@ -54,14 +56,11 @@ class Axes:
             return table.matrix(self.titles)
         titles = self.titles
         if len(titles) == 1:
-            halves = [
-                re.split(r"\s*;\s*|,\s+|,|\s+", c, maxsplit=1) for c in table.texts(titles[0])
-            ]
-            titles = ["latitude", "longitude"]
-            split = [half[0] for half in halves], ["".join(half[1:]) for half in halves]
-            table = replace(table, columns=dict(zip(titles, split, strict=True)))
+            table = _halved(table, titles[0])
+            titles = list(table.columns)
         points = table.matrix(titles, thousands=False)
-        for row, axis in np.argwhere((points < (-90, -180)) | (points > (90, 360)))[:1].tolist():
+        if len(strays := np.argwhere(~is_on_earth(points))):
+            row, axis = strays[0]
             cell, what = table.columns[titles[axis]][row], ("latitude", "longitude")[axis]
             raise table.error(row, f"{titles[axis]!r} is {cell!r}, which is no {what}")
         return points
@@ -105,7 +104,8 @@ def without_way_home(table: Table, title: str, layout: Layout, *, planned: bool)
         axes = Axes.of(table, layout)
         telling = [title, *(axes.titles if axes else ())]
     ends = [(table.columns[other][0], table.columns[other][-1]) for other in telling]
-    if len(table) > 2 and table.columns[title][-1] and all(b in (a, "") for a, b in ends):
+    repeats = all(last in (first, "") for first, last in ends)
+    if len(table) > 2 and table.columns[title][-1] and repeats:
         return table.take(range(len(table) - 1))
     return table
 
@@ -119,6 +119,13 @@ def refuse_total(table: Table, names: list[str], points: Floats) -> None:
 
 def count_known(table: Table, title: str, known: Container[str]) -> int:
     return sum(cell in known for cell in table.columns[title])
+
+
+def _halved(table: Table, title: str) -> Table:
+    """A column of "52.5, 13.2" or "52,5; 13,2" as two."""
+    pairs = [re.split(r"\s*;\s*|,\s+|,|\s+", cell, maxsplit=1) for cell in table.texts(title)]
+    latitudes, longitudes = [pair[0] for pair in pairs], ["".join(pair[1:]) for pair in pairs]
+    return replace(table, columns={"latitude": latitudes, "longitude": longitudes})
 
 
 def _chosen(table: Table, layout: Layout, role: str) -> str | None:

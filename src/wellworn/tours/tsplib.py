@@ -8,6 +8,7 @@ import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.files import naming
+from wellworn.files.text import with_unix_newlines
 from wellworn.sites import Sites
 from wellworn.sites.metrics import Floats
 from wellworn.sites.sites import check_size
@@ -48,7 +49,7 @@ class Tsplib:
 
     @classmethod
     def parse(cls, source: str, text: str) -> "Tsplib":
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = with_unix_newlines(text)
         fields, sections = {}, {}
         marks = list(_KEYWORD.finditer(text))
         line, counted = 1, 0
