@@ -48,11 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     """Only the chosen command is imported, so that none waits for another's libraries."""
     parser = argparse.ArgumentParser(prog="wellworn", description="An optimiser with a memory.")
-    if "--version" in chosen:
-        from importlib.metadata import version
-
-        parser.set_defaults(version=version("wellworn"))
-    parser.add_argument("--version", action="version", version=parser.get_default("version"))
+    version = (
+        import_module("importlib.metadata").version("wellworn") if "--version" in chosen else ""
+    )
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)

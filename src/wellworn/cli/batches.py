@@ -1,11 +1,13 @@
 """wellworn solve --jobs and --scheduler: all files at once, on local workers or on Dask."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from wellworn.cli.console import Progress
+from wellworn.cli.tasks import Task
 from wellworn.errors import InputError
 from wellworn.extras import require
 from wellworn.result import Result
@@ -19,27 +21,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="solve on the workers of this Dask scheduler")
 
 
-def solve_files(
-    problems: Mapping[str, Sequence[Any]],
-    solve_many: Callable[..., object],
-    hand_out: Callable[[str, list[Result[Any]]], None],
-    args: Namespace,
+def solve_at_once(
+    tasks: Sequence[Task], solve_many: Callable[..., object], args: Namespace
 ) -> None:
     """Each file is handed out as soon as it and those before it are done."""
-    listed = [problem for each in problems.values() for problem in each]
+    listed = [problem for task in tasks for problem in task.problems]
     results: dict[int, Result[Any]] = {}
-    waiting, start = list(problems)[::-1], 0
+    waiting, taken = deque(tasks), 0
 
     def done(index: int, result: Result[Any]) -> None:
-        nonlocal start
+        nonlocal taken
         results[index] = result
         progress.show(f"{len(results):,} of {len(listed):,} solved")
-        while waiting:
-            indices = range(start, start + len(problems[waiting[-1]]))
-            if len(results) < indices.stop or not all(map(results.__contains__, indices)):
-                break
-            start = indices.stop
-            hand_out(waiting.pop(), [results[index] for index in indices])
+        while taken in results:
+            waiting[0].results.append(results[taken])
+            taken += 1
+            if len(waiting[0].results) == len(waiting[0].problems):
+                waiting.popleft().hand_out()
 
     with _executor(args.scheduler) as executor, Progress("batch") as progress:
         solve_many(listed, executor, jobs=args.jobs, done=done)

@@ -3,15 +3,13 @@
 import math
 from argparse import ArgumentParser, Namespace
 from decimal import MAX_EMAX, Context
-from pathlib import Path
 
 import numpy as np
 
-from wellworn.cli.inputs import share
+from wellworn.cli.inputs import existing_memory, share
 from wellworn.display import text_table
 from wellworn.errors import InputError
 from wellworn.inference.coverage import cases_needed, overlap_curve
-from wellworn.memory import Memory
 
 LONGEST_IN_FULL = 10**15
 
@@ -22,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--stops", type=int, metavar="N", help="how many of them one tour visits")
     add("--overlap", type=int, metavar="N", help="how many stops some case should share with it")
     add("--risk", type=share, default=0.05, help="the chance that none does (default: %(default)s)")
-    add("--memory", type=Path, metavar="FILE", help="measure the overlap of this memory's tours")
+    add("--memory", metavar="FILE", help="measure the overlap of this memory's tours")
 
 
 def run(args: Namespace) -> int:
@@ -30,9 +28,7 @@ def run(args: Namespace) -> int:
     if args.memory is None and None in (sites, stops, overlap):
         raise InputError("give --sites, --stops and --overlap, or --memory, or all four")
     if args.memory is not None:
-        if not args.memory.is_file():  # Opening it would create it.
-            raise InputError(f"there is no memory at {args.memory}")
-        with Memory(args.memory) as memory:
+        with existing_memory(args.memory) as memory:
             history = memory.rosters("tour")
         curve = overlap_curve(history, args.risk)
         sites = len(np.unique(np.concatenate(history))) if sites is None else sites

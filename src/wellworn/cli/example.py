@@ -12,7 +12,7 @@ import numpy as np
 from wellworn.cli import samples
 from wellworn.cli.console import INTERRUPTED
 from wellworn.errors import InputError
-from wellworn.files import write_table
+from wellworn.files.writing import make_folder, write_table
 from wellworn.memory import Memory, solve
 from wellworn.tours import Tour
 
@@ -80,10 +80,7 @@ def _save(folder: Path) -> int:
     paths = [folder / name for name in SAVED_FILES]
     if taken := [path for path in paths if path.exists()]:
         raise InputError(f"{taken[0]} exists already: choose another folder")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
+    make_folder(folder)
     deliveries = samples.Deliveries(SAVED_CUSTOMERS)
     history = _history(deliveries)
     tables = (

@@ -40,10 +40,12 @@ def is_fleet(file: str, args: Namespace) -> bool:
     """VRPLIB and Solomon files say so themselves, unless a tour is asked for by its start."""
     if any(vars(args)[option] is not None for option in OPTIONS):
         return True
-    if args.start is None and suffix_of(file) == ".txt" and Path(file).is_file():
+    if args.start is not None:
+        return False
+    if suffix_of(file) == ".txt" and Path(file).is_file():
         with suppress(InputError):  # The reader reports it, in its turn.
-            return _INSTANCE.search(read_text(file, args.encoding or "latin-1")) is not None
-    return args.start is None and suffix_of(file) == ".vrp"
+            return _INSTANCE.search(read_text(file, "latin-1")) is not None  # Any bytes will do.
+    return suffix_of(file) == ".vrp"
 
 
 def _count_or_path(text: str) -> int | str:

@@ -14,19 +14,8 @@ from wellworn.memory import Memory
 DEFAULT_MEMORY = "wellworn.db"
 MODELS = (".mps", ".lp")
 READABLE = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".geojson",
-    ".gpx",
-    ".tsp",
-    ".atsp",
-    ".vrp",
-    *MODELS,
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"),
+    *(".geojson", ".gpx", ".tsp", ".atsp", ".vrp", *MODELS),
 )
 SHARED = ("sites", "matrix", "catalogue", "problem", "durations", "vehicles")
 
@@ -117,7 +106,7 @@ def files_in(given: str, args: Namespace) -> list[str]:
         raise InputError(f"{folder}: {error.strerror}") from None
     if not found:
         raise InputError(f"{folder}: there is no file in it that ends in {' '.join(READABLE)}")
-    return sorted(map(str, found), key=lambda path: re.sub(r"\d+", lambda m: m[0].zfill(20), path))
+    return sorted(map(str, found), key=_with_padded_numbers)
 
 
 def share(text: str) -> float:
@@ -126,6 +115,10 @@ def share(text: str) -> float:
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is no share, such as 2% or 0.02") from None
     return number / 100 if text.endswith("%") else number
+
+
+def _with_padded_numbers(path: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path)
 
 
 def _names(text: str) -> list[str]:

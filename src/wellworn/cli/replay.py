@@ -8,7 +8,7 @@ from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.console import INTERRUPTED, Progress, say
-from wellworn.cli.families import family_name, load_family
+from wellworn.cli.families import family_name, load_families, load_family
 from wellworn.cli.solve import add_search_arguments, search_options
 from wellworn.errors import InputError
 from wellworn.extras import require
@@ -73,14 +73,15 @@ def _problems(files: list[str], args: Namespace) -> list[Any]:
     if not files:
         with inputs.existing_memory(args.memory or inputs.DEFAULT_MEMORY) as memory:
             return list(memory.problems(last=args.last))
-    names = {file: family_name(file, args) for file in files}
-    if len(files) == 1 or args.date:  # One table is a history of days.
-        if args.date and names[files[0]] not in ("tours", "fleets"):
+    if args.date:
+        if (name := family_name(files[0], args)) not in ("tours", "fleets"):
             raise InputError("--date applies to tables of stops only")
-        family = load_family(names[files[0]], args, **({"date": args.date} if args.date else {}))
+        family = load_family(name, args, date=args.date)
         return [problem for file in files for problem in family.read_days(file)]
-    families = {name: load_family(name, args) for name in dict.fromkeys(names.values())}
-    return [problem for file in files for problem in families[names[file]].read(file)]
+    families = load_families(files, args)
+    if len(files) == 1:  # One table is a history of days.
+        return list(families[files[0]].read_days(files[0]))
+    return [problem for file in files for problem in families[file].read(file)]
 
 
 def _write(report: Replay, path: str) -> None:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from wellworn.cli.console import say
 from wellworn.display import Columns, text_table
-from wellworn.errors import InputError
 from wellworn.extras import require
-from wellworn.files import replacing, write_table
+from wellworn.files.writing import make_folder, replacing, write_table
 from wellworn.options import Options
 from wellworn.reproduce import FULL, QUICK, Exhibit, Row, exhibits
 
@@ -25,10 +24,7 @@ def run(args: Namespace) -> int:
     seed = Options(seed=args.seed).seed
     if not args.no_figures:
         require("matplotlib", extra="plot")
-    try:
-        args.out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{args.out} cannot be made a folder: {error.strerror}") from None
+    make_folder(args.out)
     for exhibit in exhibits(QUICK if args.quick else FULL, seed):
         table = text_table(_columns(exhibit.headline or exhibit.rows))
         print(f"{exhibit.title}\n{table}\n", flush=True)

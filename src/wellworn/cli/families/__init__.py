@@ -1,6 +1,7 @@
 """The kinds of problem that `wellworn solve` reads. Each is a module with a `FAMILY` class."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from importlib import import_module
 
 from wellworn.cli.families.family import Family
@@ -9,18 +10,22 @@ from wellworn.cli.inputs import MODELS, given_options
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
 
-__all__ = ["Family", "family_name", "load_family"]
+__all__ = ["Family", "family_name", "load_families", "load_family"]
 
 
 def family_name(file: str, args: Namespace) -> str:
-    """The first family whose sign shows, in the file's suffix or among the options."""
-    signs = {
-        "programs": suffix_of(file) in MODELS,
-        "orders": args.catalogue is not None,
-        "fleets": is_fleet(file, args),
-        "tours": True,
-    }
-    return next(name for name, shows in signs.items() if shows)
+    if suffix_of(file) in MODELS:
+        return "programs"
+    if args.catalogue is not None:
+        return "orders"
+    return "fleets" if is_fleet(file, args) else "tours"
+
+
+def load_families(files: Iterable[str], args: Namespace) -> dict[str, Family]:
+    """Each file's family. Files of one kind share theirs."""
+    names = {file: family_name(file, args) for file in files}
+    families = {name: load_family(name, args) for name in dict.fromkeys(names.values())}
+    return {file: families[name] for file, name in names.items()}
 
 
 def load_family(name: str, args: Namespace, **more: str | None) -> Family:

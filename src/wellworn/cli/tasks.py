@@ -1,0 +1,112 @@
+"""One file's way through `wellworn solve`: read, solved, written and printed."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
+from wellworn.cli.families import Family
+from wellworn.display import printable, text_table
+from wellworn.errors import InputError
+from wellworn.result import Result
+
+RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds", "interrupted")
+
+
+@dataclass
+class Task:
+    """Bad input is reported and sets the exit code, so that it does not stop other files."""
+
+    file: str
+    family: Family
+    outputs: list[str]
+    args: Namespace
+    problems: Sequence[Any] = ()
+    results: list[Result[Any]] = field(default_factory=list)
+    exit_code: int = 0
+
+    def read(self) -> bool:
+        """Whether the file can be used, and its outputs written."""
+        try:
+            self.problems = self.family.read(self.file)
+            for path in self.outputs:
+                self.family.check_output(path, self.problems[0])
+        except InputError as error:
+            self._refuse(error)
+        return not self.exit_code
+
+    def solve(self, solver: Callable[..., Result[Any]]) -> None:
+        """Solve the problems in turn and hand them out. Ctrl-C keeps the results so far."""
+        try:
+            with Progress(self.file) as progress, suppress(KeyboardInterrupt):
+                self._search(solver, progress)
+        except InputError as error:
+            self._refuse(error)
+            return
+        solved, wanted = len(self.results), len(self.problems)
+        if 0 < solved < wanted:
+            complain(f"{self.file}: interrupted after {solved:,} of {wanted:,}")
+        self.hand_out()
+        if solved < wanted or self.results[-1].interrupted:
+            self.exit_code = INTERRUPTED
+
+    def hand_out(self) -> None:
+        for result in self.results:
+            if result.error:
+                self._refuse(f"{self.file}: {result.notes[0]}")
+            elif result.solution is None:
+                self.exit_code = max(self.exit_code, NO_SOLUTION)
+        try:  # Files come first, since a reader such as `head` may close stdout early.
+            self._write()
+        except InputError as error:
+            self._refuse(error)
+        finally:
+            report = self._as_json if self.args.json else self._as_text
+            for result in self.results:
+                print(report(result), flush=True)
+
+    def _refuse(self, message: object) -> None:
+        complain(message)
+        self.exit_code = BAD_INPUT
+
+    def _search(self, solver: Callable[..., Result[Any]], progress: Progress) -> None:
+        for problem in self.problems:
+            if len(self.problems) > 1:
+                progress.show(f"{len(self.results):,} of {len(self.problems):,} solved")
+            self.results.append(solver(problem, progress=progress))
+            if self.results[-1].interrupted:
+                break
+
+    def _write(self) -> None:
+        if any(result.solution is not None for result in self.results):
+            for path in self.outputs:
+                self.family.write(self.results, path)
+                say(f"Wrote {path}")
+
+    def _as_json(self, result: Result[Any]) -> str:
+        return json.dumps(
+            {
+                "file": self.file,
+                **self.family.fields(result),
+                **{name: getattr(result, name) for name in RESULT_FIELDS},
+                "changes": result.changes and result.changes.as_dict(),
+                "explanation": result.explain(),
+            }
+        )
+
+    def _as_text(self, result: Result[Any]) -> str:
+        family, args = self.family, self.args
+        title = family.title(self.file, result)
+        explanation = list(map(printable, result.explain().split("\n")))
+        if result.solution is None:
+            return "\n".join([printable(f"{title}: {result.status}"), *explanation])
+        lines = [] if self.outputs else [text_table(family.table(result))]
+        helped = f"{len(result.helped)} earlier case{'s' * (len(result.helped) != 1)}"
+        how = f"{'interrupted after' if result.interrupted else 'in'} {result.seconds:.3g} s"
+        lines.append(printable(f"{title}: {family.summary(result)} ({how}, {helped})"))
+        if args.steady is not None:
+            lines += [f"  {printable(line)}" for line in family.changes(result)]
+        return "\n".join(lines + explanation if args.explain else lines)
