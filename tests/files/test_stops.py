@@ -153,6 +153,12 @@ def test_a_no_break_space_makes_no_other_name(save):
     assert Tour.read(save("Old Inn\nNew\u00a0Inn\n"), sites=master).names == ["Old Inn", "New Inn"]
 
 
+def test_half_an_emoji_in_geojson_is_replaced(save):
+    point = {"type": "Point", "coordinates": [1, 2]}
+    text = json.dumps({"features": [{"geometry": point, "properties": {"name": "Inn \ud83c"}}]})
+    assert Tour.read(save(text, "stops.geojson")).names == ["Inn ?"]
+
+
 def test_waypoints_need_no_names(save):
     text = '<gpx><wpt lat="1" lon="2"/><wpt lat="3" lon="4"/></gpx>'
     sites = Tour.read(save(text, "stops.gpx")).sites

@@ -102,7 +102,8 @@ def _cell_text(cell: Any) -> str:
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip()).replace("\u00a0", " ")
+        whole = value.encode(errors="replace").decode()  # Half an emoji could not be written.
+        return unicodedata.normalize("NFC", whole.strip()).replace("\u00a0", " ")
     if value is None or str(value) in ("nan", "<NA>", "NaT"):
         return ""
     if isinstance(value, Real) and not isinstance(value, bool):

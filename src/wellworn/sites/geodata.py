@@ -107,7 +107,7 @@ def _grid(source: str, records: dict[int, dict[str, Any]], unit: str) -> Grid:
         raise InputError(f"{source}: there are no points in it")
     titles = list(dict.fromkeys(title for record in records.values() for title in record))
     rows = [(n, [as_text(record.get(title)) for title in titles]) for n, record in records.items()]
-    return Grid(source, [(0, titles), *rows], unit=unit)
+    return Grid(source, [(0, list(map(as_text, titles))), *rows], unit=unit)
 
 
 def _feature(kind: str, coordinates: object, properties: dict[str, Any]) -> dict[str, Any]:
