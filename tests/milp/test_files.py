@@ -21,6 +21,20 @@ BOUNDS
 ENDATA
 """
 LP = "Maximize\n profit: 3 x\nSubject To\n hours: 2 x <= 9\nGeneral\n x\nEnd\n"
+FIXED = """NAME          small
+ROWS
+ N  the loss
+ L  my hours
+COLUMNS
+    big x     the loss  -3             my hours  2
+    y         my hours  1              the loss  -2
+RHS
+    RHS       my hours  9
+BOUNDS
+ UI BND       big x     10
+ BV BND       y
+ENDATA
+"""
 
 
 def read(folder, name, text):
@@ -84,6 +98,21 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
         ("a.mps", MPS.format(sense="")[:-20], "a.mps"),
         ("a.mps", MPS.format(sense="OBJSENSE\n    UPWARDS\n"), "UPWARDS"),
         ("a.mps.gz", gzip.compress(MPS.encode())[:-9], "ended before"),
+        ("a.mps", MPS.format(sense="OBJSENSE\n    -1\n"), "not -1"),
+        ("a.mps", MPS.format(sense="OBJNAME\n    hours\n"), "first N row"),
+        ("a.mps", MPS.format(sense="").replace("bound x", "bound xx"), "'xx' that COLUMNS lacks"),
+        ("a.mps", MPS.format(sense="").replace("UP bound x 10", "FR xx"), "COLUMNS lacks"),
+        ("a.mps", MPS.format(sense="").replace("x 10", "x -10"), "negative upper bound"),
+        ("a.mps", MPS.format(sense="").replace("BOUNDS", "RANGES\n r ours 1\nBOUNDS"), "ours"),
+        ("a.mps", FIXED.replace("my hours  9", "my hours  9,5"), "9,5"),
+        ("a.mps", FIXED.replace("BND       big x", "BND       big z"), "COLUMNS lacks"),
+        ("a.mps", FIXED.replace("RHS       my hours", "RHS       my ours "), "ours"),
+        ("a.lp", LP.replace("General\n x", "General\n xx"), "'xx' has a bound or a type"),
+        ("a.lp", LP.replace("General", "Bounds\n -1 <= X <= 2\nGeneral"), "'X' has a bound"),
+        ("a.lp", LP.replace("General\n x", "Binaries x, y"), "'x,' has a bound"),
+        ("a.lp", LP.replace("2 x", "2 (x + y)"), "'.x' is no name"),
+        ("a.lp", LP.replace("2 x", "2,5x"), "',5x' is no name"),
+        ("a.lp", LP.replace("3 x", "\N{MINUS SIGN}x"), "is no name"),
         ("a.txt", LP, "must end in"),
     ],
 )
@@ -104,6 +133,45 @@ def test_a_broken_file_gets_its_cause(tmp_path, name, data, cause):
 def test_a_later_bound_narrows_a_binary_variable(tmp_path, sense, bound, value):
     text = MPS.format(sense=f"OBJSENSE {sense}\n").replace("UP bound x 10", f"BV b x\n {bound}")
     assert ww.solve(read(tmp_path, "model.mps", text)).solution == {"x": value}
+
+
+@pytest.mark.parametrize(("sense", "value"), [("Maximize", 1), ("Minimize", 0)])
+def test_no_bound_widens_a_binary_variable(tmp_path, sense, value):
+    text = LP.replace("Maximize", sense).replace("General", "Bounds\n -3 <= x <= 3\nBinary")
+    assert ww.solve(read(tmp_path, "model.lp", text)).solution == {"x": value}
+
+
+@pytest.mark.parametrize(
+    ("bounds", "value"),
+    [("LI b x 0\n UI b x 10E20", 4), ("UI b x 2.5", 2), ("LO b x -5\n UP b x -2", -2)],
+)
+def test_odd_but_clear_bounds_are_kept(tmp_path, bounds, value):
+    text = MPS.format(sense="OBJSENSE MAX\n").replace("UP bound x 10", bounds)
+    assert ww.solve(read(tmp_path, "model.mps", text)).solution == {"x": value}
+
+
+def test_names_with_spaces_keep_their_types(tmp_path):
+    assert ww.solve(read(tmp_path, "model.mps", FIXED)).solution == {"big x": 4, "y": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LP.replace("3 x", "3 x + 0 spare").replace("General", "Bounds\n spare = 2\nGeneral"),
+        LP.replace("General", "Bounds\n-inf <= x <= +inf\n2 <= spare <= 2\nGeneral"),
+    ],
+)
+def test_a_variable_may_be_unused_on_purpose(tmp_path, text):
+    assert ww.solve(read(tmp_path, "model.lp", text)).solution == {"x": 4, "spare": 2}
+
+
+@pytest.mark.parametrize("name", ["model.lp", "model.mps"])
+def test_an_unused_variable_in_a_file_by_highs(tmp_path, name):
+    highs = highspy.Highs()
+    highs.addVariable(obj=1, name="x")
+    highs.addVariable(lb=2, ub=2, name="spare")
+    highs.writeModel(str(tmp_path / name))
+    assert ww.solve(ww.Milp.read(tmp_path / name)).solution == {"x": 0, "spare": 2}
 
 
 def test_from_highspy():

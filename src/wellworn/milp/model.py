@@ -14,11 +14,11 @@ from scipy.sparse import csc_array
 from wellworn.errors import InputError
 from wellworn.files import naming
 from wellworn.milp import inputs
+from wellworn.milp.formats import highs_model, read_model
 from wellworn.milp.outlook import PredictedBox, predict
 from wellworn.milp.planning import plan
 from wellworn.milp.precedents import KINSHIP, sketch
 from wellworn.milp.program import TOLERANCE, Floats, Program
-from wellworn.milp.reading import highs_model, read_model
 from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
 from wellworn.options import Options
@@ -53,7 +53,7 @@ class Milp:
         maximize: bool = False,
         offset: float = 0,
         names: Iterable[Hashable] | None = None,
-        row_names: Iterable[Hashable] = (),
+        row_names: Iterable[Hashable] | None = None,
         label: str = "",
     ) -> None:
         c = inputs.costs(c, "c")
@@ -64,7 +64,7 @@ class Milp:
         self.sign = -1.0 if maximize else 1.0
         self._named = names is not None
         self.names = list(range(size)) if names is None else inputs.distinct_names(names, size)
-        self._row_names = dict(enumerate(row_names))
+        self._row_names = {} if row_names is None else dict(enumerate(row_names))
         self._texts = list(map(str, self.names))
         by_name = sorted(range(size), key=self._texts.__getitem__) if self._named else range(size)
         self._order = order = np.array(by_name)
@@ -113,10 +113,8 @@ class Milp:
             return list(map(self._texts.__getitem__, self._order.tolist()))
         matrix = self._stated.matrix
         shape = zlib.crc32(np.array(matrix.shape, "<i8").tobytes() + self._stated.integer.tobytes())
-        rows, ends = (
-            matrix.indices.astype("<i4").tobytes(),
-            (4 * matrix.indptr.astype(int)).tolist(),
-        )
+        rows = matrix.indices.astype("<i4").tobytes()
+        ends = (4 * matrix.indptr.astype(int)).tolist()
         return [f"{j}@{zlib.crc32(rows[ends[j] : ends[j + 1]], shape):x}" for j in range(len(self))]
 
     @cached_property
@@ -206,7 +204,10 @@ class Milp:
         matrix.check_format()
         numbered = all(key.startswith(f"{j}@") for j, key in enumerate(keys))
         return cls(
-            *(arrays["c"], matrix, arrays["row_bounds"][0], arrays["row_bounds"][1]),
+            arrays["c"],
+            matrix,
+            row_lower=arrays["row_bounds"][0],
+            row_upper=arrays["row_bounds"][1],
             lower=arrays["bounds"][0],
             upper=arrays["bounds"][1],
             integer=arrays["kinds"][0],
