@@ -55,6 +55,18 @@ def test_no_answer_depends_on_the_unit(unit):
     assert (result.status, result.solution) == ("optimal", {"x": 4, "y": 0})
 
 
+def test_a_tolerance_of_zero_is_exact_even_where_the_relaxation_comes_very_close():
+    model = ww.Milp([3, 5], [[3, 5]], 10**9 + 1, None, integer=True)
+    memory = ww.Memory()
+    memory.remember(model, {0: 0, 1: 2 * 10**8 + 1})
+    result = memory.solve(model, tolerance=0)
+    assert (result.status, result.cost) == ("optimal", 10**9 + 1)
+
+
+def test_none_in_a_list_is_no_bound():
+    assert ww.solve(small(row_upper=[None, 6], upper=[5, None])).cost == 25
+
+
 def test_small_costs_count_beside_huge_penalties():
     model = ww.Milp([1e12, 1e12, 1e12, 3, 2], [[1, 1, 1, 1, 1]], 1, None, integer=True)
     assert ww.solve(model).cost == 2
@@ -130,6 +142,7 @@ def test_the_check_names_what_is_broken(solution, cause):
         ({"lower": INF}, "lower is inf"),
         ({"integer": [0, 2]}, "True or False"),
         ({"names": ["x", "x"]}, "named 'x'"),
+        ({"names": {"x", "y"}}, "must be a list"),
         ({"names": ["x"]}, "1 names for 2"),
     ],
 )

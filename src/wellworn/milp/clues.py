@@ -37,7 +37,7 @@ def ask(
     whole = np.flatnonzero(program.integer)
     solutions, relaxed = precedents.solutions[:, whole], relaxation.x[whole]
     known = whole[~np.isnan(solutions).all(axis=0)]
-    gap = _usual_gap(relaxation, precedents, repairs)
+    gap = _likely_gap(relaxation, precedents, repairs)
     questions = ask_relaxation(program, relaxation, known, gap)
     columns, values = np.searchsorted(whole, questions.columns), questions.values
 
@@ -52,6 +52,7 @@ def ask(
     filled = np.where(np.isnan(shifted), relaxed, shifted)
     spread = np.sqrt(filled.var(axis=0) + 0.05 + 0.5 / count)
 
+    # Cheap repairs vote, the more firmly the nearer they come to the likely optimum.
     merit = np.exp((repairs.costs[:1] - repairs.costs) / (0.2 * gap))
     trust = np.exp(-max(repairs.costs[0] - relaxation.cost - gap, 0) / gap) if len(merit) else 0
     cheapest = trust * (merit @ votes(repairs.points[:, whole])) / max(merit.sum(), 1)
@@ -71,6 +72,7 @@ def ask_relaxation(
     """The questions that the bounds leave open, with the clues that need no memory."""
     values = np.floor(relaxation.x[columns] + 1e-6) + np.array(STEPS)[:, None]
     asked = (values > program.lower[columns]) & (values <= program.upper[columns])
+    # A large model is asked about the nearer values only.
     asked[2:] &= np.cumsum(asked.sum(axis=1))[2:, None] <= MAX_QUESTIONS
     columns, values = columns[np.nonzero(asked)[1]], values[asked]
     lead = relaxation.x[columns] - values + 0.5
@@ -84,11 +86,11 @@ def ask_relaxation(
     return Questions(columns, values, np.column_stack(clues))
 
 
-def _usual_gap(relaxation: Relaxation, precedents: Precedents, repairs: Repairs) -> float:
+def _likely_gap(relaxation: Relaxation, precedents: Precedents, repairs: Repairs) -> float:
     """How far above the relaxation the optimum is likely to lie: the scale for all costs."""
-    gaps = precedents.gaps[np.isfinite(precedents.gaps)]
-    guesses = [*([np.median(gaps)] if len(gaps) else []), *(repairs.costs[:1] - relaxation.cost)]
-    return max(min(guesses, default=abs(relaxation.cost)), 1e-6 * abs(relaxation.cost), 1e-30)
+    gap = min(precedents.usual_gap, repairs.costs.min(initial=np.inf) - relaxation.cost)
+    size = abs(relaxation.cost)
+    return max(gap if gap < np.inf else size, 1e-6 * size, 1e-30)
 
 
 def _regression(distances: Floats) -> Floats:

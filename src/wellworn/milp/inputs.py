@@ -42,6 +42,8 @@ def costs(values: ArrayLike, what: str, size: int | None = None) -> Floats:
 
 def bounds(values: ArrayLike | None, what: str, size: int, absent: float) -> Floats:
     """`absent` is the infinity that means no bound on this side."""
+    if isinstance(values, list | tuple):
+        values = [absent if value is None else value for value in values]
     array = numbers(absent if values is None else values, what, size)
     huge = np.abs(array) >= INFINITE
     array[huge] = np.copysign(np.inf, array[huge])
@@ -82,7 +84,7 @@ def coefficients(values: Any, columns: int) -> sparse.csc_array:
 
 
 def distinct_names(names: Iterable[Hashable], size: int) -> list[Hashable]:
-    if isinstance(names, str) or not isinstance(names, Iterable):
+    if isinstance(names, str | set | frozenset) or not isinstance(names, Iterable):
         raise InputError(f"names must be a list with one name for each variable, not {names!r}")
     listed = [name.item() if isinstance(name, np.generic) else name for name in names]
     if len(listed) != size:

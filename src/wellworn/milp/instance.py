@@ -20,7 +20,7 @@ Box: TypeAlias = tuple[Floats, Floats]
 SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 POLL_SECONDS = 0.05
 BRIEF_ENTRIES = 20_000
-"""A linear program with fewer ends sooner than it could be watched."""
+"""A linear program with fewer ends too soon to be worth interrupting."""
 _WITH_BOUND = {
     HighsModelStatus.kOptimal,
     HighsModelStatus.kTimeLimit,
@@ -36,7 +36,7 @@ class Instance:
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._unit = program.cost_unit
         self._branches = whole and bool(program.integer.any())
-        self._is_brief = not self._branches and program.matrix.nnz < BRIEF_ENTRIES
+        self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
         self.status = HighsModelStatus.kNotset
         self.x: Floats | None = None
         self.bound = -math.inf
@@ -44,16 +44,7 @@ class Instance:
 
         self.configure({"output_flag": False, "small_matrix_value": SMALLEST_COEFFICIENT})
         self.configure({"random_seed": int(options.seed) % 2**31, "threads": int(options.threads)})
-        matrix, units = program.matrix, program.row_units
-        model: list[Any] = [
-            *(len(program.c), matrix.shape[0], matrix.nnz),
-            *(int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)),
-            *(program.offset / self._unit, program.c / self._unit),
-            *(*box, program.row_lower / units, program.row_upper / units),
-            *(matrix.indptr, matrix.indices, matrix.data / units[matrix.indices]),
-            program.integer & whole,
-        ]
-        _require(self._highs.passModel(*model), "the model")
+        _require(self._highs.passModel(*_scaled(program, box, whole)), "the model")
 
     def configure(self, settings: Settings) -> None:
         for name, value in settings.items():
@@ -103,9 +94,11 @@ class Instance:
         highs = self._highs
         highs.clearCallbacks()  # type: ignore[no-untyped-call]
         highs.cbMipImprovingSolution.subscribe(improved)
-        linear = [] if self._is_brief else [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
-        for interrupt in [highs.cbMipInterrupt] if self._branches else linear:
-            interrupt.subscribe(poll)
+        if self._branches:
+            highs.cbMipInterrupt.subscribe(poll)
+        elif not self._is_brief:
+            highs.cbSimplexInterrupt.subscribe(poll)
+            highs.cbIpmInterrupt.subscribe(poll)
         worker = threading.Thread(target=self._work, name="HiGHS")
         worker.start()
         try:
@@ -136,6 +129,17 @@ class Instance:
             self.bound = self._unit * info.mip_dual_bound if known else -math.inf
         elif self.status == HighsModelStatus.kOptimal:
             self.bound = self._unit * info.objective_function_value
+
+
+def _scaled(program: Program, box: Box, whole: bool) -> list[Any]:
+    """The arguments of `passModel`, with the costs and each row in their own units."""
+    matrix, units = program.matrix, program.row_units
+    sizes = len(program.c), matrix.shape[0], matrix.nnz
+    form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)
+    objective = program.offset / program.cost_unit, program.c / program.cost_unit
+    row_bounds = program.row_lower / units, program.row_upper / units
+    entries = matrix.indptr, matrix.indices, matrix.data / units[matrix.indices]
+    return [*sizes, *form, *objective, *box, *row_bounds, *entries, program.integer & whole]
 
 
 def _require(status: HighsStatus, what: str) -> None:

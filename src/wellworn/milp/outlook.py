@@ -51,9 +51,9 @@ def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
     repairs = repair(solver, precedents, relaxation)
     ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(precedents))])
     hard = solver.options.seconds is not None and precedents.unfinished
-    gaps, far_off = precedents.gaps[np.isfinite(precedents.gaps)], False
-    if hard and relaxation and len(repairs.costs) and len(gaps):
-        far_off = bool(repairs.costs[0] - relaxation.cost > FAR_OFF * np.median(gaps))
+    far_off = False
+    if hard and relaxation and len(repairs.costs):
+        far_off = bool(repairs.costs[0] - relaxation.cost > FAR_OFF * precedents.usual_gap)
     forecast = None
     if relaxation and not solver.stopped and not far_off:
         questions = ask(milp.program, relaxation, precedents, repairs)

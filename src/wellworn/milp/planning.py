@@ -19,7 +19,8 @@ from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, rela
 if TYPE_CHECKING:
     from wellworn.milp.model import Milp
 
-FIRST_PASS_NODES = 500
+QUICK: Settings = {**styles.FEW_CUTS.settings, "mip_max_nodes": 500}
+"""For a first pass, which only looks for a good start."""
 BOX_SHARE = 0.8
 """Of the time that is left, the most that one box short of the calibrated one may take."""
 # What it takes to notice the clock, and to check the answer.
@@ -66,12 +67,15 @@ class _Search:
             self._first_passes(forecast)
         elif forecast and radius is not None and self._focus(forecast, radius):
             return replace(self._answer("optimal" if self._proved else "feasible"), focused=True)
-        return self._prove()
+        status = "optimal" if self._proved else self._search_whole()
+        if status != "optimal":
+            return self._answer(status)
+        return replace(self._answer(status), evidence=self._evidence(), lessons=self._lessons())
 
     def _focus(self, forecast: Forecast, calibrated: float) -> bool:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
         if self.best is None and calibrated > FIRST_RADIUS + 1:
-            self._search_box(forecast, FIRST_RADIUS, self._quick, BOX_SHARE)
+            self._search_box(forecast, FIRST_RADIUS, QUICK, BOX_SHARE)
         # The fixed variables would set off restarts, which cost more than a box takes.
         style = styles.USUAL if self.outlook.hard else styles.FEW_CUTS
         # The box's own gap comes on top of the tolerance that the radius was calibrated for.
@@ -89,15 +93,15 @@ class _Search:
     def _first_passes(self, forecast: Forecast) -> None:
         """A quick look for a good start or, where no proof is in reach, ever wider boxes."""
         hard = self.outlook.hard
-        # A fresh seed keeps each day from retracing the steps of the last.
-        fresh = (self.options.seed + max(case.id for case in self.experience.cases)) % 2**31
-        settings = (
-            {"random_seed": fresh, "mip_find_analytic_centre": False} if hard else self._quick
-        )
+        settings = QUICK
+        if hard:  # A fresh seed keeps each day from retracing the steps of the last.
+            seed = (self.options.seed + max(case.id for case in self.experience.cases)) % 2**31
+            settings = {"random_seed": seed, "mip_find_analytic_centre": False}
         radius: float | None = FIRST_RADIUS
         while radius is not None and not self._proved:
             run = self._search_box(forecast, radius, settings, BOX_SHARE)
-            if run.status != "infeasible" and not (hard and run.status == "optimal"):
+            go_wider = run.status == "infeasible" or (hard and run.status == "optimal")
+            if not go_wider:
                 return
             radius = forecast.widened(radius)
 
@@ -121,26 +125,26 @@ class _Search:
         )
         return run
 
-    def _prove(self) -> Outcome:
-        if not self._proved:
-            start, began = self.best, self.options.elapsed
-            style = styles.USUAL if self.outlook.hard or start is None else self.ratings.best
-            run = self.solver.search(style.settings, None if self.outlook.far_off else start)
-            if run.status == "unbounded":
-                # HiGHS may mean "unbounded or infeasible", and a solution tells which.
-                status = "optimal" if start is not None else self.solver.find_any().status
-                return self._verdict("unbounded" if status == "optimal" else status)
-            self._offer(run.x)
-            self.bound = max(self.bound, run.bound)
-            if self.best is None:
-                return self._verdict(run.status)
-            if not self._proved:
-                return self._answer("feasible")
-            self.notes.append(f"The whole model was searched, with {style.name}.")
-            time_to_spare = self.options.remaining > 3 * (self.options.elapsed - began)
-            if self.outlook.forecast and start is not None and time_to_spare:
-                self.ratings = self.ratings.after_trial(self.solver, style, run, start)
-        return replace(self._answer("optimal"), evidence=self._evidence(), lessons=self._lessons())
+    def _search_whole(self) -> Status:
+        start, began = self.best, self.options.elapsed
+        style = styles.USUAL if self.outlook.hard or start is None else self.ratings.best
+        run = self.solver.search(style.settings, None if self.outlook.far_off else start)
+        if run.status == "unbounded":
+            # HiGHS may mean "unbounded or infeasible", and a solution tells which.
+            status = "optimal" if start is not None else self.solver.find_any().status
+            self.best = None
+            return "unbounded" if status == "optimal" else status
+        self._offer(run.x)
+        self.bound = max(self.bound, run.bound)
+        if self.best is None:
+            return run.status
+        if run.status != "optimal" and not self._proved:
+            return "feasible"
+        self.notes.append(f"The whole model was searched, with {style.name}.")
+        time_to_spare = self.options.remaining > 3 * (self.options.elapsed - began)
+        if self.outlook.forecast and start is not None and time_to_spare:
+            self.ratings = self.ratings.after_trial(self.solver, style, run, start)
+        return "optimal"
 
     def _offer(self, x: Floats | None) -> None:
         if x is None:
@@ -149,10 +153,6 @@ class _Search:
         if (cost := self.program.cost(x)) < self.cost - 1e-12 * abs(cost):
             self.best, self.cost = x, cost
             self.solver.report(cost)
-
-    @property
-    def _quick(self) -> Settings:
-        return {**styles.FEW_CUTS.settings, "mip_max_nodes": FIRST_PASS_NODES}
 
     @property
     def _proved(self) -> bool:
@@ -175,15 +175,9 @@ class _Search:
             belief = belief.updated(self.outlook.forecast.questions, self.best)
         return {**belief.lessons(), **self.ratings.lessons()}
 
-    def _verdict(self, status: Status) -> Outcome:
-        """The outcome with no solution to give."""
-        self.best = None
-        outcome = self._answer(status)
-        return outcome if status == "unknown" else replace(outcome, bound=None)
-
     def _answer(self, status: Status) -> Outcome:
         milp, solver, relaxation = self.milp, self.solver, self.outlook.relaxation
-        bound = min(self.bound, self.cost)
+        bound = -math.inf if status in ("infeasible", "unbounded") else min(self.bound, self.cost)
         gap = self.cost - relaxation.cost if relaxation else math.nan
         features = {"search": np.array([gap, solver.stopped and status != "optimal"])}
         if relaxation:

@@ -58,6 +58,12 @@ class Precedents:
     def __len__(self) -> int:
         return len(self.indices)
 
+    @property
+    def usual_gap(self) -> float:
+        """Infinite if no case has one."""
+        gaps = self.gaps[np.isfinite(self.gaps)]
+        return float(np.median(gaps)) if len(gaps) else np.inf
+
 
 def line_up(
     experience: Experience, today: Array, switches: Switches, size: int

@@ -32,9 +32,8 @@ def repair(solver: Solver, precedents: Precedents, relaxation: Relaxation | None
     mixed = program.integer.any() and not program.integer.all()
 
     def fitted(rows: slice | int) -> Floats:
-        points = np.where(
-            np.isnan(precedents.solutions[rows]), fallback, precedents.solutions[rows]
-        )
+        known = precedents.solutions[rows]
+        points = np.where(np.isnan(known), fallback, known)
         return program.rounded(np.clip(points, program.lower, program.upper))
 
     if mixed and not program.allows(fitted(0)):

@@ -16,6 +16,8 @@ from wellworn.problem import Status
 
 USUAL_GAP = 1e-4
 ABSOLUTE_GAP = 1e-6
+ROUNDING_GAP = 1e-8
+"""What our rounding of a solution may add to the gap that HiGHS proved."""
 STRICT: Settings = {"mip_feasibility_tolerance": 1e-9, "primal_feasibility_tolerance": 1e-9}
 
 _VERDICTS: dict[HighsModelStatus, Status] = {
@@ -92,17 +94,16 @@ class Solver:
 
     def find_any(self) -> Run:
         """Search with no objective."""
-        program, self.program = self.program, replace(self.program, c=0 * self.program.c)
-        options, self.options = self.options, replace(self.options, progress=None)
-        self._linear = None
+        program, options = self.program, self.options
+        self.program = replace(program, c=np.zeros_like(program.c))
+        self.options, self._linear = replace(options, progress=None), None
         run = self.search({}, None)
         self.program, self.options, self._linear = program, options, None
         return run
 
     def closes(self, cost: float, bound: float, gap: float) -> bool:
         """Whether the bound proves the cost, by HiGHS's own rule."""
-        slack = (gap + 1e-8) * abs(cost) + 2 * ABSOLUTE_GAP * self.program.cost_unit
-        return cost - bound <= slack
+        return cost - bound <= gap * abs(cost) + 2 * ABSOLUTE_GAP * self.program.cost_unit
 
     def relax(self, share: float) -> Relaxation | None:
         """Call it before `complete`, whose runs then start from its basis."""
@@ -148,7 +149,7 @@ class Solver:
         return Run(status, x, instance.bound, instance.iterations, instance.nodes)
 
     def _proves(self, run: Run, settings: Settings) -> bool:
-        gap = float(settings.get("mip_rel_gap", self.gap))
+        gap = float(settings.get("mip_rel_gap", self.gap)) + ROUNDING_GAP
         return run.x is not None and self.closes(self.program.cost(run.x), run.bound, gap)
 
     def _linear_instance(self) -> Instance:
