@@ -173,3 +173,11 @@ def test_a_large_catalogue_is_remembered_as_an_integer_program():
 def test_bad_input_names_the_cause(act, cause):
     with pytest.raises(ww.InputError, match=cause):
         act()
+
+
+def test_limits_and_names_as_people_pass_them():
+    names = np.array(["a", "b"])
+    result = ww.solve(ww.Configuration([[1, 1]], [1, 2], 5, limits=[2, None], components=names))
+    assert repr(result.solution) == "{'a': 2, 'b': 3}"
+    with pytest.raises(ww.InputError, match="list of names"):
+        ww.Configuration([[1, 1]], [1, 2], 5, components={"a", "b"})

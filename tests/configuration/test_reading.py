@@ -88,3 +88,10 @@ def test_a_frame_of_offers_brings_its_names():
     offers = pd.DataFrame({"lamp": [3, -2], "cell": [0, 4]}, index=["light", "power"])
     problem = ww.Configuration(offers, {"cell": 3, "lamp": 5}, {"light": 7})
     assert ww.solve(problem).solution == {"lamp": 3, "cell": 2}
+
+
+def test_an_order_spelt_in_two_ways_is_not_split(tmp_path):
+    (tmp_path / "parts.csv").write_text("part,price,light\nbulb,2,1\n")
+    (tmp_path / "orders.csv").write_text("order,resource,amount\nshed,light,1\nShed,light,2\n")
+    with pytest.raises(ww.InputError, match="line 3: spell 'Shed' and 'shed' alike"):
+        ww.Configuration.read_orders(tmp_path / "parts.csv", tmp_path / "orders.csv")

@@ -46,14 +46,13 @@ class Catalogue:
         """The components in the user's order."""
         rows = _names(resources, table.shape[0], "resource")
         listed_prices = amounts(prices, self.listed, "price", "component", math.nan)
-        listed_limits = amounts({} if limits is None else limits, self.listed, "limit", "component")
-        if not (np.abs(table) <= LARGEST_NUMBER).all():
-            row, column = np.argwhere(~(np.abs(table) <= LARGEST_NUMBER))[0]
+        listed_limits = _limits(limits, self.listed)
+        if (unusable := ~(np.abs(table) <= LARGEST_NUMBER)).any():
+            row, column = np.argwhere(unusable)[0]
             what = f"what {self.listed[column]!r} offers of {rows[row]!r}"
             raise InputError(f"{what} must be a number within 1e15, not {table[row, column]}")
         require(np.isfinite(listed_prices), self.listed, "the price of {!r} must be a number")
         require(listed_prices >= 0, self.listed, "the price of {!r} is negative")
-        require(listed_limits >= 0, self.listed, "the limit of {!r} must be 0 or more")
 
         # The exact search ends sooner when it decides the dear components first.
         columns = np.lexsort((np.array(list(map(str, self.listed))), -listed_prices))
@@ -66,10 +65,7 @@ class Catalogue:
         cells = np.vstack([table[self.resource_order], listed_prices, np.floor(listed_limits)])
         self.cells = cells.take(columns, axis=1) + 0.0  # Minus zero must not change the digest.
         self.offers, self.prices, self.limits = self.cells[:-2], self.cells[-2], self.cells[-1]
-        sizes = np.abs(self.offers)
-        least = sizes.min(axis=1, where=sizes > 0, initial=LARGEST_NUMBER)
-        self.units = np.where(sizes.any(axis=1), np.maximum(least, 1e-9 * sizes.max(axis=1)), 1e-9)
-        """The smallest amount in which each resource comes, against which rounding is judged."""
+        self.units = _units(self.offers)
         self.keys = [
             *(f"component {name}" for name in self.components),
             *(f"resource {name}" for name in self.resources),
@@ -113,6 +109,21 @@ def require(holds: Array, names: list[Any], fault: str) -> None:
         raise InputError(fault.format(names[holds.argmin()]))
 
 
+def _limits(limits: Amounts | None, components: list[Any]) -> Array:
+    if isinstance(limits, list | tuple):
+        limits = [math.inf if limit is None else limit for limit in limits]
+    most = amounts(math.inf if limits is None else limits, components, "limit", "component")
+    require(most >= 0, components, "the limit of {!r} must be 0 or more")
+    return most
+
+
+def _units(offers: Array) -> Array:
+    """The smallest amount in which each resource comes, against which rounding is judged."""
+    sizes = np.abs(offers)
+    least = sizes.min(axis=1, where=sizes > 0, initial=LARGEST_NUMBER)
+    return np.where(sizes.any(axis=1), np.maximum(least, 1e-9 * sizes.max(axis=1)), 1e-9)
+
+
 def _numbers(values: Any, what: str) -> Array:
     try:
         return np.array(values, float)
@@ -121,7 +132,11 @@ def _numbers(values: Any, what: str) -> Array:
 
 
 def _names(names: Iterable[Hashable] | None, count: int, what: str) -> list[Any]:
-    listed = list(range(count) if names is None else names)
+    if names is None:
+        return list(range(count))
+    if isinstance(names, set | frozenset) or not isinstance(names, Iterable):
+        raise InputError(f"the {what}s must be a list of names, not {names!r}")
+    listed = [name.item() if isinstance(name, np.generic) else name for name in names]
     if len(listed) != count:
         raise InputError(f"offers has {count} {what}s, but {len(listed)} are named")
     seen = set()

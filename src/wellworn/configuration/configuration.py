@@ -176,7 +176,9 @@ class Configuration:
             names.setdefault(role, []).append(name)
         cells = description.arrays["catalogue"]
         return cls(
-            *(cells[:-2], cells[-2], description.arrays["demand"]),
+            offers=cells[:-2],
+            prices=cells[-2],
+            demand=description.arrays["demand"],
             components=names["component"],
             resources=names["resource"],
             limits=cells[-1],

@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import TypeVar
+import unicodedata
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -32,6 +33,8 @@ _DEMAND = re.compile(r"[-+−(]?\d[\d.,]*\D*")
 _NEED = re.compile(r"[-−(]\s*\d[\d.,]*\D*|\d[\d.,]*-")
 
 Read = TypeVar("Read", bound=Catalogue)
+Orders: TypeAlias = list[tuple[str, Array]]
+"""Each order's label and demand."""
 
 
 def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
@@ -62,24 +65,62 @@ def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
         )
 
 
-def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> list[tuple[str, Array]]:
-    """Each order's label and demand, from a row for each order or for each of its resources."""
+def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> Orders:
+    """A row for each order, or for each resource of each order."""
     resources = _Resources(catalogue)
     table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact], dialect)
-    taken = {plain(title) for title in resources.exact}
-    order = table.find("order", [title for title in ORDER if plain(title) not in taken])
+    order = table.find("order", [title for title in ORDER if plain(title) not in resources.titles])
     table = _without_total(table, order or next(iter(table.columns)))
-    if "resource" not in taken and (resource := table.find("resource", RESOURCE)):
+    if "resource" not in resources.titles and (resource := table.find("resource", RESOURCE)):
         return _long_orders(table, resources, order, resource)
-    titles = [
-        title
-        for title in table.columns
-        if title != order
-        and (
-            plain(title) in taken
-            or (plain(title) not in REMARKS and _has_numbers(table, title, _DEMAND))
-        )
-    ]
+    return _wide_orders(table, resources, order)
+
+
+class _Resources:
+    """Finds a resource by its name, in any case and spacing as long as that is clear."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.exact = {str(name): place for place, name in enumerate(catalogue.listed_resources)}
+        self.titles = set(map(plain, self.exact))
+
+    def place(self, name: str) -> int:
+        if name in self.exact:
+            return self.exact[name]
+        folded = name.casefold().split()
+        alike = [place for known, place in self.exact.items() if known.casefold().split() == folded]
+        if len(alike) != 1:
+            raise InputError(f"the catalogue has no resource {name!r}, only {list(self.exact)}")
+        return alike[0]
+
+
+def _long_orders(table: Table, resources: _Resources, order: str | None, resource: str) -> Orders:
+    amount = table.require("amount", AMOUNT)
+    for title, cells in table.columns.items():
+        is_understood = order or title in (resource, amount) or plain(title) in NOTES
+        if not is_understood and len(set(cells)) > 1:
+            raise InputError(
+                f"{table.source}: if {title!r} tells orders apart, call that column 'order'; "
+                "if all rows are one order, call it 'note'"
+            )
+    labels = table.texts(order) if order else ["order 1"] * len(table)
+    _check_spelling(table, labels)
+    amounts = _amounts(table, [amount])[:, 0]
+    demands = {label: np.zeros(len(resources.exact)) for label in dict.fromkeys(labels)}
+    for row, (label, name) in enumerate(zip(labels, table.texts(resource), strict=True)):
+        try:
+            demands[label][resources.place(name)] += amounts[row]
+        except InputError as error:
+            raise table.error(row, error) from None
+    return list(demands.items())
+
+
+def _wide_orders(table: Table, resources: _Resources, order: str | None) -> Orders:
+    def is_demand(title: str) -> bool:
+        if plain(title) in resources.titles:
+            return True
+        return plain(title) not in REMARKS and _has_numbers(table, title, _DEMAND)
+
+    titles = [title for title in table.columns if title != order and is_demand(title)]
     if not titles:
         raise table.missing("for any resource")
     with naming(table.source):
@@ -87,11 +128,20 @@ def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> list
     if len(set(columns)) < len(columns):
         raise InputError(f"{table.source}: two of the columns {titles} name the same resource")
     amounts = _amounts(table, titles, empty=np.nan)
-    for row in np.flatnonzero(np.isnan(amounts).all(axis=1))[:1].tolist():
-        raise table.error(row, "this row asks for nothing: take it out, or write 0")
+    if (blank := np.isnan(amounts).all(axis=1)).any():
+        raise table.error(int(blank.argmax()), "this row asks for nothing: take it out, or write 0")
     demands = np.zeros((len(table), len(resources.exact)))
     demands[:, columns] = np.nan_to_num(amounts)
     return list(zip(_labels(table, order, titles), demands, strict=True))
+
+
+def _check_spelling(table: Table, labels: list[str]) -> None:
+    """An order that is spelt in two ways would be split in two."""
+    spellings: dict[str, str] = {}
+    for row, label in enumerate(labels):
+        folded = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (earlier := spellings.setdefault(folded, label)) != label:
+            raise table.error(row, f"spell {label!r} and {earlier!r} alike, or clearly apart")
 
 
 def _labels(table: Table, order: str | None, resources: list[str]) -> list[str]:
@@ -106,7 +156,8 @@ def _labels(table: Table, order: str | None, resources: list[str]) -> list[str]:
 
 def _amounts(table: Table, titles: list[str], empty: float | None = None) -> Array:
     amounts = table.matrix(titles, empty=empty)
-    for row, column in np.argwhere(np.abs(amounts) > LARGEST_NUMBER)[:1].tolist():
+    if (huge := np.abs(amounts) > LARGEST_NUMBER).any():
+        row, column = np.argwhere(huge)[0].tolist()
         raise table.error(row, f"{titles[column]!r} must be a number within 1e15")
     return amounts
 
@@ -121,40 +172,3 @@ def _has_numbers(table: Table, title: str, botched: re.Pattern[str]) -> bool:
     """A column of words is a remark. An empty one may be a resource that nothing offers."""
     cells = list(filter(None, table.columns[title]))
     return not cells or any(looks_numeric(cell) or botched.fullmatch(cell) for cell in cells)
-
-
-class _Resources:
-    """Finds a resource by its name, in any case and spacing as long as that is clear."""
-
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.exact = {str(name): place for place, name in enumerate(catalogue.listed_resources)}
-
-    def place(self, name: str) -> int:
-        if name in self.exact:
-            return self.exact[name]
-        folded = name.casefold().split()
-        alike = [place for known, place in self.exact.items() if known.casefold().split() == folded]
-        if len(alike) != 1:
-            raise InputError(f"the catalogue has no resource {name!r}, only {list(self.exact)}")
-        return alike[0]
-
-
-def _long_orders(
-    table: Table, resources: _Resources, order: str | None, resource: str
-) -> list[tuple[str, Array]]:
-    amount = table.require("amount", AMOUNT)
-    for title, cells in () if order else table.columns.items():
-        if title not in (resource, amount) and plain(title) not in NOTES and len(set(cells)) > 1:
-            raise InputError(
-                f"{table.source}: if {title!r} tells orders apart, call that column 'order'; "
-                "if all rows are one order, call it 'note'"
-            )
-    labels = table.texts(order) if order else ["order 1"] * len(table)
-    amounts = _amounts(table, [amount])[:, 0]
-    demands = {label: np.zeros(len(resources.exact)) for label in dict.fromkeys(labels)}
-    for row, (label, name) in enumerate(zip(labels, table.texts(resource), strict=True)):
-        try:
-            demands[label][resources.place(name)] += amounts[row]
-        except InputError as error:
-            raise table.error(row, error) from None
-    return list(demands.items())
