@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-MANUAL = Path(__file__).parents[2] / "docs" / "milp.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "modelling.md"
 
 
 @pytest.mark.parametrize("library", ["pulp", "pyomo", "linopy"])
