@@ -66,7 +66,7 @@ def plot(results: Results, path: Path) -> None:
         axes.axhline(100 * contest.gap, color="0.8", linewidth=1)
         for title, entrant in entrants.items():
             seconds, gaps = np.array(entrant.curve()).T
-            style = ".--" if entrant.solver.is_peer else ".-"
+            style = "x--" if entrant.solver.is_peer else ".-"
             colour = colours[style].setdefault(title, f"C{len(colours[style])}")
             (lines[title],) = axes.loglog(1e3 * seconds, 100 * gaps.clip(1e-4), style, color=colour)
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=columns, frameon=False)
