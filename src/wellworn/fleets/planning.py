@@ -16,6 +16,7 @@ from wellworn.fleets.obstacles import hopeless_stops, listing, overload
 from wellworn.fleets.racing import Race
 from wellworn.fleets.recollection import precedents, standing_plans
 from wellworn.fleets.steady import steady_plans
+from wellworn.fleets.strings import walker_for
 from wellworn.fleets.walker import Walker, routes_of
 from wellworn.options import Options
 from wellworn.problem import Experience, Outcome, relative_gap
@@ -64,7 +65,7 @@ def plan_fleet(fleet: Fleet, experience: Experience, options: Options) -> Outcom
         routes: list[Rows] | None = cut
         found.notes.append("The time was too short for a search, so one tour was cut into routes.")
     else:
-        walker = Walker(Model(fleet), options)
+        walker = walker_for(Model(fleet), options)
         routes = _search(walker, experience, options, 1 - STEADYING_SHARE * steadying, found)
     if routes is not None:
         found.plans.append(habit.follow(routes, idling=steadying) if habit else routes)
@@ -154,7 +155,7 @@ def _account(race: Race) -> str:
     walker, adapted = race.walker, len(race.adapted)
     return (
         f"Raced {adapted} adapted plans and {max(race.starts - adapted, 0)} cold starts: "
-        f"{walker.steps:,} local searches, {walker.work:,} moves weighed."
+        f"{walker.steps:,} steps, {walker.work:,} units of work."
     )
 
 

@@ -13,14 +13,15 @@ from wellworn.tours.engine.budget import Budget
 
 # Shares of the budget, by which each stage ends.
 STARTS_END, RACE_END, ANNEALING_END = 0.15, 0.55, 0.99
-FEWEST_PLANS, FEWEST_COLD = 4, 2
-"""Cold starts make up these numbers, so that the memory cannot trap the search."""
+COLD_STARTS = 4
+"""Every two precedents take the place of one, so that a thin memory cannot trap the search."""
 MOST_STARTS = 24
 NEAREST, WIDTH = 5, 12
 WIDE_NEAREST, WIDE_WIDTH = 12, 22
 WIDENING_WORK = 25_000
-"""A stop. Past it, a wider neighbourhood finds more than a quicker one."""
+"""For each stop. Past it, a wider neighbourhood finds more than a quicker one."""
 EXCHANGES = 12
+EXCHANGE_WORK_PER_STOP = 60
 RACE_HEAT, FIRST_HEAT, LAST_HEAT = 0.1, 0.15, 0.02
 STAGES = 8
 
@@ -39,6 +40,7 @@ class Race:
         self.adapted: list[int] = []
         self.starts = 0
         self._favourites: list[list[int]] = []
+        self._wide = False
 
     @property
     def helped(self) -> list[int]:
@@ -50,7 +52,7 @@ class Race:
         self._start()
         rounds = math.ceil(math.log2(len(self.runners)))
         for left in range(rounds, 0, -1):
-            self._heat(self._spent + (RACE_END - self._spent) / left)
+            self._round(self._spent + (RACE_END - self._spent) / left)
         self._finish(self.runners[0].solution)
 
     @property
@@ -60,7 +62,7 @@ class Race:
     def _start(self) -> None:
         walker = self.walker
         # Cold starts see all neighbours, and their legs then count as remembered ones do.
-        for _ in range(max(FEWEST_PLANS - len(self.precedents), FEWEST_COLD)):
+        for _ in range(COLD_STARTS - len(self.precedents) // 2):
             if (self.runners or self.precedents) and self._spent > STARTS_END / 2:
                 break
             self.runners.append(Runner(walker.descend(walker.solution([]))))
@@ -84,7 +86,7 @@ class Race:
         nearest, width = (WIDE_NEAREST, WIDE_WIDTH) if wide else (NEAREST, WIDTH)
         self.walker.focus(self._favourites, nearest, width)
 
-    def _heat(self, until: float) -> None:
+    def _round(self, until: float) -> None:
         """All run for a while. The better half stays, and tries out the routes of the others."""
         walker, runners = self.walker, self.runners
         for place, runner in enumerate(runners):
@@ -116,7 +118,7 @@ class Race:
         moved = {client for _, clients in taken for client in clients}
         own.sort(key=lambda route: len(moved.intersection(route[1])) / len(route[1]), reverse=True)
         kept = [(kind, [c for c in clients if c not in moved]) for kind, clients in own[count:]]
-        walker.work += 60 * model.size
+        walker.work += EXCHANGE_WORK_PER_STOP * model.size
         return Runner(walker.descend(walker.solution(taken + kept)), taker.sources + donor.sources)
 
     def _finish(self, solution: Solution) -> None:

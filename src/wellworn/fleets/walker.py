@@ -2,14 +2,16 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyvrp
+from numpy.typing import ArrayLike
 from pyvrp import search
 
-from wellworn.fleets.model import FORBIDDEN, LARGEST, LONG_LEG, Model, Routes
+from wellworn.fleets.model import FORBIDDEN, LARGEST, LONG_LEG, Integers, Model, Routes
 from wellworn.options import Options
+from wellworn.sites.metrics import Floats
 from wellworn.tours.engine.budget import Budget
 
 WIDE = 50
@@ -17,7 +19,7 @@ WIDE = 50
 MOST_PERTURBED = 30
 STEPS_PER_PRICE = 20
 FEASIBLE_SHARE = 0.4
-DEARER, CHEAPER = 1.3, 0.85
+FAR_DEARER, DEARER, CHEAPER = 2, 1.3, 0.85
 FIRST_PRICE = 7.0
 """For a whole vehicle's worth of excess, in round trips to the usual stop."""
 MAX_PENALTY = 1e18
@@ -38,14 +40,22 @@ class Prices:
         self._seen: list[tuple[int, ...]] = []
         self.scale(1)
 
+    @property
+    def of_loads(self) -> Floats:
+        return self._prices[:-1]
+
     def note(self, solution: pyvrp.Solution) -> None:
         self._seen.append((*solution.excess_load(), solution.time_warp()))
         if len(self._seen) == STEPS_PER_PRICE:
-            held = np.equal(self._seen, 0).mean(axis=0)
-            self.scale(np.where(held < FEASIBLE_SHARE, np.where(held, DEARER, 2), CHEAPER))
+            self.follow(np.equal(self._seen, 0).mean(axis=0))
             self._seen.clear()
 
-    def scale(self, factors: object) -> None:
+    def follow(self, held: Floats) -> None:
+        """`held` is, for each rule, the share of the latest plans that kept it."""
+        rises = np.where(held > 0, DEARER, FAR_DEARER)
+        self.scale(np.where(held < FEASIBLE_SHARE, rises, CHEAPER))
+
+    def scale(self, factors: ArrayLike) -> None:
         self._prices = np.clip(self._prices * np.asarray(factors), self._lowest, self._highest)
         self.evaluator = self.times(1)
 
@@ -74,6 +84,10 @@ class Walker:
         for operator in search.OPERATORS:
             if operator.supports(self.data):
                 self._search.add_operator(operator(self.data))
+
+    @property
+    def costs(self) -> Integers:
+        return np.asarray(self.data.distance_matrix(0))
 
     def solution(self, routes: Routes) -> pyvrp.Solution:
         """Stops may be missing: the next step puts them in."""
@@ -135,14 +149,19 @@ class Walker:
         self, current: pyvrp.Solution, budget: Budget, until: float, hot: float, cold: float
     ) -> pyvrp.Solution:
         """Perturb and descend, up to that share of the budget. Heat is in mean legs."""
-        leg = min(current.distance() / self.model.size, LONG_LEG)
-        since = budget.spent(self.work)
-        while (spent := budget.spent(self.work)) < until:
-            heat = leg * hot * (cold / hot) ** ((spent - since) / (until - since))
+        for heat in self._cooling(current, budget, until, hot, cold):
             candidate = self._step(current, self.prices.evaluator, exhaustive=False)
             if self.cost(candidate) <= self.cost(current) + heat * self.random.expovariate(1):
                 current = candidate
         return current
+
+    def _cooling(
+        self, start: pyvrp.Solution, budget: Budget, until: float, hot: float, cold: float
+    ) -> Iterator[float]:
+        leg = min(start.distance() / self.model.size, LONG_LEG)
+        since = budget.spent(self.work)
+        while (spent := budget.spent(self.work)) < until:
+            yield leg * hot * (cold / hot) ** ((spent - since) / (until - since))
 
     def _step(
         self, solution: pyvrp.Solution, evaluator: pyvrp.CostEvaluator, *, exhaustive: bool

@@ -1,0 +1,1 @@
+"""Compiled moves. Each module is plain Python; its .pxd gives the C types."""
