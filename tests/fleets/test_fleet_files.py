@@ -1,5 +1,6 @@
 import datetime
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import wellworn as ww
 from wellworn.cli import main
 from wellworn.fleets.clock import minutes
+from wellworn.fleets.history import read_plan
 
 DAY = """Name;Lat;Lon;Weight (kg);From;To;Service
 Depot;52,00;5,00;;7:00;18:00;
@@ -107,6 +109,38 @@ def test_shared_files_and_types_of_vehicle(solve):
     result = solve("day.csv", *shared, "--demand", "kg", "--demand", "pallets")
     assert (result["solution"], result["cost"]) == ([[], [], ["a", "b"]], 25)
     assert main(["solve", "day.csv", *shared, "--out", "vans.csv"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [("Total,3,1700,", "line 4: 'Total' looks like a sum"), ("as of May,,,", "line 4.*empty")],
+)
+def test_a_row_that_is_no_vehicle_is_refused(row, words):
+    Path("vans.csv").write_text(f"name,count,capacity,shift\nvan,2,700,\ntruck,1,1000,\n{row}\n")
+    with pytest.raises(ww.InputError, match=words):
+        ww.Fleet.read("day.csv", vehicles="vans.csv", speed=40)
+
+
+@pytest.mark.parametrize(
+    ("text", "held"),
+    [("name,capacity\nvan,\nbig,inf\n", [700, math.inf]), ("name,shift\nvan,0:20\n", [700])],
+)
+def test_a_type_with_no_capacity_has_the_fleets(text, held):
+    Path("vans.csv").write_text(text)
+    fleet = ww.Fleet.read("day.csv", vehicles="vans.csv", capacity=700, speed=40)
+    assert [kind.capacity[0] for kind in fleet.types] == held
+
+
+def test_a_solution_may_have_tabs():
+    Path("a.vrp").write_text(VRPLIB)
+    Path("a.sol").write_text("Route #1:\t0\t2\r\nCost\t9\r\n")
+    assert read_plan("a.sol", ww.Fleet.read("a.vrp")) == [["1", "3"]]
+
+
+def test_a_driver_is_the_same_in_capitals():
+    stops = {"id": ["depot", *"abc"], "x": [0, 1, 2, 3], "y": [0] * 4}
+    plan = {"driver": ["Bo", "Al", "BO"], "id": [*"abc"]}
+    assert read_plan(plan, ww.Fleet.read(stops)) == [["b"], ["a", "c"]]
 
 
 @pytest.mark.parametrize(("name", "text", "cost"), [("a.txt", SOLOMON, 13), ("a.vrp", VRPLIB, 12)])

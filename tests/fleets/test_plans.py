@@ -1,6 +1,7 @@
 """Plans against enumeration, with a judge of its own that counts in fractions."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise, permutations
 
@@ -72,10 +73,20 @@ def plan_cost(given, routes):
     return sum(route_cost(given, *pair) for pair in zip(vehicles, routes, strict=False))
 
 
-@pytest.mark.parametrize("seed", range(30))
+def without_times(given):
+    """The same, with times that rule nothing out, and the fleet that was never told of them."""
+    vehicles = [replace(vehicle, shift=None) for vehicle in given["vehicles"]]
+    fleet = ww.Fleet(**{**given, "vehicles": vehicles, "windows": None})
+    vehicles = [replace(vehicle, shift=1e6) for vehicle in vehicles]
+    windows = np.tile((0, 1e6), (len(fleet), 1))
+    return {**given, "vehicles": vehicles, "windows": windows}, fleet
+
+
+@pytest.mark.parametrize("seed", range(45))
 def test_the_checker_and_the_search_agree_with_enumeration(seed):
     given = random_fleet(seed, 4)
-    fleet, best = ww.Fleet(**given), math.inf
+    given, fleet = (given, ww.Fleet(**given)) if seed < 30 else without_times(given)
+    best = math.inf
     for order in permutations(range(1, 5)):
         for a, b in combinations_with_replacement(range(5), 2):
             routes = [order[:a], order[a:b], order[b:]]
@@ -133,6 +144,21 @@ def test_a_large_fleet_with_no_time_gets_a_tour_cut_into_routes():
     result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=40), seconds=0.05)
     assert "cut into routes" in result.explain()
     assert list(map(len, result.solution)) == [40] * 75
+
+
+@pytest.mark.parametrize("closed", [True, False])
+def test_a_large_fleet_with_windows_and_no_time_gets_a_plan_without_a_search(closed):
+    rng = np.random.default_rng(0)
+    windows = rng.uniform(2, 12, (1201, 1)) + np.array([0, 2])
+    windows[0] = 0, 16
+    small = ww.Vehicle(count=3, capacity=0.5)
+    vehicles = [small, ww.Vehicle(count=5, shift=3), ww.Vehicle(count=95, shift=8)]
+    rules = {"demand": 1, "capacity": 30, "windows": windows, "service": 0.1, "closed": closed}
+    fleet = ww.Fleet(xy=rng.random((1201, 2)), vehicles=vehicles, **rules)
+    result = ww.solve(fleet, seconds=0.01)
+    assert "too short for a search" in result.explain()
+    assert result.status == "feasible"
+    assert list(map(bool, result.solution[:9])) == [False] * 3 + [True] * 6
 
 
 def test_one_vehicle_follows_its_windows():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import wellworn as ww
+from wellworn.fleets import planning
 
 WORLD = np.random.default_rng(0).uniform(-50, 50, (70, 2))
 
@@ -52,6 +53,14 @@ def test_steady_plans_keep_vehicles_and_order_within_the_price(seed):
     assert set(steady.changes.reassigned) == others
     assert len(others) <= 6
     assert set(steady.changes.added) == now.keys() - before.keys()
+
+
+def test_a_short_search_still_buys_steadiness(monkeypatch):
+    with ww.Memory() as memory:
+        memory.solve(day(0))
+        monkeypatch.setattr(planning, "WORK_PER_STOP", 4_000)
+        free, steady = (memory.solve(day(5), steady=s, remember=False) for s in (None, 0.04))
+    assert steady.changes.kept > free.changes.kept + 0.05
 
 
 def test_a_steady_vehicle_keeps_its_number_when_another_stays_at_home():

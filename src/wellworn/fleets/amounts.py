@@ -41,8 +41,9 @@ def per_stop(values: Floats, what: str, names: Sequence[Name], *, units: bool = 
             f"{what} needs a value for each of the {len(names)} rows, the depot's included, "
             f"but its shape is {values.shape}"
         )
-    for row, *_ in np.argwhere(~((values >= 0) & (values <= LARGEST)))[:1]:
-        raise InputError(f"the {what} of {names[row]!r} is {values[row]}; it must be 0 or more")
+    if len(wrong := np.argwhere(~((values >= 0) & (values <= LARGEST)))):
+        name, value = names[wrong[0, 0]], values[tuple(wrong[0])]
+        raise InputError(f"the {what} of {name!r} is {value}; it must be finite, and 0 or more")
     return values.reshape(len(names), -1) if units else values
 
 
@@ -55,9 +56,9 @@ def checked_windows(windows: Floats, names: Sequence[Name]) -> Floats:
         )
     windows = np.where(np.isnan(windows), (0, math.inf), windows)
     per_stop(windows[:, 0], "earliest time", names)
-    for row in np.flatnonzero(windows[:, 1] < windows[:, 0])[:1]:
+    if (backwards := windows[:, 1] < windows[:, 0]).any():
         raise InputError(
-            f"the window of {names[row]!r} closes before it opens; "
+            f"the window of {names[int(backwards.argmax())]!r} closes before it opens; "
             "past midnight, go on counting, as in 26:00"
         )
     return windows

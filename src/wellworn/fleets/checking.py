@@ -63,11 +63,13 @@ def _trip(fleet: "Fleet", vehicle: int, rows: Rows) -> Trip:
     visits = np.concatenate(([fleet.depot], rows, [fleet.depot]))[: len(rows) + 1 + fleet.closed]
     legs = fleet.sites.legs(visits[:-1], visits[1:])
     travel = fleet.travel(visits[:-1], visits[1:])
-    for leg in np.flatnonzero(np.isinf(legs) | np.isinf(travel))[:1]:
+    if (forbidden := np.isinf(legs) | np.isinf(travel)).any():
+        leg = forbidden.argmax()
         origin, target = (fleet.names[row] for row in visits[leg : leg + 2])
         raise InputError(f"{who} goes from {origin!r} to {target!r}, which is forbidden")
     load = np.array([math.fsum(unit) for unit in fleet.demand[rows].T.tolist()])
-    for unit in np.flatnonzero(load > kind.capacity * SLACK)[:1]:
+    if (too_much := load > kind.capacity * SLACK).any():
+        unit = too_much.argmax()
         raise InputError(f"{who} carries {load[unit]:.12g} and holds {kind.capacity[unit]:.12g}")
 
     arrivals, starts, departures = _timetable(fleet, visits, travel)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,7 @@ SPELLINGS = {
         "shift": "shift shiftlength shiftlimit maxshift maxduration",
     }.items()
 }
+TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 _UNIT = re.compile(r"[(\[]\s*(\w+)\s*[)\]]\s*$")
 _RANGE = re.compile(r"\s*(?:-|–|—|\bto\b|\bbis\b)\s*")
 
@@ -60,8 +62,9 @@ def windows(table: Table, earliest: str | None, latest: str | None, clock: bool)
     titles = [find(table, "earliest", earliest), find(table, "latest", latest)]
     if not any(titles) and (both := find(table, "window")):
         halves = [_RANGE.split(cell or "-") for cell in table.columns[both]]
-        for row in [row for row, half in enumerate(halves) if len(half) != 2][:1]:
-            raise table.error(row, f"{both!r} needs two times, as in 8:00-12:00")
+        for row, half in enumerate(halves):
+            if len(half) != 2:
+                raise table.error(row, f"{both!r} needs two times, as in 8:00-12:00")
         ends = dict(zip(("earliest", "latest"), zip(*halves, strict=True), strict=True))
         table, titles = replace(table, columns=dict(ends)), list(ends)
     given = [title for title in titles if title]
@@ -90,24 +93,43 @@ def times(table: Table, title: str, clock: bool, scale: float = 1) -> Floats:
     return np.where(np.isnan(values), np.array(written, float), values * scale)
 
 
-def vehicle_types(table: Table, units: Sequence[str], clock: bool) -> list[Vehicle]:
-    """A row for each type. With several units, capacities are titled as the demands are."""
-    capacity = find(table, "capacity") if len(units) < 2 else None
-    titles = [capacity] if capacity else [table.require(unit, (), unit) for unit in units]
-    fields = {"capacity": table.matrix(titles, empty=math.inf).tolist()} if titles else {}
+def vehicle_types(table: Table, units: Sequence[str], clock: bool, shared: bool) -> list[Vehicle]:
+    """A row for each type. With a `shared` capacity, a type needs none of its own."""
+    fields: dict[str, Sequence[Any]] = {}
     if title := find(table, "count"):
         fields["count"] = table.numbers(title, empty=1).tolist()
     if title := find(table, "fixed_cost"):
         fields["fixed_cost"] = _or_none(table.numbers(title, empty=math.nan))
     if title := find(table, "shift"):
         shifts = times(table, title, clock)
-        for row in np.flatnonzero(shifts <= 24)[: clock and not _unit(title)]:
-            raise table.error(row, f"{title!r} could be hours or minutes; write it as 8:00")
+        bare = np.array([minutes(cell) is None for cell in table.columns[title]])
+        if clock and not _unit(title) and (unclear := bare & (shifts <= 24)).any():
+            cause = f"{title!r} could be hours or minutes; write it as 8:00"
+            raise table.error(int(unclear.argmax()), cause)
         fields["shift"] = _or_none(shifts)
     if title := find(table, "type"):
-        fields["name"] = list(table.columns[title])
+        fields["name"] = table.columns[title]
+        for row, name in enumerate(table.columns[title]):
+            if plain(name) in TOTALS:
+                raise table.error(row, f"{name!r} looks like a sum and no vehicle; delete the row")
+    fields["capacity"] = _capacities(table, units, shared)
     rows = ({field: cells[row] for field, cells in fields.items()} for row in range(len(table)))
     return [Vehicle(**row) for row in rows if row.get("count") != 0]
+
+
+def _capacities(table: Table, units: Sequence[str], shared: bool) -> list[list[float] | None]:
+    """With several units, capacities are titled as the demands are."""
+    if len(units) < 2 and (title := find(table, "capacity")):
+        titles = [title]
+    elif not units or (shared and not any(table.find(unit, [unit]) for unit in units)):
+        return [None] * len(table)
+    else:
+        titles = [table.require(unit, (), unit) for unit in units]
+    capacities = table.matrix(titles, empty=math.inf).tolist()
+    given = [any(table.columns[title][row] for title in titles) for row in range(len(table))]
+    if not (shared or all(given)):
+        raise table.error(given.index(False), f"{titles[0]!r} is empty; write inf for no limit")
+    return [capacity if own else None for capacity, own in zip(capacities, given, strict=True)]
 
 
 def _or_none(values: Floats) -> list[float | None]:

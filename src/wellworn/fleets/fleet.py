@@ -83,10 +83,8 @@ class Fleet:
         clock_shifts = any(minutes(v.shift) is not None for v in (shared, *listed))
         self.clock = clock_windows or clock_service or clock_shifts or speed is not None
         """Times are minutes, and are shown as on a clock."""
-        self.timed = bool(
-            np.isfinite(self.windows).all(axis=1).any()
-            or any(kind.shift < math.inf for kind in self.types)
-        )
+        closings = [*self.windows[:, 1], *(kind.shift for kind in self.types)]
+        self.timed = bool(min(closings) < math.inf)
         """Time can rule a plan out."""
         self._check_travel()
 
@@ -119,6 +117,9 @@ class Fleet:
 
     def plan(self, routes: Iterable[Rows]) -> Plan:
         return [[self.names[row] for row in rows.tolist()] for rows in routes]
+
+    def total(self, routes: Iterable[Rows]) -> float:
+        return self.evaluate(self.plan(routes))
 
     def evaluate(self, solution: Iterable[Iterable[Name]]) -> float:
         trips = drive(self, solution)

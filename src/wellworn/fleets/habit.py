@@ -11,6 +11,7 @@ from wellworn.problem import Case, Experience
 from wellworn.sites import Name
 from wellworn.sites.changes import Changes
 from wellworn.sites.sites import Rows
+from wellworn.tours.habit import key_names
 
 NEW = -1
 IDLE: Rows = np.empty(0, np.int32)
@@ -32,8 +33,7 @@ class Habit:
         self.fleet = fleet
         self.routes = recalled(fleet, experience, case, habit=True)
         keys = case.habit[case.habit != END_OF_ROUTE]
-        gone = case.key_ids[keys[experience.places(case)[keys] < 0]]
-        self._dropped = [experience.key_names[key] for key in gone.tolist()]
+        self._dropped = key_names(experience, case, keys[experience.places(case)[keys] < 0])
         self._vehicle = _vehicles(self.routes, len(fleet))
         self._places = np.full(len(fleet), NEW, np.int32)
         in_order = np.concatenate([IDLE, *self.routes])

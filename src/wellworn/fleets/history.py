@@ -1,6 +1,7 @@
 """Fleet plans that people made or edited, read back with the problems that they solve."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from wellworn.errors import InputError
@@ -42,7 +43,7 @@ def read_plan(source: Source, fleet: Fleet, reader: FleetReader | None = None) -
     if suffix == ".sol":
         from vrplib.parse import parse_solution
 
-        text, names = read_text(source), dict(enumerate(fleet.names))
+        text, names = read_text(source).expandtabs(1), dict(enumerate(fleet.names))
         try:
             return [[names[row] for row in route] for route in parse_solution(text)["routes"]]
         except (ValueError, LookupError):
@@ -52,15 +53,17 @@ def read_plan(source: Source, fleet: Fleet, reader: FleetReader | None = None) -
     return _routes(table, sites.layout, fleet, _vehicles(table, sites.layout))
 
 
-def _vehicle_column(table: Table, layout: Layout) -> str:
+def _by_vehicle(table: Table, layout: Layout) -> dict[str, Table]:
+    """Bo and BO are one driver."""
     if (title := table.find("vehicle", ["vehicle", *ROUTES], layout.route)) is None:
         raise table.missing("of vehicles (name it with --route)")
-    return title
+    labels = [label.casefold() for label in table.columns[title]]
+    return parted(replace(table, columns={**table.columns, title: labels}), title)
 
 
 def _vehicles(table: Table, layout: Layout) -> Sequence[str]:
     """The vehicles in the fleet's order: by their numbers if they have any, or else by name."""
-    labels = set(table.texts(_vehicle_column(table, layout)))
+    labels = set(_by_vehicle(table, layout))
     if is_written_plan(table) and all(label.isdecimal() and len(label) < 7 for label in labels):
         labels |= set(map(str, range(1, max(map(int, labels)))))
     return sorted(labels, key=lambda label: (len(label), label))
@@ -70,7 +73,7 @@ def _routes(table: Table, layout: Layout, fleet: Fleet, vehicles: Sequence[str])
     titles = name_columns(table, layout) or list(table.columns)
     known = set(fleet.sites.texts)
     title = max(titles, key=lambda title: count_known(table, title, known))
-    parts = parted(table, _vehicle_column(table, layout))
+    parts = _by_vehicle(table, layout)
     if len(fleet.types) == 1 and len(vehicles) > len(fleet.type_of):
         vehicles = [vehicle for vehicle in vehicles if vehicle in parts]
     depot = fleet.sites.texts[fleet.depot]

@@ -31,7 +31,8 @@ class Vrplib(Tsplib):
         """The stops, and the other arguments of `Fleet`."""
         known = {f"{name}_SECTION" for name in (*SECTIONS, *GEOMETRY)}
         rules = {name for name in self.fields if name.startswith("VEHICLES_")} - FIELDS.keys()
-        for name in sorted(self.sections.keys() - known | rules)[:1]:
+        if unknown := self.sections.keys() - known | rules:
+            name = min(unknown)
             raise InputError(f"{name} is not supported, and a plan that ignored it could be wrong")
         sites = self.sites()
         arguments: dict[str, Any] = {

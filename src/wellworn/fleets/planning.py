@@ -10,7 +10,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.habit import Habit
-from wellworn.fleets.haste import cut_tour, in_haste
+from wellworn.fleets.haste import hasty_plan, in_haste
 from wellworn.fleets.model import DEAREST_LEG, LONG_LEG, Model
 from wellworn.fleets.obstacles import hopeless_stops, listing, overload
 from wellworn.fleets.racing import Race
@@ -38,6 +38,7 @@ class Finding:
     """What a search has so far, which is all there is after Ctrl-C."""
 
     plans: list[list[Rows]]
+    walker: Walker | None = None
     notes: list[str] = field(default_factory=list)
     helped: Sequence[int] = ()
     interrupted: bool = False
@@ -60,35 +61,17 @@ def plan_fleet(fleet: Fleet, experience: Experience, options: Options) -> Outcom
 
     habit = _habit(fleet, experience)
     steadying = habit is not None and options.steady is not None
-    found, walker = Finding(list(standing_plans(fleet, experience))), None
-    if in_haste(fleet, options) and (cut := cut_tour(fleet, options)):
-        routes: list[Rows] | None = cut
-        found.notes.append("The time was too short for a search, so one tour was cut into routes.")
-    else:
-        walker = walker_for(Model(fleet), options)
-        routes = _search(walker, experience, options, 1 - STEADYING_SHARE * steadying, found)
-    if routes is not None:
+    found = Finding(list(standing_plans(fleet, experience)))
+    share = 1 - STEADYING_SHARE if steadying else 1
+    if (routes := _search(fleet, experience, options, share, found)) is not None:
         found.plans.append(habit.follow(routes, idling=steadying) if habit else routes)
     if not found.plans:
         return Outcome(None, "unknown", notes=found.notes, interrupted=found.interrupted)
 
-    costs = [fleet.evaluate(fleet.plan(plan)) for plan in found.plans]
-    cheapest, extra = min(costs), 0.0
-    chosen = best = next(p for p, c in zip(found.plans, costs, strict=True) if _ties(c, cheapest))
-    if habit and options.steady is not None:
-        limit = cheapest + options.steady * abs(cheapest)
-        affordable = [best, *(p for p, c in zip(found.plans, costs, strict=True) if c <= limit)]
-        if walker and walker.best is not None and not found.interrupted:
-            budget = _budget(walker.model, options, 1, STEADYING_SHARE)
-            with found.interruptible():
-                for plan in steady_plans(habit, walker, limit, options, budget):
-                    affordable.append(habit.follow(plan, idling=True))
-        chosen = max(affordable, key=habit.likeness)
-        cost = fleet.evaluate(fleet.plan(chosen))
-        extra = 0.0 if _ties(cost, cheapest) else relative_gap(cost, cheapest)
-        found.notes.append(
-            f"Kept {habit.kept(chosen):.0%} of the usual legs, for {extra:.2%} more."
-        )
+    chosen = best = _cheapest(fleet, found.plans)
+    extra = 0.0
+    if habit and steadying:
+        chosen, extra = _steadiest(habit, best, options, found)
     return Outcome(
         fleet.plan(chosen),
         "feasible",
@@ -116,9 +99,12 @@ def _habit(fleet: Fleet, experience: Experience) -> Habit | None:
 
 
 def _search(
-    walker: Walker, experience: Experience, options: Options, share: float, found: Finding
+    fleet: Fleet, experience: Experience, options: Options, share: float, found: Finding
 ) -> list[Rows] | None:
-    model = walker.model
+    if in_haste(fleet, options) and (routes := hasty_plan(fleet, options, found.notes)):
+        return routes
+    model = Model(fleet)
+    walker = found.walker = walker_for(model, options.seed)
     if progress := options.progress:
         walker.on_best = lambda cost: progress(model.user_cost(cost))
     known = dict(precedents(model, experience))
@@ -135,6 +121,33 @@ def _search(
     if whole is None:
         found.notes += ["No plan served all: too few vehicles, or too little time.", left_out]
     return whole
+
+
+def _cheapest(fleet: Fleet, plans: list[list[Rows]]) -> list[Rows]:
+    """The first of those that tie, so that a standing plan gives way only to a better one."""
+    costs = list(map(fleet.total, plans))
+    return next(plan for plan, cost in zip(plans, costs, strict=True) if _ties(cost, min(costs)))
+
+
+def _steadiest(
+    habit: Habit, best: list[Rows], options: Options, found: Finding
+) -> tuple[list[Rows], float]:
+    """The affordable plan closest to the habit, and the share that it costs above the best."""
+    assert options.steady is not None
+    fleet, walker = habit.fleet, found.walker
+    cheapest = fleet.total(best)
+    limit = cheapest + options.steady * abs(cheapest)
+    affordable = [best, *(plan for plan in found.plans if fleet.total(plan) <= limit)]
+    if walker and walker.best is not None and not found.interrupted:
+        budget = _budget(walker.model, options, 1, STEADYING_SHARE)
+        with found.interruptible():
+            for plan in steady_plans(habit, walker, options.steady, limit, budget):
+                affordable.append(habit.follow(plan, idling=True))
+    chosen = max(affordable, key=habit.likeness)
+    cost = fleet.total(chosen)
+    extra = 0.0 if _ties(cost, cheapest) else relative_gap(cost, cheapest)
+    found.notes.append(f"Kept {habit.kept(chosen):.0%} of the usual legs, for {extra:.2%} more.")
+    return chosen, extra
 
 
 def _budget(model: Model, options: Options, of_time: float, of_work: float = 1) -> Budget:
@@ -162,7 +175,7 @@ def _account(race: Race) -> str:
 def _serve_most(model: Model, options: Options) -> tuple[str, list[Rows] | None]:
     """Search with a prize for each stop: which ones are left out, or the plan if none is."""
     prize = min(4 * LONG_LEG + max(model.fixed_costs), DEAREST_LEG)
-    walker = Walker(model, options, model.problem_data(model.costs, prize))
+    walker = Walker(model, options.seed, model.problem_data(model.costs, prize))
     walker.prices.scale(math.inf)
     walker.offer(empty := walker.solution([]))
     with suppress(KeyboardInterrupt):

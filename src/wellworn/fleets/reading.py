@@ -73,12 +73,8 @@ class FleetReader:
             depot, found = self._depot(table), dict[str, Any]()
             if written := is_written_plan(table):
                 found["closed"] = "return" in table.columns["role"]
-            if titles := name_columns(table, self.sites.layout)[: written or planned]:
-                names = list(table.columns[titles[0]])
-                rows = [
-                    r for r, name in enumerate(names) if name != depot or r == names.index(name)
-                ]
-                table = table.take(rows)
+            if (written or planned) and (titles := name_columns(table, self.sites.layout)):
+                table = _with_one_depot(table, titles[0], depot)
             sites = self.sites.sites(table, [depot] if depot else [], [])
             if written:
                 own = {title: cells for title, cells in sites.columns.items() if not is_ours(title)}
@@ -97,22 +93,15 @@ class FleetReader:
 
     def _from_columns(self, table: Table, sites: Sites, depot: str | None) -> dict[str, Any]:
         given, found = self.given, dict[str, Any](depot=depot)
-        chosen = given.get("demand", [])
-        chosen = [chosen] if isinstance(chosen, str) else chosen
-        listed = is_path(given.get("vehicles"))
-        units: list[str] = []
-        if np.ndim(chosen) == 1 and all(isinstance(title, str) for title in chosen):
-            limited = "capacity" in given or not isinstance(given.get("vehicles", 0), int)
-            units = columns.demand_titles(table, chosen) if limited or chosen else []
-            if "capacity" in given and not units:
-                raise table.missing("of demands (name it with --demand)")
-            found["demand"] = table.matrix(units, empty=0) if units else None
-            if depot is None and units and found["demand"][0].any():
-                raise table.error(
-                    0, f"{sites.texts[0]!r} has a demand: name the depot with --depot"
-                )
-        if listed:
-            found["vehicles"] = columns.vehicle_types(self._vehicles, units, self._clock)
+        units = self._demand_titles(table)
+        if units:
+            found["demand"] = table.matrix(units, empty=0)
+            if depot is None and found["demand"][0].any():
+                cause = f"{sites.texts[0]!r} has a demand: name the depot with --depot"
+                raise table.error(0, cause)
+        if is_path(given.get("vehicles")):
+            shared = "capacity" in given
+            found["vehicles"] = columns.vehicle_types(self._vehicles, units, self._clock, shared)
         if "windows" not in given:
             found["windows"] = columns.windows(table, *self._ends, self._clock)
         service = given.get("service")
@@ -120,6 +109,17 @@ class FleetReader:
         if (named or service is None) and (title := columns.find(table, "service", service)):
             found["service"] = np.nan_to_num(columns.times(table, title, self._clock))
         return found
+
+    def _demand_titles(self, table: Table) -> list[str]:
+        """Empty if the demands were given as numbers, or if no vehicle has a limit."""
+        chosen = np.atleast_1d(np.array(self.given.get("demand", []), object)).tolist()
+        if not all(isinstance(title, str) for title in chosen):
+            return []
+        limited = "capacity" in self.given or not isinstance(self.given.get("vehicles", 0), int)
+        titles = columns.demand_titles(table, chosen) if limited or chosen else []
+        if "capacity" in self.given and not titles:
+            raise table.missing("of demands (name it with --demand)")
+        return titles
 
     def _build(
         self, cls: type[AnyFleet], sites: Sites, found: dict[str, Any], source: Source
@@ -130,8 +130,8 @@ class FleetReader:
             arguments |= {k: found[k] for k in ("demand", "service", "vehicles") if k in found}
         shared = [path for key in ("vehicles", "durations") if is_path(path := self.given.get(key))]
         if is_path(self.given.get("durations")):
-            for name in sorted(set(sites.texts) - self._durations.rows.keys())[:1]:
-                raise InputError(f"{name!r} is not in {self.given['durations']}")
+            if missing := set(sites.texts) - self._durations.rows.keys():
+                raise InputError(f"{min(missing)!r} is not in {self.given['durations']}")
             arguments["durations"] = self._durations.among(sites.texts)
         sources = [*self.sites.sources(source), *(Path(path).absolute() for path in shared)]
         fleet = cls(replace(sites, sources=sources), **arguments)
@@ -161,6 +161,11 @@ class FleetReader:
             word for role in ("type", "count", "capacity") for word in columns.SPELLINGS[role]
         ]
         return read_table(self.given["vehicles"], titles, self.sites.layout.dialect(None))
+
+
+def _with_one_depot(table: Table, title: str, depot: str | None) -> Table:
+    visits = [row for row, name in enumerate(table.columns[title]) if name == depot]
+    return table.take(sorted({*range(len(table))}.difference(visits[1:])))
 
 
 def _table_of(sites: Sites, day: Table) -> Table:

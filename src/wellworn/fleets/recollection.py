@@ -11,6 +11,7 @@ from wellworn.fleets.fleet import END_OF_ROUTE, Fleet
 from wellworn.fleets.model import LONG_LEG, Integers, Model, Routes
 from wellworn.problem import Case, Experience
 from wellworn.sites.sites import Rows
+from wellworn.tours.habit import standing_cases
 
 FEWEST_SHARED = 0.2
 """Of today's stops."""
@@ -31,16 +32,10 @@ def recalled(fleet: Fleet, experience: Experience, case: Case, *, habit: bool) -
 
 def standing_plans(fleet: Fleet, experience: Experience) -> Iterator[list[Rows]]:
     """Earlier plans that are still valid as they stand. No answer may be worse than these."""
-    alike = [
-        c for c, share in zip(experience.cases, experience.overlaps, strict=True) if share == 1
-    ]
-    plans = [(case, True) for case in alike[:1] + [c for c in alike[1:] if c.habit_given]]
-    if experience.same:
-        plans = [(experience.same, True), (experience.same, False), *plans]
-    for case, habit in plans:
+    for case, habit in standing_cases(experience):
         routes = recalled(fleet, experience, case, habit=habit)
         with suppress(InputError):
-            fleet.evaluate(fleet.plan(routes))
+            fleet.total(routes)
             yield routes
 
 

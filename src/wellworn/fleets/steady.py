@@ -13,51 +13,73 @@ import numpy as np
 from wellworn.fleets.habit import Habit
 from wellworn.fleets.model import LONG_LEG, Integers, Model, Routes
 from wellworn.fleets.recollection import favourites
-from wellworn.fleets.walker import Walker, routes_of
-from wellworn.options import Options
+from wellworn.fleets.walker import Walker, is_valid, routes_of
 from wellworn.sites.sites import Rows
 from wellworn.tours.engine.budget import Budget
 
-LOWEST_TOLL, HIGHEST_TOLL = 0.02, 12.0
-"""In mean legs of the best plan."""
-BISECTIONS = 5
+FIRST_TOLL = 8
+"""In mean legs of the best plan, for each 100% that steadiness may cost."""
+LEAST_ALLOWANCE = 0.002
+TOLL_RANGE = 16
+"""The toll stays within this factor of the first."""
+BISECTIONS = 6
 NEAREST, WIDTH = 6, 14
 HOT, COLD = 0.1, 0.02
+SETUP_WORK_PER_STOP = 300
+ANNEALING_END = 0.98
 
 
 def steady_plans(
-    habit: Habit, walker: Walker, limit: float, options: Options, budget: Budget
+    habit: Habit, walker: Walker, allowance: float, limit: float, budget: Budget
 ) -> Iterator[list[Rows]]:
-    """Feasible plans that cost `limit` or less."""
+    """Feasible plans that cost `limit` or less, which is the share `allowance` above the best."""
     model, fleet = walker.model, habit.fleet
+    completed = walker.completed(walker.solution(model.typed(habit.routes)))
+    usual = routes_of(completed)
+    if is_valid(completed) and fleet.total(model.vehicle_rows(usual)) <= limit:
+        yield model.vehicle_rows(usual)
+        return
+
     assert walker.best is not None
-    usual = routes_of(walker.completed(walker.solution(model.typed(habit.routes))))
-    starts = [usual, routes_of(walker.best)]
-    breaches, liked = _breaches(model, usual), favourites(starts, model.size)
+    affordable = latest = routes_of(walker.best)
+    walker.focus(favourites([usual, affordable], model.size), NEAREST, WIDTH)
+    breaches = _breaches(model, usual)
     leg = min(max(walker.best.distance() / model.size, 1), LONG_LEG)
-    low, high, work = LOWEST_TOLL, HIGHEST_TOLL, 0
-    for step in range(BISECTIONS + 1):
-        toll = math.sqrt(low * high) if step else high
-        tolled = Walker(
-            model, options, model.problem_data(model.costs + int(toll * leg) * breaches)
-        )
-        tolled.work = work
-        tolled.focus(liked, NEAREST, WIDTH)
-        tolled.offer(tolled.solution(usual))
-        start = min((tolled.descend(tolled.solution(routes)) for routes in starts), key=tolled.cost)
-        tolled.repair(tolled.anneal(start, budget, (step + 0.9) / (BISECTIONS + 1), HOT, COLD))
-        work = tolled.work
-        routes = model.vehicle_rows(routes_of(tolled.best)) if tolled.best else None
-        if routes is not None and fleet.evaluate(fleet.plan(routes)) <= limit:
+    first = leg * FIRST_TOLL * max(allowance, LEAST_ALLOWANCE)
+    low, high, work = first / TOLL_RANGE, first * TOLL_RANGE, 0
+    for left in range(BISECTIONS, 0, -1):
+        if budget.spent(work) >= ANNEALING_END:
+            return
+        toll = math.sqrt(low * high)
+        tolls = int(toll) * breaches
+        latest, work = _tolled(walker, tolls, [usual, affordable, latest], budget, work, left)
+        routes = model.vehicle_rows(latest)
+        if fleet.total(routes) <= limit:
             yield routes
-            low = toll
+            low, affordable = toll, latest
         else:
             high = toll
-        if low == high or budget.spent(work) >= 1:
-            return
+
+
+def _tolled(
+    walker: Walker, tolls: Integers, starts: list[Routes], budget: Budget, work: int, left: int
+) -> tuple[Routes, int]:
+    """The best plan found at these tolls, in one of `left` parts of the budget, and all work."""
+    before = budget.spent(work)
+    tolled = walker.with_costs(walker.costs + tolls)
+    tolled.work = work + SETUP_WORK_PER_STOP * walker.model.size
+    solutions = list(map(tolled.solution, starts))
+    for solution in solutions:
+        tolled.offer(solution)
+    # A short budget is better spent on a few tolls than on setting all of them up.
+    spent = budget.spent(tolled.work)
+    until = min(spent + max((1 - spent) / left, spent - before), ANNEALING_END)
+    tolled.repair(tolled.anneal(min(solutions, key=tolled.cost), budget, until, HOT, COLD))
+    return routes_of(tolled.best or solutions[-1]), tolled.work
 
 
 def _breaches(model: Model, usual: Routes) -> Integers:
+    """How often each leg pays the toll."""
     vehicle = np.zeros(model.size + 1, np.int64)
     for number, (_, clients) in enumerate(usual):
         vehicle[1:][clients] = number

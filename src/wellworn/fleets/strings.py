@@ -10,24 +10,25 @@ from wellworn.fleets.kernels.rings import Rings
 from wellworn.fleets.kernels.strings import Strings
 from wellworn.fleets.model import Integers, Model, Routes
 from wellworn.fleets.walker import Walker, routes_of
-from wellworn.options import Options
 from wellworn.tours.engine.budget import Budget
 
+MOST_STOPS = 1_000
+"""An insertion may weigh every place, so PyVRP's neighbourhoods win on larger fleets."""
 HEAT = 2.5
 """Its steps end in no descent, so they need this many times the heat of PyVRP's."""
 NEAREST = 100
 SPARE_VEHICLES = 2
 """Of each type. Every idle vehicle slows every insertion."""
-FEWEST_STEPS, MOST_STEPS, STEPS_BY_STOPS = 20, 200, 60_000
+STEPS = 200
 """Between looks at the clock and the prices."""
 # What makes a unit of work take as many instructions as a move of PyVRP's.
 PLACES_PER_MOVE, STEP_WORK = 10, 30
 
 
-def walker_for(model: Model, options: Options) -> Walker:
+def walker_for(model: Model, seed: int) -> Walker:
     """String removals know nothing of time, and one long route needs PyVRP's reversals."""
-    suited = not model.fleet.timed and sum(model.counts) > 1
-    return (StringWalker if suited else Walker)(model, options)
+    suited = not model.fleet.timed and sum(model.counts) > 1 and model.size <= MOST_STOPS
+    return (StringWalker if suited else Walker)(model, seed)
 
 
 class StringWalker(Walker):
@@ -40,13 +41,12 @@ class StringWalker(Walker):
         kinds = [kind for kind, _ in routes]
         rings = self._rings(routes)
         strings = Strings(rings, *self._tables, self.random.getrandbits(32))
-        steps = min(max(STEPS_BY_STOPS // self.model.size, FEWEST_STEPS), MOST_STEPS)
         try:
             for heat in self._cooling(current, budget, until, HEAT * hot, HEAT * cold):
-                places, held = strings.anneal(steps, heat, self.prices.of_loads)
-                self.prices.follow(np.append(held / steps, 1))
-                self.work += places // PLACES_PER_MOVE + STEP_WORK * steps
-                self.steps += steps
+                places, held = strings.anneal(STEPS, heat, self.prices.of_loads)
+                self.prices.follow(np.append(held / STEPS, 1))
+                self.work += places // PLACES_PER_MOVE + STEP_WORK * STEPS
+                self.steps += STEPS
         finally:  # Ctrl-C must not lose the best plan.
             if strings.best_cost < self.best_cost:
                 self.offer(self.solution(_unrolled(strings.best, kinds)))

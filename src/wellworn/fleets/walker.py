@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Iterator
+from typing import Self, TypeAlias
 
 import numpy as np
 import pyvrp
@@ -10,12 +11,14 @@ from numpy.typing import ArrayLike
 from pyvrp import search
 
 from wellworn.fleets.model import FORBIDDEN, LARGEST, LONG_LEG, Integers, Model, Routes
-from wellworn.options import Options
 from wellworn.sites.metrics import Floats
 from wellworn.tours.engine.budget import Budget
 
+Neighbours: TypeAlias = dict[pyvrp.Activity, list[pyvrp.Activity]]
+
 WIDE = 50
 """PyVRP's own number of neighbours."""
+NEIGHBOURHOOD = search.NeighbourhoodParams(0.2, WIDE)
 MOST_PERTURBED = 30
 STEPS_PER_PRICE = 20
 FEASIBLE_SHARE = 0.4
@@ -68,10 +71,14 @@ class Walker:
     """Keeps the best feasible plan that it meets. A unit of work is one move weighed."""
 
     def __init__(
-        self, model: Model, options: Options, data: pyvrp.ProblemData | None = None
+        self,
+        model: Model,
+        seed: int,
+        data: pyvrp.ProblemData | None = None,
+        nearest: Neighbours | None = None,
     ) -> None:
         self.model, self.data = model, data or model.data
-        self.random = random.Random(options.seed)
+        self.random = random.Random(seed)
         self.prices = Prices(model)
         self.best: pyvrp.Solution | None = None
         self.best_cost = math.inf
@@ -79,7 +86,7 @@ class Walker:
         self.on_best: Callable[[int], None] | None = None
         self._chance = pyvrp.RandomNumberGenerator(seed=self.random.getrandbits(32))
         self._step_work = STEP_WORK + STEP_WORK_PER_STOP * model.size
-        self._nearest = search.compute_neighbours(self.data, search.NeighbourhoodParams(0.2, WIDE))
+        self._nearest = nearest or search.compute_neighbours(self.data, NEIGHBOURHOOD)
         self._search = self._local_search()
         for operator in search.OPERATORS:
             if operator.supports(self.data):
@@ -88,6 +95,11 @@ class Walker:
     @property
     def costs(self) -> Integers:
         return np.asarray(self.data.distance_matrix(0))
+
+    def with_costs(self, costs: Integers) -> Self:
+        """A fresh walker, with the same neighbours, for whom legs cost this."""
+        data = self.model.problem_data(costs)
+        return type(self)(self.model, self.random.getrandbits(32), data, self._search.neighbours)
 
     def solution(self, routes: Routes) -> pyvrp.Solution:
         """Stops may be missing: the next step puts them in."""
@@ -129,8 +141,7 @@ class Walker:
         return self.prices.evaluator.penalised_cost(solution)
 
     def offer(self, solution: pyvrp.Solution) -> None:
-        feasible = solution.is_feasible() and solution.distance() < FORBIDDEN
-        if feasible and (cost := self.cost(solution)) < self.best_cost:
+        if is_valid(solution) and (cost := self.cost(solution)) < self.best_cost:
             self.best, self.best_cost = solution, cost
             if self.on_best:
                 self.on_best(cost)
@@ -176,6 +187,10 @@ class Walker:
     def _local_search(self) -> search.LocalSearch:
         perturbation = search.PerturbationManager(search.PerturbationParams(1, MOST_PERTURBED))
         return search.LocalSearch(self.data, self._chance, self._nearest, perturbation)
+
+
+def is_valid(solution: pyvrp.Solution) -> bool:
+    return solution.is_feasible() and solution.distance() < FORBIDDEN
 
 
 def routes_of(solution: pyvrp.Solution) -> Routes:

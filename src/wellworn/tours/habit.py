@@ -2,11 +2,26 @@
 
 import numpy as np
 
-from wellworn.problem import Case, Experience
+from wellworn.problem import Array, Case, Experience
 from wellworn.sites import Name
 from wellworn.sites.changes import Changes
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.tour import NOWHERE
+
+GIVEN_PLANS = 8
+
+
+def standing_cases(experience: Experience) -> list[tuple[Case, bool]]:
+    """The cases whose plans may be valid as they stand, each with whether its habit is meant."""
+    pairs = zip(experience.cases, experience.overlaps, strict=True)
+    alike = [case for case, overlap in pairs if overlap == 1]
+    given = [case for case in alike[1:] if case.habit_given][:GIVEN_PLANS]
+    same = [(experience.same, True), (experience.same, False)] if experience.same else []
+    return same + [(case, True) for case in alike[:1] + given]
+
+
+def key_names(experience: Experience, case: Case, keys: Array) -> list[str]:
+    return [experience.key_names[key] for key in case.key_ids.take(keys, mode="clip").tolist()]
 
 
 class Habit:
@@ -15,8 +30,7 @@ class Habit:
     def __init__(self, circuit: Circuit, experience: Experience, case: Case) -> None:
         self.circuit, self.tour = circuit, circuit.tour
         rows = self.tour.recalled(experience, case, habit=True)
-        gone = case.key_ids.take(case.habit[rows < 0], mode="clip")
-        self._dropped = [experience.key_names[key] for key in gone.tolist()]
+        self._dropped = key_names(experience, case, case.habit[rows < 0])
         self.order = rows[rows >= 0]
         self._places = np.full(len(self.tour), NOWHERE, np.int32)
         self._places[self.order] = np.arange(len(self.order))
