@@ -1,4 +1,4 @@
-"""Compile every module in a `kernels` folder. WELLWORN_CHECKED=1 adds bounds checks."""
+"""Compile every module in a `kernels` folder. WELLWORN_CHECKED=1 checks bounds and overflow."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,9 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CHECKED = os.environ.get("WELLWORN_CHECKED") == "1"
-FLAGS = [] if os.name == "nt" else ["-O1" if CHECKED else "-O3", "-g0", "-fno-math-errno"]
+# Python's own -fwrapv slows every index, and the checked build shows that no kernel needs it.
+TUNING = ["-O1", "-fno-wrapv", "-ftrapv"] if CHECKED else ["-O3", "-fno-wrapv"]
+FLAGS = [] if os.name == "nt" else [*TUNING, "-g0", "-fno-math-errno"]
 DIRECTIVES = {
     "language_level": 3,
     # Annotations are for readers and mypy; C types come from the .pxd and from inference.
