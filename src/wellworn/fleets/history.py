@@ -6,13 +6,20 @@ from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.files import Source, Table, naming, read_text, suffix_of
-from wellworn.files.dates import rows_by_day
 from wellworn.files.grid import is_path
 from wellworn.fleets.fleet import Fleet, Plan
 from wellworn.fleets.reading import FleetReader
 from wellworn.sites.layout import Layout
-from wellworn.sites.plans import ROUTES, adds_up, in_order, parted, printed_solution
-from wellworn.sites.stops import count_known, is_written_plan, name_columns
+from wellworn.sites.plans import (
+    ROUTES,
+    adds_up,
+    by_day,
+    column_of_stops,
+    in_order,
+    parted,
+    printed_solution,
+)
+from wellworn.sites.stops import is_written_plan
 
 
 def read_plans(
@@ -21,10 +28,7 @@ def read_plans(
     """Each day of a table that has a column of vehicles, the oldest first."""
     layout = reader.sites.layout
     table = reader.sites.table(reader.sites.grid(source, layout.sheet))
-    days = {"": table}
-    dated = (dated or bool(layout.date)) and not is_written_plan(table)
-    if dated and (title := layout.column(table, "date")):
-        days = {day: table.take(rows) for day, rows in rows_by_day(table, title).items()}
+    days = by_day(table, layout, dated)
     vehicles = _vehicles(table, layout)
     for label, day in days.items():
         fleet = reader.from_table(Fleet, day, source, planned=True)
@@ -70,9 +74,7 @@ def _vehicles(table: Table, layout: Layout) -> Sequence[str]:
 
 
 def _routes(table: Table, layout: Layout, fleet: Fleet, vehicles: Sequence[str]) -> Plan:
-    titles = name_columns(table, layout) or list(table.columns)
-    known = set(fleet.sites.texts)
-    title = max(titles, key=lambda title: count_known(table, title, known))
+    title = column_of_stops(table, layout, fleet.sites.texts)
     parts = _by_vehicle(table, layout)
     if len(fleet.types) == 1 and len(vehicles) > len(fleet.type_of):
         vehicles = [vehicle for vehicle in vehicles if vehicle in parts]

@@ -1,18 +1,20 @@
 """Tables that hold plans: their routes, and the order of their rows."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.files import Table, read_text
+from wellworn.files.dates import rows_by_day
 from wellworn.files.grid import plain
 from wellworn.files.numbers import Notation
 from wellworn.files.text import PathLike
 from wellworn.sites.layout import Layout
 from wellworn.sites.metrics import Floats
-from wellworn.sites.stops import is_written_plan, name_columns
+from wellworn.sites.stops import count_known, is_written_plan, name_columns
 
 ROUTES = [
     f"{route} {part}"
@@ -27,6 +29,20 @@ def printed_solution(path: PathLike) -> list[Any]:
         return list(json.loads(read_text(path))["solution"])
     except (json.JSONDecodeError, LookupError, TypeError):
         raise InputError(f"{path}: this is not the --json output for one plan") from None
+
+
+def by_day(table: Table, layout: Layout, dated: bool) -> dict[str, Table]:
+    """The days of a table with their labels. One with no dates, or a plan of ours, is one day."""
+    dated = (dated or bool(layout.date)) and not is_written_plan(table)
+    if dated and (title := layout.column(table, "date")):
+        return {day: table.take(rows) for day, rows in rows_by_day(table, title).items()}
+    return {"": table}
+
+
+def column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:
+    """The title of the column that holds the most of these names."""
+    known, titles = set(names), name_columns(table, layout) or list(table.columns)
+    return max(titles, key=lambda title: count_known(table, title, known))
 
 
 def parted(table: Table, title: str) -> dict[str, Table]:

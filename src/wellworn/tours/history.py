@@ -5,11 +5,10 @@ from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.files import Source, Table, naming, suffix_of
-from wellworn.files.dates import rows_by_day
 from wellworn.files.grid import is_path
 from wellworn.sites.layout import Layout
-from wellworn.sites.plans import ROUTES, in_order, parted, printed_solution
-from wellworn.sites.stops import count_known, is_written_plan, name_columns
+from wellworn.sites.plans import ROUTES, by_day, column_of_stops, in_order, parted, printed_solution
+from wellworn.sites.stops import is_written_plan
 from wellworn.tours.reading import TourReader
 from wellworn.tours.tour import Tour
 from wellworn.tours.tsplib import Tsplib, node_numbers
@@ -27,16 +26,13 @@ def read_plans(
     if isinstance(opened, Tsplib):
         raise InputError(f"{source}: a TSPLIB tour holds no costs; give its problem as --problem")
     table = reader.sites.table(opened)
-    plans = {"": table}
-    if not is_written_plan(table):
-        if (dated or layout.date) and (title := layout.column(table, "date")):
-            plans = {day: table.take(rows) for day, rows in rows_by_day(table, title).items()}
-        if title := _route_column(table, plans.values(), layout):
-            plans = {
-                f"{day} {route}".strip(): part
-                for day, plan in plans.items()
-                for route, part in parted(plan, title).items()
-            }
+    plans = by_day(table, layout, dated)
+    if not is_written_plan(table) and (title := _route_column(table, plans.values(), layout)):
+        plans = {
+            f"{day} {route}".strip(): part
+            for day, plan in plans.items()
+            for route, part in parted(plan, title).items()
+        }
     for label, plan in plans.items():
         shape = {**_written_shape(plan), **({"label": label} if label else {}), **reader.shape}
         with naming(table.source):
@@ -58,9 +54,7 @@ def read_plan(source: Source, tour: Tour, reader: TourReader | None = None) -> l
         names = dict(zip(node_numbers(tour.sites), tour.sites.texts, strict=True))
         return [names.get(node, node) for node in opened.tour()]
     table = in_order(reader.sites.table(opened), reader.sites.layout)
-    titles = name_columns(table, reader.sites.layout) or list(table.columns)
-    known = set(tour.sites.texts)
-    return table.texts(max(titles, key=lambda title: count_known(table, title, known)))
+    return table.texts(column_of_stops(table, reader.sites.layout, tour.sites.texts))
 
 
 def _route_column(table: Table, days: Iterable[Table], layout: Layout) -> str | None:

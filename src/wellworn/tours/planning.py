@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from operator import itemgetter
 
 from wellworn.errors import InputError
@@ -12,7 +11,7 @@ from wellworn.problem import Experience, Outcome, relative_gap
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget
 from wellworn.tours.exact import MAX_EXACT, obstacle
-from wellworn.tours.habit import Habit
+from wellworn.tours.habit import Habit, standing_cases
 from wellworn.tours.solving import Finding, find_loop
 from wellworn.tours.steady import steadiest
 from wellworn.tours.tour import Tour
@@ -20,7 +19,6 @@ from wellworn.tours.tour import Tour
 # What it takes to name, check and encode a plan, and so is kept back from the search's time.
 FINISHING_SECONDS, FINISHING_SECONDS_PER_STOP = 1e-4, 8e-7
 STEADYING_SHARE = 0.4
-GIVEN_PLANS = 8
 
 
 def plan_tour(tour: Tour, experience: Experience, options: Options) -> Outcome:
@@ -74,16 +72,7 @@ def _seconds_left(tour: Tour, options: Options) -> float:
 
 def _standing_plans(tour: Tour, experience: Experience) -> Iterator[Ints]:
     """Earlier plans that are still valid as they stand. An answer must beat them."""
-    alike = [
-        case
-        for case, share in zip(experience.cases, experience.overlaps, strict=True)
-        if share == 1
-    ]
-    given = islice((case for case in alike[1:] if case.habit_given), GIVEN_PLANS)
-    plans = [(case, True) for case in (*alike[:1], *given)]
-    if experience.same:
-        plans = [(experience.same, True), (experience.same, False), *plans]
-    for case, habit in plans:
+    for case, habit in standing_cases(experience):
         with suppress(InputError):
             yield tour.rows(tour.plan(tour.recalled(experience, case, habit=habit)))
 
