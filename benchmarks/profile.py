@@ -22,15 +22,14 @@ PHASES = {
         "tours.engine.survey:Survey.nearest",
         "tours.engine.survey:Survey.hasty",
         "tours.engine.prospects:Prospects.__init__",
-        "tours.engine.prospects:Prospects.sharp",
-        "tours.engine.prospects:Prospects.blunt",
+        "tours.engine.prospects:Prospects.narrow",
         "tours.engine.prospects:Prospects.wide",
     ],
     "starts and local search": [
         "tours.engine.evolution:Evolution.prepare",
-        "tours.engine.evolution:Evolution._population",
+        "tours.engine.sources:Sources.population",
     ],
-    "crossover": ["tours.engine.evolution:Evolution._recombined"],
+    "crossover": ["tours.engine.evolution:Evolution._bred"],
     "polishing": [
         "tours.engine.evolution:Evolution._polished",
         "tours.engine.evolution:Evolution._kicked",

@@ -14,23 +14,30 @@ from wellworn.tours.engine.evolution import Evolution
 from wellworn.tours.engine.recombination import recombine
 from wellworn.tours.kernels.assignment import Assignment
 from wellworn.tours.kernels.kdtree import KdTree
+from wellworn.tours.kernels.lookout import Lookout
 from wellworn.tours.kernels.one_tree import OneTree
 from wellworn.tours.kernels.shortlist import Shortlist
 
 seeds, sizes = st.integers(0, 10**6), st.integers(17, 90)
 
 
-@given(seeds, sizes, st.integers(-1, 3))
-def test_nearest_points(seed, size, quadrant):
+@given(seeds, sizes)
+def test_nearest_points_and_those_in_empty_quadrants(seed, size):
     points = np.random.default_rng(seed).integers(0, 12, (size, 3)) * 1e6
-    found = Shortlist(size, 3)
-    KdTree(points).nearest(found, quadrant, 0, size)
-    for a, listed in enumerate(found.table):
+    tree, nearest, others = KdTree(points), Shortlist(size, 3), Shortlist(4 * size, 1)
+    Lookout(tree, nearest).nearest(0, size)
+    Lookout(tree, others).fill_quadrants(nearest, 0, size)
+    for a, listed in enumerate(nearest.table):
         x, y, _ = offsets = (points - points[a]).T
-        facing = [(x > 0) & (y >= 0), (x <= 0) & (y > 0), (x < 0) & (y <= 0), (x >= 0) & (y < 0)]
-        eligible = np.arange(size) != a if quadrant < 0 else facing[quadrant]
         apart = np.linalg.norm(offsets, axis=0)
-        assert apart[listed[listed >= 0]].tolist() == np.sort(apart[eligible])[:3].tolist()
+        assert apart[listed].tolist() == np.sort(np.delete(apart, a))[:3].tolist()
+        facing = [(x > 0) & (y >= 0), (x <= 0) & (y > 0), (x < 0) & (y <= 0), (x >= 0) & (y < 0)]
+        for inside, found in zip(facing, others.table.reshape(size, 4)[a], strict=True):
+            if inside[listed].any() or not inside.any():
+                assert found == -1
+            else:
+                assert inside[found]
+                assert apart[found] == apart[inside].min()
 
 
 @given(seeds, sizes, st.sampled_from([3, 1000]))

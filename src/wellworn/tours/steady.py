@@ -61,7 +61,7 @@ def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tup
 class _Nudging:
     def __init__(self, habit: Habit, best: Ints, team: Team) -> None:
         self.circuit, self.team, worker = habit.circuit, team, team.lead
-        nearest = Survey(self.circuit, self.circuit.costs, team.budget).nearest
+        nearest = Survey(self.circuit, self.circuit.costs, team).nearest
         worker.use(nearest, depth=0)
         skeleton = self.circuit.nodes(habit.order)
         self.usual = shortest(*(worker.adapted(skeleton) for _ in range(INSERTION_ORDERS))).nodes

@@ -9,7 +9,7 @@ from wellworn.tours.circuit import Ints
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.shortlist import Shortlist
 
-WIDE = 12
+MOST_CANDIDATES = 12
 NO_LEG_IS_LONG = 2**62
 
 
@@ -51,9 +51,11 @@ class Candidates(NamedTuple):
     costs: Costs
     outgoing: Shortlist
     incoming: Shortlist
+    trusted: Ints = np.empty((0, 0), np.int32)
+    """For each node, where the legs lead that are not worth starting a search from."""
 
     @classmethod
-    def empty(cls, costs: Costs, width: int = WIDE) -> "Candidates":
+    def empty(cls, costs: Costs, width: int = MOST_CANDIDATES) -> "Candidates":
         outgoing = Shortlist(costs.size, width)
         return cls(costs, outgoing, Shortlist(costs.size, width) if costs.directed else outgoing)
 

@@ -10,6 +10,7 @@ from wellworn.tours.kernels.tally import MAX_CASES, Tally
 
 LEAST_OVERLAP = 0.1
 LEAST_OF_BEST_OVERLAP = 0.5
+RICH = 4
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Recollection:
     cases: Sequence[int] = ()
     """Where each stands in the experience."""
     tally: Tally | None = None
+
+    @property
+    def is_rich(self) -> bool:
+        """Whether it has enough legs to stand in for a search in every direction."""
+        return len(self.loops) >= RICH
 
     @classmethod
     def of(cls, circuit: Circuit, experience: Experience, nearest: Candidates) -> "Recollection":

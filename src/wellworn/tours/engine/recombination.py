@@ -1,7 +1,12 @@
-"""Breed a population until its members have nothing left to teach each other."""
+"""Breed a population until its members have nothing left to teach each other.
+
+If every trade that pays were taken at once, a loop with the right shape and poor details would
+lose its shape to one with better details. So at first a trade must save a good share of the legs
+that it gives up, which mends the details, and that margin then falls to zero.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,12 +18,17 @@ from wellworn.tours.kernels.population import Population
 
 GENERATIONS = 3
 """Between looks at the clock. Each thread breeds its own members, which are then dealt anew."""
+SMALLEST_HAND = 3
+FIRST_MARGIN, LAST_MARGIN = 0.1, 0.01
+MEMBERS_PER_MARGIN, MOST_MARGINS = 2.5, 8
 ENDGAME = 0.4
-"""Over this last share of its time the worst members drop out, so that the rest converge."""
-FEWEST = 3
+"""The last share of the time has no margin, however slow the breeding has been."""
 
 
-def recombine(loops: Sequence[Loop], team: Team, candidates: Candidates) -> Loop:
+def recombine(
+    loops: Sequence[Loop], team: Team, candidates: Candidates, until: float = math.inf
+) -> Loop:
+    """Breeding ends when the share `until` of the budget is spent, or at the deadline."""
     if len(loops) == 1:
         return loops[0]
     population = Population(len(loops), candidates.costs.size)
@@ -29,22 +39,29 @@ def recombine(loops: Sequence[Loop], team: Team, candidates: Candidates) -> Loop
         for worker in team.workers
     ]
     members = np.arange(len(loops), dtype=np.int32)
+    hands = min(len(team), len(loops) // SMALLEST_HAND)
 
     def breed(number: int, worker: Worker) -> int:
-        groups = min(len(team), len(members) // FEWEST) or 1
-        if number >= groups:
+        if number >= hands:
             return 0
-        trades, work = crossovers[number].breed(members[number::groups].copy(), GENERATIONS)
-        worker.search.work += work // 3
+        trades, work = crossovers[number].breed(members[number::hands].copy(), GENERATIONS, margin)
+        worker.search.work += work // 2
         return trades
 
-    at_first = 1 - team.spent
-    while (left := 1 - team.spent) > 0:
-        survivors = max(FEWEST, math.ceil(len(loops) * left / (ENDGAME * at_first)))
-        if survivors < len(members):
-            members = members[np.argsort(population.costs[members], kind="stable")[:survivors]]
+    for margin in _margins(len(loops), team, until) if hands else ():
         team.lead.chance.shuffle(members)
-        if not any(team.each(breed)):
+        if not any(team.each(breed)) and not margin:
             break
-    winner = population.costs.argmin()
+    winner = int(population.costs.argmin())
+    team.lead.search.work += crossovers[0].gather(winner) // 2
     return Loop(int(population.costs[winner]), population.loops[winner].copy())
+
+
+def _margins(members: int, team: Team, until: float) -> Iterator[float]:
+    """They fall by steps, or faster if time is short, and end when it is up."""
+    steps = min(max(members - 2, 0.1) / MEMBERS_PER_MARGIN, MOST_MARGINS)
+    began, step = team.spent, 0.5
+    while (now := team.spent) < until and not team.budget.expired:
+        progress = max(step / steps, (now - began) / (until - began) / (1 - ENDGAME))
+        yield FIRST_MARGIN * (LAST_MARGIN / FIRST_MARGIN) ** progress if progress < 1 else 0
+        step += 1

@@ -1,39 +1,52 @@
-"""Where the members of a population come from."""
+"""Where the members of a population come from, and how many there is time for."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 
 from wellworn.tours.circuit import Ints
 from wellworn.tours.engine.candidates import Candidates
-from wellworn.tours.engine.prospects import Prospects
-from wellworn.tours.engine.worker import Loop, Worker
+from wellworn.tours.engine.team import Team
+from wellworn.tours.engine.worker import Loop, Pace, Worker
 
-COLD_EVERY = 8
-"""Among remembered loops, in case the memory misleads."""
-BLUNT_EVERY, WALK_EVERY = 4, 3
-"""Among cold starts. Variety matters more to crossover than the quality of any one loop."""
+WALK_EVERY = 3
+"""Crossover needs variety more than quality, and remembered loops may all share a wrong shape."""
+MOST_MEMBERS, MOST_NODES = 200, 4_000_000
+BREEDING, DIRECTED_BREEDING, DOUBLING_SIZE = 6, 30, 8_000
+"""The work that breeding takes for each node of each member, and the size at which that doubles."""
 
 
 class Sources:
-    def __init__(
-        self, prospects: Prospects, width: int, first: Ints, remembered: Sequence[Ints]
-    ) -> None:
-        """`width` is the number of candidates a node, and `first` the best loop so far."""
-        self._prospects, self._width = prospects, width
-        self._first, self._remembered = first, remembered
-        self.sharp = prospects.sharp(width)
+    def __init__(self, candidates: Candidates, first: Ints, remembered: Sequence[Ints]) -> None:
+        """`first` is the best loop so far."""
+        self.candidates, self._first, self._remembered = candidates, first, remembered
+        self._drawn = 0
 
-    def member(self, number: int, worker: Worker) -> Loop:
+    def population(self, team: Team, reserve: float, show: Callable[[Loop], None]) -> list[Loop]:
+        """As many loops as can still be bred, with the work `reserve` to spare on each worker."""
+        size, directed = self.candidates.costs.size, self.candidates.costs.directed
+        most = max(min(MOST_MEMBERS, size, MOST_NODES // size), len(team))
+        breeding = (DIRECTED_BREEDING if directed else BREEDING) * size * (1 + size / DOUBLING_SIZE)
+
+        def build(number: int, worker: Worker) -> list[Loop]:
+            worker.use(self.candidates)
+            loops, pace = [], Pace(worker)
+            for member in range(self._drawn + number, self._drawn + most, len(team)):
+                loops.append(self._member(member, worker))
+                if worker is team.lead:
+                    show(loops[-1])
+                half_a_member = pace.work / len(loops) / 2
+                if not pace.allows(half_a_member + breeding * len(loops) + reserve):
+                    break
+            return loops
+
+        loops = [loop for built in team.each(build) for loop in built]
+        self._drawn += len(loops)
+        return loops
+
+    def _member(self, number: int, worker: Worker) -> Loop:
         """The remembered loops come first, the most similar leading."""
-        case = number - number // COLD_EVERY
-        if case < len(self._remembered) and (number + 1) % COLD_EVERY:
-            worker.use(self.sharp)
-            return worker.adapted(self._remembered[case])
-        worker.use(self.sharp if (number + 1) % BLUNT_EVERY else self._blunt)
-        if number == 0:
-            return worker.polished(self._first)
-        return worker.scattered() if number % WALK_EVERY else worker.walked()
-
-    @cached_property
-    def _blunt(self) -> Candidates:
-        return self._prospects.blunt(self._width)
+        walks, turn = divmod(number, WALK_EVERY)
+        if turn == WALK_EVERY - 1:
+            return worker.walked()
+        if number - walks < len(self._remembered):
+            return worker.adapted(self._remembered[number - walks])
+        return worker.scattered() if number else worker.polished(self._first)

@@ -7,25 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Circuit, Ints
-from wellworn.tours.engine.budget import Budget
 from wellworn.tours.engine.candidates import NO_LEG_IS_LONG, Candidates, Legs
+from wellworn.tours.engine.team import Team
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.kdtree import KdTree
+from wellworn.tours.kernels.lookout import Lookout
 from wellworn.tours.kernels.shortlist import Shortlist
 from wellworn.tours.kernels.spokes import find_spokes
 
-NEAREST = 6
-PER_QUADRANT = 2
+NEAREST = 5
 SPOKES = 4
 GATEWAY_SHARE, PER_GATEWAY = 0.15, 8
-POINTS_PER_SLICE = 5_000
 LEGS_PER_SLICE = 1_000_000
-ANY_QUADRANT = -1
 
 
 class Survey:
-    def __init__(self, circuit: Circuit, costs: Costs, budget: Budget) -> None:
-        self.circuit, self.costs, self.budget = circuit, costs, budget
+    def __init__(self, circuit: Circuit, costs: Costs, team: Team) -> None:
+        self.circuit, self.costs, self.team, self.budget = circuit, costs, team, team.budget
         self.stops = circuit.size - circuit.is_path
 
     @cached_property
@@ -37,8 +35,7 @@ class Survey:
                 if self.costs.directed:
                     found.incoming.scan(self.costs, True, *rows)
             return found
-        closest = self._closest(NEAREST, ANY_QUADRANT)
-        found.outgoing.price(closest, self.costs, False, NEAREST, NO_LEG_IS_LONG)
+        found.outgoing.price(self._closest, self.costs, False, NEAREST, NO_LEG_IS_LONG)
         return found.offer(self._joint_legs()) if self.circuit.is_path else found
 
     def hasty(self, loop: Ints) -> Candidates:
@@ -65,9 +62,12 @@ class Survey:
         return Legs.union(parts, self.costs.directed)
 
     def _every_direction(self) -> Iterator[Legs]:
-        if self.circuit.tree is not None:
-            for quadrant in range(4):
-                yield Legs.listed(self._closest(PER_QUADRANT, quadrant).table)
+        if (tree := self.circuit.tree) is not None:
+            found, closest = Shortlist(4 * self.stops, 1), self._closest
+            self.team.share(
+                self.stops, lambda *nodes: Lookout(tree, found).fill_quadrants(closest, *nodes)
+            )
+            yield Legs.listed(found.table.reshape(-1, 4))
             return
         yield self._spokes(self.circuit.matrix)
         if self.costs.directed:
@@ -85,7 +85,7 @@ class Survey:
         found = Shortlist(count, PER_GATEWAY)
         if self.circuit.tree is not None:
             tree = KdTree(self.circuit.space[gateways])
-            tree.nearest(found, ANY_QUADRANT, 0, count)
+            Lookout(tree, found).nearest(0, count)
             gateways = gateways[tree.order]
         else:
             among = Costs(count, -1, self.costs.directed)
@@ -93,11 +93,11 @@ class Survey:
             found.scan(among.penalised(*self.costs.penalties.take(gateways, 1)), False, 0, count)
         return Legs(*(gateways[ends] for ends in Legs.listed(found.table)))
 
-    def _closest(self, count: int, quadrant: int) -> Shortlist:
-        assert self.circuit.tree is not None
-        found = Shortlist(self.stops, count)
-        for nodes in self.budget.slices(self.stops, POINTS_PER_SLICE):
-            self.circuit.tree.nearest(found, quadrant, *nodes)
+    @cached_property
+    def _closest(self) -> Shortlist:
+        tree, found = self.circuit.tree, Shortlist(self.stops, NEAREST)
+        assert tree is not None
+        self.team.share(self.stops, lambda *nodes: Lookout(tree, found).nearest(*nodes))
         return found
 
     def _spokes(self, matrix: NDArray[np.int64]) -> Legs:

@@ -1,6 +1,8 @@
 """Workers on threads. The kernels release the GIL, so each worker keeps a core busy."""
 
+import math
 from collections.abc import Callable
+from itertools import islice
 from typing import TypeVar
 
 from wellworn.tours.circuit import Circuit
@@ -8,6 +10,7 @@ from wellworn.tours.engine.budget import Budget
 from wellworn.tours.engine.worker import Worker
 
 T = TypeVar("T")
+NODES_PER_SLICE = 1_000
 
 
 class Team:
@@ -37,6 +40,16 @@ class Team:
             if self._pool and numbered[0]
         ]
         return [job(0, self.lead), *(other.result() for other in others)]
+
+    def share(self, nodes: int, job: Callable[[int, int], None]) -> None:
+        """Do a job for all nodes, in ranges that the workers take in turn."""
+        each = min(NODES_PER_SLICE, math.ceil(nodes / len(self)))
+
+        def work(number: int, _: Worker) -> None:
+            for first, stop in islice(self.budget.slices(nodes, each), number, None, len(self)):
+                job(first, stop)
+
+        self.each(work)
 
     def disband(self) -> None:
         """End whatever is still running, and wait for it."""

@@ -13,6 +13,8 @@ from wellworn.tours.kernels.lin_kernighan import LinKernighan
 from wellworn.tours.kernels.starts import Starts
 
 DEPTH = 10
+WINDOW = 16
+"""Points are numbered in spatial order, so near ones are among so many close numbers."""
 WORK_PER_SLICE = 20_000
 
 
@@ -32,7 +34,7 @@ class Worker:
         self.costs, self.budget = circuit.costs, budget
         self.chance = Chance(seed)
         self.search = LinKernighan(circuit.size)
-        self._starts = Starts(self.search, self.chance, circuit.tree is not None)
+        self._starts = Starts(self.search, self.chance, WINDOW if circuit.tree else circuit.size)
         self._kicks = Kicks(self.search, self.chance)
         self.has_route = False
 
@@ -57,10 +59,10 @@ class Worker:
         """From random insertion."""
         return self.adapted(np.empty(0, np.int32))
 
-    def polished(self, nodes: Ints) -> Loop:
-        """From a loop or a skeleton, searching everywhere."""
-        self._starts.adapt(nodes)
-        self.search.wake_all()
+    def polished(self, nodes: Ints, where: Ints | None = None) -> Loop:
+        """From a loop, searching at the given nodes or else at all."""
+        self.search.route.load(nodes)
+        self.search.wake_all(nodes if where is None else where)
         return self._descended()
 
     def kicked(self, nodes: Ints, work: float) -> Loop:
@@ -81,3 +83,21 @@ class Worker:
         while not self.search.run(WORK_PER_SLICE) and not self.budget.expired:
             pass
         return self.current()
+
+
+class Pace:
+    """The rate at which a worker uses up the budget, as measured from now on."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._spent, self._work = worker, worker.spent, worker.search.work
+
+    @property
+    def work(self) -> int:
+        return self._worker.search.work - self._work
+
+    def share(self, work: float) -> float:
+        """Of the budget, that so much work would take."""
+        return (self._worker.spent - self._spent) * work / max(self.work, 1)
+
+    def allows(self, work: float) -> bool:
+        return self._worker.spent + self.share(work) < 1

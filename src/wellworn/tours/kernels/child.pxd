@@ -22,6 +22,8 @@ cdef class Child:
     cdef int64_t[::1] failures
 
     cdef bint make(self, int parent, Differences differences, int cycle) noexcept nogil
+    @cython.locals(low=int, high=int, shifted=int)
+    cdef void keep(self) noexcept nogil
     cdef void undo(self) noexcept nogil
     cdef void _find_rings(self, Differences differences, int start) noexcept nogil
     cdef int _port(self, Differences differences, int start, int i) noexcept nogil

@@ -46,6 +46,19 @@ class Child:
         self._find_rings(differences, start)
         return self.rings == 1 or self._join_rings()
 
+    def keep(self) -> None:
+        """Replace the parent. Its order changes only between the outermost edits."""
+        half, centre = self.size // 2, self.population.places[self.parent, self.log[0, 0]]
+        low, high = half, half
+        for i in range(self.changes):
+            place = self.population.places[self.parent, self.log[i, 0]]
+            shifted = (place - centre + half + self.size) % self.size
+            low, high = min(low, shifted), max(high, shifted)
+        first = (low + centre - half + self.size) % self.size
+        self.population.lengths[self.parent] -= self.gain
+        self.population.follow_links(self.parent, first, high - low + 1)
+        self.work += (high - low) // 8
+
     def undo(self) -> None:
         for i in range(self.changes - 1, -1, -1):
             self.population.links[self.parent, 2 * self.log[i, 0] + self.log[i, 1]] = self.log[i, 2]

@@ -11,5 +11,7 @@ cdef class Crossover:
     cdef Differences differences
     cdef Child child
 
-    cpdef tuple breed(self, const int[::1] members, int generations)
-    cdef int _cross(self, int a, int b) noexcept nogil
+    cpdef tuple breed(self, const int[::1] members, int generations, double margin)
+    @cython.locals(trades=int)
+    cpdef long gather(self, int member)
+    cdef int _cross(self, int a, int b, double margin) noexcept nogil

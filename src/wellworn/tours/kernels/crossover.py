@@ -1,4 +1,4 @@
-"""Edge assembly crossover (Nagata and Kobayashi, 2013), taking every trade that pays."""
+"""Edge assembly crossover (Nagata and Kobayashi, 2013), taking every trade that pays enough."""
 
 import cython
 import numpy as np
@@ -22,27 +22,43 @@ class Crossover:
         self.differences = Differences(costs, population, chance)
         self.child = Child(costs, population, outgoing)
 
-    def breed(self, members: NDArray[np.int32], generations: int) -> tuple[int, int]:
-        """Cross each member with another in each generation. Gives the trades made and the work."""
+    def breed(self, members: NDArray[np.int32], generations: int, margin: float) -> tuple[int, int]:
+        """Cross each member with another in each generation. Gives the trades made and the work.
+
+        A trade must save more than `margin` of the cost of the legs that it gives up.
+        """
         trades, count = 0, len(members)
         self.child.work = 0
         with cython.nogil:
             for generation in range(generations):
                 shift = 1 + generation % (count - 1)
                 for i in range(count):
-                    trades += self._cross(members[i], members[(i + shift) % count])
+                    trades += self._cross(members[i], members[(i + shift) % count], margin)
         return trades, self.child.work
 
-    def _cross(self, a: int, b: int) -> int:
+    def gather(self, member: int) -> int:
+        """Let one member take all that the others can give it. Gives the work."""
+        self.child.work = 0
+        with cython.nogil:
+            trades = 1
+            while trades:
+                trades = 0
+                for other in range(self.population.count):
+                    trades += self._cross(member, other, 0)
+        return self.child.work
+
+    def _cross(self, a: int, b: int, margin: float) -> int:
         self.differences.find(a, b)
         self.child.work += self.population.size // 20 + self.differences.differing
         trades = 0
         for cycle in range(self.differences.count):
             if self.differences.gains[cycle] <= 0:
                 continue
-            if self.child.make(a, self.differences, cycle):
-                self.population.follow_links(a, self.child.gain)
-                self.child.work += self.population.size // 8
+            least = cython.cast(cython.longlong, margin * self.differences.stake(cycle))
+            if self.differences.gains[cycle] <= least:
+                continue
+            if self.child.make(a, self.differences, cycle) and self.child.gain > least:
+                self.child.keep()
                 trades += 1
             else:
                 self.child.undo()

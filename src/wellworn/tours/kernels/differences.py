@@ -1,6 +1,7 @@
 """Where two loops differ, as cycles that take a leg of A and a leg of B in turn."""
 
 import numpy as np
+from cython.cimports.libc.math import fabs
 
 from wellworn.tours.kernels.chance import Chance
 from wellworn.tours.kernels.costs import Costs
@@ -30,6 +31,13 @@ class Differences:
             seed = self.seeds[i]
             while self.unused[0, 2 * seed] >= 0:
                 self._trace(seed)
+
+    def stake(self, cycle: int) -> float:
+        """The size of A's legs in a cycle, with no penalties."""
+        stake = 0.0
+        for i in range(self.starts[cycle], self.starts[cycle + 1], 2):
+            stake += fabs(self.costs.plain(self.nodes[i], self.nodes[i + 1]))
+        return stake
 
     def _collect(self, a: int, b: int) -> None:
         """Note, for each parent and node, the legs that the other parent lacks: 0, 1 or 2."""

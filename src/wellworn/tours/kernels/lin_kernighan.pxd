@@ -13,10 +13,12 @@ cdef class Draft:
     cdef Route route
     cdef int count, position, sign
     cdef int64_t stamp
-    cdef int[::1] starts, stops
+    cdef int[::1] starts, mirrors
+    cdef unsigned int[::1] lengths
     cdef int64_t[::1] cut_at
 
     cdef inline void begin(self, int head, int direction) noexcept nogil
+    @cython.locals(position=int, mirrored=int, offset=cython.uint, inside=int, flips=int)
     cdef inline void locate(self, int node) noexcept nogil
     cdef inline int beside(self, int node, int side) noexcept nogil
     cdef inline void cut(self, int a, int b) noexcept nogil
@@ -28,7 +30,7 @@ cdef class Draft:
 cdef class LinKernighan:
     cdef readonly Route route
     cdef public int64_t work
-    cdef int[:, ::1] trusted
+    cdef const int[:, ::1] trusted
     cdef int64_t[::1] noted
     cdef int depth
     cdef Costs costs
@@ -41,14 +43,13 @@ cdef class LinKernighan:
     cdef int64_t gain, best_gain, gained
     cdef int t3, t4, t5, t6, kind, near, far
 
-    @cython.locals(node=int, before=int)
-    cpdef void trust(self) noexcept nogil
-    cpdef void doubt(self) noexcept nogil
     cpdef void wake(self, int node) noexcept nogil
-    cpdef void wake_all(self) noexcept nogil
+    cpdef void wake_all(self, const int[::1] nodes) noexcept nogil
     cpdef bint run(self, int64_t work)
     cdef void descend(self, int64_t until) noexcept nogil
     cdef bint _improve(self, int t1, int direction) noexcept nogil
+    @cython.locals(matches=int)
+    cdef inline bint _trusts(self, int origin, int target) noexcept nogil
     cdef void _choose_step(self, int t2) noexcept nogil
     @cython.locals(q=int, sign=int)
     cdef inline void _after_flip(self, int t3, int t4, int p, int64_t gain) noexcept nogil

@@ -9,6 +9,7 @@ reverses nothing is taken, as in Kanellakis and Papadimitriou (1980).
 import cython
 import numpy as np
 from cython.cimports.libc.stdint import INT64_MIN
+from numpy.typing import NDArray
 
 from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.route import Route
@@ -27,8 +28,8 @@ class Draft:
 
     def __init__(self, route: Route) -> None:
         self.route, self.stamp = route, 0
-        self.starts = np.empty(3 * MAX_DEPTH, np.int32)
-        self.stops = np.empty(3 * MAX_DEPTH, np.int32)
+        self.starts, self.mirrors = np.empty((2, 3 * MAX_DEPTH), np.int32)
+        self.lengths = np.empty(3 * MAX_DEPTH, np.uint32)
         self.cut_at = np.zeros(self.route.size, np.int64)
 
     def begin(self, head: int, direction: int) -> None:
@@ -38,15 +39,17 @@ class Draft:
 
     def locate(self, node: int) -> None:
         """Set the node's `position`, and the `sign` of a step along the draft in the array."""
-        sign = self.route.step
-        position = (self.route.place[node] - self.route.origin) * sign
-        position += self.route.size if position < 0 else 0
+        position = (self.route.place[node] - self.route.origin) * self.route.step
+        position += self.route.size & position >> 31  # A mask, as a branch would miss.
+        flips = 0
         for i in range(self.count):
-            start, stop = self.starts[i], self.stops[i]
-            inside = (start - 1 - position & position - stop) >> 31  # A mask: branches would miss.
-            position += (start + stop - 1 - 2 * position) & inside
-            sign -= 2 * sign & inside
-        self.position, self.sign = position, sign
+            offset, mirrored = position - self.starts[i], self.mirrors[i] - position
+            inside = (
+                -1 if offset < self.lengths[i] else 0
+            )  # Unsigned, so false below the start too.
+            position ^= (position ^ mirrored) & inside
+            flips ^= inside
+        self.position, self.sign = position, self.route.step * (flips | 1)
 
     def beside(self, node: int, side: int) -> int:
         """The node's neighbour in the array, or -1 if the draft has cut the leg between them."""
@@ -64,12 +67,13 @@ class Draft:
         self.cut_at[low if high == low + 1 else high] = self.stamp
 
     def reverse(self, start: int, stop: int) -> None:
-        self.starts[self.count], self.stops[self.count] = start, stop
+        self.starts[self.count], self.lengths[self.count] = start, stop - start
+        self.mirrors[self.count] = start + stop - 1
         self.count += 1
 
     def commit(self) -> None:
         for i in range(self.count):
-            self.route.reverse(self.starts[i], self.stops[i])
+            self.route.reverse(self.starts[i], self.starts[i] + self.lengths[i])
 
 
 class LinKernighan:
@@ -80,31 +84,26 @@ class LinKernighan:
         self.work = self.gained = 0
         self.route = Route(self.size)
         self.draft = Draft(self.route)
-        self.trusted = np.full((size, 2), -1, np.int32)
         self.noted = np.empty(4 * size, np.int64)
         self.queue = np.empty(self.size, np.int32)
         self.is_waiting = np.zeros(self.size, np.uint8)
         self.touched = np.empty(4 * MAX_DEPTH + 2, np.int32)
 
-    def use(self, costs: Costs, outgoing: Shortlist, incoming: Shortlist, depth: int) -> None:
-        """Search over these candidates, listed by their cost, in chains of up to `depth` steps."""
-        self.costs, self.outgoing, self.incoming = costs, outgoing, incoming
-        self.noted[:] = -1
-        self.depth = min(depth, MAX_DEPTH)
+    def use(
+        self,
+        costs: Costs,
+        outgoing: Shortlist,
+        incoming: Shortlist,
+        trusted: NDArray[np.int32],
+        depth: int,
+    ) -> None:
+        """Search over these candidates, listed by their cost, in chains of up to `depth` steps.
 
-    def trust(self) -> None:
-        """From now on, start no chain by cutting a leg of the present route.
-
-        A leg that two local optima share is rarely wrong, and a chain that fails costs the most.
+        No chain starts by cutting a leg from a node to one in its row of `trusted`.
         """
-        before = self.route.previous(0)
-        node = 0
-        for _ in range(self.size):
-            self.trusted[node, 0], self.trusted[before, 1] = before, node
-            before, node = node, self.route.next(node)
-
-    def doubt(self) -> None:
-        self.trusted[:, :] = -1
+        self.costs, self.outgoing, self.incoming = costs, outgoing, incoming
+        self.trusted, self.depth = trusted, min(depth, MAX_DEPTH)
+        self.noted[:] = -1
 
     def wake(self, node: int) -> None:
         if not self.is_waiting[node]:
@@ -112,9 +111,9 @@ class LinKernighan:
             self.queue[(self.first_waiting + self.waiting) % self.size] = node
             self.waiting += 1
 
-    def wake_all(self) -> None:
-        for i in range(self.size):
-            self.wake(self.route.order[i])
+    def wake_all(self, nodes: NDArray[np.int32]) -> None:
+        for i in range(len(nodes)):
+            self.wake(nodes[i])
 
     def run(self, work: int) -> bool:
         """Descend for at most about `work`. True once no node is awake."""
@@ -133,10 +132,7 @@ class LinKernighan:
 
     def _improve(self, t1: int, direction: int) -> bool:
         head = self.route.next(t1) if direction > 0 else self.route.previous(t1)
-        side = 1 if direction > 0 else 0
-        if head == self.trusted[t1, side]:
-            return False
-        if head == self.trusted[t1, 1 - side] and not self.costs.directed:
+        if self._trusts(t1, head) if direction > 0 else self._trusts(head, t1):
             return False
         self.tail, self.forward, self.closed = t1, direction > 0, False
         self.gain = self._saving(t1, head)
@@ -156,6 +152,12 @@ class LinKernighan:
                 return True
             head = self.t6
         return False
+
+    def _trusts(self, origin: int, target: int) -> bool:
+        matches = 0
+        for i in range(self.trusted.shape[1]):
+            matches += 1 if self.trusted[origin, i] == target else 0
+        return matches > 0
 
     def _choose_step(self, t2: int) -> None:
         """Find the first step that closes with a profit, or else the one with most in hand."""

@@ -9,5 +9,5 @@ cdef class Population:
     cdef int64_t[::1] lengths
 
     cpdef void put(self, int member, const int[::1] loop, int64_t length) noexcept nogil
-    @cython.locals(node=int, before=int)
-    cdef void follow_links(self, int member, int64_t gain) noexcept nogil
+    @cython.locals(node=int, before=int, place=int)
+    cdef void follow_links(self, int member, int first, int count) noexcept nogil

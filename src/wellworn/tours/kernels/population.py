@@ -30,12 +30,18 @@ class Population:
             self.links[member, 2 * node], self.links[member, 2 * before + 1] = before, node
             before = node
 
-    def follow_links(self, member: int, gain: int) -> None:
-        """Bring the order up to date with the links, whose two entries may have changed sides."""
-        self.lengths[member] -= gain
-        before, node = self.links[member, 0], 0
-        for i in range(self.size):
-            self.orders[member, i], self.places[member, node] = node, i
+    def follow_links(self, member: int, first: int, count: int) -> None:
+        """Bring `count` places of the order up to date with the links, from the place `first`.
+
+        The two links of a node may have changed sides.
+        """
+        place, node = first, self.orders[member, first]
+        before = self.orders[member, first - 1 if first else self.size - 1]
+        if count == self.size:
+            before = self.links[member, 2 * node]
+        for _ in range(count):
+            self.orders[member, place], self.places[member, node] = node, place
             after = self.links[member, 2 * node] + self.links[member, 2 * node + 1] - before
             self.links[member, 2 * node], self.links[member, 2 * node + 1] = before, after
             before, node = node, after
+            place = place + 1 if place + 1 < self.size else 0

@@ -25,6 +25,10 @@ class Shortlist:
     def bars(self) -> NDArray[np.int64]:
         return np.asarray(self.scores)[:, self.width - 1]
 
+    def within(self, score: int, count: int) -> NDArray[np.int32]:
+        """The first `count` columns of the table, with -1 wherever the score is higher."""
+        return np.where(np.asarray(self.scores)[:, :count] <= score, self.table[:, :count], -1)
+
     def bar(self, a: int) -> int:
         """The score to get under, to enter the list of `a`."""
         return self.scores[a, self.width - 1]

@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 from wellworn.tours.kernels.chance import Chance
 from wellworn.tours.kernels.lin_kernighan import LinKernighan
 
-WINDOW = 32
 ABSENT = -1
 
 
 class Starts:
     """Each method loads the search's route and wakes the nodes that are worth improving."""
 
-    def __init__(self, search: LinKernighan, chance: Chance, spatial: bool) -> None:
-        """If the nodes are numbered in `spatial` order, near ones are sought by number."""
+    def __init__(self, search: LinKernighan, chance: Chance, window: int) -> None:
+        """Where no candidate serves, a `window` of nodes with close numbers is searched."""
         self.search, self.chance = search, chance
         self.size = self.search.size
-        self.window = WINDOW if spatial else self.size
+        self.window = window
         self.loop = np.empty(self.size, np.int32)
         self.after, self.before = np.empty(self.size, np.int32), np.empty(self.size, np.int32)
+        self.onward = np.empty(self.size, np.int64)
 
     def walk(self) -> None:
         """From a random node, go on to the nearest one that is not yet visited."""
@@ -37,7 +37,7 @@ class Starts:
             self.loop[self.size - 1] = node
             self.search.route.load(self.loop)
             self.search.work += self.size
-            self.search.wake_all()
+            self.search.wake_all(self.loop)
 
     def adapt(self, remembered: NDArray[np.int32]) -> None:
         """Keep the order of the remembered nodes, and insert the rest where each costs least.
@@ -87,51 +87,60 @@ class Starts:
             node = remembered[i]
             if node < 0:
                 skipped = True
-            elif self.after[node] == ABSENT:
-                if first == ABSENT:
-                    first = last = node
-                self._link(last, node)
-                self._link(node, first)
+            elif first == ABSENT:
+                first = last = node
+            elif self.after[node] == ABSENT and node != last:
+                self._add_leg(last, node)
                 if skipped:
                     self.search.wake(last)
                     self.search.wake(node)
                 last, skipped = node, False
         if first == ABSENT:
             first = last = self.chance.below(self.size)
-            self._link(first, first)
+        self._add_leg(last, first)
         self.search.wake(first)
         self.search.wake(last)
         return first
 
     def _insert(self, node: int) -> None:
         self.detour = INT64_MAX
-        for rank in range(self.search.outgoing.width):
-            a, b = self.search.incoming.nodes[node, rank], self.search.outgoing.nodes[node, rank]
-            if a >= 0:
-                self._try_after(a, node)
-            if b >= 0 and self.after[b] != ABSENT:
-                self._try_after(self.before[b], node)
+        self._try_candidates(node)
         if self.detour == INT64_MAX:
-            tried = 0
-            for distance in range(1, self.size):
-                a = node + (distance + 1) // 2 if distance & 1 else node - distance // 2
-                a = a + self.size if a < 0 else a - self.size if a >= self.size else a
-                if self.after[a] != ABSENT:
-                    self._try_after(a, node)
-                    tried += 1
-                    if tried == self.window:
-                        break
-        self._link(node, self.after[self.spot])
-        self._link(self.spot, node)
+            self._try_window(node)
+        self._add_leg(node, self.after[self.spot])
+        self._add_leg(self.spot, node)
         self.search.wake(node)
 
-    def _try_after(self, a: int, node: int) -> None:
-        b = self.after[a]
-        if b != ABSENT:
-            detour = self.search.costs.between(a, node) + self.search.costs.between(node, b)
-            detour -= self.search.costs.between(a, b)
-            if detour < self.detour:
-                self.spot, self.detour = a, detour
+    def _try_candidates(self, node: int) -> None:
+        for rank in range(self.search.outgoing.width):
+            a, b = self.search.incoming.nodes[node, rank], self.search.outgoing.nodes[node, rank]
+            if a >= 0 and self.after[a] != ABSENT:
+                onward = self.search.costs.between(node, self.after[a])
+                self._consider(a, self.search.incoming.scores[node, rank] + onward)
+            if b >= 0 and self.after[b] != ABSENT:
+                inward = self.search.costs.between(self.before[b], node)
+                self._consider(self.before[b], inward + self.search.outgoing.scores[node, rank])
+
+    def _try_window(self, node: int) -> None:
+        """After each of the nodes in the ring whose numbers are closest."""
+        tried = 0
+        for distance in range(1, self.size):
+            a = node + (distance + 1) // 2 if distance & 1 else node - distance // 2
+            a = a + self.size if a < 0 else a - self.size if a >= self.size else a
+            if self.after[a] != ABSENT:
+                onward = self.search.costs.between(node, self.after[a])
+                self._consider(a, self.search.costs.between(a, node) + onward)
+                tried += 1
+                if tried == self.window:
+                    return
+
+    def _consider(self, a: int, new_legs: int) -> None:
+        if new_legs - self.onward[a] < self.detour:
+            self.spot, self.detour = a, new_legs - self.onward[a]
+
+    def _add_leg(self, a: int, b: int) -> None:
+        self._link(a, b)
+        self.onward[a] = self.search.costs.between(a, b)
 
     def _link(self, a: int, b: int) -> None:
         self.after[a], self.before[b] = b, a

@@ -1,0 +1,24 @@
+cimport cython
+
+from wellworn.tours.kernels.kdtree cimport KdTree
+from wellworn.tours.kernels.shortlist cimport Shortlist
+
+cdef int ANYWHERE
+
+
+@cython.final
+cdef class Lookout:
+    cdef KdTree tree
+    cdef Shortlist found
+    cdef int node, row, quadrant
+    cdef double x, y, z, reach
+
+    cpdef void nearest(self, int first, int stop)
+    @cython.locals(seen=bint)
+    cpdef void fill_quadrants(self, Shortlist nearest, int first, int stop)
+    cdef inline void _stand(self, int node, int row, int quadrant) noexcept nogil
+    cdef void _search(self, int cell, int first, int stop) noexcept nogil
+    cdef inline void _scan(self, int first, int stop) noexcept nogil
+    cdef inline double _distance_to(self, int cell) noexcept nogil
+    cdef inline bint _sees(self, int other) noexcept nogil
+    cdef inline bint _faces(self, double east, double west, double north, double south) noexcept nogil
