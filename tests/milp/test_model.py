@@ -156,3 +156,22 @@ def test_later_changes_to_the_users_arrays_do_not_reach_the_model():
     model = small(c=c, A=A, names=None)
     c[:], A.data[:] = 0, 100
     assert ww.solve(pickle.loads(pickle.dumps(model))).cost == 20
+
+
+def with_faint_costs(cost, integer):
+    """The last two variables earn little for each unit, and 50 / 9 in all."""
+    rows = [[1, 1, 1, 0, 0], [0, 0, 0, 1, 2], [0, 0, 0, 2, 1]]
+    costs, whole = [1, 2, 3, -cost, -cost / 1.5], [integer] * 3 + [False] * 2
+    return ww.Milp(costs, rows, [1, 0, 0], [9, 10 / cost, 10 / cost], integer=whole)
+
+
+@pytest.mark.parametrize("integer", [False, True])
+@pytest.mark.parametrize("cost", [1e-5, 1e-8, 1e-10])
+def test_faint_costs_count_where_they_add_up(cost, integer):
+    result = ww.solve(with_faint_costs(cost, integer))
+    assert (result.status, result.cost) == ("optimal", pytest.approx(1 - 50 / 9))
+
+
+def test_costs_too_faint_for_any_unit_spoil_a_proof_only_if_they_can_add_up():
+    assert ww.solve(with_faint_costs(1e-17, integer=True)).status == "feasible"
+    assert ww.solve(small(c=[5, 1e-17], upper=10)).status == "optimal"

@@ -34,7 +34,7 @@ class Instance:
 
     def __init__(self, program: Program, box: Box, options: Options, *, whole: bool) -> None:
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._unit = program.cost_unit
+        self._unit, self._least_lost = program.cost_unit, program.least_lost
         self._branches = whole and bool(program.integer.any())
         self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
         self.status = HighsModelStatus.kNotset
@@ -80,7 +80,7 @@ class Instance:
         def poll(event: highspy.HighsCallbackEvent) -> None:
             event.interrupt(left_behind or bool(errors) or stopped())
             if self._branches and not left_behind:
-                self.bound = self._unit * event.data_out.mip_dual_bound
+                self.bound = self._true_bound(event.data_out.mip_dual_bound)
 
         def improved(event: highspy.HighsCallbackEvent) -> None:
             if left_behind:
@@ -126,9 +126,12 @@ class Instance:
             self.x = np.array(self._highs.getSolution().col_value)
         if self._branches:
             known = self.status in _WITH_BOUND and info.mip_node_count >= 0
-            self.bound = self._unit * info.mip_dual_bound if known else -math.inf
+            self.bound = self._true_bound(info.mip_dual_bound) if known else -math.inf
         elif self.status == HighsModelStatus.kOptimal:
-            self.bound = self._unit * info.objective_function_value
+            self.bound = self._true_bound(info.objective_function_value)
+
+    def _true_bound(self, scaled: float) -> float:
+        return self._unit * scaled + self._least_lost
 
 
 def _scaled(program: Program, box: Box, whole: bool) -> list[Any]:
@@ -136,7 +139,8 @@ def _scaled(program: Program, box: Box, whole: bool) -> list[Any]:
     matrix, units = program.matrix, program.row_units
     sizes = len(program.c), matrix.shape[0], matrix.nnz
     form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)
-    objective = program.offset / program.cost_unit, program.c / program.cost_unit
+    costs = np.where(program.lost_costs, 0, program.c)
+    objective = program.offset / program.cost_unit, costs / program.cost_unit
     row_bounds = program.row_lower / units, program.row_upper / units
     entries = matrix.indptr, matrix.indices, matrix.data / units[matrix.indices]
     return [*sizes, *form, *objective, *box, *row_bounds, *entries, program.integer & whole]

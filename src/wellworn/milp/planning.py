@@ -52,6 +52,8 @@ class _Search:
         self.bound = outlook.relaxation.cost if outlook.relaxation else -math.inf
         self.found: list[Floats] = []
         self.notes = [f"The objective was {'maximised' if milp.maximize else 'minimised'}."]
+        if self.program.lost_costs.any():
+            self.notes.append("Costs below 1e-15 of the largest counted only in the bound.")
         if outlook.start is not None:
             self._offer(outlook.start)
             self.notes.append(f"The best repaired case came to {milp.sign * self.cost:.10g}.")

@@ -14,6 +14,13 @@ Mask: TypeAlias = NDArray[np.bool_]
 TOLERANCE = 2e-6
 """How far a value may miss a bound: HiGHS's own 1e-6, and as much again for rounding."""
 RELATIVE_TOLERANCE = 1e-9
+ABSOLUTE_GAP = 1e-6
+COST_TOLERANCE = 1e-7
+"""HiGHS takes a smaller cost, or difference of costs, for zero, however far a variable can move."""
+FAINT = 2**-10
+"""HiGHS knows a smaller cost to fewer than four digits."""
+COST_RANGE = 2**50
+"""No unit suits two costs that differ by this factor."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +71,35 @@ class Program:
 
     @cached_property
     def cost_unit(self) -> float:
-        """HiGHS takes a cost below 1e-7 for zero, and cannot resolve very large ones."""
-        sizes = np.abs(self.c[self.c != 0])
-        if not len(sizes):
+        """The unit in which costs are solved: the usual one, unless faint costs need a finer."""
+        sizes = np.abs(self.c)
+        if not sizes.any():
             return 1.0
-        if (typical := np.median(sizes)) < 2**-6:
-            return float(_power_of_two(min(max(typical, sizes.max() / 2**50), 1)))
-        return float(_power_of_two(sizes.min())) if sizes.min() > 2**20 else 1.0
+        unit = _usual_unit(sizes[sizes > 0])
+        faint = (sizes > sizes.max() / COST_RANGE) & (sizes < FAINT * unit)
+        doubts = np.minimum(sizes[faint] / unit, COST_TOLERANCE) * (self.upper - self.lower)[faint]
+        if doubts.sum() <= ABSOLUTE_GAP:
+            return unit
+        return float(_power_of_two(sizes[faint].min() / FAINT))
+
+    @cached_property
+    def lost_costs(self) -> Mask:
+        """Those too small for HiGHS in any unit that suits the largest. It is not given them."""
+        sizes = np.abs(self.c)
+        limit = min(10 * COST_TOLERANCE * self.cost_unit, sizes.max(initial=0) / COST_RANGE)
+        return (sizes > 0) & (sizes <= limit)
+
+    @cached_property
+    def least_lost(self) -> float:
+        """The least that the lost costs can come to, which every bound allows for."""
+        lost = self.lost_costs
+        return float(self.c[lost] @ np.where(self.c > 0, self.lower, self.upper)[lost])
+
+
+def _usual_unit(sizes: Floats) -> float:
+    if (typical := np.median(sizes)) < 2**-6:
+        return float(_power_of_two(min(max(typical, sizes.max() / COST_RANGE), 1)))
+    return float(_power_of_two(sizes.min())) if sizes.min() > 2**20 else 1.0
 
 
 def _power_of_two(sizes: ArrayLike) -> Floats:

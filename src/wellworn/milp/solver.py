@@ -10,12 +10,11 @@ import numpy as np
 from highspy import HighsModelStatus
 
 from wellworn.milp.instance import Box, Instance, Settings
-from wellworn.milp.program import Floats, Program
+from wellworn.milp.program import ABSOLUTE_GAP, Floats, Program
 from wellworn.options import Options
 from wellworn.problem import Status
 
 USUAL_GAP = 1e-4
-ABSOLUTE_GAP = 1e-6
 ROUNDING_GAP = 1e-8
 """What our rounding of a solution may add to the gap that HiGHS proved."""
 STRICT: Settings = {"mip_feasibility_tolerance": 1e-9, "primal_feasibility_tolerance": 1e-9}
@@ -109,7 +108,9 @@ class Solver:
         """Call it before `complete`, whose runs then start from its basis."""
         linear = self._linear_instance()
         x = self._linear_optimum(share)
-        return None if x is None else Relaxation(x, linear.reduced_costs(), linear.bound)
+        if x is None or not math.isfinite(linear.bound):
+            return None
+        return Relaxation(x, linear.reduced_costs(), linear.bound)
 
     def complete(self, x: Floats, share: float = 1.0) -> Floats | None:
         """The best solution with the whole values of `x`, if there is one."""
