@@ -214,3 +214,39 @@ def test_published_ortec_solutions_cost_what_they_say(data):
     for path in paths:
         fleet = ww.Fleet.read(path.with_suffix(".txt.gz"))
         assert fleet.evaluate(read_plan(path, fleet)) == float(path.read_text().split()[-1])
+
+
+def test_a_mixed_fleet_trades_small_vehicles_for_large_ones(monkeypatch):
+    monkeypatch.setattr("wellworn.fleets.planning.MOST_WORK", 2_000_000)
+    types = [
+        ww.Vehicle(count=None, capacity=4, fixed_cost=100),
+        ww.Vehicle(count=None, capacity=20, fixed_cost=300),
+    ]
+    xy = np.random.default_rng(0).random((101, 2))
+    result = ww.solve(ww.Fleet(xy=xy, demand=1, vehicles=types))
+    assert [len(route) for route in result.solution if route] == [20] * 5
+
+
+@pytest.mark.parametrize(
+    ("vehicles", "during", "status"),
+    [
+        (1, "walker.Walker.anneal", "infeasible"),
+        (None, "model.Model._set_loads", "unknown"),
+    ],
+)
+def test_ctrl_c_is_reported_outside_the_race(monkeypatch, vehicles, during, status):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(f"wellworn.fleets.{during}", interrupt)
+    xy = np.random.default_rng(0).random((10, 2))
+    result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=5, vehicles=vehicles))
+    assert (result.status, result.interrupted) == (status, True)
+
+
+def test_ctrl_c_is_reported_with_a_hasty_plan(monkeypatch):
+    search = ww.Tour.search
+    monkeypatch.setattr(ww.Tour, "search", lambda *args: replace(search(*args), interrupted=True))
+    fleet = ww.Fleet(xy=np.random.default_rng(0).random((1201, 2)), demand=1, capacity=30)
+    result = ww.solve(fleet, seconds=0.01)
+    assert (result.status, result.interrupted) == ("feasible", True)

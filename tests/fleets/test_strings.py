@@ -30,7 +30,7 @@ def test_every_stop_stays_in_one_route_and_the_best_plan_costs_what_it_says(seed
     for stop in range(1, stops + 1):
         rings.insert(stop, rings.first_depot)
     nearest = 1 + np.argsort(costs[:, 1:]).astype(np.int32)
-    strings = Strings(rings, costs.T.copy(), nearest, seed)
+    strings = Strings(rings, costs.T.copy(), nearest, seed, trade_rate=0.2 * (seed % 2))
     strings.anneal(500, 20.0, np.full(units, 1000.0))
 
     for successors in (rings.next, strings.best):

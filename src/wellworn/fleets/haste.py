@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from wellworn.errors import InputError
+from wellworn.fleets.finding import Finding
 from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.vehicles import VehicleType
 from wellworn.options import Options
@@ -23,24 +24,26 @@ def in_haste(fleet: Fleet, options: Options) -> bool:
     return SETUP_SECONDS_PER_LEG * len(fleet) ** 2 > max(options.remaining, LEAST_SETUP_SECONDS)
 
 
-def hasty_plan(fleet: Fleet, options: Options, notes: list[str]) -> list[Rows] | None:
+def hasty_plan(fleet: Fleet, options: Options, found: Finding) -> list[Rows] | None:
     """None if it breaks a rule, such as the number of vehicles."""
     with suppress(InputError):
         if fleet.timed:
             routes, how = _soonest_first(fleet), "each vehicle went on to the soonest stop"
         else:
-            routes, how = _cut_tour(fleet, options), "one tour was cut into routes"
+            routes, how = _cut_tour(fleet, options, found), "one tour was cut into routes"
         fleet.total(routes)
-        notes.append(f"The time was too short for a search, so {how}.")
+        found.notes.append(f"The time was too short for a search, so {how}.")
         return routes
     return None
 
 
-def _cut_tour(fleet: Fleet, options: Options) -> list[Rows]:
+def _cut_tour(fleet: Fleet, options: Options, found: Finding) -> list[Rows]:
     """One tour of all stops, cut wherever a vehicle is full."""
     hurried = Options(seconds=TOUR_SHARE * max(options.remaining, 0), seed=options.seed)
     tour = Tour(fleet.sites, start=fleet.names[fleet.depot])
-    rows = tour.rows(tour.search(Experience(), hurried).solution)[1:]
+    outcome = tour.search(Experience(), hurried)
+    found.interrupted = outcome.interrupted
+    rows = tour.rows(outcome.solution)[1:]
     routes: list[Rows] = []
     for kind in fleet.type_of.tolist():
         loads = np.cumsum(fleet.demand[rows], axis=0)

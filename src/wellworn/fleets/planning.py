@@ -1,13 +1,11 @@
 """From a fleet and what the memory recalls of it, to the plan that the user gets."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from wellworn.errors import InputError
+from wellworn.fleets.finding import Finding
 from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.habit import Habit
 from wellworn.fleets.haste import hasty_plan, in_haste
@@ -33,38 +31,22 @@ SHORTFALL_SHARE = 0.2
 ROUNDING = 1e-13
 
 
-@dataclass
-class Finding:
-    """What a search has so far, which is all there is after Ctrl-C."""
-
-    plans: list[list[Rows]]
-    walker: Walker | None = None
-    notes: list[str] = field(default_factory=list)
-    helped: Sequence[int] = ()
-    interrupted: bool = False
-
-    @contextmanager
-    def interruptible(self) -> Iterator[None]:
-        try:
-            yield
-        except KeyboardInterrupt:
-            self.interrupted = True
-
-
 def plan_fleet(fleet: Fleet, experience: Experience, options: Options) -> Outcome:
     if options.method != "auto":
         raise InputError(f"a fleet has only the method 'auto', not {options.method!r}")
     if len(fleet) == 1:
         return Outcome([], "optimal", bound=0.0)
-    if reasons := _proofs_of_failure(fleet, options):
-        return Outcome(None, "infeasible", notes=reasons)
+    found = Finding()
+    if reasons := _proofs_of_failure(fleet, options, found):
+        return Outcome(None, "infeasible", notes=reasons, interrupted=found.interrupted)
 
     habit = _habit(fleet, experience)
     steadying = habit is not None and options.steady is not None
-    found = Finding(list(standing_plans(fleet, experience)))
+    found.plans += standing_plans(fleet, experience)
     share = 1 - STEADYING_SHARE if steadying else 1
-    if (routes := _search(fleet, experience, options, share, found)) is not None:
-        found.plans.append(habit.follow(routes, idling=steadying) if habit else routes)
+    with found.interruptible():
+        if (routes := _search(fleet, experience, options, share, found)) is not None:
+            found.plans.append(habit.follow(routes, idling=steadying) if habit else routes)
     if not found.plans:
         return Outcome(None, "unknown", notes=found.notes, interrupted=found.interrupted)
 
@@ -83,13 +65,13 @@ def plan_fleet(fleet: Fleet, experience: Experience, options: Options) -> Outcom
     )
 
 
-def _proofs_of_failure(fleet: Fleet, options: Options) -> list[str]:
+def _proofs_of_failure(fleet: Fleet, options: Options, found: Finding) -> list[str]:
     hopeless = hopeless_stops(fleet)
     reasons = [f"{fleet.names[row]!r} cannot be served, {why}." for row, why in hopeless.items()]
     if crowded := overload(fleet, np.delete(np.arange(len(fleet)), list(hopeless))):
         reasons.append(f"Too few vehicles: {crowded}.")
         if not hopeless:
-            reasons.append(_serve_most(Model(fleet), options)[0])
+            reasons.append(_serve_most(Model(fleet), options, found)[0])
     return reasons
 
 
@@ -101,8 +83,10 @@ def _habit(fleet: Fleet, experience: Experience) -> Habit | None:
 def _search(
     fleet: Fleet, experience: Experience, options: Options, share: float, found: Finding
 ) -> list[Rows] | None:
-    if in_haste(fleet, options) and (routes := hasty_plan(fleet, options, found.notes)):
-        return routes
+    if in_haste(fleet, options):
+        routes = hasty_plan(fleet, options, found)
+        if routes or found.interrupted:
+            return routes
     model = Model(fleet)
     walker = found.walker = walker_for(model, options.seed)
     if progress := options.progress:
@@ -117,7 +101,7 @@ def _search(
         return model.vehicle_rows(routes_of(walker.best))
     if found.plans or found.interrupted:
         return None
-    left_out, whole = _serve_most(model, options)
+    left_out, whole = _serve_most(model, options, found)
     if whole is None:
         found.notes += ["No plan served all: too few vehicles, or too little time.", left_out]
     return whole
@@ -172,13 +156,13 @@ def _account(race: Race) -> str:
     )
 
 
-def _serve_most(model: Model, options: Options) -> tuple[str, list[Rows] | None]:
+def _serve_most(model: Model, options: Options, found: Finding) -> tuple[str, list[Rows] | None]:
     """Search with a prize for each stop: which ones are left out, or the plan if none is."""
     prize = min(4 * LONG_LEG + max(model.fixed_costs), DEAREST_LEG)
     walker = Walker(model, options.seed, model.problem_data(model.costs, prize))
     walker.prices.scale(math.inf)
     walker.offer(empty := walker.solution([]))
-    with suppress(KeyboardInterrupt):
+    with found.interruptible():
         budget = _budget(model, options, SHORTFALL_SHARE, SHORTFALL_SHARE)
         walker.anneal(walker.descend(empty), budget, 1, 0.1, 0.1)
     routes = model.vehicle_rows(routes_of(walker.best or empty))

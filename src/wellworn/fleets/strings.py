@@ -19,6 +19,8 @@ HEAT = 2.5
 NEAREST = 100
 SPARE_VEHICLES = 2
 """Of each type. Every idle vehicle slows every insertion."""
+TRADE_RATE = 0.3
+"""The share of steps that try another vehicle, if there are several types."""
 STEPS = 200
 """Between looks at the clock and the prices."""
 # What makes a unit of work take as many instructions as a move of PyVRP's.
@@ -40,7 +42,8 @@ class StringWalker(Walker):
         routes = self._with_spares(routes_of(current))
         kinds = [kind for kind, _ in routes]
         rings = self._rings(routes)
-        strings = Strings(rings, *self._tables, self.random.getrandbits(32))
+        trade_rate = TRADE_RATE if len(self.model.counts) > 1 else 0
+        strings = Strings(rings, *self._tables, self.random.getrandbits(32), trade_rate)
         try:
             for heat in self._cooling(current, budget, until, HEAT * hot, HEAT * cold):
                 places, held = strings.anneal(STEPS, heat, self.prices.of_loads)
@@ -53,6 +56,7 @@ class StringWalker(Walker):
         return self.solution(_unrolled(rings.next, kinds))
 
     def _with_spares(self, routes: Routes) -> Routes:
+        """The routes, and some empty ones for vehicles that may yet go out."""
         used = np.bincount([kind for kind, _ in routes], minlength=len(self.model.counts))
         spare = np.minimum(self.model.counts - used, SPARE_VEHICLES).tolist()
         return routes + [(kind, []) for kind, count in enumerate(spare) for _ in range(count)]
@@ -77,6 +81,7 @@ class StringWalker(Walker):
 
 
 def _unrolled(successors: NDArray[np.int32], kinds: list[int]) -> Routes:
+    """The routes that `Rings.next` holds."""
     following, routes = np.asarray(successors).tolist(), []
     for depot, kind in enumerate(kinds, len(following) - len(kinds)):
         clients, node = [], depot

@@ -2,6 +2,9 @@
 
 A step removes a string of stops from each of a few neighbouring routes, and puts each stop back
 where it costs least. Unlike in the paper, a vehicle may be overloaded at a price.
+
+No single stop repays the fixed cost of a better vehicle. So in a mixed fleet some steps are
+trades: they empty whole routes, and send the first of their stops out on an idle vehicle.
 """
 
 import cython
@@ -12,18 +15,23 @@ from numpy.typing import NDArray
 from wellworn.fleets.kernels.rings import Rings
 from wellworn.tours.kernels.chance import Chance
 
-MEAN_REMOVED, LONGEST_STRING = 10, 10
+MEAN_REMOVED, LONGEST_STRING, LONGEST_TRADED = 10, 10, 50
 SPLIT_RATE, SPLIT_END = 0.5, 0.1
 BLINK_RATE = 0.01
 
 
 class Strings:
     def __init__(
-        self, rings: Rings, inward: NDArray[np.int64], nearest: NDArray[np.int32], seed: int
+        self,
+        rings: Rings,
+        inward: NDArray[np.int64],
+        nearest: NDArray[np.int32],
+        seed: int,
+        trade_rate: float,
     ) -> None:
         """`inward` is the costs transposed. `nearest` lists stops by their distance from each."""
         self.rings, self.inward, self.nearest, self.chance = rings, inward, nearest, Chance(seed)
-        self.stops = rings.first_depot - 1
+        self.stops, self.trade_rate = rings.first_depot - 1, trade_rate
         # The first `count` of each are in use: the stops that this step took out, the nodes that
         # they came after, and the same stops in the order of their ranks.
         self.removed, self.origins, self.waiting = np.zeros((3, self.stops), np.int32)
@@ -45,17 +53,20 @@ class Strings:
     def _step(self, heat: float) -> None:
         self.steps += 1
         limit = self.rings.cost + self._penalty() - heat * log(1 - self.chance.uniform())
-        self._ruin()
+        trading = self.trade_rate > 0 and self.chance.uniform() < self.trade_rate
+        self._ruin(trading)
         self._line_up()
         for i in range(self.count):
-            self.rings.insert(self.waiting[i], self._cheapest_place(self.waiting[i]))
+            stop = self.waiting[i]
+            place = self._idle_depot() if trading and i == 0 else -1
+            self.rings.insert(stop, place if place >= 0 else self._cheapest_place(stop))
         self._keep_if_best()
         if self.rings.cost + self._penalty() > limit:
             self._undo()
         for unit in range(self.rings.units):
             self.held[unit] += self.rings.excess[unit] == 0
 
-    def _ruin(self) -> None:
+    def _ruin(self, whole_routes: bool) -> None:
         used = 0
         for vehicle in range(self.rings.vehicles):
             used += self.rings.length[vehicle] > 0
@@ -68,7 +79,9 @@ class Strings:
             vehicle = self.rings.vehicle[stop]
             if vehicle >= 0 and self.ruined_at[vehicle] != self.steps:
                 self.ruined_at[vehicle] = self.steps
-                length = 1 + self.chance.below(min(longest, self.rings.length[vehicle]))
+                length = self.rings.length[vehicle]
+                if not whole_routes or length > LONGEST_TRADED:
+                    length = 1 + self.chance.below(min(longest, length))
                 self._remove_string(stop, length)
                 strings -= 1
                 if strings == 0:
@@ -120,6 +133,16 @@ class Strings:
                 j -= 1
             self.waiting[j], self.ranks[j] = stop, rank
 
+    def _idle_depot(self) -> int:
+        """That of a random vehicle with no stops, or -1 if all are out."""
+        depot, idle = -1, 0
+        for vehicle in range(self.rings.vehicles):
+            if self.rings.length[vehicle] == 0:
+                idle += 1
+                if self.chance.below(idle) == 0:
+                    depot = self.rings.first_depot + vehicle
+        return depot
+
     def _cheapest_place(self, stop: int) -> int:
         """The node to put the stop after. Now and then it blinks, and overlooks a better one."""
         least, place = INFINITY, -1
@@ -141,6 +164,7 @@ class Strings:
         return place
 
     def _surcharge(self, stop: int, vehicle: int) -> float:
+        """What the stop costs on this vehicle, wherever it goes in the route."""
         surcharge = 0.0
         if self.rings.length[vehicle] == 0:
             surcharge += self.rings.fixed_costs[vehicle]
