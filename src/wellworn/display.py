@@ -1,6 +1,5 @@
 """Columns as people read them, in a terminal or a page. Users' text stays text."""
 
-import html
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
@@ -29,6 +28,8 @@ def text_table(columns: Columns) -> str:
 
 
 def html_table(columns: Columns, limit: int | None = None) -> str:
+    import html
+
     tagged = []
     for title, values in columns.items():
         style = f'style="text-align:{"right" if _is_numeric(values) else "left"}"'

@@ -1,6 +1,5 @@
 """The answer that the user gets."""
 
-import html
 import os
 import reprlib
 import time
@@ -83,6 +82,8 @@ class Result(Generic[Solution]):
         return getattr(self.problem, method)
 
     def _repr_html_(self) -> str:
+        import html
+
         summary = f"<pre>{html.escape(self.explain())}</pre>"
         if self.solution is None:
             return summary

@@ -169,3 +169,10 @@ def test_the_tutorials_commands(run, page):
     outputs = re.findall(r"--out (\S+)", " ".join(lines))
     assert any(name.endswith(".html") for name in outputs)
     assert all(Path(name).stat().st_size for name in outputs)
+
+
+def test_version_of_a_checkout_that_is_not_installed(run, monkeypatch, capsys):
+    monkeypatch.setattr("importlib.metadata.Distribution.discover", lambda **_: iter(()))
+    with pytest.raises(SystemExit, match="0"):
+        run("--version")
+    assert "not installed" in capsys.readouterr().out

@@ -48,9 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     """Only the chosen command is imported, so that none waits for another's libraries."""
     parser = argparse.ArgumentParser(prog="wellworn", description="An optimiser with a memory.")
-    version = (
-        import_module("importlib.metadata").version("wellworn") if "--version" in chosen else ""
-    )
+    version = _version() if "--version" in chosen else ""
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, purpose in COMMANDS.items():
@@ -60,3 +58,12 @@ def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser
+
+
+def _version() -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version("wellworn")
+    except metadata.PackageNotFoundError:
+        return "unknown: wellworn runs from its source and is not installed"
