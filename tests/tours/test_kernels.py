@@ -1,6 +1,9 @@
 """Each kernel against a plain calculation of the same thing."""
 
+import math
+
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
@@ -10,12 +13,17 @@ import wellworn as ww
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit
 from wellworn.tours.engine.budget import Budget
+from wellworn.tours.engine.candidates import Candidates
 from wellworn.tours.engine.evolution import Evolution
 from wellworn.tours.engine.recombination import recombine
+from wellworn.tours.engine.survey import Survey
+from wellworn.tours.engine.team import Team
 from wellworn.tours.kernels.assignment import Assignment
+from wellworn.tours.kernels.crossover import Crossover
 from wellworn.tours.kernels.kdtree import KdTree
 from wellworn.tours.kernels.lookout import Lookout
 from wellworn.tours.kernels.one_tree import OneTree
+from wellworn.tours.kernels.population import Population
 from wellworn.tours.kernels.shortlist import Shortlist
 
 seeds, sizes = st.integers(0, 10**6), st.integers(17, 90)
@@ -89,3 +97,75 @@ def test_moves_keep_one_loop_and_count_its_length(seed, size, directed, closed, 
     for length, nodes in (*loops, kicked):
         assert sorted(nodes) == list(range(circuit.size))
         assert length == circuit.matrix[nodes, np.roll(nodes, -1)].sum()
+
+
+def surveyed(tour, seed=0):
+    """A circuit, a team of one with no limits, and the nearest legs."""
+    circuit = Circuit(tour)
+    team = Team(circuit, Budget(), seed, threads=1)
+    return circuit, team, Survey(circuit, circuit.costs, team).nearest
+
+
+def random_matrix(seed, size, directed, spread=1000):
+    costs = np.random.default_rng(seed).integers(-1, spread, (size, size))
+    return costs if directed else costs + costs.T
+
+
+@given(seeds, sizes, st.booleans(), st.sampled_from([3, 1000]), st.sampled_from([0, 0.05]))
+def test_breeding_keeps_every_member_one_loop_of_its_length(seed, size, directed, spread, margin):
+    circuit, team, nearest = surveyed(ww.Tour(random_matrix(seed, size, directed, spread)), seed)
+    team.lead.use(nearest, depth=0)
+    population, members = Population(5, size), np.arange(5, dtype=np.int32)
+    for member in members:
+        length, nodes = team.lead.scattered()
+        population.put(member, nodes, length)
+    crossover = Crossover(circuit.costs, population, nearest.outgoing, team.lead.chance)
+    for member in members:
+        before = population.costs.copy()
+        trades, _ = crossover.breed(members, 1, margin)
+        assert (population.costs < before).any() == (trades > 0)
+        crossover.gather(member, math.inf)
+        assert (population.costs <= before).all()
+        for nodes, length in zip(population.loops, population.costs, strict=True):
+            assert sorted(nodes) == list(range(size))
+            assert length == circuit.matrix[nodes, np.roll(nodes, -1)].sum()
+
+
+@given(seeds, sizes, st.booleans(), st.data())
+def test_starts_visit_all_and_keep_the_remembered_order(seed, size, directed, data):
+    _, team, nearest = surveyed(ww.Tour(random_matrix(seed, size, directed)), seed)
+    remembered = data.draw(st.lists(st.integers(-1, size - 1), max_size=size))
+    team.lead.use(nearest, depth=0)
+    adapted = team.lead.adapted(np.array(remembered, np.int32)).nodes.tolist()
+    assert sorted(adapted) == sorted(team.lead.walked().nodes) == list(range(size))
+    known = [node for node in dict.fromkeys(remembered) if node >= 0]
+    assert [node for node in adapted if node in known] == known
+
+
+def test_no_chain_starts_from_a_trusted_leg():
+    _, team, nearest = surveyed(ww.Tour(random_matrix(0, 40, directed=False)))
+    loop = np.arange(40, dtype=np.int32)
+    team.lead.use(Candidates(*nearest[:3], trusted=np.roll(loop, -1)[:, None]))
+    assert team.lead.polished(loop).nodes.tolist() == loop.tolist()
+    team.lead.use(nearest)
+    assert team.lead.polished(loop).length < nearest.costs.length(loop)
+
+
+@pytest.mark.parametrize(("nodes", "threads"), [(1, 3), (17, 1), (17, 5), (17, 20), (4500, 2)])
+def test_shared_work_covers_each_node_once(nodes, threads):
+    team, done = Team(Circuit(ww.Tour(np.ones((4, 4)))), Budget(), 0, threads), []
+    team.share(nodes, lambda first, stop: done.extend(range(first, stop)))
+    team.disband()
+    assert sorted(done) == list(range(nodes))
+
+
+def test_recombining_after_the_deadline_takes_linear_work():
+    size = 60_000  # Its square overflows 32 bits, which the checked build would trap.
+    circuit, team, nearest = surveyed(ww.Tour(xy=np.random.default_rng(0).random((size, 2))))
+    team.lead.use(nearest, depth=1)
+    loops = [team.lead.scattered() for _ in range(3)]
+    team.budget.stop()
+    before = team.lead.search.work
+    length, nodes = recombine(loops, team, nearest)
+    assert team.lead.search.work - before < 2 * size
+    assert circuit.costs.length(nodes) == length < min(loop.length for loop in loops)

@@ -12,7 +12,7 @@ from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget
 from wellworn.tours.exact import MAX_EXACT, obstacle
 from wellworn.tours.habit import Habit, standing_cases
-from wellworn.tours.solving import Finding, find_loop
+from wellworn.tours.solving import FoundLoop, find_loop
 from wellworn.tours.steady import steadiest
 from wellworn.tours.tour import Tour
 
@@ -77,7 +77,7 @@ def _standing_plans(tour: Tour, experience: Experience) -> Iterator[Ints]:
             yield tour.rows(tour.plan(tour.recalled(experience, case, habit=habit)))
 
 
-def _failure(circuit: Circuit, found: Finding) -> Outcome:
+def _failure(circuit: Circuit, found: FoundLoop) -> Outcome:
     """No plan was found that avoids the forbidden legs."""
     reason = obstacle(circuit)
     if reason or found.loop is None:

@@ -23,7 +23,9 @@ PERSISTENCE = 10
 
 
 @dataclass
-class Finding:
+class FoundLoop:
+    """The best loop, and what the search has to say about it."""
+
     loop: Ints | None
     """None if it is proved that there is none."""
     notes: list[str]
@@ -36,33 +38,33 @@ class Finding:
 
 def find_loop(
     circuit: Circuit, experience: Experience, options: Options, seconds: float
-) -> Finding:
+) -> FoundLoop:
     if circuit.size <= MAX_EXACT:
         proved = circuit.merges_freely
         similar = [0] if experience.cases and experience.overlaps[0] >= LEAST_OVERLAP else []
         notes = ["Every order was weighed, by dynamic programming."]
-        return Finding(cheapest_loop(leg_table(circuit)), notes, proved, similar)
+        return FoundLoop(cheapest_loop(leg_table(circuit)), notes, proved, similar)
 
-    finding = Finding(None, [])
+    found = FoundLoop(None, [])
     report = _reporter(circuit, options.progress) if options.progress else None
     with Evolution(circuit, Budget(seconds), options.seed, options.threads, report) as engine:
         if options.seconds is None or options.confidence is not None:
             engine.budget.allow(_usual_work(circuit.size))
         engine.prepare(experience)
         if options.confidence is not None:
-            _search_by_regions(engine, experience, finding)
+            _search_by_regions(engine, experience, found)
         elif options.seconds is None:
             _search_by_work(engine)
         else:
             engine.run()
 
-    finding.loop, finding.interrupted = engine.best.nodes, engine.interrupted
-    finding.helped = engine.recollection.cases
-    finding.proved = engine.is_proved and circuit.is_lossless
-    finding.notes.append(_summary(engine))
-    if finding.proved:
-        finding.notes.append("Its cost equals the bound of the assignment relaxation.")
-    return finding
+    found.loop, found.interrupted = engine.best.nodes, engine.interrupted
+    found.helped = engine.recollection.cases
+    found.proved = engine.is_proved and circuit.is_lossless
+    found.notes.append(_summary(engine))
+    if found.proved:
+        found.notes.append("Its cost equals the bound of the assignment relaxation.")
+    return found
 
 
 def _usual_work(size: int) -> float:
@@ -81,19 +83,19 @@ def _search_by_work(engine: Evolution) -> None:
         engine.run()
 
 
-def _search_by_regions(engine: Evolution, experience: Experience, finding: Finding) -> None:
+def _search_by_regions(engine: Evolution, experience: Experience, found: FoundLoop) -> None:
     circuit = engine.circuit
     radius = math.inf if experience.radius is None else experience.radius
     costs = {width: _cost(circuit, engine.best.nodes) for width in widen(engine, radius)}
     if experience.radius is not None and min(costs.values(), default=math.inf) < math.inf:
-        finding.focused = True
-        finding.notes.append(f"The search kept to about {max(costs)} candidate legs a stop.")
+        found.focused = True
+        found.notes.append(f"The search kept to about {max(costs)} candidate legs a stop.")
         return
     engine.budget.allow(LONG_SEARCH * circuit.size)
     engine.run()
     engine.budget.check()
     if (best := _cost(circuit, engine.best.nodes)) < math.inf:
-        finding.evidence = Evidence(list(costs), [relative_gap(c, best) for c in costs.values()])
+        found.evidence = Evidence(list(costs), [relative_gap(c, best) for c in costs.values()])
 
 
 def _cost(circuit: Circuit, loop: Ints) -> float:

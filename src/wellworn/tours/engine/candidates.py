@@ -32,6 +32,7 @@ class Legs(NamedTuple):
         """Each leg once, in the order of its higher node."""
         origins, targets = map(np.concatenate, zip(*parts, strict=True))
         high, low = np.maximum(origins, targets).astype(np.int64), np.minimum(origins, targets)
+        # One sortable number a leg: its higher node, its lower node, and a bit for its direction.
         codes = np.sort(high << 32 | low << 1 | (directed & (origins > targets)))
         codes = codes[np.concatenate(([True], codes[1:] != codes[:-1]))]
         high, low = (codes >> 32).astype(np.int32), codes.astype(np.int32) >> 1

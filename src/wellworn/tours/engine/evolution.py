@@ -21,11 +21,15 @@ from wellworn.tours.engine.worker import Loop, Pace, Worker, shortest
 WIDTH, DIRECTED_EXTRA_WIDTH = 4, 2
 """Directed costs allow fewer moves, so they need more candidates a node."""
 POLISHING_PER_NODE, POLISHING_DEPTH = 15, 4
+"""The work that is kept back from breeding for the polish, and the steps in a chain of it."""
 SMALLEST_POPULATION = 4
+"""After a round that had time for fewer members, kicks are the better use of the rest."""
 LEAST_PATIENCE, MOST_PATIENCE = 8, 50
 """Rounds in a row with no gain that end the search: half as many as there are nodes, or these."""
 KICKING_PER_NODE, LEAST_KICKING = 30, 50_000
+"""The work of one spell of kicks."""
 WIDE_KICKS_BELOW = 300
+"""Nodes. So small a loop can afford the wide candidates after every kick."""
 HASTE, HASTE_IF_KNOWN = 0.25, 0.5
 """If the first loop takes this share of the time, ranking the legs would take all the rest."""
 
@@ -92,12 +96,13 @@ class Evolution:
             if 1 - spent < last_round:  # Another population would not fit.
                 self._keep(self._kicked(self.best))
                 continue
-            record, built = self.best.length, self.built
+            record, built_before = self.best.length, self.built
             winner = self._polished(self._bred())
-            if built:
+            if built_before:  # An earlier round has a winner to cross this one with.
                 self._keep(self._merged([self._kicked(winner), self.best]))
             fruitless = fruitless + 1 if self.best.length == record else 0
-            last_round = self.team.spent - spent if self.built - built >= SMALLEST_POPULATION else 1
+            was_cramped = self.built - built_before < SMALLEST_POPULATION
+            last_round = 1 if was_cramped else self.team.spent - spent
 
     def _first_loop(self, survey: Survey) -> Loop:
         lead, remembered = self.team.lead, self.recollection.loops

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Ints
 from wellworn.tours.engine.candidates import Candidates, Legs
@@ -18,10 +19,12 @@ STEPS_PER_SLICE, NODE_STEPS_PER_SLICE = 5, 50_000
 FAVOUR = 8
 """A leg's nearness is scaled by the share of cases that did without it, to this power."""
 LONG_LEG = 2
-"""In mean legs."""
+"""In mean legs. A longer leg may be a candidate though short ones outrank it."""
 PLAUSIBLE, MOST_TRUSTED = 0.2, 5
 """A leg of this nearness, in mean legs, starts no search if it is among a node's best few."""
 WIDE = 8
+"""Candidates a node, for joining rings and for polishing."""
+SAMPLED_NODES = 64
 
 
 class Prospects:
@@ -56,11 +59,12 @@ class Prospects:
         return self.ranking.top(width, LONG_LEG * self._mean_leg)._replace(trusted=trusted)
 
 
-def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> np.ndarray:
+def _penalties(survey: Survey, tree: OneTree, loop: Ints) -> NDArray[np.int64]:
+    """By an ascent whose first stride is each node's share of the gap from the bound to `loop`."""
     circuit = survey.circuit
     stride = (circuit.costs.length(loop) - tree.bound) / circuit.size
     # A loop with a forbidden leg says nothing of how far the bound has to climb.
-    near_costs = np.sort(np.abs(survey.nearest.outgoing.bars[:: circuit.size // 64 + 1]))
+    near_costs = np.sort(np.abs(survey.nearest.outgoing.bars[:: circuit.size // SAMPLED_NODES + 1]))
     stride = min(stride, float(near_costs[len(near_costs) // 2]) or stride)
     ascent = Ascent(tree, circuit.costs.directed, stride, 2 * circuit.forbidden)
     steps = max(1, min(STEPS_PER_SLICE, NODE_STEPS_PER_SLICE // circuit.size))

@@ -10,6 +10,7 @@ from wellworn.tours.kernels.tally import MAX_CASES, Tally
 
 LEAST_OVERLAP = 0.1
 LEAST_OF_BEST_OVERLAP = 0.5
+"""Beside a close case, much more distant ones are left out."""
 RICH = 4
 
 

@@ -10,6 +10,7 @@ from wellworn.tours.engine.worker import Loop, Pace, Worker
 WALK_EVERY = 3
 """Crossover needs variety more than quality, and remembered loops may all share a wrong shape."""
 MOST_MEMBERS, MOST_NODES = 200, 4_000_000
+"""In one population. The nodes of all its members bound its memory."""
 BREEDING, DIRECTED_BREEDING, DOUBLING_SIZE = 6, 30, 8_000
 """The work that breeding takes for each node of each member, and the size at which that doubles."""
 
@@ -33,7 +34,7 @@ class Sources:
                 loops.append(self._member(member, worker))
                 if worker is team.lead:
                     show(loops[-1])
-                half_a_member = pace.work / len(loops) / 2
+                half_a_member = pace.work / len(loops) / 2  # So as to round to the nearest count.
                 if not pace.allows(half_a_member + breeding * len(loops) + reserve):
                     break
             return loops

@@ -15,9 +15,11 @@ from wellworn.tours.kernels.lookout import Lookout
 from wellworn.tours.kernels.shortlist import Shortlist
 from wellworn.tours.kernels.spokes import find_spokes
 
-NEAREST = 5
+NEAREST, EXTRA = 5, 2
+"""Legs a node, and how many more where costs are directed or nothing will be ranked."""
 SPOKES = 4
 GATEWAY_SHARE, PER_GATEWAY = 0.15, 8
+"""The share of a loop's legs whose ends are gateways, and the legs that each gateway gets."""
 LEGS_PER_SLICE = 1_000_000
 
 
@@ -28,7 +30,7 @@ class Survey:
 
     @cached_property
     def nearest(self) -> Candidates:
-        found = Candidates.empty(self.costs, NEAREST + 2 * self.costs.directed)
+        found = Candidates.empty(self.costs, NEAREST + EXTRA * self.costs.directed)
         if self.circuit.tree is None:
             for rows in self._row_slices(self.circuit.size):
                 found.outgoing.scan(self.costs, False, *rows)
@@ -41,9 +43,8 @@ class Survey:
     def hasty(self, loop: Ints) -> Candidates:
         """For when there is no time to rank the whole graph."""
         parts = [Legs.listed(self.nearest.outgoing.table), self._between_gateways(loop)]
-        return Candidates.empty(self.costs, NEAREST + 2).offer(
-            Legs.union(parts, self.costs.directed)
-        )
+        legs = Legs.union(parts, self.costs.directed)
+        return Candidates.empty(self.costs, NEAREST + EXTRA).offer(legs)
 
     def graph(self, loop: Ints, remembered: list[Legs], thorough: bool) -> Legs:
         """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
@@ -64,9 +65,11 @@ class Survey:
     def _every_direction(self) -> Iterator[Legs]:
         if (tree := self.circuit.tree) is not None:
             found, closest = Shortlist(4 * self.stops, 1), self._closest
-            self.team.share(
-                self.stops, lambda *nodes: Lookout(tree, found).fill_quadrants(closest, *nodes)
-            )
+
+            def look_round(first: int, stop: int) -> None:
+                Lookout(tree, found).fill_quadrants(closest, first, stop)
+
+            self.team.share(self.stops, look_round)
             yield Legs.listed(found.table.reshape(-1, 4))
             return
         yield self._spokes(self.circuit.matrix)
@@ -97,7 +100,11 @@ class Survey:
     def _closest(self) -> Shortlist:
         tree, found = self.circuit.tree, Shortlist(self.stops, NEAREST)
         assert tree is not None
-        self.team.share(self.stops, lambda *nodes: Lookout(tree, found).nearest(*nodes))
+
+        def look_nearby(first: int, stop: int) -> None:
+            Lookout(tree, found).nearest(first, stop)
+
+        self.team.share(self.stops, look_nearby)
         return found
 
     def _spokes(self, matrix: NDArray[np.int64]) -> Legs:

@@ -34,19 +34,17 @@ class Team:
 
     def each(self, job: Callable[[int, Worker], T]) -> list[T]:
         """Run a job on every worker at once, given its number. The lead's runs in this thread."""
-        others = [
-            self._pool.submit(job, *numbered)
-            for numbered in enumerate(self.workers)
-            if self._pool and numbered[0]
-        ]
+        if self._pool is None:
+            return [job(0, self.lead)]
+        others = [self._pool.submit(job, i, self.workers[i]) for i in range(1, len(self))]
         return [job(0, self.lead), *(other.result() for other in others)]
 
     def share(self, nodes: int, job: Callable[[int, int], None]) -> None:
         """Do a job for all nodes, in ranges that the workers take in turn."""
-        each = min(NODES_PER_SLICE, math.ceil(nodes / len(self)))
+        length = min(NODES_PER_SLICE, math.ceil(nodes / len(self)))
 
         def work(number: int, _: Worker) -> None:
-            for first, stop in islice(self.budget.slices(nodes, each), number, None, len(self)):
+            for first, stop in islice(self.budget.slices(nodes, length), number, None, len(self)):
                 job(first, stop)
 
         self.each(work)

@@ -13,9 +13,11 @@ from wellworn.tours.kernels.lin_kernighan import LinKernighan
 from wellworn.tours.kernels.starts import Starts
 
 DEPTH = 10
+"""The most steps in one chain of the local search."""
 WINDOW = 16
 """Points are numbered in spatial order, so near ones are among so many close numbers."""
-WORK_PER_SLICE = 20_000
+WORK_PER_SLICE, KICKING_SLICE_PER_NODE = 20_000, 5
+"""Between looks at the clock. Small loops have short limits, so their kicks look more often."""
 
 
 class Loop(NamedTuple):
@@ -70,7 +72,7 @@ class Worker:
         self.search.route.load(nodes)
         end = self.search.work + work
         while self.search.work < end and self.spent < 1:
-            self._kicks.run(min(5 * self.costs.size, WORK_PER_SLICE))
+            self._kicks.run(min(KICKING_SLICE_PER_NODE * self.costs.size, WORK_PER_SLICE))
         return self.current()
 
     def current(self) -> Loop:

@@ -19,5 +19,5 @@ cdef class Ascent:
     cdef double[:, ::1] strides
 
     cpdef void climb(self, int steps)
-    @cython.locals(sign=int, penalty=int64_t)
+    @cython.locals(sign=int, factor=double, shift=double, penalty=int64_t)
     cdef void _step(self, int side) noexcept nogil

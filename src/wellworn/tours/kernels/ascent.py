@@ -61,14 +61,11 @@ class Ascent:
             sign = max(-1, min(self.surplus[group], 1))
             if sign:
                 if self.signs[side, group]:
-                    self.strides[side, group] *= (
-                        GROWTH if sign == self.signs[side, group] else SHRINKAGE
-                    )
+                    factor = GROWTH if sign == self.signs[side, group] else SHRINKAGE
+                    self.strides[side, group] *= factor
                 self.signs[side, group] = sign
             self.shifts[group] = self.shifts[self.parents[group]] + sign * self.strides[side, group]
         for node in range(self.tree.size):
-            penalty = cython.cast(
-                cython.longlong, max(-self.limit, min(self.shifts[node], self.limit))
-            )
-            penalty += self.tree.penalties[side, node]
+            shift = max(-self.limit, min(self.shifts[node], self.limit))
+            penalty = self.tree.penalties[side, node] + cython.cast(cython.longlong, shift)
             self.tree.penalties[side, node] = max(-self.limit, min(penalty, self.limit))

@@ -1,5 +1,6 @@
 """One child of edge assembly crossover: a parent that has traded the legs of one cycle."""
 
+import cython
 import numpy as np
 
 from wellworn.tours.kernels.costs import Costs
@@ -8,7 +9,9 @@ from wellworn.tours.kernels.population import Population
 from wellworn.tours.kernels.shortlist import Shortlist
 
 MAX_CUTS = 256
+"""A larger trade is passed over, as sorting its cuts takes quadratic time."""
 FAILURES_KEPT = 2048
+"""A power of two, so that a mask finds the slot."""
 
 
 class Child:
@@ -23,8 +26,8 @@ class Child:
         self.costs, self.population, self.outgoing = costs, population, outgoing
         self.size, self.stamp, self.work = costs.size, 0, 0
         self.cuts, self.ranks, self.ring_of, self.ring_sizes = np.empty((4, MAX_CUTS), np.int32)
-        self.mates = np.empty(2 * MAX_CUTS, np.int32)
-        self.log = np.empty((6 * MAX_CUTS, 4), np.int32)
+        self.unsorted, self.mates = np.empty(MAX_CUTS, np.int32), np.empty(2 * MAX_CUTS, np.int32)
+        self.log = np.empty((6 * MAX_CUTS, 4), np.int32)  # Two edits a cut, and four a join.
         self.members = np.empty(self.size, np.int32)
         self.inside = np.zeros(self.size, np.int64)
         self.failures = np.zeros(FAILURES_KEPT, np.int64)
@@ -43,11 +46,16 @@ class Child:
             self._relink(node, 1, after, before)
             self._relink(after, 0, node, differences.nodes[i + 2 if i + 2 < stop else start])
             before = after
-        self._find_rings(differences, start)
+        self._sort_cuts(differences, start)
+        self._pair_ports(differences, start)
+        self._find_rings()
         return self.rings == 1 or self._join_rings()
 
     def keep(self) -> None:
-        """Replace the parent. Its order changes only between the outermost edits."""
+        """Replace the parent. Its order changes only between the outermost edits.
+
+        Places are shifted to put the first edit in the middle, as edits may straddle place 0.
+        """
         half, centre = self.size // 2, self.population.places[self.parent, self.log[0, 0]]
         low, high = half, half
         for i in range(self.changes):
@@ -79,10 +87,11 @@ class Child:
 
     def _join_rings(self) -> bool:
         """The same trade comes up again and again, so one that did not pay is not tried twice."""
-        key = self.gain
+        key = self.gain  # With the sizes of its rings, this tells one trade from another.
         for ring in range(self.rings):
-            key += self.ring_sizes[ring] * self.ring_sizes[ring]
-        slot = (key ^ key >> 12 ^ key >> 24) & FAILURES_KEPT - 1
+            size = cython.cast(cython.longlong, self.ring_sizes[ring])
+            key += size * size
+        slot = (key ^ key >> 12 ^ key >> 24) & (FAILURES_KEPT - 1)
         if self.failures[slot] == key:
             return False
         for _ in range(self.rings - 1):
@@ -91,25 +100,32 @@ class Child:
                 return False
         return True
 
-    def _find_rings(self, differences: Differences, start: int) -> None:
+    def _sort_cuts(self, differences: Differences, start: int) -> None:
+        """List the place before each cut in `cuts`. The cycle's leg i is cut `ranks[i]`."""
         count = self.cut_count
         for i in range(count):
             a = self.population.places[self.parent, differences.nodes[start + 2 * i]]
             b = self.population.places[self.parent, differences.nodes[start + 2 * i + 1]]
-            self.ring_of[i] = min(a, b) if abs(a - b) == 1 else self.size - 1
+            self.unsorted[i] = min(a, b) if abs(a - b) == 1 else self.size - 1
         for i in range(count):  # Sorting by counting has no branch to miss.
-            rank, cut = 0, self.ring_of[i]
+            rank, cut = 0, self.unsorted[i]
             for j in range(count):
-                rank += 1 if self.ring_of[j] < cut else 0
+                rank += 1 if self.unsorted[j] < cut else 0
             self.ranks[i], self.cuts[rank] = rank, cut
-        before = self._port(differences, start, 2 * count - 1)
-        for i in range(count):
+
+    def _pair_ports(self, differences: Differences, start: int) -> None:
+        """The two ends of each new leg are mates."""
+        before = self._port(differences, start, 2 * self.cut_count - 1)
+        for i in range(self.cut_count):
             port = self._port(differences, start, 2 * i)
             self.mates[port], self.mates[before] = before, port
             before = port ^ 1
-            self.ring_of[i] = -1
 
-        self.rings = 0
+    def _find_rings(self) -> None:
+        """Follow each ring: over a new leg, along a stretch to its far port, and so on."""
+        count, self.rings = self.cut_count, 0
+        for stretch in range(count):
+            self.ring_of[stretch] = -1
         for first in range(count):
             if self.ring_of[first] < 0:
                 stretch, port, size = first, 2 * first, 0
@@ -129,11 +145,7 @@ class Child:
 
     def _join_smallest_ring(self) -> bool:
         """Cut a-a2 in that ring and b-b2 in another; join a to b and b2 to a2, at least cost."""
-        ring = 0
-        for other in range(self.rings):
-            if self.ring_sizes[other] < self.ring_sizes[ring]:
-                ring = other
-        lowest = self.gain
+        ring, lowest = self._smallest_ring(), self.gain
         best_a, best_a2, best_b, best_b2 = 0, 0, 0, 0
         sides = 1 if self.costs.directed else 2
         for i in range(self._list_members(ring)):
@@ -162,13 +174,22 @@ class Child:
         self._relink(best_a2, 0, best_a, best_b2)
         self._relink(best_b, 0, best_b2, best_a)
         self._relink(best_b2, 1, best_b, best_a2)
-        joined = self.ring_of[self._stretch_of(best_b)]
+        self._merge_rings(ring, self.ring_of[self._stretch_of(best_b)])
+        return True
+
+    def _merge_rings(self, ring: int, joined: int) -> None:
         for stretch in range(self.cut_count):
             if self.ring_of[stretch] == ring:
                 self.ring_of[stretch] = joined
         self.ring_sizes[joined] += self.ring_sizes[ring]
-        self.ring_sizes[ring] = self.size + 1
-        return True
+        self.ring_sizes[ring] = self.size + 1  # Never the smallest again.
+
+    def _smallest_ring(self) -> int:
+        smallest = 0
+        for ring in range(self.rings):
+            if self.ring_sizes[ring] < self.ring_sizes[smallest]:
+                smallest = ring
+        return smallest
 
     def _dearest_cut(self, a: int) -> int:
         ahead = self.costs.between(a, self.population.links[self.parent, 2 * a + 1])
@@ -177,6 +198,7 @@ class Child:
         return max(ahead, self.costs.between(a, self.population.links[self.parent, 2 * a]))
 
     def _list_members(self, ring: int) -> int:
+        """Put the ring's nodes in `members`, stamp them as `inside`, and count them."""
         self.stamp += 1
         count = 0
         for stretch in range(self.cut_count):

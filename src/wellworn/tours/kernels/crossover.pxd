@@ -1,8 +1,11 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from wellworn.tours.kernels.child cimport Child
 from wellworn.tours.kernels.differences cimport Differences
 from wellworn.tours.kernels.population cimport Population
+
+cdef int COMPARISONS_PER_WORK
 
 
 @cython.final
@@ -10,8 +13,9 @@ cdef class Crossover:
     cdef Population population
     cdef Differences differences
     cdef Child child
+    cdef double most_work
 
     cpdef tuple breed(self, const int[::1] members, int generations, double margin)
     @cython.locals(trades=int)
-    cpdef long gather(self, int member)
+    cpdef int64_t gather(self, int member, double most_work)
     cdef int _cross(self, int a, int b, double margin) noexcept nogil

@@ -2,6 +2,7 @@
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import INFINITY
 from numpy.typing import NDArray
 
 from wellworn.tours.kernels.chance import Chance
@@ -10,6 +11,8 @@ from wellworn.tours.kernels.costs import Costs
 from wellworn.tours.kernels.differences import Differences
 from wellworn.tours.kernels.population import Population
 from wellworn.tours.kernels.shortlist import Shortlist
+
+COMPARISONS_PER_WORK = 20
 
 
 class Crossover:
@@ -28,7 +31,7 @@ class Crossover:
         A trade must save more than `margin` of the cost of the legs that it gives up.
         """
         trades, count = 0, len(members)
-        self.child.work = 0
+        self.child.work, self.most_work = 0, INFINITY
         with cython.nogil:
             for generation in range(generations):
                 shift = 1 + generation % (count - 1)
@@ -36,9 +39,9 @@ class Crossover:
                     trades += self._cross(members[i], members[(i + shift) % count], margin)
         return trades, self.child.work
 
-    def gather(self, member: int) -> int:
-        """Let one member take all that the others can give it. Gives the work."""
-        self.child.work = 0
+    def gather(self, member: int, most_work: float) -> int:
+        """Let one member take all that the others can give it, within a limit. Gives the work."""
+        self.child.work, self.most_work = 0, most_work
         with cython.nogil:
             trades = 1
             while trades:
@@ -48,8 +51,9 @@ class Crossover:
         return self.child.work
 
     def _cross(self, a: int, b: int, margin: float) -> int:
+        """Make every trade with `b` that pays `a` enough, and count them."""
         self.differences.find(a, b)
-        self.child.work += self.population.size // 20 + self.differences.differing
+        self.child.work += self.population.size // COMPARISONS_PER_WORK + self.differences.differing
         trades = 0
         for cycle in range(self.differences.count):
             if self.differences.gains[cycle] <= 0:
@@ -57,6 +61,8 @@ class Crossover:
             least = cython.cast(cython.longlong, margin * self.differences.stake(cycle))
             if self.differences.gains[cycle] <= least:
                 continue
+            if self.child.work >= self.most_work:
+                break
             if self.child.make(a, self.differences, cycle) and self.child.gain > least:
                 self.child.keep()
                 trades += 1

@@ -20,6 +20,8 @@ cdef class Differences:
     cdef double stake(self, int cycle) noexcept nogil
     @cython.locals(a0=int, a1=int, b0=int, b1=int, differing=int, straight=int, crosswise=int)
     cdef void _collect(self, int a, int b) noexcept nogil
+    @cython.locals(a0=int, a1=int, b0=int, b1=int, leaving=int, entering=int)
+    cdef inline void _note_unused(self, int a, int b) noexcept nogil
     @cython.locals(length=int)
     cdef void _trace(self, int seed) noexcept nogil
     cdef inline int _take(self, int parent, int node) noexcept nogil

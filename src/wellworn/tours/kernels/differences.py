@@ -26,6 +26,7 @@ class Differences:
 
     def find(self, a: int, b: int) -> None:
         self._collect(a, b)
+        self._note_unused(a, b)
         self.count = 0
         for i in range(self.differing):
             seed = self.seeds[i]
@@ -40,7 +41,7 @@ class Differences:
         return stake
 
     def _collect(self, a: int, b: int) -> None:
-        """Note, for each parent and node, the legs that the other parent lacks: 0, 1 or 2."""
+        """List the nodes whose legs differ, as the `seeds` of cycles."""
         differing, directed = 0, 1 if self.costs.directed else 0
         for node in range(self.costs.size):
             a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
@@ -50,13 +51,17 @@ class Differences:
             straight, crosswise = a0 ^ b0 | a1 ^ b1, a0 ^ b1 | a1 ^ b0 | directed
             differing += min(straight, crosswise, 1)
         self.differing = differing
-        for i in range(differing):
+
+    def _note_unused(self, a: int, b: int) -> None:
+        """For each parent and seed, the one or two legs that the other parent lacks, then -1."""
+        for i in range(self.differing):
             node = self.seeds[i]
             a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
             b0, b1 = self.population.links[b, 2 * node], self.population.links[b, 2 * node + 1]
             if self.costs.directed:
-                a0, a1, b0, b1 = -1 if a1 == b1 else a1, -1, -1 if a0 == b0 else b0, -1
-            else:
+                leaving, entering = -1 if a1 == b1 else a1, -1 if a0 == b0 else b0
+                a0, a1, b0, b1 = leaving, -1, entering, -1
+            else:  # Bring a shared leg to the second place of both, and strike it out.
                 if a0 in (b0, b1):
                     a0, a1 = a1, a0
                 if b0 == a1:
@@ -87,6 +92,7 @@ class Differences:
                 return
 
     def _take(self, parent: int, node: int) -> int:
+        """Use up one of the parent's legs at this node, and give its other end."""
         other, spare = self.unused[parent, 2 * node], self.unused[parent, 2 * node + 1]
         if spare >= 0 and self.chance.below(2):
             other, spare = spare, other
@@ -97,6 +103,7 @@ class Differences:
         return other
 
     def _record(self, first: int, stop: int) -> None:
+        """Keep this part of the trail as a cycle, turned to begin with a leg of A."""
         start, length = self.starts[self.count], stop - first
         for i in range(length):
             self.nodes[start + i] = self.trail[first + (first & 1) + i]

@@ -44,9 +44,8 @@ class Draft:
         flips = 0
         for i in range(self.count):
             offset, mirrored = position - self.starts[i], self.mirrors[i] - position
-            inside = (
-                -1 if offset < self.lengths[i] else 0
-            )  # Unsigned, so false below the start too.
+            # The offset is unsigned, so one test finds both ends of the reversed stretch.
+            inside = -1 if offset < self.lengths[i] else 0
             position ^= (position ^ mirrored) & inside
             flips ^= inside
         self.position, self.sign = position, self.route.step * (flips | 1)
@@ -250,11 +249,11 @@ class LinKernighan:
         return self.costs.between(a, head) if self.forward else self.costs.between(head, a)
 
     def _saving(self, a: int, b: int) -> int:
-        """`_leg` for a leg of the route. Each node notes its own two, which recur often."""
+        """`_leg` for a leg of the route. Each node notes its two neighbours, then their costs."""
         if self.costs.directed:
             return self._leg(a, b)
         first, second = self.noted[4 * a], self.noted[4 * a + 1]
-        if (first ^ b) * (second ^ b):
+        if (first ^ b) * (second ^ b):  # Neither is b, tested in one branch.
             first, second = self.route.previous(a), self.route.next(a)
             self.noted[4 * a], self.noted[4 * a + 1] = first, second
             self.noted[4 * a + 2] = self.costs.between(a, first)

@@ -17,6 +17,7 @@ cdef class Lookout:
     @cython.locals(seen=bint)
     cpdef void fill_quadrants(self, Shortlist nearest, int first, int stop)
     cdef inline void _stand(self, int node, int row, int quadrant) noexcept nogil
+    @cython.locals(is_home=bint)
     cdef void _search(self, int cell, int first, int stop) noexcept nogil
     cdef inline void _scan(self, int first, int stop) noexcept nogil
     cdef inline double _distance_to(self, int cell) noexcept nogil

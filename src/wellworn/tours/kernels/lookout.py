@@ -33,6 +33,7 @@ class Lookout:
                     self._search(1, 0, self.tree.size)
 
     def _stand(self, node: int, row: int, quadrant: int) -> None:
+        """Begin a search from `node`. `reach` is the squared distance that a find must beat."""
         self.node, self.row, self.quadrant, self.reach = node, row, quadrant, INFINITY
         self.x, self.y = self.tree.points[node, 0], self.tree.points[node, 1]
         self.z = self.tree.points[node, 2]
@@ -46,7 +47,8 @@ class Lookout:
         is_upper = 1 if here > self.tree.boxes[2 * cell, axis + 3] else 0
         for turn in range(2):  # The nearer half first, which shortens the reach.
             half = 2 * cell + (is_upper ^ turn)
-            if (first <= self.node < stop and not turn) or self._distance_to(half) < self.reach:
+            is_home = first <= self.node < stop and not turn  # That needs no measuring.
+            if is_home or self._distance_to(half) < self.reach:
                 self._search(half, middle if half & 1 else first, stop if half & 1 else middle)
 
     def _scan(self, first: int, stop: int) -> None:
@@ -76,7 +78,10 @@ class Lookout:
         return self._faces(x, x, y, y)
 
     def _faces(self, east: float, west: float, north: float, south: float) -> bool:
-        """Whether a box reaches into the quadrant. Each quadrant owns one of its two borders."""
+        """Whether a box reaches into the quadrant. Each quadrant owns one of its two borders.
+
+        They count anticlockwise from the north-east. The box's sides are measured from the node.
+        """
         if self.quadrant == ANYWHERE:
             return True
         if self.quadrant == 0:

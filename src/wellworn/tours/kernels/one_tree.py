@@ -71,9 +71,8 @@ class OneTree:
                 weight = self.weights[i]
                 for end in range(2):
                     group = self.live_targets[i] if end else self.live_origins[i]
-                    lighter = (
-                        -1 if weight < self.group_weights[group] else 0
-                    )  # A mask: branches would miss.
+                    # A mask, as a branch would miss.
+                    lighter = -1 if weight < self.group_weights[group] else 0
                     self.lightest[group] += (i - self.lightest[group]) & lighter
                     self.group_weights[group] = min(self.group_weights[group], weight)
             self._merge_groups(first, stop)

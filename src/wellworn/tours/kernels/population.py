@@ -33,11 +33,12 @@ class Population:
     def follow_links(self, member: int, first: int, count: int) -> None:
         """Bring `count` places of the order up to date with the links, from the place `first`.
 
-        The two links of a node may have changed sides.
+        Every changed link must lie within them. The two links of a node may have changed sides,
+        so the way on is the one that does not lead back.
         """
         place, node = first, self.orders[member, first]
         before = self.orders[member, first - 1 if first else self.size - 1]
-        if count == self.size:
+        if count == self.size:  # Even the leg into the first place may be gone.
             before = self.links[member, 2 * node]
         for _ in range(count):
             self.orders[member, place], self.places[member, node] = node, place

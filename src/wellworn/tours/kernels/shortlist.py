@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from wellworn.tours.kernels.costs import Costs
 
 SLACK = 0.3
+"""A long leg is promising if its nearness is under this share of its length."""
 
 
 class Shortlist:

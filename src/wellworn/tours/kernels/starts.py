@@ -21,7 +21,7 @@ class Starts:
         self.window = window
         self.loop = np.empty(self.size, np.int32)
         self.after, self.before = np.empty(self.size, np.int32), np.empty(self.size, np.int32)
-        self.onward = np.empty(self.size, np.int64)
+        self.onward = np.empty(self.size, np.int64)  # The cost from each node to the one after it.
 
     def walk(self) -> None:
         """From a random node, go on to the nearest one that is not yet visited."""
@@ -42,13 +42,13 @@ class Starts:
     def adapt(self, remembered: NDArray[np.int32]) -> None:
         """Keep the order of the remembered nodes, and insert the rest where each costs least.
 
-        Repeats and entries of -1 are passed over. With nothing remembered,
-        this is random insertion, which finds good ways between clusters.
+        Repeats and entries of -1 are passed over. With nothing remembered, this is random
+        insertion, which finds good ways between clusters.
         """
         with cython.nogil:
             node = self._skeleton(remembered)
             missing = 0
-            for new in range(self.size):
+            for new in range(self.size):  # List the missing nodes in random order.
                 if self.after[new] == ABSENT:
                     i = self.chance.below(missing + 1)
                     self.loop[missing], self.loop[i] = self.loop[i], new
@@ -61,6 +61,7 @@ class Starts:
             self.search.work += self.size // 4 + 4 * missing
 
     def _nearest_unvisited(self, node: int) -> int:
+        """The first candidate that is left, or else the best of a window on either side."""
         for rank in range(self.search.outgoing.width):
             other = self.search.outgoing.nodes[node, rank]
             if other >= 0 and self.after[other] != ABSENT:
@@ -124,9 +125,10 @@ class Starts:
     def _try_window(self, node: int) -> None:
         """After each of the nodes in the ring whose numbers are closest."""
         tried = 0
-        for distance in range(1, self.size):
-            a = node + (distance + 1) // 2 if distance & 1 else node - distance // 2
-            a = a + self.size if a < 0 else a - self.size if a >= self.size else a
+        for turn in range(1, self.size):  # One up, one down, two up, two down, and so on.
+            a = node + (turn + 1) // 2 if turn & 1 else node - turn // 2
+            a += self.size if a < 0 else 0
+            a -= self.size if a >= self.size else 0
             if self.after[a] != ABSENT:
                 onward = self.search.costs.between(node, self.after[a])
                 self._consider(a, self.search.costs.between(a, node) + onward)
@@ -135,6 +137,7 @@ class Starts:
                     return
 
     def _consider(self, a: int, new_legs: int) -> None:
+        """Keep the spot after `a` if the detour through the two new legs is the least yet."""
         if new_legs - self.onward[a] < self.detour:
             self.spot, self.detour = a, new_legs - self.onward[a]
 
