@@ -175,3 +175,16 @@ def test_faint_costs_count_where_they_add_up(cost, integer):
 def test_costs_too_faint_for_any_unit_spoil_a_proof_only_if_they_can_add_up():
     assert ww.solve(with_faint_costs(1e-17, integer=True)).status == "feasible"
     assert ww.solve(small(c=[5, 1e-17], upper=10)).status == "optimal"
+
+
+@pytest.mark.parametrize("size", [1e9, 1e12])
+def test_huge_limits_give_the_optimum_of_the_same_model_in_smaller_units(size):
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        rows = sparse.block_diag((rng.integers(1, 9, (3, 8)), rng.integers(1, 9, (4, 4))))
+        costs, limits = -rng.uniform(1, 2, 12), np.r_[[15] * 3, rng.uniform(20, 40, 4)]
+        whole, wide_rows = np.arange(12) < 8, np.arange(7) >= 3
+        plain = ww.Milp(costs, rows, None, limits, integer=whole)
+        costs, limits = np.where(whole, size, 1) * costs, np.where(wide_rows, size, 1) * limits
+        huge = ww.Milp(costs, rows, None, limits, integer=whole)
+        assert ww.solve(huge).cost == pytest.approx(size * ww.solve(plain).cost, rel=2e-4)

@@ -14,6 +14,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 TOLERANCE = 2e-6
 """How far a value may miss a bound: HiGHS's own 1e-6, and as much again for rounding."""
 RELATIVE_TOLERANCE = 1e-9
+HUGE_LIMIT = 2**28
+"""Floats much larger lie farther apart than that tolerance, and HiGHS cuts off solutions."""
 ABSOLUTE_GAP = 1e-6
 COST_TOLERANCE = 1e-7
 """HiGHS takes a smaller cost, or difference of costs, for zero, however far a variable can move."""
@@ -67,7 +69,10 @@ class Program:
         """The unit in which each row is solved and checked, as tolerances are absolute."""
         largest = np.zeros(self.matrix.shape[0])
         np.maximum.at(largest, self.matrix.indices, self.magnitudes.data)
-        return np.where((largest > 0) & (largest < 2**-6), _power_of_two(largest), 1.0)
+        units = np.where((largest > 0) & (largest < 2**-6), _power_of_two(largest), 1.0)
+        limits = np.minimum(np.abs(self.row_lower), np.abs(self.row_upper))
+        huge = (limits > HUGE_LIMIT) & (limits < np.inf)
+        return np.where(huge, _power_of_two(limits / HUGE_LIMIT), units)
 
     @cached_property
     def cost_unit(self) -> float:
