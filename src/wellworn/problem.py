@@ -99,7 +99,7 @@ class Experience:
 
     def places(self, case: Case) -> NDArray[np.int32]:
         """For each key of the case, its index among today's keys, or -1."""
-        return self.key_places[case.key_ids]
+        return self.key_places.take(case.key_ids)
 
     def portable(self) -> Self:
         """The same, without the names that none of its cases has, to send to a worker."""

@@ -113,7 +113,7 @@ class Sites:
         if self.matrix is not None:
             return self.matrix[origins, targets]
         assert self.points is not None
-        return METRICS[self.metric](self.points[origins], self.points[targets])
+        return METRICS[self.metric](self.points.take(origins, 0), self.points.take(targets, 0))
 
     def subset(self, rows: Rows) -> "Sites":
         listed = rows.tolist()

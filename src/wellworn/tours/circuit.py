@@ -42,7 +42,7 @@ class Circuit:
             self._use_matrix(matrix if free.all() else matrix[np.ix_(rows, rows)], rows)
         else:
             assert tour.sites.points is not None
-            self._use_points(tour.sites.points[rows], rows, merge)
+            self._use_points(tour.sites.points.take(rows, 0), rows, merge)
         self.size = self.costs.size
 
     @property
@@ -67,7 +67,7 @@ class Circuit:
 
     def nodes(self, rows: Ints) -> Ints:
         """An order of rows as an order of nodes. It may hold repeats, and -1 for no node."""
-        nodes = self.node_of_row[rows]
+        nodes = self.node_of_row.take(rows)
         return np.append(nodes, np.int32(self.costs.joint)) if self.is_path else nodes
 
     def rows(self, loop: Ints, precedence: Ints | None = None) -> Ints:
@@ -84,7 +84,7 @@ class Circuit:
 
         rank = np.full(self.size + 1, self.size, np.int32)
         rank[loop] = np.arange(len(loop))
-        ranks = rank[self.node_of_row[:-1]]
+        ranks = rank.take(self.node_of_row[:-1])
         ranks[self.tour.locked] = np.arange(-len(self.tour.locked), 0)
         if self.tour.last != NOWHERE:
             ranks[self.tour.last] = self.size
@@ -108,7 +108,7 @@ class Circuit:
         if merge:
             fixed = (rows == self.first) + 2 * (rows == self.last) if self.is_path else None
             kept, twins = _distinct(points, fixed)
-        scaled = scale_points(points[kept], self.tour.sites.metric)
+        scaled = scale_points(points.take(kept, 0), self.tour.sites.metric)
         self.space, self.scale, self.forbidden = scaled.points, scaled.scale, scaled.forbidden
         self.tree = KdTree(self.space)
         self.node_of_row[rows] = np.argsort(self.tree.order)[twins]

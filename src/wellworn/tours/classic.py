@@ -17,7 +17,6 @@ from wellworn.tours.kernels.cheapest import CheapestInsertion
 from wellworn.tours.kernels.freezing import Freezing
 from wellworn.tours.kernels.myopic import Myopic
 from wellworn.tours.kernels.sections import Sections
-from wellworn.tours.kernels.survey import fill_legs
 from wellworn.tours.tour import NOWHERE, Tour
 
 METHODS = ("anneal", "myopic", "myopic+freeze", "myopic+ltsa", "tcbr", "tcbr+freeze", "tcbr+ltsa")
@@ -169,8 +168,9 @@ class _Run:
         """The legs from every stop, or on a large tour from a sample, to every stop."""
         stops = self.costs.size - self.circuit.is_path
         origins = self.rng.permutation(stops)[: SURVEYED_LEGS // stops].astype(np.int32)
-        table = np.empty((len(origins), stops), np.int64)
-        fill_legs(self.costs, origins, table)
+        targets = np.tile(np.arange(stops, dtype=np.int32), len(origins))
+        table = self.costs.of_legs(origins.repeat(stops), targets).reshape(-1, stops)
+        table[range(len(origins)), origins] = 0
         return table
 
 

@@ -119,7 +119,7 @@ class Tour:
     def recalled(self, experience: Experience, case: Case, *, habit: bool = False) -> Array:
         """The rows of today's stops in a case's order, with -1 for each stop that is gone."""
         order = case.habit if habit else case.solution
-        return self._row_of_key[experience.places(case).take(order, mode="clip")]
+        return self._row_of_key.take(experience.places(case).take(order, mode="clip"))
 
     def describe(self) -> Description:
         sites, order = self.sites, self.sites.by_name
@@ -129,7 +129,7 @@ class Tour:
         if sites.matrix is not None:
             arrays["matrix"] = sites.matrix.take(order, axis=0).take(order, axis=1)
         elif sites.points is not None:
-            arrays[sites.metric] = sites.points[order]
+            arrays[sites.metric] = sites.points.take(order, axis=0)
         return Description(
             "tour", sites.keys, arrays, label=self.label, recall=32, kinship=0.1, accepts=_is_order
         )
