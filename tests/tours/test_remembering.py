@@ -38,6 +38,22 @@ def test_the_order_of_the_rows_does_not_matter():
     assert len(memory) == 2
 
 
+def test_a_case_that_fits_only_by_half_is_not_used():
+    circle = np.exp(2j * np.pi * np.arange(200) / 200)
+    pairs = WORLD[:100].repeat(2, axis=0) + np.tile([[0, 0], [1e-4, 0]], (100, 1))
+    memory = ww.Memory()
+    memory.solve(ww.Tour(xy=np.column_stack((circle.real, circle.imag))))
+    assert not memory.solve(ww.Tour(xy=pairs)).helped
+
+
+def test_no_time_still_gives_a_searched_loop():
+    points = np.random.default_rng(0).random((3_000, 2))
+    for threads in (1, 2):
+        assert (
+            ww.solve(ww.Tour(xy=points), seconds=0, threads=threads).cost < 1.3 * 0.72 * 3_000**0.5
+        )
+
+
 def test_unrelated_problems_with_the_same_names_are_not_used():
     memory = ww.Memory()
     memory.solve(ww.Tour(xy=WORLD[:200]))

@@ -1,8 +1,6 @@
 """Workers on threads. The kernels release the GIL, so each worker keeps a core busy."""
 
-import math
 from collections.abc import Callable
-from itertools import islice
 from typing import TypeVar
 
 from wellworn.tours.circuit import Circuit
@@ -10,7 +8,7 @@ from wellworn.tours.engine.budget import Budget
 from wellworn.tours.engine.worker import Worker
 
 T = TypeVar("T")
-NODES_PER_SLICE = 1_000
+NODES_PER_SLICE = 5_000
 
 
 class Team:
@@ -40,12 +38,12 @@ class Team:
         return [job(0, self.lead), *(other.result() for other in others)]
 
     def share(self, nodes: int, job: Callable[[int, int], None]) -> None:
-        """Do a job for all nodes, in ranges that the workers take in turn."""
-        length = min(NODES_PER_SLICE, math.ceil(nodes / len(self)))
+        """Do a job for all nodes, in slices of each worker's own range of them."""
 
         def work(number: int, _: Worker) -> None:
-            for first, stop in islice(self.budget.slices(nodes, length), number, None, len(self)):
-                job(first, stop)
+            start, end = nodes * number // len(self), nodes * (number + 1) // len(self)
+            for first, stop in self.budget.slices(end - start, NODES_PER_SLICE):
+                job(start + first, start + stop)
 
         self.each(work)
 

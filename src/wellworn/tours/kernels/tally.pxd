@@ -5,7 +5,7 @@ from wellworn.tours.kernels.costs cimport Costs
 from wellworn.tours.kernels.shortlist cimport Shortlist
 
 cdef int SLOTS, TRIAL_LEGS
-cdef double SHORTCUT
+cdef double SHORTCUT, LEAST_SHORT
 
 
 @cython.final

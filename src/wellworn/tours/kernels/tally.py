@@ -11,7 +11,7 @@ MAX_CASES = 64
 SLOTS = 12
 SHORTCUT = 0.5
 """The weight of a leg that only skips stops which are gone today."""
-TRIAL_LEGS = 100
+TRIAL_LEGS, LEAST_SHORT = 100, 0.6
 
 
 class Tally:
@@ -66,18 +66,19 @@ class Tally:
                     shares[leg] = min(self.uses[a, slot] / chances, 1.0)
 
     def _fits(self, remembered: NDArray[np.int32]) -> bool:
-        """Whether a third of its first legs are short today. Unrelated problems may share names."""
-        last, legs, near = -1, 0, 0
-        for i in range(len(remembered)):
-            node = remembered[i]
-            if node >= 0 and node != last:
-                if last >= 0:
-                    legs += 1
-                    near += 1 if self.costs.between(last, node) <= self.nearest.bar(last) else 0
-                last = node
+        """Whether most of its first legs that still exist are short today.
+
+        Unrelated problems may share names.
+        """
+        legs, short = 0, 0
+        for i in range(1, len(remembered)):
+            a, b = remembered[i - 1], remembered[i]
+            if a >= 0 and b >= 0 and a != b:
+                legs += 1
+                short += 1 if self.costs.between(a, b) <= self.nearest.bar(a) else 0
                 if legs == TRIAL_LEGS:
                     break
-        return legs > 0 and 3 * near >= legs
+        return short > LEAST_SHORT * legs
 
     def _count(self, origin: int, target: int, weight: float) -> None:
         a, b = self._ends(origin, target)
