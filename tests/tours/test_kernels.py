@@ -13,7 +13,7 @@ import wellworn as ww
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit
 from wellworn.tours.engine.budget import Budget
-from wellworn.tours.engine.candidates import Candidates
+from wellworn.tours.engine.candidates import Candidates, Legs
 from wellworn.tours.engine.evolution import Evolution
 from wellworn.tours.engine.recombination import recombine
 from wellworn.tours.engine.survey import Survey
@@ -149,6 +149,19 @@ def test_no_chain_starts_from_a_trusted_leg():
     assert team.lead.polished(loop).nodes.tolist() == loop.tolist()
     team.lead.use(nearest)
     assert team.lead.polished(loop).length < nearest.costs.length(loop)
+
+
+@given(seeds, st.booleans())
+def test_no_step_cuts_a_settled_leg(seed, directed):
+    _, team, nearest = surveyed(ww.Tour(random_matrix(seed, 60, directed)))
+    loop = np.arange(60, dtype=np.int32)
+    chosen = Legs.along(loop).where(loop % 3 > 0)
+    neighbours = chosen.neighbours(60)
+    team.lead.use(nearest._replace(trusted=neighbours, settled=neighbours))
+    length, nodes = team.lead.polished(loop)
+    assert length < nearest.costs.length(loop)
+    taken = set(map(frozenset, zip(*Legs.along(nodes), strict=True)))
+    assert taken.issuperset(map(frozenset, zip(*chosen, strict=True)))
 
 
 @pytest.mark.parametrize(("nodes", "threads"), [(1, 3), (17, 1), (17, 5), (17, 20), (4500, 2)])

@@ -11,6 +11,7 @@ from wellworn.tours.kernels.shortlist import Shortlist
 
 MOST_CANDIDATES = 12
 NO_LEG_IS_LONG = 2**62
+NO_LEGS: Ints = np.empty((0, 0), np.int32)
 
 
 class Legs(NamedTuple):
@@ -39,6 +40,16 @@ class Legs(NamedTuple):
         falling = (codes & 1) == 1
         return cls(np.where(falling, high, low), np.where(falling, low, high))
 
+    def where(self, chosen: NDArray[np.bool_]) -> "Legs":
+        return Legs(self.origins[chosen], self.targets[chosen])
+
+    def neighbours(self, size: int) -> Ints:
+        """For each node, up to two others to which these legs tie it, in either direction."""
+        found, ties = Shortlist(size, 2), np.zeros(len(self.origins), np.int64)
+        found.offer_legs(*self, ties)
+        found.offer_legs(*self.reversed(), ties)
+        return found.table
+
     def reversed(self) -> "Legs":
         return Legs(self.targets, self.origins)
 
@@ -52,8 +63,10 @@ class Candidates(NamedTuple):
     costs: Costs
     outgoing: Shortlist
     incoming: Shortlist
-    trusted: Ints = np.empty((0, 0), np.int32)
+    trusted: Ints = NO_LEGS
     """For each node, where the legs lead that are not worth starting a search from."""
+    settled: Ints = NO_LEGS
+    """For each node, up to two neighbours from which a search does not part it."""
 
     @classmethod
     def empty(cls, costs: Costs, width: int = MOST_CANDIDATES) -> "Candidates":

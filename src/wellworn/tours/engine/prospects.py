@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Ints
-from wellworn.tours.engine.candidates import Candidates, Legs
+from wellworn.tours.engine.candidates import NO_LEGS, Candidates, Legs
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.survey import Survey
 from wellworn.tours.kernels.ascent import Ascent
@@ -18,6 +18,8 @@ ASCENT_SHARE = 0.3
 STEPS_PER_SLICE, NODE_STEPS_PER_SLICE = 5, 50_000
 FAVOUR = 8
 """A leg's nearness is scaled by the share of cases that did without it, to this power."""
+SETTLED = 0.9
+"""A leg of the 1-tree that this share of the cases took is cut only by crossover and polishing."""
 LONG_LEG = 2
 """In mean legs. A longer leg may be a candidate though short ones outrank it."""
 PLAUSIBLE, MOST_TRUSTED = 0.2, 5
@@ -39,15 +41,18 @@ class Prospects:
 
         penalised = survey.costs.penalised(*_penalties(survey, tree, loop))
         nearness = tree.nearness()
+        self._settled = NO_LEGS
         if tally:
-            nearness = (nearness * (1 - tally.shares(*legs)) ** FAVOUR).astype(np.int64)
+            shares = tally.shares(*legs)
+            self._settled = legs.where((shares >= SETTLED) & (nearness <= 0)).neighbours(len(loop))
+            nearness = (nearness * (1 - shares) ** FAVOUR).astype(np.int64)
         self.ranking = Candidates.empty(penalised).offer(legs, nearness)
         lengths = np.abs(survey.circuit.costs.of_legs(*Legs.along(loop)))
         self._mean_leg = int(lengths[lengths < survey.circuit.forbidden].sum()) // len(loop)
 
     def narrow(self, width: int) -> Candidates:
-        """For building loops. Crossover settles which of several plausible legs is right."""
-        return self._drawn(width, PLAUSIBLE)
+        """For building loops. Crossover finds which of several plausible legs is right."""
+        return self._drawn(width, PLAUSIBLE)._replace(settled=self._settled)
 
     @cached_property
     def wide(self) -> Candidates:

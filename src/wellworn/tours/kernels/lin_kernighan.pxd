@@ -16,6 +16,7 @@ cdef class Draft:
     cdef int[::1] starts, mirrors
     cdef unsigned int[::1] lengths
     cdef int64_t[::1] cut_at
+    cdef const int[:, ::1] settled
 
     cdef inline void begin(self, int head, int direction) noexcept nogil
     @cython.locals(position=int, mirrored=int, offset=cython.uint, inside=int, flips=int)

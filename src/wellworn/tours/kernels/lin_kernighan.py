@@ -51,14 +51,17 @@ class Draft:
         self.position, self.sign = position, self.route.step * (flips | 1)
 
     def beside(self, node: int, side: int) -> int:
-        """The node's neighbour in the array, or -1 if the draft has cut the leg between them."""
+        """The node's neighbour in the array, or -1 if the leg between them is cut or settled."""
         place = self.route.place[node]
         other = place + side
         other = other + self.route.size if other < 0 else other
         other = 0 if other == self.route.size else other
         if self.cut_at[place if side > 0 else other] == self.stamp:
             return -1
-        return self.route.order[other]
+        other = self.route.order[other]
+        if len(self.settled) and other in (self.settled[node, 0], self.settled[node, 1]):
+            return -1
+        return other
 
     def cut(self, a: int, b: int) -> None:
         low = min(self.route.place[a], self.route.place[b])
@@ -94,14 +97,17 @@ class LinKernighan:
         outgoing: Shortlist,
         incoming: Shortlist,
         trusted: NDArray[np.int32],
+        settled: NDArray[np.int32],
         depth: int,
     ) -> None:
         """Search over these candidates, listed by their cost, in chains of up to `depth` steps.
 
-        No chain starts by cutting a leg from a node to one in its row of `trusted`.
+        No chain starts by cutting a leg from a node to one in its row of `trusted`, and no step
+        cuts a leg to one of the two in its row of `settled`. Either table may be empty.
         """
         self.costs, self.outgoing, self.incoming = costs, outgoing, incoming
         self.trusted, self.depth = trusted, min(depth, MAX_DEPTH)
+        self.draft.settled = settled
         self.noted[:] = -1
 
     def wake(self, node: int) -> None:
