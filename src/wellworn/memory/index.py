@@ -1,20 +1,28 @@
 """Recall by the exact overlap of names, over the working set's cases of one kind."""
 
 from array import array
-from collections import defaultdict
+from itertools import repeat
 from typing import TypeAlias
 
 import numpy as np
 
+from wellworn.problem import Array
+
 Match: TypeAlias = tuple[float, int]
 """A case's overlap and its id, so that the better of two is the larger."""
+WORD = 64
+BLANK_ROW = 0
 
 
 class OverlapIndex:
-    """An inverted index from names to slots. Cases with the same names share one slot."""
+    """Sets of names as columns of bits. Cases with the same names share one column, their slot.
+
+    A row stands for 64 names with consecutive numbers, and exists only once a case has had one.
+    """
 
     def __init__(self) -> None:
-        self._slots_with: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
+        self._bits = np.zeros((1, 1), np.uint64)
+        self._rows: dict[int, int] = {}
         self._slots: dict[bytes, int] = {}
         self._free: list[int] = []
         self._sizes, self._newest = array("i"), array("q")
@@ -23,10 +31,11 @@ class OverlapIndex:
     def add(self, roster: bytes, case: int) -> None:
         if (slot := self._slots.get(roster)) is None:
             slot = self._slots[roster] = self._free.pop() if self._free else self._new_slot()
-            keys = np.frombuffer(roster, "<i4").tolist()
-            for slots in map(self._slots_with.__getitem__, keys):
-                slots.append(slot)
-            self._sizes[slot] = len(keys)
+            keys = np.frombuffer(roster, "<i4")
+            words, bits = _as_bits(keys)
+            rows = [self._rows.setdefault(word, len(self._rows) + 1) for word in words]
+            self._grow()
+            self._bits[rows, slot], self._sizes[slot] = bits, len(keys)
         self._cases[slot].append(case)
         self._newest[slot] = case
 
@@ -34,19 +43,21 @@ class OverlapIndex:
         slot = self._slots[roster]
         self._cases[slot].remove(case)
         if not self._cases[slot]:
-            for key in np.frombuffer(roster, "<i4").tolist():
-                self._slots_with[key].remove(slot)
+            self._bits[:, slot] = 0
             self._free.append(self._slots.pop(roster))
 
-    def nearest(self, roster: bytes, key_ids: list[int], count: int) -> list[Match]:
+    def nearest(self, roster: bytes, count: int) -> list[Match]:
         """Up to `count` cases by their Jaccard overlap: the largest first, then the newest."""
         if (slot := self._slots.get(roster)) is not None and len(self._cases[slot]) >= count:
             return [(1.0, case) for case in self._cases[slot][: -count - 1 : -1]]
-        postings = b"".join(filter(None, map(self._slots_with.get, key_ids)))
-        shared = np.bincount(np.frombuffer(postings, np.int32), minlength=len(self._sizes))
+        keys = np.frombuffer(roster, "<i4")
+        words, bits = _as_bits(keys[keys >= 0])
+        rows = list(map(self._rows.get, words, repeat(BLANK_ROW)))
+        common = self._bits[rows, : len(self._sizes)] & bits[:, None]
+        shared = np.bitwise_count(common).sum(axis=0, dtype=np.int32)
         slots = np.flatnonzero(shared)
         shared = shared[slots]
-        overlap = shared / (np.array(self._sizes)[slots] + len(key_ids) - shared)
+        overlap = shared / (np.array(self._sizes)[slots] + len(keys) - shared)
         ranking = np.lexsort((np.array(self._newest)[slots], overlap))[::-1][:count]
 
         matches: list[Match] = []
@@ -62,3 +73,19 @@ class OverlapIndex:
         self._newest.append(0)
         self._cases.append([])
         return len(self._cases) - 1
+
+    def _grow(self) -> None:
+        """By a half or more at a time, so that copying costs little in all."""
+        sides = zip((len(self._rows) + 1, len(self._sizes)), self._bits.shape, strict=True)
+        padding = [(0, max(need - has, has // 2) if need > has else 0) for need, has in sides]
+        if any(extra for _, extra in padding):
+            self._bits = np.pad(self._bits, padding)
+
+
+def _as_bits(keys: Array) -> tuple[list[int], Array]:
+    """Which words of a set's bits are not zero, and those words."""
+    is_member = np.zeros((keys.max(initial=0) // WORD + 1) * WORD, bool)
+    is_member[keys] = True
+    bits = np.packbits(is_member).view(np.uint64)
+    words = np.flatnonzero(bits)
+    return words.tolist(), bits[words]

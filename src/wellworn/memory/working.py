@@ -88,12 +88,11 @@ class WorkingSet:
 
     def neighbours(self, description: Description) -> tuple[list[Case], list[float], Array]:
         """The recalled cases, their overlaps, and `Experience.key_places`."""
-        ids, count = self._names.find(description.keys), description.recall
-        numbers = np.array(ids, "<i4")
+        numbers, count = np.array(self._names.find(description.keys), "<i4"), description.recall
         places = np.full(len(self._names) + 1, -1, np.int32)
-        places[numbers] = np.arange(len(ids))  # New names all land in the spare last place.
+        places[numbers] = np.arange(len(numbers))  # New names all land in the spare last place.
         roster = numbers.tobytes()
-        matches = self._indexes[description.kind].nearest(roster, ids, count)
+        matches = self._indexes[description.kind].nearest(roster, count)
         if len(self.archive) and (len(matches) < count or (matches and matches[-1][0] < 1)):
             matches += self._archived(description, roster, places, matches)
             matches = sorted(matches, reverse=True)[:count]
