@@ -58,7 +58,7 @@ class Starts:
             for i in range(self.size):
                 self.loop[i], node = node, self.after[node]
             self.search.route.load(self.loop)
-            self.search.work += self.size // 4 + 4 * missing
+            self.search.work += 2 * (self.size + missing)
 
     def _nearest_unvisited(self, node: int) -> int:
         """The first candidate that is left, or else the best of a window on either side."""
