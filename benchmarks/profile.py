@@ -23,7 +23,6 @@ PHASES = {
         "tours.engine.survey:Survey.hasty",
         "tours.engine.prospects:Prospects.__init__",
         "tours.engine.prospects:Prospects.narrow",
-        "tours.engine.prospects:Prospects.wide",
     ],
     "starts and local search": [
         "tours.engine.evolution:Evolution.prepare",

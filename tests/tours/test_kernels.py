@@ -167,7 +167,7 @@ def test_no_step_cuts_a_settled_leg(seed, directed):
 @pytest.mark.parametrize(("nodes", "threads"), [(1, 3), (17, 1), (17, 5), (17, 20), (4500, 2)])
 def test_shared_work_covers_each_node_once(nodes, threads):
     team, done = Team(Circuit(ww.Tour(np.ones((4, 4)))), Budget(), 0, threads), []
-    team.share(nodes, lambda first, stop: done.extend(range(first, stop)))
+    team.share(nodes, lambda first, stop: done.extend(range(first, stop)))()
     team.disband()
     assert sorted(done) == list(range(nodes))
 

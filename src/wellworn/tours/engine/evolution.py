@@ -13,7 +13,7 @@ from wellworn.tours.engine.prospects import LARGE, Prospects
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
 from wellworn.tours.engine.relaxation import relax
-from wellworn.tours.engine.sources import Sources
+from wellworn.tours.engine.sources import Sources, head_starts
 from wellworn.tours.engine.survey import Survey
 from wellworn.tours.engine.team import Team
 from wellworn.tours.engine.worker import Loop, Pace, Worker, shortest
@@ -75,6 +75,9 @@ class Evolution:
         self._keep(patched or self.best)
         survey = Survey(self.circuit, costs, self.team)
         self.recollection = Recollection.of(self.circuit, experience, survey.nearest)
+        if not self.recollection.is_rich:
+            survey.look_round()
+        self._head_starts = head_starts(self.team, survey.nearest)
         self._keep(self._first_loop(survey))
         if self.is_proved:
             return
@@ -89,7 +92,8 @@ class Evolution:
             return
         width += DIRECTED_EXTRA_WIDTH * self.circuit.costs.directed
         candidates = self.prospects.narrow(width)
-        self._sources = Sources(candidates, self.best.nodes, self.recollection.loops)
+        begun = [loop for loops in self._head_starts() for loop in loops]
+        self._sources = Sources(candidates, begun, self.best.nodes, self.recollection.loops)
         patience = min(max(self.circuit.size // 2, LEAST_PATIENCE), MOST_PATIENCE)
         fruitless, last_round = 0, 0.0
         while (spent := self.team.spent) < 1 and fruitless < patience and not self.is_proved:
@@ -122,11 +126,11 @@ class Evolution:
 
     def _bred(self) -> Loop:
         """The winner of a new population, in time for it to be polished."""
-        wide, pace = self.prospects.wide, Pace(self.team.lead)
+        pace = Pace(self.team.lead)
         polishing = POLISHING_PER_NODE * self.circuit.size / len(self.team)
         loops = self._sources.population(self.team, polishing, self._keep)
         self.built += len(loops)
-        return recombine(loops, self.team, wide, until=1 - pace.share(polishing))
+        return recombine(loops, self.team, self.prospects.wide, until=1 - pace.share(polishing))
 
     def _polished(self, loop: Loop) -> Loop:
         """Each worker searches one stretch more widely, and crossover merges the gains."""

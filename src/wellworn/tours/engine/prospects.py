@@ -1,7 +1,5 @@
 """Where to search: the legs that 1-trees recommend and that the memory favours."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,7 +33,7 @@ class Prospects:
     def __init__(self, survey: Survey, loop: Ints, recollection: Recollection) -> None:
         tally = recollection.tally
         remembered = [Legs.listed(tally.table)] if tally else []
-        legs = survey.graph(loop, remembered, thorough=not recollection.is_rich)
+        legs = survey.graph(loop, remembered)
         tree = OneTree(survey.costs, *legs)
         survey.budget.check()
 
@@ -49,15 +47,12 @@ class Prospects:
         self.ranking = Candidates.empty(penalised).offer(legs, nearness)
         lengths = np.abs(survey.circuit.costs.of_legs(*Legs.along(loop)))
         self._mean_leg = int(lengths[lengths < survey.circuit.forbidden].sum()) // len(loop)
+        self.wide = self._drawn(WIDE, 0)
+        """For joining rings and for polishing. Only the legs of the 1-tree are trusted."""
 
     def narrow(self, width: int) -> Candidates:
         """For building loops. Crossover finds which of several plausible legs is right."""
         return self._drawn(width, PLAUSIBLE)._replace(settled=self._settled)
-
-    @cached_property
-    def wide(self) -> Candidates:
-        """For joining rings and for polishing. Only the legs of the 1-tree are trusted."""
-        return self._drawn(WIDE, 0)
 
     def _drawn(self, width: int, tolerance: float) -> Candidates:
         trusted = self.ranking.outgoing.within(int(tolerance * self._mean_leg), MOST_TRUSTED)

@@ -19,7 +19,7 @@ from wellworn.tours.kernels.population import Population
 
 CROSSING_PER_WORK = 2
 """So many steps of crossover count as one of the local search."""
-GENERATIONS = 3
+GENERATIONS = 2
 """Between looks at the clock. Each thread breeds its own members, which are then dealt anew."""
 SMALLEST_HAND = 3
 """The fewest members that a thread is dealt. Fewer in all are only gathered into the best."""

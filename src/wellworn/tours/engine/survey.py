@@ -1,6 +1,6 @@
 """A sparse graph that holds nearly every leg worth taking, found without weighing all pairs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ class Survey:
     def __init__(self, circuit: Circuit, costs: Costs, team: Team) -> None:
         self.circuit, self.costs, self.team, self.budget = circuit, costs, team, team.budget
         self.stops = circuit.size - circuit.is_path
+        self._every_direction: Callable[[], Iterable[Legs]] = list
 
     @cached_property
     def nearest(self) -> Candidates:
@@ -46,32 +47,37 @@ class Survey:
         legs = Legs.union(parts, self.costs.directed)
         return Candidates.empty(self.costs, NEAREST + EXTRA).offer(legs)
 
-    def graph(self, loop: Ints, remembered: list[Legs], thorough: bool) -> Legs:
+    def look_round(self) -> None:
+        """Add to the graph each node's nearest leg in every direction. Idle workers begin now."""
+        if (tree := self.circuit.tree) is None:
+            self._every_direction = self._all_spokes
+            return
+        found, closest = Shortlist(4 * self.stops, 1), self._closest
+        finish = self.team.share(
+            self.stops, lambda *rows: Lookout(tree, found).fill_quadrants(closest, *rows)
+        )
+
+        def quadrants() -> list[Legs]:
+            finish()
+            return [Legs.listed(found.table.reshape(-1, 4))]
+
+        self._every_direction = quadrants
+
+    def graph(self, loop: Ints, remembered: list[Legs]) -> Legs:
         """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
 
-        Near legs seldom leave a cluster, so two more kinds are sought that do.
+        Near legs seldom leave a cluster, so those between gateways are added, which do.
         """
         parts = [Legs.along(loop), Legs.listed(self.nearest.outgoing.table), *remembered]
         if self.costs.directed:
             parts.append(Legs.listed(self.nearest.incoming.table).reversed())
         if self.circuit.is_path:
             parts.append(self._joint_legs())
-        parts.append(self._between_gateways(loop))
-        if thorough:
-            parts += self._every_direction()
+        parts += [self._between_gateways(loop), *self._every_direction()]
         self.budget.check()
         return Legs.union(parts, self.costs.directed)
 
-    def _every_direction(self) -> Iterator[Legs]:
-        if (tree := self.circuit.tree) is not None:
-            found, closest = Shortlist(4 * self.stops, 1), self._closest
-
-            def look_round(first: int, stop: int) -> None:
-                Lookout(tree, found).fill_quadrants(closest, first, stop)
-
-            self.team.share(self.stops, look_round)
-            yield Legs.listed(found.table.reshape(-1, 4))
-            return
+    def _all_spokes(self) -> Iterator[Legs]:
         yield self._spokes(self.circuit.matrix)
         if self.costs.directed:
             yield self._spokes(np.ascontiguousarray(self.circuit.matrix.T)).reversed()
@@ -100,11 +106,8 @@ class Survey:
     def _closest(self) -> Shortlist:
         tree, found = self.circuit.tree, Shortlist(self.stops, NEAREST)
         assert tree is not None
-
-        def look_nearby(first: int, stop: int) -> None:
-            Lookout(tree, found).nearest(first, stop)
-
-        self.team.share(self.stops, look_nearby)
+        finish = self.team.share(self.stops, lambda *rows: Lookout(tree, found).nearest(*rows))
+        finish()
         return found
 
     def _spokes(self, matrix: NDArray[np.int64]) -> Legs:

@@ -1,5 +1,6 @@
 """Workers on threads. The kernels release the GIL, so each worker keeps a core busy."""
 
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -32,20 +33,34 @@ class Team:
 
     def each(self, job: Callable[[int, Worker], T]) -> list[T]:
         """Run a job on every worker at once, given its number. The lead's runs in this thread."""
+        wait = self.meanwhile(job)
+        return [job(0, self.lead), *wait()]
+
+    def meanwhile(self, job: Callable[[int, Worker], T]) -> Callable[[], list[T]]:
+        """Start a job on all workers but the lead. Call what this returns for their results."""
         if self._pool is None:
-            return [job(0, self.lead)]
-        others = [self._pool.submit(job, i, self.workers[i]) for i in range(1, len(self))]
-        return [job(0, self.lead), *(other.result() for other in others)]
+            return list
+        futures = [self._pool.submit(job, i, self.workers[i]) for i in range(1, len(self))]
+        return lambda: [future.result() for future in futures]
 
-    def share(self, nodes: int, job: Callable[[int, int], None]) -> None:
-        """Do a job for all nodes, in slices of each worker's own range of them."""
+    def share(self, nodes: int, job: Callable[[int, int], None]) -> Callable[[], None]:
+        """Start a job for all nodes, in slices. Call what this returns to help it to its end."""
+        each = min(math.ceil(nodes / len(self)), NODES_PER_SLICE)
+        firsts = iter(range(0, nodes, each))  # Whoever is free takes the next.
 
-        def work(number: int, _: Worker) -> None:
-            start, end = nodes * number // len(self), nodes * (number + 1) // len(self)
-            for first, stop in self.budget.slices(end - start, NODES_PER_SLICE):
-                job(start + first, start + stop)
+        def work(*_: object) -> None:
+            for first in firsts:
+                if first >= NODES_PER_SLICE:
+                    self.budget.check()
+                job(first, min(first + each, nodes))
 
-        self.each(work)
+        wait = self.meanwhile(work)
+
+        def finish() -> None:
+            work()
+            wait()
+
+        return finish
 
     def disband(self) -> None:
         """End whatever is still running, and wait for it."""

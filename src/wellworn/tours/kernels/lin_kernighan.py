@@ -31,6 +31,7 @@ class Draft:
         self.starts, self.mirrors = np.empty((2, 3 * MAX_DEPTH), np.int32)
         self.lengths = np.empty(3 * MAX_DEPTH, np.uint32)
         self.cut_at = np.zeros(self.route.size, np.int64)
+        self.settled = np.empty((0, 0), np.int32)
 
     def begin(self, head: int, direction: int) -> None:
         self.route.view(head, direction)

@@ -16,9 +16,9 @@ cdef class Shortlist:
     cdef void offer(self, int a, int b, int64_t score) noexcept nogil
     cpdef void offer_legs(
         self, const int[::1] origins, const int[::1] targets, const int64_t[::1] scores
-    ) noexcept nogil
+    )
     @cython.locals(origin=int, target=int)
     cpdef void price(
         self, Shortlist ranked, Costs costs, bint incoming, int count, int64_t long_leg
-    ) noexcept nogil
+    )
     cpdef void scan(self, Costs costs, bint incoming, int first, int stop) noexcept nogil

@@ -1,5 +1,6 @@
 """For each node, the few others with the lowest score."""
 
+import cython
 import numpy as np
 from cython.cimports.libc.stdint import INT64_MAX
 from numpy.typing import NDArray
@@ -49,8 +50,9 @@ class Shortlist:
     def offer_legs(
         self, origins: NDArray[np.int32], targets: NDArray[np.int32], scores: NDArray[np.int64]
     ) -> None:
-        for leg in range(len(scores)):
-            self.offer(origins[leg], targets[leg], scores[leg])
+        with cython.nogil:
+            for leg in range(len(scores)):
+                self.offer(origins[leg], targets[leg], scores[leg])
 
     def price(
         self, ranked: "Shortlist", costs: Costs, incoming: bool, count: int, long_leg: int
@@ -60,15 +62,16 @@ class Shortlist:
         The first `count` are taken, and any long leg whose nearness is small for its length:
         there are few such legs, they decide the shape of the loop, and short ones outrank them.
         """
-        for a in range(ranked.size):
-            for i in range(ranked.width):
-                b = ranked.nodes[a, i]
-                if b < 0:
-                    break
-                origin, target = (b, a) if incoming else (a, b)
-                length = costs.plain(origin, target)
-                if i < count or (length > long_leg and ranked.scores[a, i] < SLACK * length):
-                    self.offer(a, b, costs.between(origin, target))
+        with cython.nogil:
+            for a in range(ranked.size):
+                for i in range(ranked.width):
+                    b = ranked.nodes[a, i]
+                    if b < 0:
+                        break
+                    origin, target = (b, a) if incoming else (a, b)
+                    length = costs.plain(origin, target)
+                    if i < count or (length > long_leg and ranked.scores[a, i] < SLACK * length):
+                        self.offer(a, b, costs.between(origin, target))
 
     def scan(self, costs: Costs, incoming: bool, first: int, stop: int) -> None:
         """Offer every leg of the matrix that leaves one of the nodes first to stop - 1."""
