@@ -13,7 +13,6 @@ from wellworn.memory.store import Store
 from wellworn.problem import Array, Arrays
 
 FEWEST_KEYS, MOST_KEYS = 32, 3072
-GROWTH = 256
 MOST_PATCHES = 2048
 NARROW_FORMS = (("<u2", 1), ("<f4", 1), ("<i4", 1000), ("<i4", 1_000_000))
 """Types and scales that often hold people's costs exactly."""
@@ -51,8 +50,7 @@ class Atlases:
         if known > MOST_KEYS or self._logged > known**2 or self._patches >= MOST_PATCHES:
             self._begin(0)
         bits = matrix.view(np.int64)
-        places = self._placed(key_ids)
-        changed = self._cells.take(places, axis=0).take(places, axis=1) != bits
+        changed = self._held(key_ids) != bits
         if self._atlas and not changed.any():
             return self._last
         if mirrored := np.array_equal(bits, bits.T):
@@ -73,14 +71,18 @@ class Atlases:
     def read(self, patch: int, key_ids: list[int]) -> Array:
         query = "SELECT atlas FROM patches WHERE id = ? AND topic = ?"
         self._replay(self._store.rows(query, patch, self._topic)[0][0], patch)
+        return self._held(key_ids).view(np.float64)
+
+    def _held(self, key_ids: list[int]) -> Array:
         places = self._placed(key_ids)
-        return self._cells.take(places, axis=0).take(places, axis=1).view(np.float64)
+        return self._cells[places[:, None], places]
 
     def _begin(self, atlas: int) -> None:
         self._atlas, self._last = atlas, 0
         self._logged = self._patches = 0
         self._places: dict[int, int] = {}
-        self._cells = np.zeros((0, 0), np.int64)
+        # Rows take up memory only once they are used, and growing would copy them all.
+        self._cells = np.zeros((MOST_KEYS, MOST_KEYS), np.int64)
 
     def _replay(self, atlas: int, last: int) -> None:
         if atlas != self._atlas or last < self._last:
@@ -104,10 +106,10 @@ class Atlases:
         rows, columns = np.divmod(np.flatnonzero(changed), len(places))
         rows, columns = places[rows], places[columns]
         bits = _widened(patch, len(rows)).view(np.int64)
-        flat, width = self._cells.reshape(-1), len(self._cells)
-        flat[rows * width + columns] = bits
+        flat = self._cells.reshape(-1)
+        flat[rows * MOST_KEYS + columns] = bits
         if patch["mirrored"]:
-            flat[columns * width + rows] = bits
+            flat[columns * MOST_KEYS + rows] = bits
         self._logged += len(bits) * (2 if patch["mirrored"] else 1)
         self._patches += 1
 
@@ -117,10 +119,6 @@ class Atlases:
         if len(places) > MOST_KEYS:
             self._begin(0)
             raise ValueError("an atlas has too many keys")
-        if len(places) > len(self._cells):
-            self._cells = np.pad(
-                self._cells, (0, min(len(places) + GROWTH, MOST_KEYS) - len(self._cells))
-            )
         return np.array(found)
 
 
