@@ -75,8 +75,7 @@ class Evolution:
         self._keep(patched or self.best)
         survey = Survey(self.circuit, costs, self.team)
         self.recollection = Recollection.of(self.circuit, experience, survey.nearest)
-        if not self.recollection.is_rich:
-            survey.look_round()
+        far_legs = () if self.recollection.is_rich else survey.look_round()
         self._head_starts = head_starts(self.team, survey.nearest)
         self._keep(self._first_loop(survey))
         if self.is_proved:
@@ -84,7 +83,7 @@ class Evolution:
         if self.budget.time_pressure > (HASTE_IF_KNOWN if self.recollection.is_rich else HASTE):
             self._hurry(survey)
             raise OutOfTime
-        self.prospects = Prospects(survey, self.best.nodes, self.recollection)
+        self.prospects = Prospects(survey, self.best.nodes, far_legs, self.recollection.tally)
 
     def run(self, width: int = WIDTH) -> None:
         """Search until the budget is spent, or more of it is unlikely to help."""

@@ -1,14 +1,16 @@
 """Where to search: the legs that 1-trees recommend and that the memory favours."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.tours.circuit import Ints
 from wellworn.tours.engine.candidates import NO_LEGS, Candidates, Legs
-from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.survey import Survey
 from wellworn.tours.kernels.ascent import Ascent
 from wellworn.tours.kernels.one_tree import OneTree
+from wellworn.tours.kernels.tally import Tally
 
 ASCENT_STEPS, STEPS_IF_LARGE, LARGE = 30, 15, 2_000
 ASCENT_SHARE = 0.3
@@ -30,10 +32,11 @@ SAMPLED_NODES = 64
 class Prospects:
     """Each node's legs by nearness, and the candidates that are drawn from them."""
 
-    def __init__(self, survey: Survey, loop: Ints, recollection: Recollection) -> None:
-        tally = recollection.tally
+    def __init__(
+        self, survey: Survey, loop: Ints, far: Iterable[Legs], tally: Tally | None
+    ) -> None:
         remembered = [Legs.listed(tally.table)] if tally else []
-        legs = survey.graph(loop, remembered)
+        legs = survey.graph(loop, [*remembered, *far])
         tree = OneTree(survey.costs, *legs)
         survey.budget.check()
 

@@ -1,6 +1,6 @@
 """A sparse graph that holds nearly every leg worth taking, found without weighing all pairs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +27,6 @@ class Survey:
     def __init__(self, circuit: Circuit, costs: Costs, team: Team) -> None:
         self.circuit, self.costs, self.team, self.budget = circuit, costs, team, team.budget
         self.stops = circuit.size - circuit.is_path
-        self._every_direction: Callable[[], Iterable[Legs]] = list
 
     @cached_property
     def nearest(self) -> Candidates:
@@ -47,33 +46,32 @@ class Survey:
         legs = Legs.union(parts, self.costs.directed)
         return Candidates.empty(self.costs, NEAREST + EXTRA).offer(legs)
 
-    def look_round(self) -> None:
-        """Add to the graph each node's nearest leg in every direction. Idle workers begin now."""
+    def look_round(self) -> Iterator[Legs]:
+        """Each node's nearest leg in every direction, lazily. Idle workers begin on them now."""
         if (tree := self.circuit.tree) is None:
-            self._every_direction = self._all_spokes
-            return
+            return self._all_spokes()
         found, closest = Shortlist(4 * self.stops, 1), self._closest
         finish = self.team.share(
             self.stops, lambda *rows: Lookout(tree, found).fill_quadrants(closest, *rows)
         )
 
-        def quadrants() -> list[Legs]:
+        def quadrants() -> Iterator[Legs]:
             finish()
-            return [Legs.listed(found.table.reshape(-1, 4))]
+            yield Legs.listed(found.table.reshape(-1, 4))
 
-        self._every_direction = quadrants
+        return quadrants()
 
-    def graph(self, loop: Ints, remembered: list[Legs]) -> Legs:
-        """The near legs, the remembered ones, and a loop's, which keep the graph in one piece.
+    def graph(self, loop: Ints, far: list[Legs]) -> Legs:
+        """The near legs, the given far ones, and a loop's, which keep the graph in one piece.
 
         Near legs seldom leave a cluster, so those between gateways are added, which do.
         """
-        parts = [Legs.along(loop), Legs.listed(self.nearest.outgoing.table), *remembered]
+        parts = [Legs.along(loop), Legs.listed(self.nearest.outgoing.table), *far]
         if self.costs.directed:
             parts.append(Legs.listed(self.nearest.incoming.table).reversed())
         if self.circuit.is_path:
             parts.append(self._joint_legs())
-        parts += [self._between_gateways(loop), *self._every_direction()]
+        parts.append(self._between_gateways(loop))
         self.budget.check()
         return Legs.union(parts, self.costs.directed)
 

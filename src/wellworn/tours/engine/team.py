@@ -50,7 +50,7 @@ class Team:
 
         def work(*_: object) -> None:
             for first in firsts:
-                if first >= NODES_PER_SLICE:
+                if first >= NODES_PER_SLICE:  # A small job is done however late it is.
                     self.budget.check()
                 job(first, min(first + each, nodes))
 
