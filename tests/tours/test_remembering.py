@@ -54,6 +54,17 @@ def test_no_time_still_gives_a_searched_loop():
         )
 
 
+def test_no_time_still_mends_a_recalled_loop():
+    angles = 2 * np.pi * np.arange(200) / 200
+    circle = ww.Tour(xy=np.column_stack((np.cos(angles), np.sin(angles))))
+    memory = ww.Memory()
+    memory.remember(circle, [*range(60), *range(139, 59, -1), *range(140, 200)])
+    ring = ww.Tour(circle.sites.subset(np.arange(199)))
+    result = memory.solve(ring, seconds=0)
+    assert result.helped
+    assert result.cost < ring.evaluate([*range(60), *range(139, 59, -1), *range(140, 199)]) - 1
+
+
 def test_unrelated_problems_with_the_same_names_are_not_used():
     memory = ww.Memory()
     memory.solve(ww.Tour(xy=WORLD[:200]))

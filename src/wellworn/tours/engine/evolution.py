@@ -117,8 +117,11 @@ class Evolution:
 
     def _hurry(self, survey: Survey) -> None:
         """Spend the rest of the time on the first loop, with unranked candidates."""
-        self.budget.check()
         lead = self.team.lead
+        if self.budget.expired and self.recollection.loops:  # It has had no search at all.
+            lead.use(survey.nearest, depth=1)
+            self._keep(lead.polished(self.best.nodes))
+        self.budget.check()
         lead.use(survey.hasty(self.best.nodes))
         self._keep(lead.polished(self.best.nodes))
         self._keep(lead.kicked(self.best.nodes, math.inf))
