@@ -59,6 +59,8 @@ class Grid:
     decimal: str | None = None
     unit: str = "row"
     """What the numbers in messages count."""
+    encoding: str | None = None
+    """What a text file was decoded as. Workbooks and data frames have none."""
 
     @property
     def delimiter(self) -> str | None:
