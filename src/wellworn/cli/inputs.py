@@ -63,9 +63,10 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the sheet, in a workbook with several")
     add("--sites-sheet", metavar="NAME", help="the same for --sites")
     add("--matrix-sheet", metavar="NAME", help="the same for --matrix")
-    add("--encoding", help="a code page other than Western European, such as cp1250")
+    add("--encoding", help="that of the text files, such as cp1250; default: detected")
     add("--delimiter", metavar="CHARACTER", help="what stands between cells")
     add("--decimal", metavar="MARK", help="a point or a comma, where 1,234 could be either")
+    add("--hidden-rows", choices=("skip", "keep"), help="what to do with a sheet's hidden rows")
 
 
 def add_family_arguments(parser: ArgumentParser) -> None:

@@ -99,12 +99,18 @@ class Configuration:
         encoding: str | None = None,
         delimiter: str | None = None,
         decimal: str | None = None,
+        hidden_rows: str | None = None,
         **options: Any,
     ) -> list[Self]:
         """Read a catalogue and a table of orders. Each problem's `label` names its order."""
         from wellworn.configuration.reading import read_demands
 
-        saved = {"encoding": encoding, "delimiter": delimiter, "decimal": decimal}
+        saved = {
+            "encoding": encoding,
+            "delimiter": delimiter,
+            "decimal": decimal,
+            "hidden_rows": hidden_rows,
+        }
         if not isinstance(catalogue, Catalogue):
             catalogue = Catalogue.read(catalogue, sheet=catalogue_sheet, **saved)
         return [

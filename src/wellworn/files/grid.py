@@ -38,6 +38,7 @@ class Dialect:
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    hidden_rows: str | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -46,6 +47,8 @@ class Dialect:
             raise InputError(f"there is no encoding named {self.encoding!r}") from None
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}")
+        if self.hidden_rows not in (None, "skip", "keep"):
+            raise InputError(f"hidden_rows must be 'skip' or 'keep', not {self.hidden_rows!r}")
         if self.delimiter in ("\\t", "tab"):  # A shell makes the character itself hard to type.
             object.__setattr__(self, "delimiter", "\t")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):

@@ -51,6 +51,7 @@ class Layout:
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    hidden_rows: str | None = None
 
     @property
     def titles(self) -> list[str]:
@@ -59,7 +60,7 @@ class Layout:
         return [*filter(None, chosen), *(word for words in SPELLINGS.values() for word in words)]
 
     def dialect(self, sheet: str | None) -> Dialect:
-        return Dialect(sheet, self.encoding, self.delimiter, self.decimal)
+        return Dialect(sheet, self.encoding, self.delimiter, self.decimal, self.hidden_rows)
 
     def column(self, table: Table, role: str) -> str | None:
         return table.find(role, SPELLINGS.get(role, ()), getattr(self, role, None))

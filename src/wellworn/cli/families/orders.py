@@ -14,7 +14,15 @@ TITLES = ("order", "component", "count", "price", "total", "status")
 
 class Orders(Family):
     noun = "a configuration"
-    options = ("catalogue", "catalogue_sheet", "sheet", "encoding", "delimiter", "decimal")
+    options = (
+        "catalogue",
+        "catalogue_sheet",
+        "sheet",
+        "encoding",
+        "delimiter",
+        "decimal",
+        "hidden_rows",
+    )
 
     def __init__(
         self,
