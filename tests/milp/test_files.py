@@ -21,6 +21,10 @@ BOUNDS
 ENDATA
 """
 LP = "Maximize\n profit: 3 x\nSubject To\n hours: 2 x <= 9\nGeneral\n x\nEnd\n"
+PLAIN = MPS.format(sense="")
+BOUNDED = LP.replace("3 x", "3 x + pick").replace(
+    "General\n x", "Bounds\n 0 <= x <= 9\n 0 <= pick <= 1\nBinary\n pick"
+)
 FIXED = """NAME          small
 ROWS
  N  the loss
@@ -75,6 +79,9 @@ def test_the_sense_is_honoured_and_shown(tmp_path, text, cost):
         ("model.lp", LP.replace("\n", "\r")),
         ("modèle.lp.gz", gzip.compress(LP.encode())),
         ("model.lp", LP.replace("2 x", "x + x")),
+        ("model.lp", LP.replace("2 x <= 9", "3x-x<=9")),
+        ("model.lp", LP.replace("2 x", "2 * x").replace("3 x", "3*x")),
+        ("model.lp", LP.replace("2 x", "2\n x")),
     ],
 )
 def test_ways_of_saving_one_model(tmp_path, name, data):
@@ -113,6 +120,28 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
         ("a.lp", LP.replace("2 x", "2 (x + y)"), "'.x' is no name"),
         ("a.lp", LP.replace("2 x", "2,5x"), "',5x' is no name"),
         ("a.lp", LP.replace("3 x", "\N{MINUS SIGN}x"), "is no name"),
+        ("a.lp", LP.replace("2 x", "x/2"), "'x/2' is no name"),
+        ("a.lp", LP.replace("2 x", "2 x + y + x*y"), "'x.y' is no name"),
+        ("a.lp", LP.replace("9", "9 y"), "more than a number on the right"),
+        ("a.lp", LP + "x <= 2\n", "line 8 comes after End"),
+        ("a.lp", BOUNDED.replace("Binary\n pick", "Binary\n pik"), "'pik' has .* it 'pick'"),
+        ("a.lp", BOUNDED.replace("Binary\n pick", "General\n z"), "'z' has a bound"),
+        ("a.lp", BOUNDED.replace("Binary", " 0 <= pik <= 0\nBinary"), "'pik' has a bound"),
+        ("a.lp", BOUNDED.replace("0 <= pick <= 1", "z = 0"), "'z' has a bound"),
+        (
+            "a.lp",
+            BOUNDED.replace("Binary\n pick", "General\nx\nbin\npick").replace("9", "9\n bin >= 0"),
+            "title or a variable",
+        ),
+        ("a.mps", PLAIN.replace("hours 9", "hours 9\n other profit 1"), "second RHS set"),
+        ("a.mps", PLAIN.replace("x 10", "x 10\n LO other x 1"), "second BOUNDS set"),
+        (
+            "a.mps",
+            PLAIN.replace("BOUNDS", "RANGES\n a hours 1\n b hours 2\nBOUNDS"),
+            "second RANGES",
+        ),
+        ("a.mps", PLAIN.replace("x 10", "x 10\n BV bound y"), "'y' that COLUMNS lacks"),
+        ("a.mps", PLAIN.replace("hours 2", "hours 2\n x hours 1"), "duplicate entry"),
         ("a.txt", LP, "must end in"),
     ],
 )
@@ -150,6 +179,22 @@ def test_odd_but_clear_bounds_are_kept(tmp_path, bounds, value):
     assert ww.solve(read(tmp_path, "model.mps", text)).solution == {"x": value}
 
 
+@pytest.mark.parametrize(
+    ("sense", "width", "least", "most"),
+    [("L", 4, 3, 4), ("G", -4, 5, 6), ("E", 4, 5, 6), ("E", -4, 3, 4)],
+)
+@pytest.mark.parametrize("before", ["RHS", "BOUNDS", "ENDATA"])
+def test_ranges_may_stand_anywhere(tmp_path, before, sense, width, least, most):
+    text = PLAIN.replace(before, f"RANGES\n r hours {width}\n{before}").replace(" L ", f" {sense} ")
+    assert ww.solve(read(tmp_path, "model.mps", text)).solution == {"x": least}
+    assert ww.solve(read(tmp_path, "model.mps", f"OBJSENSE MAX\n{text}")).solution == {"x": most}
+
+
+def test_objname_picks_the_objective(tmp_path):
+    text = MPS.format(sense="OBJSENSE MAX\nOBJNAME profit\n").replace("ROWS", "ROWS\n N other")
+    assert ww.solve(read(tmp_path, "model.mps", text)).cost == 12
+
+
 def test_names_with_spaces_keep_their_types(tmp_path):
     assert ww.solve(read(tmp_path, "model.mps", FIXED)).solution == {"big x": 4, "y": 1}
 
@@ -172,6 +217,14 @@ def test_an_unused_variable_in_a_file_by_highs(tmp_path, name):
     highs.addVariable(lb=2, ub=2, name="spare")
     highs.writeModel(str(tmp_path / name))
     assert ww.solve(ww.Milp.read(tmp_path / name)).solution == {"x": 0, "spare": 2}
+
+
+def test_scips_count_tells_an_unused_variable_from_a_slip(tmp_path):
+    header = "\\ SCIP STATISTICS\n\\   Variables        : 2 (1 binary, 1 integer)\n"
+    text = header + LP.replace("General", "Binaries\n x2\nGeneral")
+    assert len(read(tmp_path, "model.lp", text)) == 2
+    with pytest.raises(ww.InputError, match="has a bound or a type"):
+        read(tmp_path, "model.lp", text.replace("General\n x", "General\n xx"))
 
 
 def test_from_highspy():

@@ -1,6 +1,7 @@
 """Models from MPS and LP files and from highspy, as the keywords of `Milp`.
 
-HiGHS does the parsing. The modules here mend or refuse what it would misread without a word.
+The files are parsed here because HiGHS's readers take any name that is spelt like a keyword for
+that keyword, and then return another model without a word.
 """
 
 import re
@@ -8,20 +9,22 @@ from pathlib import Path
 
 from wellworn.errors import InputError
 from wellworn.files import read_text, suffix_of
-from wellworn.files.text import PathLike
-from wellworn.milp.formats.highs import Model, highs_model
+from wellworn.files.text import PathLike, with_unix_newlines
+from wellworn.milp.formats.draft import Model
+from wellworn.milp.formats.highs import highs_model
 from wellworn.milp.formats.lp import lp_model
 from wellworn.milp.formats.mps import mps_model
 
 __all__ = ["highs_model", "read_model"]
 
 _READERS = {".mps": mps_model, ".lp": lp_model}
-# HiGHS takes a no-break space for a letter, so that "2 x" would bring in a new variable.
 _PASTED_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 
 
 def read_model(path: PathLike, encoding: str | None) -> Model:
     if not (reader := _READERS.get(suffix_of(path))):
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
-    lines = _PASTED_SPACE.sub(" ", read_text(path, encoding)).encode().splitlines()
-    return {**reader(b"\n".join([*lines, b""])), "label": Path(path).name}
+    text = with_unix_newlines(read_text(path, encoding))
+    if not text.isascii():
+        text = _PASTED_SPACE.sub(" ", text)
+    return {**reader(text), "label": Path(path).name}

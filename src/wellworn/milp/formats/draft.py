@@ -1,0 +1,81 @@
+"""A model as a reader collects it, and the errors that the readers share."""
+
+import math
+from array import array
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from wellworn.errors import InputError
+from wellworn.milp.program import Floats, Mask
+from wellworn.problem import Array
+
+Model: TypeAlias = dict[str, Any]
+
+
+class LineError(InputError):
+    """A fault on one line. Of two readings of a file, the one that got further is reported."""
+
+    def __init__(self, line: int, fault: str) -> None:
+        super().__init__(f"line {line} {fault}")
+        self.line = line
+
+
+def unsupported(feature: str) -> str:
+    return f"has {feature}, but only linear rows and one linear objective can be solved"
+
+
+@dataclass(eq=False)
+class Draft:
+    """Bounds and types are held by column number, and only where the file states them."""
+
+    columns: dict[str, int] = field(default_factory=dict)
+    lower: dict[int, float] = field(default_factory=dict)
+    upper: dict[int, float] = field(default_factory=dict)
+    integer: set[int] = field(default_factory=set)
+    binary: set[int] = field(default_factory=set)
+    semi: set[int] = field(default_factory=set)
+    entry_rows: "array[int]" = field(default_factory=lambda: array("i"))
+    entry_columns: "array[int]" = field(default_factory=lambda: array("i"))
+    entry_values: "array[float]" = field(default_factory=lambda: array("d"))
+    maximize: bool = False
+    offset: float = 0.0
+
+    def column(self, name: str) -> int:
+        return self.columns.setdefault(name, len(self.columns))
+
+    def uses(self) -> Array:
+        """How many entries each column has."""
+        return np.bincount(self.entry_columns, minlength=len(self.columns))
+
+    def matrix(self, rows: int) -> sparse.csr_array:
+        """The objective is one of its rows. Entries in the same place are summed."""
+        entries = self.entry_values, (self.entry_rows, self.entry_columns)
+        return sparse.csr_array(entries, shape=(rows, len(self.columns)))
+
+    def variables(self) -> Model:
+        """The keywords of `Milp` but for the costs and the rows."""
+        binary = self._mask(self.binary)
+        lower, upper = self._values(self.lower, 0.0), self._values(self.upper, math.inf)
+        return {
+            "names": list(self.columns),
+            "lower": np.where(binary, np.maximum(lower, 0), lower),
+            "upper": np.where(binary, np.minimum(upper, 1), upper),
+            "integer": binary | self._mask(self.integer),
+            "semi": self._mask(self.semi),
+            "maximize": self.maximize,
+            "offset": self.offset,
+        }
+
+    def _mask(self, columns: Collection[int]) -> Mask:
+        mask = np.zeros(len(self.columns), bool)
+        mask[list(columns)] = True
+        return mask
+
+    def _values(self, stated: dict[int, float], default: float) -> Floats:
+        values = np.full(len(self.columns), default)
+        values[list(stated)] = list(stated.values())
+        return values

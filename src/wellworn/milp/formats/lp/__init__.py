@@ -1,0 +1,59 @@
+"""LP files: `syntax` has the words, `parser` the grammar, and `slips` the checks of names."""
+
+import numpy as np
+
+from wellworn.errors import InputError
+from wellworn.milp.formats.draft import Draft, LineError, Model
+from wellworn.milp.formats.lp.parser import Parser
+from wellworn.milp.formats.lp.slips import check_declared, check_terms
+from wellworn.milp.formats.lp.syntax import COMPACT, SPACED, SPACING_WRITERS, writer_of
+
+
+def lp_model(text: str) -> Model:
+    parser = _parsed(text)
+    draft = parser.draft
+    check_terms(draft, spaced=parser.syntax is SPACED)
+    check_declared(draft, text, parser.writer)
+    matrix = draft.matrix(1 + len(parser.row_names))
+    model = {
+        **draft.variables(),
+        "c": matrix[[0]].toarray()[0],
+        "A": matrix[1:],
+        "row_lower": parser.row_lower,
+        "row_upper": parser.row_upper,
+        "row_names": parser.row_names,
+    }
+    return _without_constant(model, draft) if parser.writer == "gurobi" else model
+
+
+def _parsed(text: str) -> Parser:
+    """A file from Gurobi or PuLP may have been edited by hand, in the compact syntax."""
+    writer, errors = writer_of(text), []
+    for syntax in (SPACED, COMPACT) if writer in SPACING_WRITERS else (COMPACT,):
+        try:
+            return Parser(text, syntax, writer).parse()
+        except LineError as error:
+            errors.append(error)
+    raise InputError(str(max(errors, key=lambda error: error.line)))
+
+
+def _without_constant(model: Model, draft: Draft) -> Model:
+    """Gurobi writes the objective's constant as the cost of a variable that is fixed at 1."""
+    names, column = model["names"], draft.columns.get("Constant", -1)
+    if not draft.lower.get(column) == draft.upper.get(column) == 1:
+        return model
+    if draft.uses()[column] > 1:
+        raise InputError(
+            "'Constant' is both a variable and Gurobi's name for the objective's constant: "
+            "rename the variable, or write MPS"
+        )
+    if len(names) == 1 or not model["c"][column]:
+        return model
+    others = np.arange(len(names)) != column
+    return {
+        **model,
+        **{key: model[key][others] for key in ("c", "lower", "upper", "integer", "semi")},
+        "A": model["A"][:, others],
+        "names": names[:column] + names[column + 1 :],
+        "offset": model["offset"] + model["c"][column],
+    }
