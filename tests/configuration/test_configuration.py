@@ -181,3 +181,20 @@ def test_limits_and_names_as_people_pass_them():
     assert repr(result.solution) == "{'a': 2, 'b': 3}"
     with pytest.raises(ww.InputError, match="list of names"):
         ww.Configuration([[1, 1]], [1, 2], 5, components={"a", "b"})
+
+
+def test_explain_claims_no_search_of_a_region_that_there_was_no_time_for():
+    memory = ww.Memory()
+    for light in range(5, 12):
+        memory.solve(lamps({"light": light}))
+    assert "began in a region" in memory.solve(lamps({"light": 13}), method="tabu").explain()
+    assert "region" not in memory.solve(lamps({"light": 12}), method="tabu", seconds=0).explain()
+
+
+@pytest.mark.parametrize("rule", [None, lambda parts: True])
+def test_explain_gives_highs_no_credit_for_a_search_that_it_did_not_make(rule):
+    offers = np.random.default_rng(0).integers(0, 9, (5, 40))
+    result = ww.solve(ww.Configuration(offers, offers.sum(0), [999] * 5, feasible=rule), seconds=0)
+    assert result.status != "optimal"
+    assert "finished the search" not in result.explain()
+    assert "was solved" not in result.explain()

@@ -31,6 +31,26 @@ def test_a_time_out_with_no_solution_gives_none_and_not_zeros():
     assert (result.status, result.solution, result.cost) == ("unknown", None, None)
 
 
+def test_no_time_is_kept_back_until_there_is_a_solution_to_check():
+    options = Options(seconds=3600)
+    solver = Solver(knapsack(0, 0).program, options)
+    assert options.remaining <= solver.remaining + 10
+    solver.report(0.0)
+    assert solver.remaining < options.remaining - 10
+
+
+def test_explain_claims_no_search_that_ctrl_c_prevented():
+    def press(cost):
+        raise KeyboardInterrupt
+
+    memory = ww.Memory()
+    memory.solve(knapsack(0, 0, items=20))
+    result = memory.solve(knapsack(0, 1, items=20), progress=press)
+    assert result.status == "feasible"
+    assert "searched" not in result.explain()
+    assert "before any search" in result.explain()
+
+
 def test_a_bad_option_raises():
     with pytest.raises(ww.InputError, match="no_such_option"):
         Solver(knapsack(0, 0).program, Options()).search({"no_such_option": 1}, None)

@@ -28,7 +28,7 @@ class ExactSearch:
     def __init__(self, counts: Counts) -> None:
         self.counts = counts
         self.kernel = Branching(counts.offers, counts.prices, counts.needed)
-        self.used_highs = False
+        self.finished_by_highs = False
 
     def __call__(self, walk: Walk, area: Area) -> None:
         kernel, problem = self.kernel, self.counts.problem
@@ -44,7 +44,6 @@ class ExactSearch:
             raise OutOfWorkError
 
     def _ask_highs(self, walk: Walk) -> bool:
-        self.used_highs = True
         outcome = prove(self.counts.problem.milp, walk.options)
         if outcome.solution is not None:
             names = self.counts.problem.catalogue.components
@@ -52,7 +51,8 @@ class ExactSearch:
             walk.offer(counts, float(self.counts.prices @ counts))
         if outcome.interrupted:
             raise KeyboardInterrupt
-        return outcome.status in ("optimal", "infeasible")
+        self.finished_by_highs = outcome.status in ("optimal", "infeasible")
+        return self.finished_by_highs
 
 
 def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":

@@ -23,7 +23,7 @@ def plan(problem: "Configuration", experience: Experience, options: Options) -> 
     if problem.is_delegated and options.method == "auto":
         exactly = options if options.confidence else replace(options, tolerance=0)
         outcome = problem.milp.search(experience, exactly)
-        notes = ["The catalogue is large, so it was solved as an integer program.", *outcome.notes]
+        notes = ["The catalogue is large, so it was treated as an integer program.", *outcome.notes]
         if outcome.status == "infeasible":
             notes.append(unmet_demand(problem.counts, options))
         return replace(outcome, notes=notes)
@@ -43,7 +43,7 @@ def _cheapest(counts: Counts, experience: Experience, options: Options) -> Outco
     outcome = FocusedSearch(counts, experience, options, engine).run()
     if outcome.status == "infeasible":
         return replace(outcome, notes=[unmet_demand(counts, options)])
-    if engine.used_highs:
+    if engine.finished_by_highs:
         return replace(outcome, notes=[*outcome.notes, "HiGHS finished the search."])
     return outcome
 

@@ -23,8 +23,6 @@ QUICK: Settings = {**styles.FEW_CUTS.settings, "mip_max_nodes": 500}
 """For a first pass, which only looks for a good start."""
 BOX_SHARE = 0.8
 """Of the time that is left, the most that one box short of the calibrated one may take."""
-# What it takes to notice the clock, and to check the answer.
-CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 2e-3, 2e-6, 0.03
 
 
 def plan(milp: "Milp", experience: Experience, options: Options) -> Outcome:
@@ -32,9 +30,6 @@ def plan(milp: "Milp", experience: Experience, options: Options) -> Outcome:
         raise InputError(f"an integer program has only the method 'auto', not {options.method!r}")
     if options.steady is not None:
         raise InputError("an integer program cannot be solved with steady")
-    if options.seconds is not None:
-        closing = CLOSING_SECONDS + CLOSING_SECONDS_PER_COLUMN * len(milp)
-        options = replace(options, seconds=max(options.seconds * (1 - CLOSING_SHARE) - closing, 0))
     with Solver(milp.program, options, milp.sign) as solver:
         return _Search(milp, experience, solver).outcome()
 
@@ -63,7 +58,7 @@ class _Search:
         if radius is not None and not self.outlook.typical:
             self.notes.append("Too few earlier cases are like this model to stop at a box.")
             radius = None
-        if self.outlook.far_off:
+        if self.outlook.far_off and not self.solver.stopped:
             self.notes.append("The cases fit too badly to guide a short search, so it was cold.")
         if forecast and radius is None:
             self._first_passes(forecast)
@@ -110,6 +105,8 @@ class _Search:
     def _search_box(
         self, forecast: Forecast, radius: float, settings: Settings, share: float
     ) -> Run:
+        if self.solver.stopped:
+            return Run("unknown")
         lower, upper = forecast.box(radius)
         integer = self.program.integer
         if self.outlook.hard and self.outlook.relaxation:
@@ -128,6 +125,9 @@ class _Search:
         return run
 
     def _search_whole(self) -> Status:
+        if self.solver.stopped:
+            self.notes.append("The solve ended before any search of the whole model.")
+            return "unknown" if self.best is None else "feasible"
         start, began = self.best, self.options.elapsed
         style = styles.USUAL if self.outlook.hard or start is None else self.ratings.best
         run = self.solver.search(style.settings, None if self.outlook.far_off else start)

@@ -18,6 +18,8 @@ USUAL_GAP = 1e-4
 ROUNDING_GAP = 1e-8
 """What our rounding of a solution may add to the gap that HiGHS proved."""
 STRICT: Settings = {"mip_feasibility_tolerance": 1e-9, "primal_feasibility_tolerance": 1e-9}
+# What it takes to notice the clock, and to check a solution.
+CLOSING_SECONDS, CLOSING_SECONDS_PER_COLUMN, CLOSING_SHARE = 2e-3, 2e-6, 0.03
 
 _VERDICTS: dict[HighsModelStatus, Status] = {
     HighsModelStatus.kOptimal: "optimal",
@@ -57,7 +59,7 @@ class Solver:
         self.interrupted = False
         self.iterations = self.nodes = 0
         self._sign = sign
-        self._reported = math.inf
+        self._best_cost = math.inf
         self._linear: Instance | None = None
         self._handles_signal = False
 
@@ -73,8 +75,17 @@ class Solver:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
     @property
+    def remaining(self) -> float:
+        """Seconds left to search. Time is kept back only once there is a solution to check."""
+        options = self.options
+        if options.seconds is None or self._best_cost == math.inf:
+            return options.remaining
+        closing = CLOSING_SECONDS + CLOSING_SECONDS_PER_COLUMN * len(self.program.c)
+        return options.remaining - closing - CLOSING_SHARE * options.seconds
+
+    @property
     def stopped(self) -> bool:
-        return self.interrupted or self.options.remaining <= 0
+        return self.interrupted or self.remaining <= 0
 
     def search(
         self, settings: Settings, start: Floats | None, box: Box | None = None, share: float = 1.0
@@ -124,8 +135,10 @@ class Solver:
         return x if self.program.allows(x) else None
 
     def report(self, cost: float) -> None:
-        if self.options.progress and cost < self._reported:
-            self._reported = cost
+        if cost >= self._best_cost:
+            return
+        self._best_cost = cost
+        if self.options.progress:
             try:
                 self.options.progress(self._sign * cost)
             except KeyboardInterrupt:
@@ -167,6 +180,6 @@ class Solver:
         return linear.x if linear.status == HighsModelStatus.kOptimal else None
 
     def _run(self, instance: Instance, share: float) -> None:
-        instance.run(share * max(self.options.remaining, 0), lambda: self.stopped, self.report)
+        instance.run(share * max(self.remaining, 0), lambda: self.stopped, self.report)
         self.iterations += instance.iterations
         self.nodes += instance.nodes

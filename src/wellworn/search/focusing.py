@@ -49,7 +49,7 @@ class FocusedSearch:
             self.radius = None
         region = self.forecast.region if self.radius is None else self.forecast.at(self.radius)
         self.inside = Area.of(region)
-        self.proved = self.focused = self.interrupted = False
+        self.proved = self.focused = self.interrupted = self.entered_region = False
 
     def run(self) -> Outcome:
         evidence = lessons = None
@@ -115,7 +115,10 @@ class FocusedSearch:
             _completes(method, self.walk, self.whole)
 
     def _search_inside(self, method: Method) -> bool:
-        return self._has_focus and _completes(method, self.walk, self.inside)
+        visited = self.walk.visited
+        covered = self._has_focus and _completes(method, self.walk, self.inside)
+        self.entered_region |= covered or self.walk.visited > visited
+        return covered
 
     @property
     def _has_focus(self) -> bool:
@@ -149,7 +152,7 @@ class FocusedSearch:
 
     def _notes(self) -> list[str]:
         notes = [f"Visited {self.walk.visited:,} states."]
-        if self._has_focus:
+        if self.entered_region:
             where = "stopped at" if self.focused else "began in"
             cases = len(self.forecast.predictor)
             notes.append(f"The search {where} a region predicted from {cases} solutions.")

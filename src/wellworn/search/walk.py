@@ -68,9 +68,9 @@ class Walk:
         self.costs: dict[State, float] = {}
 
     def step(self) -> None:
-        self.visited += 1
-        if self.visited > self.limit or self.options.remaining <= 0:
+        if self.visited >= self.limit or self.options.remaining <= 0:
             raise OutOfWorkError
+        self.visited += 1
 
     def cost(self, state: State) -> float:
         if (cost := self.costs.get(state)) is None:
