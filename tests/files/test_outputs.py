@@ -155,3 +155,19 @@ def test_the_page_shows_the_route_and_zooms_with_no_network(result, tmp_path):
     assert (seen["zoom"], seen["marker"]) == pytest.approx((1.25, 1), abs=0.05)
     assert sorted(seen["stops"]) == list("12345")
     assert seen["names"] == [*result.solution, "007"]
+
+
+@pytest.mark.parametrize("suffix", [".svg", ".xlsx", ".gpx", ".html"])
+@pytest.mark.parametrize("mark", ["\x1b", "\uffff", "\ud83d"], ids=ascii)
+def test_a_character_that_xml_forbids_is_replaced(tmp_path, suffix, mark):
+    costs = {"latlon": [[52, 5], [53, 5]]} if suffix == ".gpx" else {"costs": [[0, 1], [1, 0]]}
+    tour = ww.Tour(**costs, names=[f"a{mark}b", "c"], label=mark)
+    path = written(ww.solve(tour), tmp_path, suffix)
+    if suffix == ".xlsx":
+        texts = [str(row) for row in openpyxl.load_workbook(path).active.values]
+    elif suffix == ".html":
+        texts = [path.read_text("utf-8")]
+    else:
+        texts = list(ElementTree.parse(path).getroot().itertext())
+    assert any("a\ufffdb" in text for text in texts)
+    assert not any(mark in text for text in texts)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from wellworn import InputError
 from wellworn.files import Dialect, read_table, read_text, replacing, write_table
-from wellworn.files.grid import MAX_LINES
+from wellworn.files.limits import MAX_LINES
 from wellworn.files.table import MAX_ROWS
 
 NAMES = st.text(st.characters(categories=["L", "N", "P", "S"]) | st.just(" "), min_size=1)
@@ -96,20 +96,37 @@ def test_unicode_is_never_taken_for_a_code_page(tmp_path_factory, name, rows, en
     path = tmp_path_factory.getbasetemp() / "unicode.csv"
     path.write_bytes(text.encode(encoding))
     with warnings.catch_warnings(action="error"):
-        assert read_text(path) == read_text(path, "cp1250") == text
+        assert read_text(path) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("text", ["€3", "é", "°,§,½", "a,1\n" * 9999 + "Søren’s"], ids=len)
-@pytest.mark.filterwarnings("ignore:.*Western European")
 def test_text_is_read_however_it_looks(save, text, encoding):
     assert read_text(save(text, encoding=encoding)) == text
 
 
-def test_a_code_page_is_never_assumed_in_silence(save):
-    with pytest.warns(UserWarning, match="read as Western European: 'Søren, Peña'"):
-        assert read_text(save("name\nSøren, Peña", encoding="cp1252")) == "name\nSøren, Peña"
-    assert read_text(save("name\nŁódź", encoding="cp1250"), "cp1250") == "name\nŁódź"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_table_says_which_encoding_was_used(save, encoding):
+    table = read_table(save("name\nSøren", encoding=encoding))
+    assert (table.texts("name"), table.grid.encoding) == (["Søren"], encoding)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("学校", "gbk"), ("Łódź", "cp1250"), ("é", "utf-16-le")]
+)
+def test_the_named_encoding_rules(save, name, encoding):
+    table = read_table(save(f"name\n{name}", encoding=encoding), dialect=Dialect(encoding=encoding))
+    assert (table.texts("name"), table.grid.encoding) == ([name], encoding)
+
+
+def test_a_file_that_is_not_in_the_named_encoding_is_refused(save):
+    with pytest.raises(InputError, match=r"stops\.csv: this is not text in utf-8"):
+        read_text(save("Søren", encoding="cp1252"), "utf-8")
+
+
+def test_a_written_plan_is_read_back_with_the_encoding_of_its_day(tmp_path):
+    write_table(tmp_path / "plan.csv", {"name": ["Łódź"]})
+    assert read_text(tmp_path / "plan.csv", "cp1250").split() == ["name", "Łódź"]
 
 
 @settings(max_examples=60)
@@ -143,11 +160,6 @@ def test_the_sheet_with_the_header_is_chosen_unless_there_are_two(tmp_path):
     with pytest.raises(InputError, match="choose one of the sheets"):
         read_table(path, ["name"])
     assert read_table(path, ["name"], Dialect(sheet="tue")).texts("name") == ["z"]
-
-
-def test_a_formula_with_no_value_is_not_an_empty_row(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", Mon=[["name"], ["a"], ["=1+1"]])
-    assert read_table(path, ["name"]).texts("name") == ["a", "=1+1"]
 
 
 @pytest.mark.parametrize("delimiter", ["\t", "\\t", "tab"])

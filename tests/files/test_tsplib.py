@@ -1,10 +1,11 @@
 import csv
 import gzip
+from itertools import permutations
 
 import numpy as np
 import pytest
 
-from wellworn import InputError, Tour
+from wellworn import Fleet, InputError, Tour, solve
 from wellworn.tours.history import read_plan
 
 MATRIX = [[0, 1, 2, 3], [1, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]]
@@ -39,6 +40,10 @@ def test_every_format_is_a_stream_of_numbers(save, layout, numbers):
         ("EUC_2D", "0 0", "1.5 2", 3),
         ("EUC_3D", "0 0 0", "2 3 6", 7),
         ("CEIL_2D", "0 0", "1 1", 2),
+        ("FLOOR_2D", "0 0", "2 2", 2),
+        ("EXACT_2D", "0 0", "1.5 2", 2.5),
+        ("EUC_2D", "0 0 Depot", "3 4 7th Street 12", 5),
+        ("EUC_3D", "0 0 0 A", "2 3 6 B", 7),
         ("MAN_2D", "0 0", "1.2 -2", 3),
         ("MAN_3D", "0 0 0", "1 2 3", 6),
         ("MAX_2D", "0 0", "1 -2.6", 3),
@@ -68,7 +73,13 @@ def test_gzip(tmp_path):
         (": 2", ": many", "DIMENSION must be"),
         ("EUC_2D", "SPECIAL", "no published distance"),
         ("DIM", "TYPE: SOP\nDIM", "TYPE is SOP"),
-        ("EOF", "FIXED_EDGES_SECTION\n1 2\n-1", "fixed edges"),
+        ("EOF", "FIXED_EDGES_SECTION\n1 2\n-1", "FIXED_EDGES_SECTION is not supported"),
+        ("NODE_", "FIXED_EDGES :\n1 2\n-1\nNODE_", "FIXED_EDGES_SECTION is not supported"),
+        ("EOF", "EDGE_DATA_SECTION\n1 2\n-1", "EDGE_DATA_SECTION is not supported"),
+        ("NODE_", "edge_data_section\n1 2\n-1\nNODE_", "EDGE_DATA_SECTION is not supported"),
+        ("EOF", "TIME_WINDOW_SECTION\n1 0 9\n2 0 1", "TIME_WINDOW_SECTION is not supported"),
+        ("DIM", "TYPE: CVRP\nEDGE_DATA_SECTION\n1 2\nDIM", "EDGE_DATA_SECTION is not supported"),
+        ("DIM", "SALESMEN: 2\nDIM", "SALESMEN is not supported"),
     ],
 )
 def test_faults_are_named(save, old, new, message):
@@ -102,3 +113,28 @@ def test_a_short_line_and_a_long_one_do_not_cancel_out(save):
     text = "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9\n3 5 7 4\n"
     with pytest.raises(InputError, match="line 5: each line needs"):
         Tour.read(save(text))
+
+
+def test_distances_that_are_rounded_down_are_minimised_as_such(save):
+    points = np.random.default_rng(0).uniform(0, 5, (8, 2))
+    nodes = "".join(f"{node} {x} {y}\n" for node, (x, y) in enumerate(points, 1))
+    tour = Tour.read(save(f"DIMENSION: 8\nEDGE_WEIGHT_TYPE: FLOOR_2D\nNODE_COORD_SECTION\n{nodes}"))
+    assert solve(tour).cost == min(tour.evaluate(["1", *rest]) for rest in permutations("2345678"))
+
+
+def fleet_file(head):
+    nodes = "NODE_COORD_SECTION\n1 0 0\n2 3 0\n3 3 4\nDEMAND_SECTION\n1 0\n2 1\n3 1\n"
+    return f"{head}\nDIMENSION : 3\nEDGE_WEIGHT_TYPE : EUC_2D\nCAPACITY : 10\n{nodes}"
+
+
+@pytest.mark.parametrize(
+    ("head", "cost"), [("TYPE : DCVRP\nDISTANCE : 11", 16), ("TYPE : OVRP", 7)]
+)
+def test_the_type_of_a_fleet_file_is_obeyed(save, head, cost):
+    assert solve(Fleet.read(save(fleet_file(head), "a.vrp"))).cost == cost
+
+
+@pytest.mark.parametrize("field", ["SALESMEN", "SCALE", "MAX_ROUTE_LENGTH"])
+def test_a_rule_that_a_fleet_cannot_keep_is_refused(save, field):
+    with pytest.raises(InputError, match=f"{field} is not supported"):
+        Fleet.read(save(fleet_file(f"{field} : 2"), "a.vrp"))

@@ -2,13 +2,12 @@
 
 import argparse
 import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from wellworn.cli.console import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain
+from wellworn.cli.console import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain, flush_stdout
 from wellworn.errors import InputError, StoreError
 
 COMMANDS = {
@@ -28,21 +27,28 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: complain(message)
-            args = _parser(words[:1]).parse_args(words or ["--help"])
-            code: int = args.run(args)
-            sys.stdout.flush()
-            return code
+        return _run(words)
     except (InputError, StoreError) as error:
         complain(error)
-        return BAD_INPUT
+    except MemoryError:
+        complain("there is not enough memory for this input")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more as it exits, which must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
+    except OSError as error:
+        complain(f"{error.filename or 'the output was not written'}: {error.strerror or error}")
+    return BAD_INPUT
+
+
+def _run(words: list[str]) -> int:
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: complain(message)
+            args = _parser(words[:1]).parse_args(words or ["--help"])
+            return args.run(args)
+    finally:
+        flush_stdout()
 
 
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:

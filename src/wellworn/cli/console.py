@@ -1,8 +1,10 @@
 """Exit codes, and everything that goes to stderr."""
 
+import os
 import sys
 import time
-from typing import Self
+from pathlib import Path
+from typing import Self, TextIO
 
 from wellworn.display import figure, printable
 
@@ -15,11 +17,34 @@ QUIET_SECONDS = 1.0
 
 
 def say(message: object) -> None:
-    print(printable(str(message)), file=sys.stderr)
+    _to_stderr(printable(str(message)))
 
 
 def complain(message: object) -> None:
     say(f"wellworn: {message}")
+
+
+def flush_stdout() -> None:
+    """Raise now if what was printed cannot be written, as on a full disk."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        _discard(sys.stdout)
+        raise
+
+
+def _discard(stream: TextIO) -> None:
+    """Send the rest to nowhere. Python flushes once more as it exits, which must not fail again."""
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _to_stderr(text: str, end: str = "\n") -> None:
+    """A log that cannot be written is no reason to lose a plan."""
+    try:
+        print(text, end=end, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
 
 
 class Progress:
@@ -45,11 +70,11 @@ class Progress:
             self._due, self._width = elapsed + 0.2, len(line)
         else:
             self._due = elapsed + min(elapsed, 60)
-        print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)
+        _to_stderr(line, end="\r" if self._live else "\n")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._width:
-            print(" " * (self._width + 2), end="\r", file=sys.stderr, flush=True)
+            _to_stderr(" " * (self._width + 2), end="\r")

@@ -44,7 +44,7 @@ def is_fleet(file: str, args: Namespace) -> bool:
         return False
     if suffix_of(file) == ".txt" and Path(file).is_file():
         with suppress(InputError):  # The reader reports it, in its turn.
-            return _INSTANCE.search(read_text(file, "latin-1")) is not None  # Any bytes will do.
+            return _INSTANCE.search(read_text(file, args.encoding)) is not None
     return suffix_of(file) == ".vrp"
 
 

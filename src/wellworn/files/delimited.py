@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from operator import methodcaller
 from typing import TypeAlias
 
 import numpy as np
@@ -37,12 +38,11 @@ class Delimited:
         line = 1
         try:
             for row in reader:
-                cells = [cell.strip(_BLANK) for cell in row[:width]]
-                text = "".join(cells)
-                if "'" in text or "\u00a0" in text:
-                    cells = list(map(_as_meant, cells))
-                if text or "".join(row).strip(_BLANK):
-                    yield line, cells
+                if "".join(row).strip(_BLANK):
+                    cells = [cell.strip(_BLANK) for cell in row[:width]]
+                    text = "".join(cells)
+                    escaped = "'" in text or "\u00a0" in text
+                    yield line, list(map(_as_meant, cells)) if escaped else cells
                 line = reader.line_num + 1
         except csv.Error as error:
             cause = f"a quote is out of place ({error})"
@@ -55,6 +55,13 @@ class Delimited:
             for _, cells in islice(self.rows(size), size):
                 rows.append(cells)
         return rows
+
+    def width(self) -> int:
+        """How many cells the line with the most delimiters has."""
+        widest = max(self.lines, key=methodcaller("count", self.delimiter))
+        with suppress(csv.Error):  # `rows` reports it, with its line.
+            return len(next(csv.reader([widest], delimiter=self.delimiter, skipinitialspace=True)))
+        return 1
 
     def count_filled(self, first: int) -> int:
         """How many lines hold anything, from line `first` on."""

@@ -14,18 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.errors import InputError
+from wellworn.files.cells import frame_rows
 from wellworn.files.delimited import Delimited, Row
+from wellworn.files.limits import HEAD_ROWS, LINES, MAX_LINE_LENGTH, MAX_TEXT_CELLS, check_area
 from wellworn.files.numbers import Notation, looks_numeric
-from wellworn.files.sheets import HEAD_ROWS, frame_rows, workbook_rows
-from wellworn.files.text import PathLike, read_text, suffix_of, with_unix_newlines
+from wellworn.files.text import PathLike, Text, naming, read_text, suffix_of, with_unix_newlines
 
 Source: TypeAlias = Any
 """A path, a pandas or Polars frame, or a mapping from title to column."""
 
-MAX_LINES = 1_000_100
 DELIMITERS = "\t;|,"  # A comma comes last, because it also stands inside numbers and names.
-WORKBOOKS = (".xlsx", ".xlsm")
-OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
+WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xls", ".ods": "ods"}
+OTHER_WORKBOOKS = (".xlsb", ".numbers")
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 
@@ -96,7 +96,7 @@ class Grid:
 
 
 def is_text_file(source: Source) -> bool:
-    return is_path(source) and suffix_of(source) not in WORKBOOKS + OTHER_WORKBOOKS
+    return is_path(source) and suffix_of(source) not in (*WORKBOOKS, *OTHER_WORKBOOKS)
 
 
 def is_path(source: Source) -> TypeGuard[PathLike]:
@@ -111,24 +111,31 @@ def read_grid(source: Source, titles: Iterable[str] = (), dialect: Dialect | Non
     if not is_path(source):
         name, rows = "the table", _filled(frame_rows(source))
     elif suffix_of(source) in WORKBOOKS:
-        known = set(map(plain, titles))
-        sheet = workbook_rows(source, dialect.sheet, lambda cells: count_titles(cells, known) > 0)
-        name, rows = str(source), _filled(sheet)
+        from wellworn.files.workbooks import workbook_rows
+
+        known, name = set(map(plain, titles)), str(source)
+        rows = workbook_rows(
+            source,
+            WORKBOOKS[suffix_of(source)],
+            dialect.sheet,
+            dialect.hidden_rows,
+            lambda cells: count_titles(cells, known) > 0,
+        )
     else:
         raise InputError(f"{source}: this kind of workbook cannot be read; save it as xlsx or CSV")
     return _not_empty(Grid(name, rows, dialect.decimal))
 
 
-def text_grid(name: str, text: str, titles: Iterable[str], dialect: Dialect) -> Grid:
-    text = with_unix_newlines(text)
-    if text.count("\n") > MAX_LINES:
-        raise InputError(f"{name}: there are more than the limit of {MAX_LINES:,} lines")
-    lines = unicodedata.normalize("NFC", text).split("\n")  # However an accent was typed.
-    delimiter = dialect.delimiter
-    if declared := _SEPARATOR_LINE.fullmatch(lines[0]):
-        delimiter, lines[0] = delimiter or declared[1], ""
-    delimiter = delimiter or _delimiter(name, lines, set(map(plain, titles)))
-    return _not_empty(Grid(name, Delimited(name, lines, delimiter), dialect.decimal, "line"))
+def text_grid(name: str, text: Text, titles: Iterable[str], dialect: Dialect) -> Grid:
+    with naming(name):
+        lines = _lines(text)
+        delimiter = dialect.delimiter
+        if declared := _SEPARATOR_LINE.fullmatch(lines[0]):
+            delimiter, lines[0] = delimiter or declared[1], ""
+        delimiter = delimiter or _delimiter(name, lines, set(map(plain, titles)))
+        content = Delimited(name, lines, delimiter)
+        check_area(len(lines), content.width(), MAX_TEXT_CELLS)
+    return _not_empty(Grid(name, content, dialect.decimal, "line", text.encoding))
 
 
 def plain(title: str) -> str:
@@ -145,6 +152,16 @@ def _not_empty(grid: Grid) -> Grid:
     if not grid.head:
         raise InputError(f"{grid.source}: there is nothing in it")
     return grid
+
+
+def _lines(text: str) -> list[str]:
+    text = with_unix_newlines(text)
+    LINES.check(text.count("\n"))
+    lines = unicodedata.normalize("NFC", text).split("\n")  # However an accent was typed.
+    if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
+        number = lines.index(longest) + 1
+        raise InputError(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")
+    return lines
 
 
 def _filled(rows: Iterable[list[str]]) -> list[Row]:

@@ -1,8 +1,9 @@
 """From a path to its text."""
 
+import codecs
 import gzip
+import io
 import os
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,13 +11,22 @@ from pathlib import Path
 from typing import TypeAlias
 
 from wellworn.errors import InputError
+from wellworn.files.limits import BYTES, QUOTAS
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-MAX_BYTES = 600_000_000
-UNICODE = ("utf_8", "utf_16")
-USUAL_CODE_PAGE = "cp1252"
+USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """Code pages cannot be told apart from a few names, so any other one has to be named."""
+NOT_TEXT = (
+    "this is not plain text in the expected encoding; save it as CSV UTF-8, "
+    "or name its encoding, as in --encoding cp1250"
+)
+
+
+class Text(str):
+    """A file's content, with the encoding that it was decoded as."""
+
+    encoding: str
 
 
 def suffix_of(path: PathLike) -> str:
@@ -36,46 +46,52 @@ def naming(source: object) -> Iterator[None]:
 
 
 def read_bytes(path: PathLike) -> bytes:
+    """The file, unpacked if it is gzipped. It is refused as soon as it passes a limit."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
-    chunks: list[bytes] = []
-    try:
-        check_bytes(path, Path(path).stat().st_size)
-        with opener(path, "rb") as file:
-            while chunk := file.read(1 << 22):  # How much it unpacks to shows only on the way.
-                chunks.append(chunk)
-                check_bytes(path, sum(map(len, chunks)))
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    return b"".join(chunks)
+    used = dict.fromkeys(QUOTAS.get(suffix_of(path), [BYTES]), 0)
+    content = io.BytesIO()
+    with naming(path):
+        try:
+            BYTES.check(Path(path).stat().st_size)
+            with opener(path, "rb") as file:
+                while chunk := file.read(1 << 22):
+                    for quota in used:
+                        used[quota] += quota.count(chunk)
+                        quota.check(used[quota])
+                    content.write(chunk)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(getattr(error, "strerror", None) or error) from None
+    return content.getvalue()
 
 
-def check_bytes(path: PathLike, size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{path}: it holds more than the limit of {MAX_BYTES:,} bytes")
+def read_text(path: PathLike, encoding: str | None = None) -> Text:
+    with naming(path):
+        content, used = _decode(read_bytes(path), encoding)
+        if "\0" in content:
+            raise InputError(NOT_TEXT)
+    text = Text(content.removeprefix("\ufeff"))
+    text.encoding = codecs.lookup(used).name
+    return text
 
 
-def read_text(path: PathLike, encoding: str | None = None) -> str:
-    """The file as Unicode if it is valid as that, and else in the code page."""
+def _decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    # The plans that wellworn writes have this mark, and come back with their days' options.
+    if encoding and not data.startswith(codecs.BOM_UTF8):
+        try:
+            return data.decode(encoding), encoding
+        except LookupError:
+            raise InputError(f"there is no encoding named {encoding!r}") from None
+        except UnicodeError as error:
+            raise InputError(f"this is not text in {encoding} ({error})") from None
     from charset_normalizer import from_bytes
 
-    allowed = [*UNICODE, encoding or USUAL_CODE_PAGE]
     # With an empty sample it goes by validity alone. By looks, "€3" in UTF-8 is a code page.
     match = from_bytes(
-        read_bytes(path), steps=1, chunk_size=0, cp_isolation=allowed, preemptive_behaviour=False
+        data, steps=1, chunk_size=0, cp_isolation=USUAL_ENCODINGS, preemptive_behaviour=False
     ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError(
-            f"{path}: this is not plain text in {', '.join(allowed)}; save it as CSV UTF-8, "
-            "or name its encoding, as in --encoding cp1250"
-        )
-    if match.encoding not in UNICODE and not encoding:
-        sample = next(line for line in text.splitlines(keepends=True) if not line.isascii())
-        warnings.warn(
-            f"{path} is not Unicode and was read as Western European: {sample.strip()[:60]!r}. "
-            "If that looks wrong, name its encoding, as in --encoding cp1250",
-            stacklevel=2,
-        )
-    return text
+    if match is None:
+        raise InputError(NOT_TEXT)
+    return str(match), match.encoding
 
 
 def with_unix_newlines(text: str) -> str:

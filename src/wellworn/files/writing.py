@@ -1,11 +1,13 @@
 """Writing that is whole or not at all, and in which users' text stays text."""
 
 import csv
+import io
 import math
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,13 @@ from wellworn.files.text import PathLike, naming
 
 MAX_SHEET_ROWS = 1_048_576
 TABLE_SUFFIXES = (".csv", ".xlsx")
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_safe(text: str) -> str:
+    """With a replacement mark for each character that XML cannot hold, even as a reference."""
+    return _NOT_XML.sub("\ufffd", text)
 
 
 def check_target(path: PathLike, suffixes: Collection[str]) -> None:
@@ -77,7 +86,7 @@ def make_folder(folder: Path) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", errors="replace")
 
 
 def write_table(path: PathLike, columns: Mapping[str, Iterable[Any]]) -> None:
@@ -91,7 +100,8 @@ def _write_csv(path: Path, rows: list[Any]) -> None:
     cells = [list(map(_csv_cell, row)) for row in rows]
     # Excel reads UTF-8 only after a byte order mark, which other programs would rather not see.
     marked = not all("".join(row).isascii() for row in cells)
-    with path.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+    encoding = "utf-8-sig" if marked else "utf-8"
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         csv.writer(file).writerows(cells)
 
 
@@ -121,11 +131,19 @@ def _write_workbook(path: Path, rows: list[Any]) -> None:
             return None
         if value is None or (isinstance(value, Real) and math.isfinite(value)):
             return value
-        legal = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value))
-        text = openpyxl.cell.WriteOnlyCell(sheet, legal)
+        text = openpyxl.cell.WriteOnlyCell(sheet, xml_safe(str(value)))
         text.data_type = "s"  # Or "=1+1" would become a formula.
         return text
 
-    for row in rows:
-        sheet.append(list(map(cell, row)))
-    book.save(path)
+    # After a failed write, whatever openpyxl left open would fail again as it is collected.
+    content = io.BytesIO()
+    try:
+        for row in rows:
+            sheet.append(list(map(cell, row)))
+        sheet.close()
+    except OSError:
+        with suppress(OSError, ValueError, StopIteration):
+            sheet.close()
+        raise
+    book.save(content)
+    path.write_bytes(content.getbuffer())

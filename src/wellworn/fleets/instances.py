@@ -8,7 +8,7 @@ import numpy as np
 from wellworn.errors import InputError
 from wellworn.sites import Sites
 from wellworn.sites.metrics import Floats
-from wellworn.tours.tsplib import Tsplib
+from wellworn.tours.tsplib import COST_SECTIONS, Tsplib
 
 FIELDS = {
     "CAPACITY": "capacity",
@@ -19,8 +19,8 @@ FIELDS = {
     "VEHICLES_FIXED_COST": "fixed_cost",
 }
 SECTIONS = {"DEMAND": "demand", "TIME_WINDOW": "windows", "SERVICE_TIME": "service"}
-GEOMETRY = ("NODE_COORD", "EDGE_WEIGHT", "DISPLAY_DATA", "DEPOT")
 
+_RULE = re.compile(r"^VEHICLES_|^SALESMEN|^RISK|MAX|CAPACITY|BACKHAUL")
 _SOLOMON = re.compile(r"NUMBER\s+CAPACITY\s+(\d+)\s+(\S+)\s+CUSTOMER\s+CUST[^\r\n]*")
 
 
@@ -29,11 +29,6 @@ class Vrplib(Tsplib):
 
     def fleet(self) -> tuple[Sites, dict[str, Any]]:
         """The stops, and the other arguments of `Fleet`."""
-        known = {f"{name}_SECTION" for name in (*SECTIONS, *GEOMETRY)}
-        rules = {name for name in self.fields if name.startswith("VEHICLES_")} - FIELDS.keys()
-        if unknown := self.sections.keys() - known | rules:
-            name = min(unknown)
-            raise InputError(f"{name} is not supported, and a plan that ignored it could be wrong")
         sites = self.sites()
         arguments: dict[str, Any] = {
             argument: self._number(field)
@@ -48,7 +43,14 @@ class Vrplib(Tsplib):
             if len(depots) != 1:
                 raise self._error("DEPOT_SECTION", "a fleet has one depot")
             arguments["depot"] = depots[0]
+        if self._word("TYPE", "CVRP") == "OVRP":
+            arguments["closed"] = False
         return sites, arguments
+
+    def _unsupported(self) -> set[str]:
+        known = COST_SECTIONS | {f"{name}_SECTION" for name in (*SECTIONS, "DEPOT")}
+        rules = {name for name in self.fields if _RULE.search(name)} - FIELDS.keys()
+        return self.sections.keys() - known | rules | self._other_than_one("SCALE")
 
     def _number(self, field: str) -> float:
         try:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from wellworn.display import html_table
+from wellworn.files.writing import xml_safe
 from wellworn.sites.handout import Handout
 from wellworn.sites.pictures import render
 
@@ -19,7 +20,7 @@ def page_text(handout: Handout) -> str:
     picture = render(handout, "svg", titled=False).decode()
     changes = "".join(f"<li>{escape(line)}</li>" for line in handout.changes)
     mapped = handout.sites.points is not None
-    return Template(template).substitute(
+    page = Template(template).substitute(
         title=escape(handout.title),
         summary=escape(handout.summary),
         kind="map" if mapped else "chart",
@@ -29,3 +30,4 @@ def page_text(handout: Handout) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+    return xml_safe(page)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.extras import require
+from wellworn.files.writing import xml_safe
 from wellworn.sites.handout import Handout, colour, degrees
 from wellworn.sites.metrics import Floats
 
@@ -54,7 +55,7 @@ def _size(handout: Handout) -> tuple[float, float]:
 
 def _draw(handout: Handout, axes: Any, *, titled: bool) -> None:
     if titled:
-        axes.set_title(f"{handout.title}: {handout.summary}", loc="left")
+        axes.set_title(xml_safe(f"{handout.title}: {handout.summary}"), loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_axisbelow(True)
     (_draw_changeovers if handout.sites.points is None else _draw_map)(handout, axes)
@@ -95,7 +96,8 @@ def _draw_map(handout: Handout, axes: Any) -> None:
             )
     if 1 < len(handout.labels) <= MOST_LISTED:
         lines = axes.lines[-len(handout.labels) :]
-        axes.legend(lines, handout.labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        labels = list(map(xml_safe, handout.labels))
+        axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
 def _set_up_plane(handout: Handout, axes: Any) -> Floats:
@@ -135,4 +137,4 @@ def _draw_changeovers(handout: Handout, axes: Any) -> None:
         kinds = [handout.sites.columns[family][row] for row in np.concatenate(handout.routes)]
         labels = [a if a == b else f"{a} ({b[:40]})" for a, b in zip(labels, kinds, strict=True)]
     numbered = zip(table["position"], labels, strict=True)
-    axes.set_yticks(lines, [f"{position}. {label}" for position, label in numbered])
+    axes.set_yticks(lines, [xml_safe(f"{position}. {label}") for position, label in numbered])

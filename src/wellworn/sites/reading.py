@@ -9,6 +9,7 @@ from wellworn.errors import InputError
 from wellworn.files import Grid, Source, Table, naming, read_grid, read_text, suffix_of
 from wellworn.files.grid import count_titles, is_path, is_text_file, text_grid
 from wellworn.files.table import find_header
+from wellworn.files.text import Text
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.masters import Masters
 from wellworn.sites.matrices import read_matrix
@@ -26,13 +27,13 @@ class SiteReader:
         self.layout = layout
         self.joins = layout.sites is not None or layout.matrix is not None
 
-    def grid(self, source: Source, sheet: str | None, text: str | None = None) -> Grid:
+    def grid(self, source: Source, sheet: str | None, text: Text | None = None) -> Grid:
         dialect = self.layout.dialect(sheet)
         if not is_text_file(source):
             return read_grid(source, self.layout.titles, dialect)
         text = read_text(source, dialect.encoding) if text is None else text
         if suffix_of(source) in (".geojson", ".json", ".gpx"):
-            from wellworn.sites.geodata import geojson_grid, gpx_grid
+            from wellworn.sites.mapfiles import geojson_grid, gpx_grid
 
             return (gpx_grid if suffix_of(source) == ".gpx" else geojson_grid)(str(source), text)
         return text_grid(str(source), text, self.layout.titles, dialect)

@@ -89,12 +89,13 @@ def scale_points(points: Floats, metric: str) -> ScaledPoints:
     return ScaledPoints(space, scale, forbidden, (shape, unit, rounding, radius * scale))
 
 
-_CEILING = 1 - 1e-9
+_CEILING, _FLOOR = 1 - 1e-9, 1e-9
 _SHAPES = {
     "euclidean": ("straight", 0.0, 0.0),
     "great-circle": ("sphere", 0.0, EARTH_KM),
     "EUC": ("straight", 0.5, 0.0),
     "CEIL": ("straight", _CEILING, 0.0),
+    "FLOOR": ("straight", _FLOOR, 0.0),
     "ATT": ("straight", _CEILING, 0.0),
     "MAN": ("manhattan", 0.5, 0.0),
     "MAX": ("maximum", 0.5, 0.0),

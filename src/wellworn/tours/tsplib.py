@@ -15,8 +15,13 @@ from wellworn.sites.sites import check_size
 
 # For each edge weight type, its metric and the number of coordinates.
 POINT_TYPES = {
-    **{f"{metric}_{axes}D": (metric, axes) for metric in ("EUC", "MAN", "MAX") for axes in (2, 3)},
-    "CEIL_2D": ("CEIL", 2),
+    **{
+        f"{metric}_{axes}D": (metric, axes)
+        for metric in ("EUC", "MAN", "MAX", "CEIL", "FLOOR")
+        for axes in (2, 3)
+    },
+    "EXACT_2D": ("euclidean", 2),
+    "EXACT_3D": ("euclidean", 3),
     "ATT": ("ATT", 2),
     "GEO": ("GEO", 2),
 }
@@ -27,10 +32,19 @@ TRIANGLES = {
     for diagonal in ("", "DIAG_")
     for order in ("ROW", "COL")
 }
-PROBLEM_TYPES = ("TSP", "ATSP", "CVRP", "ACVRP", "VRPTW", "CVRPTW")
+TOUR_TYPES = ("TSP", "ATSP")
+FLEET_TYPES = ("CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "VRPTW", "CVRPTW")
 CRYSTAL_TYPES = ("XRAY1", "XRAY2")
+NODE_SECTIONS = ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION")
+COST_SECTIONS = {*NODE_SECTIONS, "EDGE_WEIGHT_SECTION", "TOUR_SECTION"}
+EDGE_SECTIONS = {"EDGE_DATA_SECTION", "FIXED_EDGES_SECTION"}
 
-_KEYWORD = re.compile(r"^[ \t]*(?:([A-Z_]+_SECTION|EOF)\b[ \t]*:?|([A-Z_]+)[ \t]*:(.*))", re.M)
+_KEYWORD = re.compile(
+    r"^[ \t]*(?:([A-Z_]+_SECTION|EOF)\b[ \t]*:?|([A-Z_]+)[ \t]*:(.*))", re.M | re.IGNORECASE
+)
+_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_LABEL = re.compile(rf"^([ \t]*(?:{_NUMBER}[ \t]+){{3,4}})(?!{_NUMBER}(?!\S))\S.*", re.M)
+_ANY_LETTER = re.compile(r"[^-+.\deE\s]")
 _SIGNATURE = re.compile(
     r"(?:^|\r)[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)", re.M
 )
@@ -55,22 +69,26 @@ class Tsplib:
         line, counted = 1, 0
         for mark, end in zip(marks, [*(m.start() for m in marks[1:]), len(text)], strict=True):
             line, counted = line + text.count("\n", counted, mark.start()), mark.start()
-            if mark[1] == "EOF":
+            name, body = (mark[1] or mark[2]).upper(), text[mark.end() : end]
+            if name == "EOF":
                 break
-            if mark[1] in sections:
-                raise InputError(f"{source}, line {line}: there is a second {mark[1]}")
+            if name in sections:
+                raise InputError(f"{source}, line {line}: there is a second {name}")
             if mark[1]:
-                sections[mark[1]] = line, text[mark.end() : end]
+                sections[name] = line, _without_labels(body) if name in NODE_SECTIONS else body
+            elif not mark[3].strip() and name != "COMMENT" and re.match(r"\s*\d", body):
+                sections[f"{name}_SECTION"] = line, body  # As "FIXED_EDGES :" in early files.
             else:
-                fields[mark[2]] = mark[3].strip()
+                fields[name] = mark[3].strip()
         return cls(source, fields, sections)
 
     def sites(self) -> Sites:
         with naming(self.source):
-            if (kind := self._word("TYPE", "TSP")) not in PROBLEM_TYPES:
-                raise InputError(f"TYPE is {kind}, and a problem is one of {PROBLEM_TYPES}")
-            if "FIXED_EDGES_SECTION" in self.sections:
-                raise self._error("FIXED_EDGES_SECTION", "fixed edges are not supported")
+            if (kind := self._word("TYPE", "TSP")) not in (known := TOUR_TYPES + FLEET_TYPES):
+                raise InputError(f"TYPE is {kind}, and a problem is one of {known}")
+            if rules := self._unsupported():
+                cause = "is not supported, and a plan that ignored it could be wrong"
+                raise InputError(f"{min(rules)} {cause}")
             weights = self._word("EDGE_WEIGHT_TYPE")
             size = self._dimension()
             check_size(size, matrix=weights not in POINT_TYPES)
@@ -91,6 +109,17 @@ class Tsplib:
         ends = np.flatnonzero(numbers == -1)
         return _node_names(numbers[: ends[0]] if len(ends) else numbers)
 
+    def _unsupported(self) -> set[str]:
+        """The sections and fields that would make it another problem than the one solved."""
+        kind = self._word("TYPE", "CVRP" if "CAPACITY" in self.fields else "TSP")
+        if kind in FLEET_TYPES:  # A tour asks for its costs alone.
+            return self.sections.keys() & EDGE_SECTIONS | self._other_than_one("SCALE")
+        sections = self.sections.keys() - COST_SECTIONS - {"DEPOT_SECTION"}
+        return sections | self._other_than_one("SCALE", "SALESMEN", "VEHICLES")
+
+    def _other_than_one(self, *fields: str) -> set[str]:
+        return {field for field in fields if self.fields.get(field, "1") != "1"}
+
     def _explicit(self, size: int) -> Sites:
         layout = self._word("EDGE_WEIGHT_FORMAT")
         if layout == "FULL_MATRIX":
@@ -106,7 +135,7 @@ class Tsplib:
         else:
             raise InputError(f"EDGE_WEIGHT_FORMAT {layout} is none of TSPLIB's")
         sites = Sites.of(matrix, names=_node_names(np.arange(1, size + 1)))
-        for section in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION"):
+        for section in NODE_SECTIONS:
             if section in self.sections:
                 axes = 3 if len(self._numbers(section)) == 4 * size else 2
                 names, points = self._nodes(section, size, axes)
@@ -165,6 +194,11 @@ def tour_text(name: str, nodes: Iterable[object], cost: float) -> str:
     lines = list(map(str, nodes))
     head = [f"NAME : {' '.join(name.split())}", f"COMMENT : Length {cost:.15g}", "TYPE : TOUR"]
     return "\n".join([*head, f"DIMENSION : {len(lines)}", "TOUR_SECTION", *lines, "-1", "EOF\n"])
+
+
+def _without_labels(section: str) -> str:
+    """Some files give a name after each node's coordinates. Nodes go by their numbers."""
+    return _LABEL.sub(r"\1", section) if _ANY_LETTER.search(section) else section
 
 
 def _node_names(numbers: Iterable[float]) -> list[str]:
