@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.errors import InputError
-from wellworn.files.cells import frame_rows
 from wellworn.files.delimited import Delimited, Row
+from wellworn.files.frames import frame_rows
 from wellworn.files.limits import HEAD_ROWS, LINES, MAX_LINE_LENGTH, MAX_TEXT_CELLS, check_area
 from wellworn.files.numbers import Notation, looks_numeric
 from wellworn.files.text import PathLike, Text, naming, read_text, suffix_of, with_unix_newlines

@@ -9,7 +9,7 @@ import numpy as np
 
 from wellworn.display import figure
 from wellworn.errors import InputError
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.sites.metrics import Floats, tsplib_radians
 from wellworn.sites.sites import Rows, Sites
 

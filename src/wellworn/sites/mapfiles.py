@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from wellworn.errors import InputError
 from wellworn.files import Grid, naming
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.files.grid import plain
 from wellworn.files.limits import check_area
 from wellworn.files.text import Text

@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element
 
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.files.numbers import Exact
 from wellworn.files.workbooks.sheet import Merge, Sheet, SheetRow, elements, open_archive
 

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from wellworn.errors import InputError
 from wellworn.extras import require
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.files.limits import MAX_SHEET_COLUMNS, MAX_WORKBOOK_BYTES
 from wellworn.files.numbers import Exact
 

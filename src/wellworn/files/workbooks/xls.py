@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO, Any
 
 from wellworn.extras import require
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.files.workbooks.sheet import Merge, Sheet, SheetRow, number_text
 
 xlrd = require("xlrd", extra="excel")

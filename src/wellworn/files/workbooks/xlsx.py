@@ -11,7 +11,7 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from wellworn.extras import require
-from wellworn.files.cells import as_text
+from wellworn.files.frames import as_text
 from wellworn.files.workbooks.sheet import (
     Merge,
     Sheet,

@@ -1,4 +1,4 @@
-"""Values that have types, as in data frames and workbooks, as cells of text."""
+"""Data frames as rows of text, and the text of any value that has a type."""
 
 import datetime
 import unicodedata
