@@ -1,4 +1,4 @@
-"""The two errors that wellworn raises on purpose."""
+"""The two errors that wellworn raises on purpose, and how their messages name an option."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,9 @@ class InputError(ValueError):
 
 class StoreError(Exception):
     """A memory file that cannot be used. The file is left as it was."""
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as a message names it, perhaps with a value to give it."""
+    flag = f"--{name.replace('_', '-')}"
+    return flag if value is None else f"{flag} {value!r}"

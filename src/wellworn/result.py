@@ -5,11 +5,14 @@ import reprlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from wellworn.display import html_table
 from wellworn.errors import InputError
 from wellworn.problem import Case, Problem, Solution, Status
+
+if TYPE_CHECKING:
+    from wellworn.files.report import ColumnReport
 
 CASES_SHOWN = 5
 ROWS_SHOWN = 12
@@ -46,8 +49,13 @@ class Result(Generic[Solution]):
     error: Exception | None = field(default=None, repr=False, compare=False)
     """Why this item of a batch failed, if it did."""
 
+    @property
+    def column_reports(self) -> Sequence["ColumnReport"]:
+        """Which columns of each table were taken for what. Empty if no table was read."""
+        return getattr(self.problem, "column_reports", ())
+
     def explain(self) -> str:
-        """Which cases helped, what was searched, and what is known."""
+        """Which cases helped, what was searched, what is known, and how any tables were read."""
         cost = "" if self.cost is None else f"Cost {self.cost:.10g}: "
         lines = [f"{cost}{_MEANINGS[self.status]}, after {self.seconds:.3g} s."]
         if self.bound is not None and self.status != "optimal":
@@ -59,7 +67,7 @@ class Result(Generic[Solution]):
             day = time.strftime("%Y-%m-%d", time.localtime(case.created))
             name = case.label or f"case {case.id}"
             lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
-        return "\n".join([*lines, *self.notes])
+        return "\n".join([*lines, *self.notes, *map(str, self.column_reports)])
 
     def table(self) -> dict[str, list[Any]]:
         """The solution as columns by title, ready for `pandas.DataFrame`."""

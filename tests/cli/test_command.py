@@ -103,6 +103,7 @@ def test_long_work_shows_progress_and_ctrl_c_keeps_the_best_plan():
         env=ENVIRONMENT,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
+        assert process.stderr.readline().startswith("Read many.csv")
         progress = process.stderr.readline()
         process.send_signal(signal.SIGINT)
         out, _ = process.communicate()

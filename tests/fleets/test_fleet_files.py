@@ -101,7 +101,7 @@ def test_doubts_are_named(old, new, options, words, capsys):
 
 
 def test_shared_files_and_types_of_vehicle(solve):
-    Path("sites.csv").write_text("id,x,y,to\ndepot,0,0,\na,3,4,0:30\nb,6,8,\nc,9,9,\n")
+    Path("sites.csv").write_text("id,x,y,deadline\ndepot,0,0,\na,3,4,0:30\nb,6,8,\nc,9,9,\n")
     Path("minutes.csv").write_text(",depot,a,b\ndepot,0,20,30\na,20,0,20\nb,30,20,0\n")
     Path("vans.csv").write_text("type,count,pallets,kg,cost\nvan,2,9,50,1\ntruck,1,9,99,5\n")
     Path("day.csv").write_text("id,kg,pallets\nb,40,1\na,40,1\n")

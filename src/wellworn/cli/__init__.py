@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from wellworn.cli.console import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain, flush_stdout
+from wellworn.cli.parser import Parser
 from wellworn.errors import InputError, StoreError
 
 COMMANDS = {
@@ -53,7 +54,7 @@ def _run(words: list[str]) -> int:
 
 def _parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
     """Only the chosen command is imported, so that none waits for another's libraries."""
-    parser = argparse.ArgumentParser(prog="wellworn", description="An optimiser with a memory.")
+    parser = Parser(prog="wellworn", description="An optimiser with a memory.")
     version = _version() if "--version" in chosen else ""
     parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

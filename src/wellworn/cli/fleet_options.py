@@ -20,6 +20,7 @@ OPTIONS = {
     "service": ("TIME|TITLE", "the time spent at every stop, or its column"),
     "earliest": ("TITLE", "the column of the times at which windows open"),
     "latest": ("TITLE", "the column of the times at which they close"),
+    "window": ("TITLE", "the column that holds both, as in 8:00-12:00"),
 }
 _INSTANCE = re.compile(r"^\s*(DEMAND_SECTION|TIME_WINDOW_SECTION|NUMBER\s+CAPACITY)\b", re.M)
 

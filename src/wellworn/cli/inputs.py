@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsConta
 from pathlib import Path
 from typing import Any
 
+from wellworn.cli.console import say
 from wellworn.cli.fleet_options import add_fleet_arguments
 from wellworn.errors import InputError
 from wellworn.files import suffix_of
@@ -58,6 +59,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("columns with unusual titles").add_argument
     for option, content in COLUMNS.items():
         add(f"--{option}", metavar="TITLE", help=content)
+    add("--ignore", action="append", metavar="TITLE", help="a column to plan without; repeatable")
 
     add = parser.add_argument_group("how the files were saved").add_argument
     add("--sheet", metavar="NAME", help="the sheet, in a workbook with several")
@@ -84,6 +86,12 @@ def given_options(args: Namespace) -> dict[str, Any]:
     add_family_arguments(declared)
     keys = vars(declared.parse_args([]))
     return {key: value for key in keys if (value := vars(args).get(key)) is not None}
+
+
+def show_columns(problem: object) -> None:
+    """One line on what was made of the columns of a problem's tables."""
+    if reports := getattr(problem, "column_reports", ()):
+        say(" ".join(map(str, reports)))
 
 
 def shared_files(args: Namespace) -> list[str]:

@@ -1,15 +1,15 @@
 """wellworn remember: store plans that were made or edited elsewhere."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.families import load_family
 from wellworn.cli.families.family import Routing
 from wellworn.cli.fleet_options import add_fleet_arguments, is_fleet
+from wellworn.cli.own_plans import own_fleet_plan
 from wellworn.display import figure, printable
 from wellworn.files import naming
+from wellworn.fleets import Fleet
 from wellworn.memory import Memory
 
 
@@ -27,28 +27,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     columns = {"date": args.date, "route": args.route, "position": args.position}
-    name = "fleets" if is_fleet(args.problem or args.plans[0], args) else "tours"
+    files = [(path, given) for given in args.plans for path in inputs.files_in(given, args)]
+    name = "fleets" if is_fleet(args.problem or files[0][0], args) else "tours"
     family = load_family(name, args, **columns)
     assert isinstance(family, Routing)
-    plans = list(_plans(family, args))  # All are checked before any is stored.
+    problem = family.read(args.problem)[0] if args.problem else None
+    plans = []  # All are checked before any is stored.
+    for path, given in files:
+        if problem is not None:
+            with naming(path):
+                plans.append((problem, family.read_plan(path, problem)))
+                problem.evaluate(plans[-1][1])
+        elif own := own_fleet_plan(path, args):
+            plans.append(own)
+        else:
+            # In a folder of days, a column of dates is more likely a due date than a day.
+            plans += family.read_plans(path, dated=path == given)
+    if plans:
+        inputs.show_columns(plans[-1][0])
     with Memory(args.memory) as memory:
         for problem, plan in plans:
             memory.remember(problem, plan)
+            stops = len(problem) - isinstance(problem, Fleet)  # A depot is no stop.
             cost = figure(problem.evaluate(plan))
-            print(printable(f"{problem.label}: {family.stops(problem):,} stops, total {cost}"))
+            print(printable(f"{problem.label}: {stops:,} stops, total {cost}"))
         print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
     return 0
-
-
-def _plans(family: Routing, args: Namespace) -> Iterator[tuple[Any, Any]]:
-    problem = family.read(args.problem)[0] if args.problem else None
-    for given in args.plans:
-        for path in inputs.files_in(given, args):
-            if problem is None:
-                # In a folder of days, a column of dates is more likely a due date than a day.
-                yield from family.read_plans(path, dated=path == given)
-            else:
-                with naming(path):
-                    plan = family.read_plan(path, problem)
-                    problem.evaluate(plan)
-                yield problem, plan

@@ -54,6 +54,8 @@ def run(args: Namespace) -> int:
         if Path(path).suffix.lower() in PICTURE_SUFFIXES:
             require("matplotlib", extra="plot")
     problems = _problems(files, args)[-(args.last or 0) :]
+    if problems:
+        inputs.show_columns(problems[-1])
     steps: list[Step] = []
     with Progress("replay") as progress:
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
 from wellworn.cli.families import Family
+from wellworn.cli.inputs import show_columns
 from wellworn.display import printable, text_table
 from wellworn.errors import InputError
 from wellworn.result import Result
@@ -32,6 +33,7 @@ class Task:
         """Whether the file can be used, and its outputs written."""
         try:
             self.problems = self.family.read(self.file)
+            show_columns(self.problems[0])
             for path in self.outputs:
                 self.family.check_output(path, self.problems[0])
         except InputError as error:

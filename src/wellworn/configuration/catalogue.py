@@ -1,7 +1,7 @@
 """The components on offer, which many orders share."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, Self, TypeAlias
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from wellworn.errors import InputError
 from wellworn.files import Dialect
+from wellworn.files.report import ColumnReport
 from wellworn.problem import Array
 
 Amounts: TypeAlias = ArrayLike | Mapping[Any, float]
@@ -23,6 +24,9 @@ class Catalogue:
 
     The arrays are kept in an order of their own, so that the input's order changes nothing.
     """
+
+    column_reports: Sequence[ColumnReport] = ()
+    """What was made of each table that it was read from."""
 
     def __init__(
         self,
@@ -73,11 +77,13 @@ class Catalogue:
         ]
 
     @classmethod
-    def read(cls, source: Any, **dialect: str | None) -> Self:
+    def read(
+        cls, source: Any, *, ignore: str | Iterable[str] | None = None, **dialect: str | None
+    ) -> Self:
         """Read a table with a row for each component. docs/configuration.md has the columns."""
         from wellworn.configuration.reading import read_catalogue
 
-        return read_catalogue(cls, source, Dialect(**dialect))
+        return read_catalogue(cls, source, Dialect(**dialect), ignore)
 
     def __len__(self) -> int:
         return len(self.listed)

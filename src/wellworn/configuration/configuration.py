@@ -1,7 +1,7 @@
 """The configuration problem as users state it, and the check of a parts list against it."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -15,6 +15,7 @@ from wellworn.configuration.planning import plan
 from wellworn.configuration.rules import signature
 from wellworn.errors import InputError
 from wellworn.files import Dialect, write_table
+from wellworn.files.report import ColumnReport
 from wellworn.files.text import PathLike
 from wellworn.files.writing import TABLE_SUFFIXES, check_target
 from wellworn.options import Options
@@ -41,6 +42,9 @@ class Configuration:
     the counts. `feasible(parts)` may reject a parts list, and `cost(parts)` replaces its price.
     A `Catalogue` may stand in for `offers`, with all that it holds left out.
     """
+
+    column_reports: Sequence[ColumnReport] = ()
+    """What was made of each table that it was read from."""
 
     def __init__(
         self,
@@ -99,6 +103,7 @@ class Configuration:
         encoding: str | None = None,
         delimiter: str | None = None,
         decimal: str | None = None,
+        ignore: str | Iterable[str] | None = None,
         hidden_rows: str | None = None,
         **options: Any,
     ) -> list[Self]:
@@ -112,11 +117,14 @@ class Configuration:
             "hidden_rows": hidden_rows,
         }
         if not isinstance(catalogue, Catalogue):
-            catalogue = Catalogue.read(catalogue, sheet=catalogue_sheet, **saved)
-        return [
-            cls(catalogue, demand=demand, **{"label": label, **options})
-            for label, demand in read_demands(demands, catalogue, Dialect(sheet, **saved))
+            catalogue = Catalogue.read(catalogue, sheet=catalogue_sheet, ignore=ignore, **saved)
+        orders, report = read_demands(demands, catalogue, Dialect(sheet, **saved), ignore)
+        problems = [
+            cls(catalogue, demand=demand, **{"label": label, **options}) for label, demand in orders
         ]
+        for problem in problems:
+            problem.column_reports = (report, *catalogue.column_reports)
+        return problems
 
     def __repr__(self) -> str:
         return f"<Configuration from {len(self.catalogue)} components>"

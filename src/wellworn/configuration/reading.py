@@ -3,16 +3,19 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from wellworn.configuration.catalogue import LARGEST_NUMBER, Catalogue
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Dialect, Source, Table, naming, read_table
 from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
+from wellworn.files.report import ColumnReport
 from wellworn.files.table import TOTALS
+from wellworn.files.titles import listed, mentions
 from wellworn.problem import Array
 
 COMPONENT = ["component", "part", "item", "name", "sku", "product", "id"]
@@ -22,6 +25,7 @@ LIMIT = [
     for most in ("limit", "max", "maximum", "stock", "in stock", "available", "on hand", "upper")
     for what in ("", "count", "quantity", "qty", "units", "pieces", "number", "limit", "bound")
 ]
+BOUNDS = "max maximum min minimum limit* moq stock* availab* at_least at_most"
 NOTES = {"description", "note", "notes", "comment", "comments", "remark", "remarks", "unit"}
 REMARKS = {*NOTES, "customer", "date"}
 ORDER = ["order", "order id", "order number", "order no", "label", "id", "name"]
@@ -37,16 +41,18 @@ Orders: TypeAlias = list[tuple[str, Array]]
 """Each order's label and demand."""
 
 
-def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
+def read_catalogue(
+    make: type[Read], source: Source, dialect: Dialect, ignore: str | Iterable[str] | None
+) -> Read:
     """A row for each component: its name, its price, perhaps a limit, and a column a resource."""
-    table = read_table(source, [*COMPONENT, *PRICE], dialect)
+    table = read_table(source, [*COMPONENT, *PRICE], dialect, listed(ignore))
     name, price = table.require("component", COMPONENT), table.require("price", PRICE)
     table = _without_total(table, name)
     limit = table.find("limit", LIMIT)
     described = {*REMARKS, *COMPONENT}
     resources = [
         title
-        for title in table.columns
+        for title in table.titles
         if title not in (name, price, limit)
         and plain(title) not in described
         and _has_numbers(table, title, _NEED)
@@ -55,25 +61,59 @@ def read_catalogue(make: type[Read], source: Source, dialect: Dialect) -> Read:
         raise table.missing("for any resource")
     if repeated := set(resources) & table.repeated:
         raise InputError(f"{table.source}: two columns are called {min(repeated)!r}")
+    table.used.update({name: "component", price: "price", **dict.fromkeys(resources, "resource")})
+    if limit:
+        table.use(limit, "limit")
     with naming(table.source):
-        return make(
+        catalogue = make(
             table.matrix(resources, empty=0).T,
             table.numbers(price),
             components=table.texts(name, unique=True),
             resources=resources,
             limits=table.numbers(limit, empty=math.inf) if limit else None,
         )
+    catalogue.column_reports = (table.report(),)
+    return catalogue
 
 
-def read_demands(source: Source, catalogue: Catalogue, dialect: Dialect) -> Orders:
+def read_demands(
+    source: Source, catalogue: Catalogue, dialect: Dialect, ignore: str | Iterable[str] | None
+) -> tuple[Orders, ColumnReport]:
     """A row for each order, or for each resource of each order."""
     resources = _Resources(catalogue)
-    table = read_table(source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact], dialect)
+    table = read_table(
+        source, [*ORDER, *RESOURCE, *AMOUNT, *resources.exact], dialect, listed(ignore)
+    )
     order = table.find("order", [title for title in ORDER if plain(title) not in resources.titles])
     table = _without_total(table, order or next(iter(table.columns)))
     if "resource" not in resources.titles and (resource := table.find("resource", RESOURCE)):
-        return _long_orders(table, resources, order, resource)
-    return _wide_orders(table, resources, order)
+        orders = _long_orders(table, resources, order, table.use(resource, "resource"))
+        asked = set(table.columns[resource])
+    else:
+        orders = _wide_orders(table, resources, order)
+        asked = {title for title, role in table.used.items() if role == "demand"}
+    if order:
+        table.use(order, "order")
+    _refuse_idle_bounds(catalogue, set(map(resources.place, asked)))
+    return orders, table.report()
+
+
+def _refuse_idle_bounds(catalogue: Catalogue, asked: set[int]) -> None:
+    """A column such as "Max per order" passes for a resource, which nothing then asks for."""
+    for report in catalogue.column_reports:
+        for place, offers in zip(catalogue.resource_order.tolist(), catalogue.offers, strict=True):
+            title = str(catalogue.listed_resources[place])
+            if (
+                place not in asked
+                and offers.min() >= 0
+                and offers.any()
+                and mentions(title, BOUNDS)
+            ):
+                raise InputError(
+                    f"{report.source}: {title!r} looks like a limit, and is read as a resource "
+                    "that no order names. If it is the most pieces to use, call it 'limit'; "
+                    f"otherwise say {option('ignore', title)}"
+                )
 
 
 class _Resources:
@@ -94,9 +134,9 @@ class _Resources:
 
 
 def _long_orders(table: Table, resources: _Resources, order: str | None, resource: str) -> Orders:
-    amount = table.require("amount", AMOUNT)
+    amount = table.use(table.require("amount", AMOUNT), "amount")
     for title, cells in table.columns.items():
-        is_understood = order or title in (resource, amount) or plain(title) in NOTES
+        is_understood = order or title not in table.unused or plain(title) in NOTES
         if not is_understood and len(set(cells)) > 1:
             raise InputError(
                 f"{table.source}: if {title!r} tells orders apart, call that column 'order'; "
@@ -120,7 +160,8 @@ def _wide_orders(table: Table, resources: _Resources, order: str | None) -> Orde
             return True
         return plain(title) not in REMARKS and _has_numbers(table, title, _DEMAND)
 
-    titles = [title for title in table.columns if title != order and is_demand(title)]
+    titles = [title for title in table.titles if title != order and is_demand(title)]
+    table.used.update(dict.fromkeys(titles, "demand"))
     if not titles:
         raise table.missing("for any resource")
     with naming(table.source):
@@ -150,7 +191,7 @@ def _labels(table: Table, order: str | None, resources: list[str]) -> list[str]:
         return table.texts(order, unique=True)
     title, cells = next(iter(table.columns.items()))
     if title not in resources and len(set(cells) - {""}) == len(table):
-        return table.texts(title)
+        return table.texts(table.use(title, "order"))
     return [f"order {row + 1}" for row in range(len(table))]
 
 

@@ -1,7 +1,7 @@
-"""Parting a long table into its days."""
+"""Dates as people write them, and parting a long table into its days."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain
@@ -21,8 +21,14 @@ FORMATS = (
 )
 SERIAL, SERIAL_DIGITS = "", 5
 """Days may be counted too, as spreadsheets do from 1900."""
+DATE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d\d(?:\d\d)?|\d\d?-\d\d?-\d\d(?:\d\d)?"
+    r"|\d\d?\.\d\d?\.\d\d(?:\d\d)?|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|\d\d?-[A-Za-z]{3}-\d\d"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4}"
+)
+"""The shapes of `FORMATS`, but for a bare number."""
 _TIME_OF_DAY = re.compile(r"[T ]\s*\d{1,2}:\d\d.*")
-_DATE = re.compile(r"\d{1,4}[-/. ]\w{1,9}[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}|(19|20)\d{6}")
+_DATE = re.compile(rf"{DATE.pattern}|(19|20)\d{{6}}")
 
 
 def day_of(label: str) -> datetime | None:
@@ -36,6 +42,20 @@ def day_of(label: str) -> datetime | None:
         if days and form.startswith("%Y"):
             break
     return max((day for day in days if datetime(1971, 1, 1) < day < datetime.now()), default=None)
+
+
+def days_apart(dates: Collection[str]) -> dict[str, int] | None:
+    """0 or 1 for each date, if they are of one day or of two in a row."""
+    if not dates:
+        return {}
+    for form in FORMATS:
+        with suppress(ValueError):
+            days = {date: datetime.strptime(date, form) for date in dates}
+            first = min(days.values())
+            # A workbook dates the hours past 24 from its own first day.
+            if (max(days.values()) - first).days <= 1 and first.year >= 1905:
+                return {date: (day - first).days for date, day in days.items()}
+    return None
 
 
 def rows_by_day(table: Table, title: str) -> dict[str, list[int]]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.errors import option
+
 _OTHER = {".": ",", ",": "."}
 _TIDY = str.maketrans({"−": "-", **dict.fromkeys("\u00a0\u202f\u2009'’", " ")})
 _ORNAMENTS = " €$£¥°"
@@ -64,7 +66,7 @@ class Notation:
             raise UnreadableError(
                 doubtful,
                 "could have decimals or thousands; say which mark is the decimal one, "
-                "with --decimal . or --decimal ,",
+                f"with {option('decimal')} . or {option('decimal')} ,",
             )
         return cls()
 

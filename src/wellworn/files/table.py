@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, zip_longest
 
 import numpy as np
@@ -12,6 +12,8 @@ from wellworn.errors import InputError
 from wellworn.files.delimited import Delimited, Row
 from wellworn.files.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
+from wellworn.files.report import ColumnReport
+from wellworn.files.titles import among
 
 MAX_ROWS = 1_000_000
 TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale")
@@ -25,9 +27,15 @@ class Table:
     """By title, in the file's order. Every cell is trimmed text."""
     lines: Sequence[int]
     """Where each row stands in the file."""
+    used: dict[str, str] = field(default_factory=dict)
+    """The role of each column that a reader took. A table's parts share this and the next two."""
+    ignored: set[str] = field(default_factory=set)
+    """The columns that the user does not want taken for anything."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """What else its report has to say, by topic."""
 
     @classmethod
-    def of(cls, grid: Grid, header: int | None) -> "Table":
+    def of(cls, grid: Grid, header: int | None, ignore: Sequence[str] = ()) -> "Table":
         """The rows below `grid.head[header]`. With no header, titles are "column 1" and so on."""
         titles = [] if header is None else grid.head[header][1]
         first = 0 if header is None else header + 1
@@ -42,7 +50,8 @@ class Table:
             if any(column):
                 title = str(column[0]) or f"column {number}"
                 columns[f"{title} ({number})" if title in columns else title] = column[1:]
-        return cls(grid, columns, [line for line, _ in rows])
+        ignored = {title for title in columns if among(title, ignore)}
+        return cls(grid, columns, [line for line, _ in rows], ignored=ignored)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -57,6 +66,26 @@ class Table:
         numbered = (re.fullmatch(r"(.+) \(\d+\)", title) for title in self.columns)
         return {match[1] for match in numbered if match and match[1] in self.columns}
 
+    @property
+    def titles(self) -> list[str]:
+        """Those that a reader may take."""
+        return [title for title in self.columns if title not in self.ignored]
+
+    @property
+    def unused(self) -> list[str]:
+        return [title for title in self.titles if title not in self.used]
+
+    def use(self, title: str, role: str) -> str:
+        self.used[title] = role
+        return title
+
+    def report(self) -> ColumnReport:
+        used = {title: self.used[title] for title in self.columns if title in self.used}
+        ignored = tuple(t for t in self.columns if t in self.ignored and t not in used)
+        encoding = self.grid.encoding
+        notes = tuple(self.notes.values())
+        return ColumnReport(self.source, encoding, used, tuple(self.unused), ignored, notes)
+
     def error(self, row: int, cause: object) -> InputError:
         return self.grid.error(self.lines[row], cause)
 
@@ -65,7 +94,7 @@ class Table:
         if chosen in self.columns:
             return chosen
         for spelling in map(plain, [chosen] if chosen else spellings):
-            found = [title for title in self.columns if plain(title) == spelling]
+            found = [title for title in self.titles if plain(title) == spelling]
             if len(found) > 1:
                 raise InputError(f"{self.source}: each of the columns {found} could be the {what}")
             if found:
@@ -122,6 +151,10 @@ class Table:
         }
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
+    def apart(self) -> "Table":
+        """The same cells, with a record of their own of what is taken."""
+        return replace(self, used={**self.used}, ignored={*self.ignored}, notes={**self.notes})
+
     def _notation(self, titles: Sequence[str]) -> Notation:
         columns = [self.columns[title] for title in titles]
         try:
@@ -131,12 +164,17 @@ class Table:
             raise self.error(row, error) from None
 
 
-def read_table(source: Source, titles: Iterable[str] = (), dialect: Dialect | None = None) -> Table:
+def read_table(
+    source: Source,
+    titles: Iterable[str] = (),
+    dialect: Dialect | None = None,
+    ignore: Sequence[str] = (),
+) -> Table:
     """Read CSV, xlsx or a data frame. `titles` are those that may mark the header, in any case."""
     titles = list(titles)
     grid = read_grid(source, titles, dialect)
     header = find_header(grid, titles)
-    return Table.of(grid, first_full_row(grid) if header is None else header)
+    return Table.of(grid, first_full_row(grid) if header is None else header, ignore)
 
 
 def find_header(grid: Grid, titles: Iterable[str]) -> int | None:

@@ -3,6 +3,8 @@
 import datetime
 import re
 
+from wellworn.files.titles import MINUTES_IN
+
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d[ t]")
 _CLOCK = re.compile(
     r"(?:(?P<days>\d+) days?, )?(?P<hours>\d+)"
@@ -10,11 +12,7 @@ _CLOCK = re.compile(
     r"\s*(?:(?P<half>[ap])\.?m\.?|uhr|h)?"
 )
 _AMOUNT = re.compile(r"(\d+(?:[.,]\d{1,2})?)\s*([a-z]+)\.?")
-MINUTES_IN = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1 / 60),
-    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 1.0),
-    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 60.0),
-}
+_NAMED = {"noon": "12:00", "midnight": "0:00"}
 DAY = 1440
 
 
@@ -23,6 +21,7 @@ def minutes(value: object) -> float | None:
     if isinstance(value, datetime.timedelta):
         return value.total_seconds() / 60
     text = _DATE.sub("", str(value).strip().lower())
+    text = _NAMED.get(text, text)
     if (amount := _AMOUNT.fullmatch(text)) and amount[2] in MINUTES_IN:
         return float(amount[1].replace(",", ".")) * MINUTES_IN[amount[2]]
     if text.isdigit() or not (match := _CLOCK.fullmatch(text)):
@@ -33,10 +32,6 @@ def minutes(value: object) -> float | None:
             return None
         hours = hours % 12 + 12 * (match["half"] == "p")
     return DAY * days + 60 * hours + whole + seconds / 60
-
-
-def date_of(text: str) -> str | None:
-    return match[0][:-1] if (match := _DATE.match(text.lower())) else None
 
 
 def clock_text(time: float) -> str:

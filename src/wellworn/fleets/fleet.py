@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from wellworn.display import figure
 from wellworn.errors import InputError
+from wellworn.files.report import ColumnReport
 from wellworn.fleets.amounts import checked_windows, numbers, per_stop, times
 from wellworn.fleets.checking import drive, route_rows
 from wellworn.fleets.clock import clock_text, minutes
@@ -35,6 +36,9 @@ class Fleet:
     as long as it costs. In a plan, the first route is the first vehicle's, and so on.
     docs/fleets.md explains each argument.
     """
+
+    column_reports: Sequence[ColumnReport] = ()
+    """What was made of each table that it was read from."""
 
     def __init__(
         self,

@@ -1,11 +1,13 @@
 """Fleet plans that people made or edited, read back with the problems that they solve."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
-from wellworn.errors import InputError
-from wellworn.files import Source, Table, naming, read_text, suffix_of
+from wellworn.errors import InputError, option
+from wellworn.files import Grid, Source, Table, naming, read_text, suffix_of
 from wellworn.files.grid import is_path
 from wellworn.fleets.fleet import Fleet, Plan
 from wellworn.fleets.reading import FleetReader
@@ -21,13 +23,16 @@ from wellworn.sites.plans import (
 )
 from wellworn.sites.stops import is_written_plan
 
+GPX_VEHICLE = "vehicle (of the route)"
+_LABEL = re.compile(r" (\d+)(?:: load .*)?$")
+
 
 def read_plans(
     source: Source, reader: FleetReader, *, dated: bool = True
 ) -> Iterator[tuple[Fleet, Plan]]:
     """Each day of a table that has a column of vehicles, the oldest first."""
     layout = reader.sites.layout
-    table = reader.sites.table(reader.sites.grid(source, layout.sheet))
+    table = reader.table(_grid(source, reader))
     days = by_day(table, layout, dated)
     vehicles = _vehicles(table, layout)
     for label, day in days.items():
@@ -36,6 +41,11 @@ def read_plans(
         with naming(f"{table.source}, {label}" if label else table.source):
             plan = _routes(day, layout, fleet, vehicles)
             fleet.evaluate(plan)
+        # The vehicles and the order of visits have been taken since.
+        fleet.column_reports = [
+            day.report(),
+            *fleet.column_reports[1:],
+        ]
         yield fleet, plan
 
 
@@ -52,15 +62,52 @@ def read_plan(source: Source, fleet: Fleet, reader: FleetReader | None = None) -
             return [[names[row] for row in route] for route in parse_solution(text)["routes"]]
         except (ValueError, LookupError):
             raise InputError(f"{source}: routes list stops from 1 to {len(fleet) - 1}") from None
-    sites = (reader or FleetReader()).sites
-    table = sites.table(sites.grid(source, sites.layout.sheet))
-    return _routes(table, sites.layout, fleet, _vehicles(table, sites.layout))
+    reader = reader or FleetReader()
+    table, layout = reader.table(_grid(source, reader)), reader.sites.layout
+    return _routes(table, layout, fleet, _vehicles(table, layout))
+
+
+def own_plan_stops(source: Source, reader: FleetReader) -> set[str] | None:
+    """The names in a fleet's plan that wellworn wrote, or None for any other table."""
+    grid = _grid(source, reader)
+    if not any({"vehicle", GPX_VEHICLE}.intersection(cells) for _, cells in grid.head):
+        return None  # Told without reading the files that all days share.
+    table = reader.table(grid)
+    return set(table.columns["name"]) if _is_own(table) else None
+
+
+def _is_own(table: Table) -> bool:
+    """A tour's plan may carry a column of vehicles too, but its positions begin at 1."""
+    if is_written_plan(table):
+        return "vehicle" in table.columns and "0" in table.columns["position"]
+    return GPX_VEHICLE in table.columns
+
+
+def _grid(source: Source, reader: FleetReader) -> Grid:
+    """The points in the GPX of a fleet get the number of their vehicle."""
+    grid = reader.sites.grid(source, reader.sites.layout.sheet)
+    if not (is_path(source) and suffix_of(source) == ".gpx"):
+        return grid
+    from xml.etree import ElementTree
+
+    routes = ElementTree.fromstring(read_text(source)).findall("{*}rte")
+    labels = [route.findtext("{*}name", "") for route in routes]
+    numbers = [match[1] for label in labels if (match := _LABEL.search(label))]
+    is_tour = len(routes) == 1 and not re.search(r"^vehicle \d+$|: load ", labels[0])
+    if not routes or is_tour or len(numbers) < len(routes):
+        return grid
+    column = [GPX_VEHICLE]
+    for route, number in zip(routes, numbers, strict=True):
+        column += [number] * len(route.findall("{*}rtept"))
+    rows = zip(grid.rows(), column, strict=True)
+    return replace(grid, content=[(line, [cell, *cells]) for (line, cells), cell in rows])
 
 
 def _by_vehicle(table: Table, layout: Layout) -> dict[str, Table]:
     """Bo and BO are one driver."""
     if (title := table.find("vehicle", ["vehicle", *ROUTES], layout.route)) is None:
-        raise table.missing("of vehicles (name it with --route)")
+        raise table.missing(f"of vehicles (name it with {option('route')})")
+    table.use(title, "vehicle")
     labels = [label.casefold() for label in table.columns[title]]
     return parted(replace(table, columns={**table.columns, title: labels}), title)
 
@@ -68,7 +115,7 @@ def _by_vehicle(table: Table, layout: Layout) -> dict[str, Table]:
 def _vehicles(table: Table, layout: Layout) -> Sequence[str]:
     """The vehicles in the fleet's order: by their numbers if they have any, or else by name."""
     labels = set(_by_vehicle(table, layout))
-    if is_written_plan(table) and all(label.isdecimal() and len(label) < 7 for label in labels):
+    if _is_own(table) and all(label.isdecimal() and len(label) < 7 for label in labels):
         labels |= set(map(str, range(1, max(map(int, labels)))))
     return sorted(labels, key=lambda label: (len(label), label))
 
@@ -80,7 +127,7 @@ def _routes(table: Table, layout: Layout, fleet: Fleet, vehicles: Sequence[str])
         vehicles = [vehicle for vehicle in vehicles if vehicle in parts]
     depot = fleet.sites.texts[fleet.depot]
     visits = (_in_order(parts[v], layout).texts(title) if v in parts else [] for v in vehicles)
-    return [[name for name in names if name != depot] for names in visits]
+    return [[name for name, _ in groupby(names) if name != depot] for names in visits]
 
 
 def _in_order(route: Table, layout: Layout) -> Table:

@@ -1,6 +1,5 @@
 """A fleet's plan as a table, a picture or a file."""
 
-import re
 from collections import defaultdict
 from itertools import accumulate
 from pathlib import Path
@@ -20,12 +19,6 @@ from wellworn.sites.writing import SUFFIXES, check_output, write_handout
 from wellworn.tours.writing import change_lines
 
 FLEET_SUFFIXES = (*SUFFIXES, ".sol")
-_OURS = re.compile(r"vehicle( type)?|on board( \d+)?|arrival|departure")
-
-
-def is_ours(title: str) -> bool:
-    """Whether a column of a written plan tells of that plan, and not of its stops."""
-    return title in PLAN_TITLES or _OURS.fullmatch(title) is not None
 
 
 def tabulate(fleet: Fleet, trips: list[Trip]) -> dict[str, list[Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellworn.files import Dialect, Source, Table
+from wellworn.files.titles import listed, mentions
 
 # Each list is in order of preference.
 SPELLINGS = {
@@ -19,7 +20,7 @@ SPELLINGS = {
         "x": "x xcoord xcoordinate coordx xpos posx easting",
         "y": "y ycoord ycoordinate coordy ypos posy northing",
         "z": "z zcoord zcoordinate",
-        "latlon": "latlon latlng latlong latitudelongitude",
+        "latlon": "latlon latlng latlong latitudelongitude coordinates coords gps",
         "family": "family productfamily productgroup group product type grade colour color",
         "date": "date day datum deliverydate routedate plandate",
         "position": "position sequence seq stopsequence stoporder visitorder",
@@ -27,6 +28,13 @@ SPELLINGS = {
         "to": "to destination target toid",
     }.items()
 }
+DEGREES = {"lat": "lat latitud*", "lon": "lon lng long longitud*"}
+"""These words tell a column wherever they stand, as in "Site (GPS Latitude)"."""
+
+
+def degrees_in(title: str) -> str | None:
+    """Which of "lat", "lon" and "latlon" a title speaks of."""
+    return "".join(role for role, hints in DEGREES.items() if mentions(title, hints)) or None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +50,7 @@ class Layout:
     date: str | None = None
     position: str | None = None
     route: str | None = None
+    ignore: str | Sequence[str] | None = None
     sites: Source | None = None
     matrix: Source | None = None
     forbidden: float | str | Sequence[float | str] | None = None
@@ -58,6 +67,10 @@ class Layout:
         """Every title that marks a header."""
         chosen = [getattr(self, role, None) for role in SPELLINGS]
         return [*filter(None, chosen), *(word for words in SPELLINGS.values() for word in words)]
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        return listed(self.ignore)
 
     def dialect(self, sheet: str | None) -> Dialect:
         return Dialect(sheet, self.encoding, self.delimiter, self.decimal, self.hidden_rows)

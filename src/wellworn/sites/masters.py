@@ -1,6 +1,6 @@
 """Joining a day's list of names to the files that all days share."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -8,14 +8,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Table
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.matrices import Matrix
 from wellworn.sites.sites import Sites
-from wellworn.sites.stops import Axes, count_known, name_columns, without_way_home
+from wellworn.sites.stops import Axes, count_known, name_columns
 
 Columns: TypeAlias = dict[str, Sequence[str]]
+UNKNOWN_SHOWN = 50
 ADDED = 0
 """The line of a stop that an option named and the day's file does not list."""
 
@@ -32,10 +33,18 @@ class Masters:
         likeliest = next(iter(self._rows.values()))
         return name in likeliest
 
-    def join(self, day: Table, first: Sequence[str], last: Sequence[str], planned: bool) -> Sites:
+    def join(
+        self,
+        day: Table,
+        first: Sequence[str],
+        last: Sequence[str],
+        tidied: Callable[[Table, str], Table],
+    ) -> Sites:
+        """`tidied` leaves one row a stop, given the title of the names."""
         title, key = self._keys(day)
-        day = without_way_home(day, title, self.layout, planned=planned)
-        day = _with_stops(day, title, first, last)
+        if self.sites is not None:
+            self.sites.use(key, "name")
+        day = _with_stops(tidied(day, day.use(title, "name")), title, first, last)
         names = day.texts(title, unique=True)
         columns = self._columns(day, title, key)
         placed = self._placed(day, names, key)
@@ -49,7 +58,7 @@ class Masters:
             # A start or an end that is no job is a state of the machine.
             cells = zip(names, columns[family], day.lines, strict=True)
             keys = [name if line == ADDED and not cell else cell for name, cell, line in cells]
-            columns[family] = keys
+            columns[day.use(family, "family")] = keys
         _require_known(day, keys, self.matrix.rows, self.matrix.grid.source)
         costs = Sites.of(self.matrix.among(keys), names=names).matrix
         return replace(placed or Sites(names), matrix=costs, columns=columns, family=family)
@@ -62,7 +71,7 @@ class Masters:
             return {"": self.matrix.rows}
         columns = self.sites.columns
         titles = [title for title in columns if title == self.layout.name]
-        titles += name_columns(self.sites, replace(self.layout, name=None)) + list(columns)
+        titles += name_columns(self.sites, replace(self.layout, name=None)) + self.sites.titles
         return {
             title: {cell: row for row, cell in enumerate(columns[title]) if cell}
             for title in dict.fromkeys(titles)
@@ -74,7 +83,7 @@ class Masters:
         if not titles:
             titles = self._ungrouped(day)
         elif self.sites is not None and not self.layout.name:
-            titles += [title for title in day.columns if title in self.sites.columns][:1]
+            titles += [title for title in day.titles if title in self.sites.columns][:1]
         return max(
             product(titles, self._rows),
             key=lambda pair: len(self._rows[pair[1]].keys() & day.columns[pair[0]]),
@@ -84,8 +93,8 @@ class Masters:
         """Where no title says so, any column may hold the names but one that groups the jobs."""
         family = self.layout.column(day, "family") if self.sites is None else None
         if family and (self.layout.family or len(set(day.columns[family])) < len(day)):
-            return [title for title in day.columns if title != family] or [family]
-        return list(day.columns)
+            return [title for title in day.titles if title != family] or [family]
+        return day.titles or list(day.columns)
 
     def _columns(self, day: Table, title: str, key: str) -> Columns:
         """The day's other columns, with the master's wherever the day leaves a cell empty."""
@@ -151,13 +160,23 @@ def _with_stops(day: Table, title: str, first: Sequence[str], last: Sequence[str
     return replace(day, columns=columns, lines=lines)
 
 
+def unknown_names(names: Sequence[str], where: str) -> str:
+    """One message for them all, so that they can be mended in one go."""
+    first, *others = map(repr, dict.fromkeys(names))
+    cause = f"{first} is not in {where}"
+    if others:
+        cause += f", nor {'are' if others[1:] else 'is'} {', '.join(others[:UNKNOWN_SHOWN])}"
+    if len(others) > UNKNOWN_SHOWN:
+        cause += f" and {len(others) - UNKNOWN_SHOWN:,} more"
+    return cause
+
+
 def _require_known(day: Table, names: Sequence[str], known: Collection[str], where: str) -> None:
-    for row, name in enumerate(names):
-        if name in known:
-            continue
-        cause = f"{name!r} is not in {where}"
-        if day.lines[row] == ADDED:
-            raise InputError(f"{cause}, nor among the stops")
-        if day.lines[row] == day.grid.head[0][0]:
-            cause += "; if it is the title of the names, say so with --name"
-        raise day.error(row, cause)
+    if not (rows := [row for row, name in enumerate(names) if name not in known]):
+        return
+    row, cause = rows[0], unknown_names([names[row] for row in rows], where)
+    if day.lines[row] == ADDED:
+        raise InputError(f"{cause}; {names[row]!r} is not among the stops either")
+    if day.lines[row] == day.grid.head[0][0]:
+        cause += f"; if {names[row]!r} is the title of the names, say so with {option('name')}"
+    raise day.error(row, cause)

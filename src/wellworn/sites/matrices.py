@@ -7,15 +7,18 @@ from itertools import islice
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Grid, Table, naming
 from wellworn.files.grid import plain
 from wellworn.files.numbers import Notation, UnreadableError, looks_numeric
+from wellworn.files.report import ColumnReport
 from wellworn.files.table import find_header
+from wellworn.files.titles import among
 from wellworn.sites.layout import SPELLINGS, Layout
 from wellworn.sites.metrics import Floats
 from wellworn.sites.shapes import Shape, shape_of
 from wellworn.sites.sites import check_size
+from wellworn.sites.unused import refuse_stop_rules
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Matrix:
     costs: Floats
     """NaN where the file has no cost, which matters only once a day needs that leg."""
     lines: Sequence[int]
+    report: ColumnReport
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -40,7 +44,7 @@ class Matrix:
             raise self.grid.error(
                 self.lines[rows[origin]],
                 f"the cost from {names[origin]!r} to {names[target]!r} is missing; write inf to "
-                'forbid that leg, or forbid every empty one with --forbidden ""',
+                f"forbid that leg, or forbid every empty one with {option('forbidden', '')}",
             )
         return costs
 
@@ -48,13 +52,16 @@ class Matrix:
 def read_matrix(grid: Grid, layout: Layout) -> Matrix:
     forbidden = _marks(layout.forbidden)
     with naming(grid.source):
-        legs = _table_of_legs(grid)
-        matrix = _square(grid, forbidden) if legs is None else _legs(legs, forbidden)
+        legs = _table_of_legs(grid, layout.ignored)
+        matrix = (
+            _square(grid, forbidden, layout.ignored) if legs is None else _legs(legs, forbidden)
+        )
     costs = matrix.costs
     if not forbidden and (costs.diagonal() == -1).all() and (costs == -1).sum() > len(costs):
         raise InputError(
             f"{grid.source}: -1 stands on the diagonal and off it, so it may mean 'never'; say "
-            "--forbidden -1 if it does, or --forbidden inf if it is a cost"
+            f"{option('forbidden', -1)} if it does, or "
+            f"{option('forbidden', np.inf)} if it is a cost"
         )
     costs[np.isin(costs, Notation(thousands=False).parse(list(forbidden)))] = np.inf
     np.fill_diagonal(costs, np.nan_to_num(costs.diagonal(), nan=0, posinf=np.inf, neginf=0))
@@ -66,22 +73,32 @@ def _marks(given: float | str | Sequence[float | str] | None) -> set[str]:
     return {str(mark).casefold() for mark in listed}
 
 
-def _square(grid: Grid, forbidden: set[str]) -> Matrix:
+def _square(grid: Grid, forbidden: set[str], ignore: Sequence[str]) -> Matrix:
     shape = shape_of(grid, forbidden)
     size = len(shape.origins)
-    costs = grid.plain_numbers(shape.lines[0], shape.left) if size else None
+    costs = grid.plain_numbers(shape.lines[0], shape.left) if size and not shape.remarks else None
     if costs is None or costs.shape != (size, size):
         costs = _cell_by_cell(grid, shape, forbidden)
     if shape.targets != shape.origins:
         columns = {name: column for column, name in enumerate(shape.targets)}
         costs = costs[:, [columns[name] for name in shape.origins]]
-    return Matrix(grid, shape.origins, costs, shape.lines)
+    rows = [cells for _, cells in islice(grid.rows(), shape.top, None)] if shape.remarks else []
+    remarks: dict[str, Sequence[str]] = {
+        title: ["".join(cells[place : place + 1]) for cells in rows]
+        for place, title in shape.remarks.items()
+    }
+    rest = Table(grid, remarks, shape.lines, ignored={t for t in remarks if among(t, ignore)})
+    rest.notes["matrix"] = f"a matrix of {size:,} by {size:,}, from each row to each column"
+    refuse_stop_rules(rest)
+    return Matrix(grid, shape.origins, costs, shape.lines, rest.report())
 
 
 def _cell_by_cell(grid: Grid, shape: Shape, forbidden: set[str]) -> Floats:
     size, notation = len(shape.origins), _notation(grid, shape)
     costs = np.empty((size, size))
     for row, (line, cells) in enumerate(islice(grid.rows(), shape.top, None)):
+        if shape.remarks:
+            cells = [cell for place, cell in enumerate(cells) if place not in shape.remarks]
         if any(cells[shape.left + size :]):
             raise grid.error(line, f"there are more than {size} costs")
         cells = (cells[shape.left :] + [""] * size)[:size]
@@ -96,7 +113,7 @@ def _cell_by_cell(grid: Grid, shape: Shape, forbidden: set[str]) -> Floats:
                 raise grid.error(
                     line,
                     f"the cost from {origin!r} to {target!r} is {cell!r}, not a number; "
-                    "if that means 'never', declare it with --forbidden",
+                    f"if that means 'never', declare it with {option('forbidden')}",
                 )
     return costs
 
@@ -111,7 +128,7 @@ def _notation(grid: Grid, shape: Shape) -> Notation:
         raise grid.error(line, error) from None
 
 
-def _table_of_legs(grid: Grid) -> Table | None:
+def _table_of_legs(grid: Grid, ignore: Sequence[str]) -> Table | None:
     """A table of from, to and cost, as road services export them, if that is what it is."""
     header = find_header(grid, SPELLINGS["from"] + SPELLINGS["to"])
     if header is None:
@@ -126,21 +143,26 @@ def _table_of_legs(grid: Grid) -> Table | None:
     leading = set(map(plain, titles[:2] if wide else titles))
     if any(leading.isdisjoint(SPELLINGS[end]) for end in ("from", "to")):
         return None
-    return Table.of(grid, header)
+    return Table.of(grid, header, ignore)
 
 
-def _cost_column(table: Table, ends: list[str]) -> str:
-    others = [title for title in table.columns if title not in ends]
+def _cost_column(table: Table) -> str:
+    if not (others := table.unused):
+        raise table.missing("for the cost")
     numeric = [title for title in others if any(map(looks_numeric, table.columns[title]))]
     if len(candidates := numeric or others) > 1:
-        raise InputError(f"each of the columns {candidates} could be the cost: keep only one")
+        raise InputError(
+            f"each of the columns {candidates} could be the cost: "
+            f"leave out the others with {option('ignore')}"
+        )
     return candidates[0]
 
 
 def _legs(table: Table, forbidden: set[str]) -> Matrix:
-    ends = [table.require(end, SPELLINGS[end]) for end in ("from", "to")]
+    ends = [table.use(table.require(end, SPELLINGS[end]), end) for end in ("from", "to")]
     origins, targets = map(table.texts, ends)
-    cost = _cost_column(table, ends)
+    cost = table.use(_cost_column(table), "cost")
+    refuse_stop_rules(table)
     table.columns[cost] = ["inf" if c.casefold() in forbidden else c for c in table.columns[cost]]
     rows = {name: row for row, name in enumerate(dict.fromkeys(origins + targets))}
     check_size(len(rows), matrix=True)
@@ -155,4 +177,4 @@ def _legs(table: Table, forbidden: set[str]) -> Matrix:
         row = int(clashes[0])
         raise table.error(row, f"the leg from {origins[row]!r} to {targets[row]!r} has two costs")
     lines = dict(zip(targets + origins, [*table.lines] * 2, strict=True))
-    return Matrix(table.grid, list(rows), costs, [lines[name] for name in rows])
+    return Matrix(table.grid, list(rows), costs, [lines[name] for name in rows], table.report())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Table, read_text
 from wellworn.files.dates import rows_by_day
 from wellworn.files.grid import plain
@@ -28,21 +28,24 @@ def printed_solution(path: PathLike) -> list[Any]:
     try:
         return list(json.loads(read_text(path))["solution"])
     except (json.JSONDecodeError, LookupError, TypeError):
-        raise InputError(f"{path}: this is not the --json output for one plan") from None
+        raise InputError(f"{path}: this is not the {option('json')} output for one plan") from None
 
 
 def by_day(table: Table, layout: Layout, dated: bool) -> dict[str, Table]:
     """The days of a table with their labels. One with no dates, or a plan of ours, is one day."""
     dated = (dated or bool(layout.date)) and not is_written_plan(table)
     if dated and (title := layout.column(table, "date")):
-        return {day: table.take(rows) for day, rows in rows_by_day(table, title).items()}
+        return {
+            day: table.take(rows).apart()
+            for day, rows in rows_by_day(table, table.use(title, "day")).items()
+        }
     return {"": table}
 
 
 def column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:
     """The title of the column that holds the most of these names."""
     known, titles = set(names), name_columns(table, layout) or list(table.columns)
-    return max(titles, key=lambda title: count_known(table, title, known))
+    return table.use(max(titles, key=lambda title: count_known(table, title, known)), "name")
 
 
 def parted(table: Table, title: str) -> dict[str, Table]:
@@ -63,10 +66,10 @@ def in_order(table: Table, layout: Layout) -> Table:
     if (title := layout.column(table, "position")) is None:
         _refuse_doubtful_positions(table, layout)
         return table
-    positions = table.matrix([title], thousands=False)[:, 0]
+    positions = table.matrix([table.use(title, "order of visits")], thousands=False)[:, 0]
     order = np.argsort(positions, kind="stable")
     if len(ties := np.flatnonzero(np.diff(positions[order]) == 0)):
-        cause = "repeats a position; if a day has several routes, name their column with --route"
+        cause = f"repeats a position; name any column of routes with {option('route')}"
         raise table.error(order[ties[0] + 1], f"{title!r} {cause}")
     return table.take(order.tolist())
 
@@ -83,10 +86,10 @@ def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
     names = name_columns(table, layout)[:1] or list(table.columns)[:1]
     for title, cells in table.columns.items():
         shuffled = list(cells) != counted and set(cells) == set(counted)
-        if shuffled and plain(title) in PERHAPS_POSITIONS and title not in names:
+        if shuffled and plain(title) in PERHAPS_POSITIONS and title not in (*names, *table.ignored):
             raise InputError(
-                f"{table.source}: if {title!r} gives the order of visits, say --position "
-                f"{title!r}; if the rows do, say --position ''"
+                f"{table.source}: if {title!r} gives the order of visits, say "
+                f"{option('position', title)}; if the rows do, say {option('position', '')}"
             )
 
 

@@ -1,7 +1,7 @@
 """Where a square matrix lies among a file's cells, and which of its edges hold names."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 
 from wellworn.errors import InputError
@@ -25,6 +25,8 @@ class Shape:
     targets: list[str]
     lines: list[int]
     """Where each origin's row stands in the file."""
+    remarks: dict[int, str] = field(default_factory=dict)
+    """The titles of the columns that hold no costs, by their place in a row."""
 
 
 def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
@@ -34,6 +36,10 @@ def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
     line, header = grid.head[top][0], list(map(str, grid.head[top][1][left : left + width]))
     rows = list(islice(grid.rows(left + 1), top, top + MAX_MATRIX_STOPS + 2))
     lines, side = [number for number, _ in rows], [_cell(cells, left) for _, cells in rows]
+
+    if remarks := _remarks(grid, top, left, header, side):
+        targets = [title for place, title in enumerate(header, left) if place not in remarks][1:]
+        return _named(grid, line, Shape(top + 1, left + 1, side[1:], targets, lines[1:], remarks))
 
     height, across = len(side), list(filter(None, header))
     targets = across if len(across) < width else across[1:]
@@ -67,6 +73,21 @@ def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
         raise grid.error(line, f"the first column must hold these names too. {NOT_A_PROBLEM}")
     numbers = list(map(str, range(width)))
     return Shape(top, left, numbers, numbers, lines)
+
+
+def _remarks(grid: Grid, top: int, left: int, header: list[str], side: list[str]) -> dict[int, str]:
+    """The columns of words, in a matrix that has a column for each of its named rows besides."""
+    names = {name.casefold() for name in side[1:]}
+    others = {
+        place: title or f"column {place + 1}"
+        for place, title in enumerate(header[1:], left + 1)
+        if title.casefold() not in names
+    }
+    if not names or len(header) - 1 - len(others) != len(names):
+        return {}
+    below = grid.head[top + 1 :]
+    costs = any(looks_numeric(_cell(cells, place)) for _, cells in below for place in others)
+    return {} if costs else others
 
 
 def _cell(cells: list[str], column: int) -> str:

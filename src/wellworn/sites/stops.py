@@ -1,22 +1,26 @@
 """The names and the positions in a table of stops."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Table
+from wellworn.files.cells import only_clock_times, sample
 from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
 from wellworn.files.table import TOTALS
-from wellworn.sites.layout import SPELLINGS, Layout
+from wellworn.files.titles import mentions
+from wellworn.sites.layout import SPELLINGS, Layout, degrees_in
 from wellworn.sites.metrics import Floats
+from wellworn.sites.order_lines import tells_places_apart
 from wellworn.sites.sites import Sites, is_on_earth
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
+_FLEET_TITLES = re.compile(r"vehicle( type)?|on board( \d+)?|arrival|departure")
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,12 @@ class Axes:
         if layout.x or layout.y:
             pairs.reverse()
         for pair in pairs:
-            titles = [
-                table.find(role, SPELLINGS[role], _chosen(table, layout, role)) for role in pair
-            ]
+            titles = [_axis(table, layout, role) for role in pair]
             if all(titles):
                 degrees = pair[0] == "lat"
                 height = None if degrees else layout.column(table, "z")
                 return cls(list(filter(None, [*titles, height])), degrees)
-        both = layout.column(table, "latlon")
+        both = _axis(table, layout, "latlon")
         return cls([both], degrees=True) if both else None
 
     @property
@@ -52,11 +54,13 @@ class Axes:
         return Sites.of(xy=points, names=names)
 
     def points(self, table: Table) -> Floats:
+        roles = ("latitude", "longitude") if self.degrees else "xyz"
+        table.used.update(zip(self.titles, roles, strict=False))
         if not self.degrees:
             return table.matrix(self.titles)
         titles = self.titles
         if len(titles) == 1:
-            table = _halved(table, titles[0])
+            table = _halved(table, table.use(titles[0], "latitude and longitude"))
             titles = list(table.columns)
         points = table.matrix(titles, thousands=False)
         if len(strays := np.argwhere(~is_on_earth(points))):
@@ -64,6 +68,11 @@ class Axes:
             cell, what = table.columns[titles[axis]][row], ("latitude", "longitude")[axis]
             raise table.error(row, f"{titles[axis]!r} is {cell!r}, which is no {what}")
         return points
+
+
+def is_plan_title(title: str) -> bool:
+    """Whether a column of a written plan tells of that plan, and not of its stops."""
+    return title in PLAN_TITLES or _FLEET_TITLES.fullmatch(title) is not None
 
 
 def is_written_plan(table: Table) -> bool:
@@ -77,24 +86,27 @@ def name_columns(table: Table, layout: Layout) -> list[str]:
     if layout.name:
         return [table.require("name", (), layout.name)]
     words = SPELLINGS["name"]
-    titles = [title for title in table.columns if plain(title) in words]
+    titles = [title for title in table.titles if plain(title) in words]
     return sorted(titles, key=lambda title: words.index(plain(title)))
 
 
 def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
     """The column of names in a table that stands alone. With none, rows are numbered."""
     if titles := name_columns(table, layout):
-        return titles[0]
-    others = [title for title in table.columns if title not in axes.titles]
-    worded = [title for title in others if not all(map(looks_numeric, table.columns[title]))]
-    if len(others) == 1 and (worded or others[0] == next(iter(table.columns))):
-        return others[0]
-    if worded:
-        raise InputError(f"{table.source}: say which of {others} names the stops, with --name")
-    return None
+        telling = (title for title in titles if tells_places_apart(table, title, axes.titles))
+        return next(telling, titles[0]) if all(table.columns[titles[0]]) else titles[0]
+    others = [title for title in table.titles if title not in axes.titles]
+    worded = [title for title in others if _is_worded(table.columns[title])]
+    if len(worded) > 1:
+        raise InputError(
+            f"{table.source}: say which of {others} names the stops, with {option('name')}"
+        )
+    return next(iter(worded), others[0] if others == list(table.columns)[:1] else None)
 
 
-def without_way_home(table: Table, title: str, layout: Layout, *, planned: bool) -> Table:
+def without_way_home(
+    table: Table, title: str, layout: Layout, demands: Sequence[str], *, planned: bool
+) -> Table:
     """A round is often written with its first stop again at the end.
 
     In a plan that row may differ, by its time of arrival, say. In a list it must add nothing.
@@ -103,6 +115,8 @@ def without_way_home(table: Table, title: str, layout: Layout, *, planned: bool)
     if planned or is_written_plan(table):
         axes = Axes.of(table, layout)
         telling = [title, *(axes.titles if axes else ())]
+    elif any(table.columns[demand][-1].strip("0.,") for demand in demands):
+        return table
     ends = [(table.columns[other][0], table.columns[other][-1]) for other in telling]
     repeats = all(last in (first, "") for first, last in ends)
     if len(table) > 2 and table.columns[title][-1] and repeats:
@@ -121,15 +135,37 @@ def count_known(table: Table, title: str, known: Container[str]) -> int:
     return sum(cell in known for cell in table.columns[title])
 
 
+def _is_worded(cells: Sequence[str]) -> bool:
+    """Times name no stops."""
+    return not all(map(looks_numeric, filter(None, cells))) and not only_clock_times(sample(cells))
+
+
 def _halved(table: Table, title: str) -> Table:
-    """A column of "52.5, 13.2" or "52,5; 13,2" as two."""
-    pairs = [re.split(r"\s*;\s*|,\s+|,|\s+", cell, maxsplit=1) for cell in table.texts(title)]
+    """A column of "52.5, 13.2", "(52.5, 13.2)" or "52,5; 13,2" as two."""
+    cells = (cell.strip("()[] ") for cell in table.texts(title))
+    pairs = [re.split(r"\s*;\s*|\s*,\s+|,|\s+", cell, maxsplit=1) for cell in cells]
+    if mentions(title, "(lon|lng|long|longitude)_lat*"):
+        pairs = [pair[::-1] for pair in pairs]
     latitudes, longitudes = [pair[0] for pair in pairs], ["".join(pair[1:]) for pair in pairs]
     return replace(table, columns={"latitude": latitudes, "longitude": longitudes})
 
 
+def _axis(table: Table, layout: Layout, role: str) -> str | None:
+    if chosen := _chosen(table, layout, role):
+        return table.find(role, (), chosen)
+    if title := table.find(role, SPELLINGS[role]):
+        return title
+    titles = [title for title in table.titles if degrees_in(title) == role]
+    if len(titles) > 1:
+        raise InputError(
+            f"{table.source}: each of the columns {titles} could be the {role}; "
+            f"choose with {option('lat')} and {option('lon')}"
+        )
+    return titles[0] if titles else None
+
+
 def _chosen(table: Table, layout: Layout, role: str) -> str | None:
     """With a master file, a title that the user chose need not be in every table."""
-    chosen = getattr(layout, role)
+    chosen = getattr(layout, role, None)
     absent = chosen and plain(chosen) not in map(plain, table.columns)
     return None if absent and layout.sites is not None else chosen

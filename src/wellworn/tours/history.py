@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from wellworn.errors import InputError
+from wellworn.errors import InputError, option
 from wellworn.files import Source, Table, naming, suffix_of
 from wellworn.files.grid import is_path
 from wellworn.sites.layout import Layout
@@ -24,21 +24,24 @@ def read_plans(
     """
     opened, layout = reader.open(source), reader.sites.layout
     if isinstance(opened, Tsplib):
-        raise InputError(f"{source}: a TSPLIB tour holds no costs; give its problem as --problem")
+        raise InputError(
+            f"{source}: a TSPLIB tour holds no costs; give its problem as {option('problem')}"
+        )
     table = reader.sites.table(opened)
     plans = by_day(table, layout, dated)
     if not is_written_plan(table) and (title := _route_column(table, plans.values(), layout)):
         plans = {
             f"{day} {route}".strip(): part
             for day, plan in plans.items()
-            for route, part in parted(plan, title).items()
+            for route, part in parted(plan, plan.use(title, "route")).items()
         }
     for label, plan in plans.items():
         shape = {**_written_shape(plan), **({"label": label} if label else {}), **reader.shape}
         with naming(table.source):
             sites = reader.sites.sites(in_order(plan, layout), *reader.ends(shape), planned=True)
+            reports = reader.sites.account(plan, sites, planned=True)
         with naming(f"{table.source}, {label}" if label else table.source):
-            tour = reader.build(Tour, sites, source, shape)
+            tour = reader.build(Tour, sites, reports, source, shape)
             if checked:
                 tour.evaluate(tour.names)
         yield tour

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from wellworn.errors import InputError
 from wellworn.files import Grid, Source, naming, read_text
 from wellworn.files.grid import is_path, is_text_file
+from wellworn.files.report import ColumnReport
 from wellworn.sites import Sites
 from wellworn.sites.layout import Layout
 from wellworn.sites.reading import SiteReader
@@ -54,15 +55,20 @@ class TourReader:
         opened = self.open(source)
         with naming(opened.source):
             if isinstance(opened, Grid):
-                sites = self.sites.read(opened, *self.ends(self.shape))
+                sites, reports = self.sites.read(opened, *self.ends(self.shape))
             elif self.sites.joins or self.sites.layout.forbidden is not None:
                 raise InputError("a TSPLIB file takes no sites, matrix or forbidden value")
             else:
-                sites = opened.sites()
-            return self.build(cls, sites, source, self.shape)
+                sites, reports = opened.sites(), []
+            return self.build(cls, sites, reports, source, self.shape)
 
     def build(
-        self, cls: type[AnyTour], sites: Sites, source: Source, shape: dict[str, Any]
+        self,
+        cls: type[AnyTour],
+        sites: Sites,
+        reports: list[ColumnReport],
+        source: Source,
+        shape: dict[str, Any],
     ) -> AnyTour:
         columns = dict(sites.columns)
         if all(title in columns for title in PLAN_TITLES if title != "name"):
@@ -70,7 +76,9 @@ class TourReader:
             columns = {title: cells for title, cells in columns.items() if title not in PLAN_TITLES}
         sites = replace(sites, columns=columns, sources=self.sites.sources(source))
         label = Path(source).name if is_path(source) else ""
-        return cls(sites, **{"label": label, "closed": sites.family is None, **shape})
+        tour = cls(sites, **{"label": label, "closed": sites.family is None, **shape})
+        tour.column_reports = reports
+        return tour
 
     @staticmethod
     def ends(shape: dict[str, Any]) -> tuple[list[str], list[str]]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wellworn.errors import InputError
+from wellworn.files.report import ColumnReport
 from wellworn.options import Options
 from wellworn.problem import Array, Case, Description, Experience, Outcome, Prediction
 from wellworn.result import Result
@@ -26,6 +27,9 @@ class Tour:
     its first stop. `closed=False`, or an `end` other than `start`, makes it an open path.
     `prefix` locks the stops already visited, in order, and the rest is planned.
     """
+
+    column_reports: Sequence[ColumnReport] = ()
+    """What was made of each table that it was read from."""
 
     def __init__(
         self,

@@ -63,9 +63,6 @@ class Routing(Family):
     def read_plan(self, file: str, problem: Any) -> Any:
         """The plan of a known problem."""
 
-    def stops(self, problem: Any) -> int:
-        return len(problem)
-
     def changes(self, result: Result[Any]) -> list[str]:
         return [] if result.changes is None else result.changes.lines()
 

@@ -8,6 +8,7 @@ from wellworn.display import Columns
 from wellworn.fleets import Fleet, history, writing
 from wellworn.fleets.reading import OPTIONS, FleetReader
 from wellworn.result import Result
+from wellworn.sites.stops import is_plan_title
 from wellworn.sites.writing import check_output
 
 
@@ -26,9 +27,7 @@ class Fleets(Routing):
 
     def table(self, result: Result[Any]) -> Columns:
         table = result.table()
-        return {
-            title: table[title] for title in table if writing.is_ours(title) and title != "role"
-        }
+        return {title: table[title] for title in table if is_plan_title(title) and title != "role"}
 
     def summary(self, result: Result[Any]) -> str:
         assert isinstance(result.problem, Fleet)
@@ -39,9 +38,6 @@ class Fleets(Routing):
 
     def read_plan(self, file: str, problem: Fleet) -> Any:
         return history.read_plan(file, problem, self._reader)
-
-    def stops(self, problem: Fleet) -> int:
-        return len(problem) - 1
 
 
 FAMILY = Fleets

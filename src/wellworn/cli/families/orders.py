@@ -22,6 +22,7 @@ class Orders(Family):
         "delimiter",
         "decimal",
         "hidden_rows",
+        "ignore",
     )
 
     def __init__(
