@@ -52,6 +52,14 @@ def test_a_doubtful_mark_is_asked_about(save, decimal, value):
     assert read_table(path, dialect=Dialect(decimal=decimal)).numbers("cost")[1] == value
 
 
+def test_a_point_may_mark_thousands_beside_decimal_commas_or_in_a_text_cell(save, tmp_path):
+    tabbed = save("cost\tload\n10,5\t1.000\n")
+    for path in (tabbed, workbook(tmp_path / "a.xlsx", Mon=[["load"], ["1.000"]])):
+        with pytest.raises(InputError, match=r"'1\.000' could have decimals or thousands"):
+            read_table(path, ["load"]).numbers("load")
+        assert read_table(path, ["load"], Dialect(decimal=",")).numbers("load")[0] == 1000
+
+
 @pytest.mark.parametrize("cell", ["1_0", "nan", "12,34,5", "1 2", "about 5", "#DIV/0!"])
 def test_what_is_no_number_is_named(save, cell):
     with pytest.raises(InputError, match=r"stops\.csv, line 4: 'cost' is .*, not a number"):

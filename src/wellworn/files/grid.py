@@ -28,6 +28,7 @@ WORKBOOKS = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xls", ".ods": "ods"}
 OTHER_WORKBOOKS = (".xlsb", ".numbers")
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,(\d\d?|\d{4,})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +92,16 @@ class Grid:
     def notation(self, cells: Iterable[str]) -> Notation:
         if self.decimal:
             return Notation(self.decimal)
-        # Spreadsheets separate by semicolons where the decimal mark is a comma.
-        return Notation.of(cells, point_expected=self.delimiter != ";")
+        return Notation.of(cells, point_expected=self._expects_point)
+
+    @cached_property
+    def _expects_point(self) -> bool:
+        """Whether 1.234 has decimals, if its own column does not tell."""
+        # Spreadsheets separate by semicolons where the decimal mark is a comma. In a workbook,
+        # a number is most often left as text because its marks are foreign.
+        if self.delimiter == ";" or suffix_of(self.source) in WORKBOOKS:
+            return False
+        return not any(_DECIMAL_COMMA.fullmatch(cell) for _, row in self.head for cell in row)
 
 
 def is_text_file(source: Source) -> bool:
