@@ -220,5 +220,7 @@ def test_filled_cells_far_to_the_right_are_refused(tmp_path):
 
 def test_a_row_far_down_is_the_next_row(tmp_path):
     write_xlsx(tmp_path / "a.xlsx", STOPS)
-    path = edited(tmp_path / "a.xlsx", "xl/worksheets/sheet1.xml", b'row r="5"', b'row r="2000000"')
-    assert read_table(path, ["name"]).lines == [2, 3, 4, 2_000_000]
+    path = edited(
+        tmp_path / "a.xlsx", "xl/worksheets/sheet1.xml", b'row r="5"', b'row r="2000000000"'
+    )
+    assert read_table(path, ["name"]).lines == [2, 3, 4, 2_000_000_000]
