@@ -52,6 +52,8 @@ def solved(capsys, *words):
         {"CUSTOMER_TIME_WINDOW_FROM_MIN": 780, "CUSTOMER_TIME_WINDOW_TO_MIN": 900},
         {"From": "3/2/2026 1:00 PM", "To": "3/2/2026 3:00 PM"},
         {"From": "2026-03-02T13:00:00Z", "To": "2026-03-02T15:00:00Z"},
+        {"From": 46083 + 13 / 24, "To": 46083.625},
+        {"twstart": 780, "duetime": 900},
         {"After": "13:00", "Before": "15:00"},
     ],
     ids=str,
@@ -81,6 +83,8 @@ def test_times_are_read_as_meant(cells, window):
         ({"From": "8:00"}, "'From' is half a window"),
         ({"From": "8:00", "Sluit": "9:00"}, "half a window.*'Sluit'"),
         ({"From": "800", "To": "910"}, "could be minutes or an hour"),
+        ({"From": 28800, "To": 43200}, "too large for minutes"),
+        ({"Opening hours": "8.30-12.30"}, "could be minutes or an hour"),
         ({"From": "1:00", "To": "3:00 pm"}, "could be am or pm"),
         ({"From": "2026-03-02 08:00", "To": "2026-03-03 09:00"}, "within one day"),
         ({"Window": "8:00-9:00, 14:00-15:00"}, "needs two times"),
@@ -103,6 +107,7 @@ def test_the_advice_works():
 
 def test_a_title_gives_its_unit():
     assert read({"service_time_sec": 600}).service.tolist() == [0, 10]
+    assert read({"Service": 10 / 1440}).service[1] == pytest.approx(10)
 
 
 def test_each_day_of_a_history_has_its_windows():

@@ -1,4 +1,4 @@
-"""What kind of thing a column holds, told from its first filled cells."""
+"""What kind of thing a column holds, told from a sample of its cells."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,19 +16,23 @@ _CLOCK = r"\d{1,2}(?:[:h][0-5]\d(?::\d\d)?(?: ?[ap]\.?m\.?| uhr)?|(?:\.\d\d)? ?(
 _HAS_CLOCK = re.compile(rf"(?<![\d:]){_CLOCK}(?![^\Wz])", re.I)
 _ONLY_CLOCK = re.compile(rf"(?:[\d:]+{UNTIL})?{_CLOCK}(?:{UNTIL}{_CLOCK})?", re.I)
 _HOUR = r"(?:[01]?\d|2[0-4])(?:\.?[0-5][05])? ?h?"
+_LENGTH = re.compile(rf"\d+(?:[.,]\d+)? ?(?:{'|'.join(MINUTES_IN)})\.?|\d+:\d+", re.I)
 _VAGUE_TIME = re.compile(
-    rf"{_HOUR}{UNTIL}{_HOUR}|\d+(?:[.,]\d+)? ?(?:{'|'.join(MINUTES_IN.keys() - {'m', 's'})})\.?"
+    rf"{_HOUR}{UNTIL}{_HOUR}|[^\W\d]{{1,5}} {_HOUR} [^\W\d]{{1,5}} {_HOUR}"
+    rf"|\d+(?:[.,]\d+)? ?(?:{'|'.join(MINUTES_IN.keys() - {'m', 's'})})\.?"
     r"|am|pm|noon|midnight|(?:morning|afternoon|evening|vormittag|nachmittag)s?|matin|ochtend",
     re.I,
 )
 _FOUR_DIGIT_TIME = re.compile(r"(?:[01]\d|2[0-4])[0-5][05]")
+_DOTTED_TIME = re.compile(r"(?:0?[5-9]|1\d|2[0-3])\.(00|15|30|45)")
 _RANGE = re.compile(rf"\d.*(?:{UNTIL}|/)\d", re.I)
 _AMOUNT = re.compile(r"[€$£]?\s*\d[\d.,]*\s*[^\s\d]{0,8}3?")
 _ZONE = re.compile(r"(?<=:\d\d:\d\d)[.\d]*[+-]\d\d:?\d\d$")
 
 
 def sample(cells: Iterable[str]) -> list[str]:
-    return list(islice(filter(None, cells), SAMPLE))
+    """The first of the distinct cells that are filled."""
+    return list(islice(filter(None, dict.fromkeys(cells)), SAMPLE))
 
 
 def anything(cells: Sequence[str]) -> bool:
@@ -46,7 +50,7 @@ def clock_times(cells: Sequence[str]) -> bool:
 
 def times(cells: Sequence[str]) -> bool:
     """Times of day or lengths of time, which may be bare numbers."""
-    return clock_times(cells) or amounts(cells)
+    return clock_times(cells) or any(looks_numeric(c) or _LENGTH.fullmatch(c) for c in cells)
 
 
 def ranges(cells: Sequence[str]) -> bool:
@@ -59,14 +63,16 @@ def only_clock_times(cells: Sequence[str]) -> bool:
 
 
 def surely_times(cells: Sequence[str]) -> bool:
-    """Times whatever the title is, as 8:30, "by 9 am", 8-12, 0830 and "15 min" are."""
+    """Times whatever the title is, as 8:30, "by 9 am", 8-12, 0830, 8.30 and "15 min" are."""
     if all(map(_FOUR_DIGIT_TIME.fullmatch, cells)) and "0500" <= min(cells) < "1000":
         return True
-    distinct = set(cells)
-    timely = [cell for cell in distinct if _HAS_CLOCK.search(cell) or _VAGUE_TIME.fullmatch(cell)]
-    return 2 * len(timely) >= len(distinct) or only_clock_times(cells)
+    dotted = {match and match[1] for match in map(_DOTTED_TIME.fullmatch, cells)}
+    if None not in dotted and len(dotted) > 1:
+        return True
+    timely = [cell for cell in cells if _HAS_CLOCK.search(cell) or _VAGUE_TIME.fullmatch(cell)]
+    return 2 * len(timely) >= len(cells) or only_clock_times(cells)
 
 
 def several_dates(cells: Sequence[str]) -> bool:
     dates = {cell for cell in cells if DATE.fullmatch(cell)}
-    return len(dates) > 1 and 2 * len(dates) >= len(set(cells))
+    return len(dates) > 1 and 2 * len(dates) >= len(cells)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
+from unicodedata import normalize
 
 from wellworn.errors import InputError, option
 from wellworn.files import Grid, Source, Table, naming, read_text, suffix_of
@@ -104,11 +105,11 @@ def _grid(source: Source, reader: FleetReader) -> Grid:
 
 
 def _by_vehicle(table: Table, layout: Layout) -> dict[str, Table]:
-    """Bo and BO are one driver."""
+    """Bo, BO and "Bo." are one driver."""
     if (title := table.find("vehicle", ["vehicle", *ROUTES], layout.route)) is None:
         raise table.missing(f"of vehicles (name it with {option('route')})")
     table.use(title, "vehicle")
-    labels = [label.casefold() for label in table.columns[title]]
+    labels = [normalize("NFKC", label).casefold().rstrip(".") for label in table.columns[title]]
     return parted(replace(table, columns={**table.columns, title: labels}), title)
 
 

@@ -21,6 +21,9 @@ from wellworn.sites.roles import STOP_ROLES
 WHOLE = "deadline due by not_before not_after"
 """A column with such a title needs no other for the second end of its windows."""
 
+FRACTION_OF_DAY = 0.1
+"""Bare times that all lie below this are a spreadsheet's, which lost their format."""
+
 _RANGE = re.compile(rf"(?P<opens>(?>(?:{DATE.pattern})?).*?)(?:{UNTIL}|/)(?P<closes>.*)", re.I)
 _DATED = re.compile(
     rf"(?P<date>{DATE.pattern})(?:T|,? +)(?P<time>.+?) ?(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.I
@@ -28,6 +31,9 @@ _DATED = re.compile(
 _ISO_RANGE = re.compile(r"(?P<opens>.+T.+?)(?:/| [-–] )(?P<closes>.+)")
 _HALF_OF_DAY = re.compile(r"[ap]\.?m\.?$", re.I)
 _HOUR_OF_TWELVE = re.compile(r"(0?[1-9]|1[0-2])(:\d\d){0,2}")
+_DOTTED = re.compile(r"\d\d?[.,](15|30|45)")
+SERIAL_DAYS = 36_526, 73_050
+"""The years 2000 to 2099, as spreadsheets count days."""
 _HHMM = re.compile(r"([01]?\d|2[0-4])[0-5]\d")
 
 
@@ -54,6 +60,9 @@ def read_windows(
             for title, cells in zip(titles, ends, strict=True)
         ]
     )
+    if scale == DAY:
+        first_day = np.nanmin(windows, where=windows > 0, initial=math.inf) // DAY
+        windows = np.maximum(windows - DAY * first_day * (first_day > 1), 0).round(2)
     if clock:
         written = np.array([scale == DAY or minutes(cell) is not None for cell in ends[1]])
         windows[written & (windows[:, 1] == 0) & (days[:, 1] == days[:, 0]), 1] = DAY
@@ -78,6 +87,8 @@ def read_times(table: Table, title: str, clock: bool, scale: float = 1) -> Float
         )
     bare = [cell if time is None else "" for cell, time in zip(cells, written, strict=True)]
     values = replace(table, columns={title: bare}).numbers(title, empty=math.nan)
+    if 0 < np.nanmax(values, initial=0) < FRACTION_OF_DAY:
+        scale = DAY
     scale = (unit_of(title) or scale) if clock else 1
     return np.where(np.isnan(values), np.array(written, float), values * scale)
 
@@ -98,8 +109,9 @@ def _end_titles(table: Table, earliest: str | None, latest: str | None) -> list[
     unasked = earliest is None and latest is None
     if alone and unasked and any(table.columns[alone]) and not mentions(alone, WHOLE):
         missing = "latest" if opens else "earliest"
+        others = f" among {table.unused}" if table.unused else ""
         raise InputError(
-            f"{alone!r} is half a window. Name the other half among {table.unused} with "
+            f"{alone!r} is half a window. Name the other half{others} with "
             f"{option(missing)}, say {option(missing, '')} if there is none, or plan without it: "
             f"{option('ignore', alone)}"
         )
@@ -156,6 +168,11 @@ def _settle_afternoons(table: Table, titles: Sequence[str], ends: list[list[str]
             )
 
 
+def _are_serial_times(values: Floats) -> bool:
+    dated = SERIAL_DAYS[0] <= values.min() < SERIAL_DAYS[1]
+    return bool(dated and np.ptp(values) <= 1 and (values % 1).any())
+
+
 def _settle_bare_numbers(
     table: Table, titles: Sequence[str], ends: list[list[str]], clock: bool
 ) -> float:
@@ -170,13 +187,21 @@ def _settle_bare_numbers(
             end[:] = [f"{c[:-2]}:{c[-2:]}" if _HHMM.fullmatch(c) else c for c in end]
         return 1
     units = {unit_of(title) for title in titles if title}
+    # Under "Opening hours", 830 and 8.30 are no counts of hours.
+    hhmm = hhmm or (60 in units and any(map(_DOTTED.fullmatch, bare)))
     if not clock or (None not in units and not (hhmm and 60 in units)):
         return 1
     values = table.grid.notation(bare).parse(bare)
-    if values.max() <= 1:
-        return DAY  # A spreadsheet that lost its format shows 12:00 as 0.5.
+    # A spreadsheet that lost its format shows 12:00 as 0.5, after the number of any date.
+    if values.max() <= 1 or _are_serial_times(values):
+        return DAY
+    title = titles[bare[0] not in ends[0]]
+    if values.min() > 2 * DAY:
+        raise InputError(
+            f"the time {bare[0]!r} under {title!r} is too large for minutes of a day; "
+            "write it as 8:30, or put (s) or (min) after the column's title"
+        )
     if values.max() <= 24 or hhmm or any(minutes(cell) is not None for cell in cells):
-        title = titles[bare[0] not in ends[0]]
         raise InputError(
             f"the time {bare[0]!r} under {title!r} could be minutes or an hour of the day; "
             "write it as 8:30, or put (min) or (h) after the column's title"

@@ -7,12 +7,13 @@ recognises, is refused, so a row may stand here before anything honours it.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from wellworn.errors import InputError, option
 from wellworn.files import Table
 from wellworn.files.cells import anything, clock_times, ranges, sample, times
 from wellworn.files.grid import plain
-from wellworn.files.titles import mentions, unit_of, words
+from wellworn.files.titles import MINUTES_IN, mentions, words
 
 _RATE = re.compile(r"[(\[].*(/|\b(per|pro|je|par|por)\b)", re.I)
 
@@ -27,8 +28,8 @@ class Role:
     cells: Callable[[Sequence[str]], bool] = anything
     filler: str = ""
     """Words that add nothing to a title."""
-    option: str = ""
-    """The option that names its column."""
+    timed: bool = False
+    """Whether the options for windows and service times can name its column."""
 
     def candidates(self, table: Table) -> list[str]:
         """The columns with a title and cells of this role, the likeliest first."""
@@ -53,19 +54,27 @@ class Role:
         return table.use(titles[0], self.name) if titles else None
 
     def recognises(self, title: str, cells: Sequence[str]) -> bool:
-        return (self.rank(title) is not None or mentions(title, self.hints)) and self.cells(cells)
+        # Numbers under "Service ID" are no times.
+        numbered = self.cells is times and mentions(title, "id code no nr number level invoice*")
+        hinted = mentions(title, self.hints) and not numbered
+        return (hinted or self.rank(title) is not None) and self.cells(cells)
 
-    def rank(self, title: str) -> int | None:
-        """Its place among the role's titles. One that fits only when trimmed comes last."""
-        known, parts = self.titles.split(), words(title)
+    def rank(self, title: str) -> float | None:
+        """Its place among the role's titles. Filler puts it behind the bare title."""
+        known, whole = self.titles.split(), "".join(words(title))
         # "Cost (EUR)" is a cost, but "Cost (per km)" is not.
-        for whole in ("".join(parts), None if _RATE.search(title) else plain(title)):
-            if whole in known:
-                return known.index(whole)
-        if self.cells in (times, clock_times, ranges) and unit_of(title):
-            parts.pop()
-        core = "".join(word for word in parts if word not in self.filler.split())
-        return len(known) + known.index(core) if core in known else None
+        spellings = [whole] if _RATE.search(title) else [whole, plain(title)]
+        if exact := [spelling for spelling in spellings if spelling in known]:
+            return known.index(exact[0])
+        match = self._padded.fullmatch(whole) if known else None
+        return known.index(match[1]) + 0.5 if match else None
+
+    @cached_property
+    def _padded(self) -> re.Pattern[str]:
+        """One of the titles between filler, and before a unit if the cells are times."""
+        filler, titles = ("|".join(text.split()) for text in (self.filler, self.titles))
+        units = MINUTES_IN if self.cells in (times, clock_times, ranges) else ()
+        return re.compile(f"(?:{filler})*?({titles})(?:{filler})*(?:{'|'.join(units)})?")
 
 
 _OF_A_STOP = "customer client stop site store order delivery deliver visit time in of at"
@@ -79,7 +88,7 @@ STOP_ROLES = {
         "open* start* begin* ready early",
         times,
         _OF_A_WINDOW,
-        "earliest",
+        timed=True,
     ),
     "latest": Role(
         "latest time",
@@ -88,11 +97,11 @@ STOP_ROLES = {
         "close* closing end ends finish cut_off until",
         times,
         _OF_A_WINDOW,
-        "latest",
+        timed=True,
     ),
     # These words also head jobs that must come first, and prices of being late.
-    "not before": Role("earliest time", "after early", "", clock_times, _OF_A_WINDOW, "earliest"),
-    "not after": Role("latest time", "before late", "", clock_times, _OF_A_WINDOW, "latest"),
+    "not before": Role("earliest time", "after early", "", clock_times, _OF_A_WINDOW, timed=True),
+    "not after": Role("latest time", "before late", "", clock_times, _OF_A_WINDOW, timed=True),
     "window": Role(
         "time window",
         """window windows tw slot hours openinghours businesshours deliverytime zeitfenster
@@ -100,25 +109,27 @@ STOP_ROLES = {
         "",
         ranges,
         _OF_A_STOP,
-        "window",
+        timed=True,
     ),
     "service": Role(
         "service time",
         """service serviceduration stoptime dwell unloading unload duration minutes servicezeit
         standzeit""",
-        "service dwell *loading unload handling wait*",
+        "service dwell *loading unload handling wait* stay setup",
         times,
         _OF_A_STOP,
-        "service",
+        timed=True,
     ),
     "deadline": Role(
         "time window or due date",
-        hints="""window* *fenster *venster slot* deadline due earliest latest appointment *frist*
+        hints="""window* tw *fenster *venster slot* deadline due earliest latest appointment *frist*
         *termin fallig* echeance creneau vencimiento scadenza prazo plazo
         ventana срок* *期限* *納期*""",
-        option="latest",
+        timed=True,
     ),
-    "pickup": Role("pickup", "pickup collect collection", "pick_up* collect abhol* backhaul"),
+    "pickup": Role(
+        "pickup", "pickup collect collection returns", "pick_up* collect abhol* backhaul"
+    ),
     "skills": Role("need of skills", "skills skill requires requirements", "skill* tail_lift"),
     "priority": Role("priority", "priority prio", "priorit* priorid* prio urgen*"),
     "prize": Role("prize", "prize", "prize penalty optional mandatory"),
@@ -127,12 +138,15 @@ STOP_ROLES = {
     "after": Role("order among stops", "after before", "after before predecessor* preced*"),
     "vehicle": Role(
         "choice of vehicle",
-        "vehicle driver truck van",
+        "vehicle driver truck van assignedto",
         "vehicle* driver* truck* pinned fahrer fahrzeug* chauffeur vehicul* voertuig conductor",
         filler="id no number name assigned",
     ),
     "limit": Role("limit", hints="max* limit* min minimum restriction* hochst*"),
 }
+
+FLEET_ROLES = Role("choice of depot", "depot"), Role("limit", "capacity")
+"""In a list of stops, these are rules only to a fleet."""
 
 DEMAND = Role(
     "demand",

@@ -9,6 +9,7 @@ import numpy as np
 from wellworn.errors import InputError, option
 from wellworn.files import Table
 from wellworn.files.cells import only_clock_times, sample
+from wellworn.files.dates import DATE
 from wellworn.files.grid import plain
 from wellworn.files.numbers import looks_numeric
 from wellworn.files.table import TOTALS
@@ -16,6 +17,7 @@ from wellworn.files.titles import mentions
 from wellworn.sites.layout import SPELLINGS, Layout, degrees_in
 from wellworn.sites.metrics import Floats
 from wellworn.sites.order_lines import tells_places_apart
+from wellworn.sites.roles import STOP_ROLES
 from wellworn.sites.sites import Sites, is_on_earth
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
@@ -96,7 +98,7 @@ def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
         telling = (title for title in titles if tells_places_apart(table, title, axes.titles))
         return next(telling, titles[0]) if all(table.columns[titles[0]]) else titles[0]
     others = [title for title in table.titles if title not in axes.titles]
-    worded = [title for title in others if _is_worded(table.columns[title])]
+    worded = [title for title in others if _could_name(title, table.columns[title])]
     if len(worded) > 1:
         raise InputError(
             f"{table.source}: say which of {others} names the stops, with {option('name')}"
@@ -135,9 +137,12 @@ def count_known(table: Table, title: str, known: Container[str]) -> int:
     return sum(cell in known for cell in table.columns[title])
 
 
-def _is_worded(cells: Sequence[str]) -> bool:
-    """Times name no stops."""
-    return not all(map(looks_numeric, filter(None, cells))) and not only_clock_times(sample(cells))
+def _could_name(title: str, cells: Sequence[str]) -> bool:
+    """Words, unless they are times or dates, or state a rule."""
+    cells = sample(cells)
+    if all(looks_numeric(cell) or DATE.match(cell) for cell in cells) or only_clock_times(cells):
+        return False
+    return all(role.rank(title) is None for role in STOP_ROLES.values())
 
 
 def _halved(table: Table, title: str) -> Table:

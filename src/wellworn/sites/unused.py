@@ -7,27 +7,28 @@ from wellworn.files import Table
 from wellworn.files.cells import amounts, only_clock_times, sample, several_dates, surely_times
 from wellworn.files.grid import plain
 from wellworn.files.titles import mentions
-from wellworn.sites.roles import STOP_ROLES, VEHICLE_ROLES, Role
+from wellworn.sites.roles import FLEET_ROLES, STOP_ROLES, VEHICLE_ROLES, Role
 
 REMARKS = """note* comment* remark* instruction* description *bemerkung* notiz* opmerking* *phone*
     tel telefo* mobile fax e_mail contact time_zone amount_due balance* payment*"""
 """Free text and contacts, whose titles may hold any other word too, as "Driver notes" does."""
 RECORDS = """order_(date|time|day) (date|time)_(of_)?order ordered created creation updated modified
-    placed received entered booked registered since founded established timestamp actual invoice*
-    birth* last_(visit*|order*|seen) purchase* bestel* auftragsdatum erstellt* commande
-    pedido ordine zamowienia"""
+    placed received entered registered since founded established timestamp actual invoice* birth*
+    last_(visit*|order*|seen) purchase* bestel* auftragsdatum erstellt* commande
+    last_delivery(_date)?$ pedido ordine zamowienia"""
 """What has happened already, which binds no plan."""
 VISITS = "arriv* depart* eta visit* delivered served completed ankunft* abfahrt* date"
 """In a plan, these tell when it reached a stop."""
-LABELS = """id code no nr number ref* sku zip* post_code* postal plz cp address* street house* plate
-    licen* reg registration vin year model make kennzeichen baujahr"""
+LABELS = """id code no nr number ref* sku zip* post_code* postal plz cp address* adres* street
+    *strasse house* *nummer numer* huisnr size plate licen* reg registration vin year model make
+    kennzeichen baujahr"""
 """Their cells may look like anything."""
 TIMES = """time times hour* minutes mins seconds duration eta *zeit *zeiten *dauer *tijd *tijden
     heure* horaire* duree hora* duracion tiempo tempo orario czas godzin* врем* *时间* *時間*"""
 DAYS = ("date", "day", "datum", "fecha", "data")
 NOTHING = {"0", "0.0", "0,0", "-", "no", "none", "false", "n/a"}
 
-_TIME = Role("time", option="latest")
+_TIME = Role("time", timed=True)
 _DUE_DATE = Role("due date")
 _AMOUNT = Role("limit or a cost")
 
@@ -35,12 +36,11 @@ _AMOUNT = Role("limit or a cost")
 def refuse_stop_rules(table: Table, *, fleet: bool = False, planned: bool = False) -> None:
     roles = [r for key, r in STOP_ROLES.items() if not (planned and key == "vehicle")]
     if fleet:
-        roles.append(VEHICLE_ROLES["capacity"])
+        roles += FLEET_ROLES
     titles = [title for title in table.unused if not (planned and _tells_of_visit(title))]
     suspects = _suspects(table, titles, roles)
-    uses = dict.fromkeys(role.option for role in suspects.values() if role.option)
     advice = ""
-    if uses:
+    if any(role.timed for role in suspects.values()):
         advice = (
             f"Name the columns of windows with {option('earliest')} and {option('latest')}, or "
             f"with {option('window')} if one holds both ends, and that of service times with "
@@ -71,7 +71,7 @@ def _tells_of_visit(title: str) -> bool:
 
 
 def _stated(cells: Iterable[str]) -> list[str]:
-    return sample(cell for cell in cells if cell.lower() not in NOTHING)
+    return [cell for cell in sample(cells) if cell.lower() not in NOTHING]
 
 
 def _suspects(table: Table, titles: Iterable[str], roles: Collection[Role]) -> dict[str, Role]:
@@ -87,7 +87,9 @@ def _suspect(title: str, cells: Sequence[str], roles: Collection[Role]) -> Role 
         return _TIME if all(only_clock_times([cell]) for cell in cells) else None
     if role := next((role for role in roles if role.recognises(title, cells)), None):
         return role
-    if mentions(title, RECORDS) or plain(title) in DAYS:
+    if {"pickup", "pick-up", "pick up"}.intersection(map(str.lower, cells)):
+        return STOP_ROLES["pickup"]
+    if (mentions(title, RECORDS) and not mentions(title, "by must")) or plain(title) in DAYS:
         return None
     if mentions(title, TIMES) or only_clock_times(cells):
         return _TIME
