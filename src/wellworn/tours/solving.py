@@ -111,6 +111,10 @@ def _reporter(circuit: Circuit, progress: Callable[[float], None]) -> Callable[[
 
 
 def _summary(engine: Evolution) -> str:
+    if not engine.team.lead.has_route:
+        return "It was stopped before any search."
+    if not engine.team.lead.has_descended:
+        return "Built a first tour, but stopped before its local search was done."
     if engine.built < 2:
         return "Searched from one start, by Lin-Kernighan moves."
     origin = "adapted cases and fresh starts" if engine.recollection.loops else "fresh starts"

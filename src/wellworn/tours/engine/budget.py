@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class OutOfTime(Exception):
@@ -15,7 +16,7 @@ class Budget:
     def __init__(self, seconds: float = math.inf, work: float = math.inf) -> None:
         self._started = time.perf_counter()
         self._seconds, self._work = max(seconds, 1e-9), work
-        self._stopped = False
+        self._stopped = self._is_overtime = False
 
     @property
     def time_pressure(self) -> float:
@@ -24,7 +25,7 @@ class Budget:
 
     @property
     def expired(self) -> bool:
-        return self.time_pressure >= 1
+        return self.time_pressure >= 1 and not self._is_overtime
 
     def spent(self, work: float) -> float:
         """The share that is used up after `work`: 1 or more means stop."""
@@ -40,6 +41,15 @@ class Budget:
 
     def stop(self) -> None:
         self._stopped = True
+
+    @contextmanager
+    def overtime(self) -> Iterator[None]:
+        """For what even the poorest answer needs: the clock runs on, but ends nothing."""
+        self._is_overtime = True
+        try:
+            yield
+        finally:
+            self._is_overtime = False
 
     def slices(self, count: int, each: int) -> Iterator[tuple[int, int]]:
         """Ranges of `each` out of `count` items, with a look at the clock between them."""

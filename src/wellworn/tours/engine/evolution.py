@@ -9,6 +9,7 @@ import numpy as np
 from wellworn.problem import Experience
 from wellworn.tours.circuit import Circuit, Ints
 from wellworn.tours.engine.budget import Budget, OutOfTime
+from wellworn.tours.engine.candidates import Candidates
 from wellworn.tours.engine.prospects import LARGE, Prospects
 from wellworn.tours.engine.recollection import Recollection
 from wellworn.tours.engine.recombination import recombine
@@ -51,6 +52,7 @@ class Evolution:
         self.best = Loop(circuit.costs.length(as_numbered), as_numbered)
         self.bound: int | None = None
         self.recollection = Recollection()
+        self._nearest: Candidates | None = None
         self.built = 0
         self.interrupted = False
 
@@ -62,6 +64,8 @@ class Evolution:
         if kind is not None:
             halfway = [worker.current() for worker in self.team.workers if worker.has_route]
             self.best = shortest(self.best, *halfway)
+        if kind in (None, OutOfTime) and not self.built and not self.is_proved:
+            self._keep(self._greedy())
         self.interrupted = kind is KeyboardInterrupt
         return kind in (KeyboardInterrupt, OutOfTime)
 
@@ -74,6 +78,8 @@ class Evolution:
         costs, self.bound, patched = relax(self.circuit, self.budget)
         self._keep(patched or self.best)
         survey = Survey(self.circuit, costs, self.team)
+        with self.budget.overtime():
+            self._nearest = survey.nearest
         self.recollection = Recollection.of(self.circuit, experience, survey.nearest)
         far_legs = () if self.recollection.is_rich else survey.look_round()
         self._head_starts = head_starts(self.team, survey.nearest)
@@ -114,6 +120,12 @@ class Evolution:
             return lead.adapted(remembered[0])
         lead.use(survey.nearest, depth=1)
         return lead.scattered() if self.circuit.size < LARGE else lead.walked()
+
+    def _greedy(self) -> Loop:
+        """A start that had little or no search may be worse than a nearest-neighbour walk."""
+        assert self._nearest is not None
+        self.team.lead.use(self._nearest, depth=1)
+        return self.team.lead.walked()
 
     def _hurry(self, survey: Survey) -> None:
         """Spend the rest of the time on the first loop, with unranked candidates."""

@@ -39,6 +39,8 @@ class Worker:
         self._starts = Starts(self.search, self.chance, WINDOW if circuit.tree else circuit.size)
         self._kicks = Kicks(self.search, self.chance)
         self.has_route = False
+        self.has_descended = False
+        """Whether any of its local searches has run to its end."""
 
     @property
     def spent(self) -> float:
@@ -46,6 +48,7 @@ class Worker:
 
     def use(self, candidates: Candidates, depth: int = DEPTH) -> None:
         self.search.use(*candidates, depth)
+        self._depth = depth
 
     def walked(self) -> Loop:
         """From a nearest-neighbour walk."""
@@ -82,8 +85,9 @@ class Worker:
 
     def _descended(self) -> Loop:
         self.has_route = True
-        while not self.search.run(WORK_PER_SLICE) and not self.budget.expired:
+        while not (done := self.search.run(WORK_PER_SLICE)) and not self.budget.expired:
             pass
+        self.has_descended |= bool(done) and self._depth > 0
         return self.current()
 
 
