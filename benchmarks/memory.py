@@ -19,8 +19,9 @@ from benchmarks.harness import (
     timed,
 )
 from benchmarks.kills import kill_writers
-from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.answer import Answer
 from wellworn.memory.attempt import Errand
+from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.options import Options
 from wellworn.problem import Experience
 from wellworn.sites.metrics import great_circle

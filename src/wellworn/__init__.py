@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from wellworn.errors import InputError, StoreError
 from wellworn.memory import Memory, solve
-from wellworn.problem import RESTORERS, Problem
+from wellworn.problem import NAME_IN_KEY, RESTORERS, Problem
 from wellworn.result import Result
 from wellworn.tours import Tour
 
@@ -48,9 +48,13 @@ _LAZY = {
 RESTORERS.update(
     tour=Tour.restore,
     fleet=lambda description: __getattr__("Fleet").restore(description),
-    milp=lambda description: __getattr__("Milp").restore(description),
+    # A large configuration is stored as an integer program, with its resources beside it.
+    milp=lambda description: __getattr__(
+        "Configuration" if "resources" in description.features else "Milp"
+    ).restore(description),
     configuration=lambda description: __getattr__("Configuration").restore(description),
 )
+NAME_IN_KEY.update(configuration=lambda key: key.partition(" ")[2])  # As in "component rack".
 
 
 def __getattr__(name: str) -> Any:

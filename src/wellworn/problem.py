@@ -40,11 +40,15 @@ class Description:
     """The overlap with an earlier case from which it joins that case's series."""
     accepts: "Callable[[Case], bool] | None" = None
     """Whether a case of this kind is well formed. One that is not is reported and skipped."""
+    accepts_lessons: Callable[[Arrays], bool] | None = None
+    """The same, for what was learned about its series."""
+    version: int = 1
+    """Raise it when the arrays or the encoding of a solution change, and add to `UPGRADES`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Case:
-    """A solved problem. Its arrays come from a file, so check them before a kernel does."""
+    """A solved problem. Its arrays come from a file, so check them in `Description.accepts`."""
 
     id: int
     series: int
@@ -166,6 +170,23 @@ class Problem(Protocol[Taken]):
 
 RESTORERS: dict[str, Callable[[Description], Problem[Any]]] = {}
 """For each kind, what turns a stored description back into a problem, for `Memory.refine`."""
+
+NAME_IN_KEY: dict[str, Callable[[str], str]] = {}
+"""For each kind whose keys are more than names, what gives a key's name, for `Memory.forget`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Upgrade:
+    """Turns a stored case into the next version of its family's description. The keys stay."""
+
+    arrays: Callable[[Description], Arrays]
+    """Exactly those that the next version's `describe` gives for that problem, in any order."""
+    solution: Callable[[Description, Array], Array] = lambda _, solution: solution
+    """Takes the old description, and a solution or habit in the old encoding."""
+
+
+UPGRADES: dict[tuple[str, int], Upgrade] = {}
+"""For each kind and each outdated version, the step to the next."""
 
 
 class Prediction(Protocol):

@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,3 +52,21 @@ def probe():
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "memory.db"
+
+
+@pytest.fixture
+def run_read_only(path):
+    """Runs a script, given the memory's path, for which that file's folder is read-only."""
+    if sys.platform == "win32" or (os.getuid() == 0 and not shutil.which("setpriv")):
+        pytest.skip("the folder cannot be made read-only")
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+
+    def run(script):
+        path.parent.chmod(0o555)
+        command = [*unprivileged, sys.executable, "-Bc", script, path]
+        done = subprocess.run(command, capture_output=True, text=True)
+        path.parent.chmod(0o755)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run

@@ -10,6 +10,7 @@ import pytest
 
 import wellworn as ww
 from wellworn.cli import main
+from wellworn.memory import batches
 
 WORLD = np.random.default_rng(0).uniform(0, 100, (400, 2))
 
@@ -78,20 +79,21 @@ def test_a_bad_problem_or_a_dead_worker_fails_alone(own):
     assert len(memory) == 3
 
 
+def start_dask(stack, contact, *words):
+    shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    command = sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", contact
+    process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+    stack.callback(process.kill)
+    return process
+
+
 def test_dask_gives_the_same_answers_though_a_worker_is_killed(tmp_path, monkeypatch, capsys):
     distributed = pytest.importorskip("distributed")
     contact, problems = tmp_path / "scheduler.json", list(map(day, range(12)))
-    shared = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     with ExitStack() as stack:
-
-        def start(*words):
-            command = sys.executable, "-m", "dask", *words, *shared, "--scheduler-file", contact
-            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
-            stack.callback(process.kill)
-            return process
-
-        start("scheduler", "--port", "0")
-        workers = [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        start_dask(stack, contact, "scheduler", "--port", "0")
+        worker = "worker", "--no-nanny", "--nthreads", "1"
+        workers = [start_dask(stack, contact, *worker) for _ in range(2)]
         client = stack.enter_context(distributed.Client(scheduler_file=str(contact), timeout=60))
         client.wait_for_workers(2, timeout=60)
         memory = practised()
@@ -111,3 +113,22 @@ def test_dask_gives_the_same_answers_though_a_worker_is_killed(tmp_path, monkeyp
             assert main(["solve", "0.csv", "1.csv", "2.csv", "--json", "--no-memory", *how]) == 0
             costs.append([json.loads(x)["cost"] for x in capsys.readouterr().out.splitlines()])
         assert costs[0] == costs[1] == costs[2] and len(set(costs[0])) == 3
+
+
+@pytest.mark.parametrize("in_flight", [1, 1024])
+def test_a_batch_is_finished_locally_when_dasks_scheduler_dies(tmp_path, monkeypatch, in_flight):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(batches, "MOST_IN_FLIGHT", in_flight)
+    monkeypatch.setattr(batches, "SILENT_SECONDS", 1)
+    contact, problems = tmp_path / "scheduler.json", list(map(day, range(8)))
+    with ExitStack() as stack:
+        scheduler = start_dask(stack, contact, "scheduler", "--port", "0")
+        start_dask(stack, contact, "worker", "--no-nanny", "--nthreads", "1")
+        client = stack.enter_context(distributed.Client(scheduler_file=str(contact), timeout=5))
+        client.wait_for_workers(1, timeout=60)
+        memory = ww.Memory()
+        with pytest.warns(UserWarning, match="local processes take over"):
+            results = memory.solve_many(
+                problems, client.get_executor(), jobs=1, done=lambda *_: scheduler.kill()
+            )
+    assert [result.status for result in results] == ["feasible"] * len(memory) == ["feasible"] * 8

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import pytest
 
 import wellworn as ww
 from benchmarks.kills import kill_writers
+from wellworn.cli import main
 
 WRITER = """
 import sys, wellworn as ww
@@ -163,25 +163,49 @@ def test_a_closed_memory_is_one_plain_file(probe, path):
     assert path.read_bytes()[18:20] == b"\1\1"  # No write-ahead log, so it opens anywhere.
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the log is used on Linux only")
-@pytest.mark.parametrize("solves", [1, 40])
-def test_closing_syncs_what_solving_did_not_even_beside_a_reader(probe, path, monkeypatch, solves):
-    synced = []
-    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
-    with closing(sqlite3.connect(path)) as reader:
-        with ww.Memory(path) as memory:
-            for number in range(solves):
-                memory.solve(probe(number))
-            reader.executescript("BEGIN; SELECT count(*) FROM cases")
-            assert not synced
-        log = path.with_name(f"{path.name}-wal")
-        assert synced == [(log if log.exists() else path.parent).stat().st_ino]
-        memory.close()
+def test_a_bug_in_a_warm_start_is_not_blamed_on_the_file(probe):
+    class Buggy(probe):
+        def search(self, experience, options):
+            return [][0] if experience.cases else super().search(experience, options)
+
+    memory = ww.Memory()
+    memory.solve(Buggy(1))
+    with pytest.raises(IndexError):
+        memory.solve(Buggy(2))
 
 
-def test_a_solve_reads_nothing_back_that_it_wrote(probe):
-    memory, statements = ww.Memory(), []
+def test_a_solve_reads_no_case_back_that_it_wrote(probe, monkeypatch):
+    statements, connect = [], sqlite3.connect
+
+    def traced(*arguments, **keywords):
+        connection = connect(*arguments, **keywords)
+        connection.set_trace_callback(statements.append)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    memory = ww.Memory()
     memory.solve(probe(1))
-    memory._cases.store._connection.set_trace_callback(statements.append)
+    statements.clear()
     assert len(probe(2).recalled(memory).cases) == 1
-    assert not [statement for statement in statements if "FROM cases" in statement]
+    assert statements and not [statement for statement in statements if "FROM cases" in statement]
+
+
+def test_an_old_sqlite_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 36, 0))
+    with pytest.raises(ww.StoreError, match=r"needs SQLite 3\.37"):
+        ww.Memory()
+
+
+@pytest.mark.parametrize("value", ["NULL", "'soon'"])
+def test_the_command_says_that_a_file_is_damaged(probe, path, capsys, value):
+    def redeclare(old, new):
+        change = f"UPDATE sqlite_schema SET sql = replace(sql, '{old}', '{new}')"
+        run_sql(path, f"PRAGMA writable_schema = ON; {change}")
+
+    with ww.Memory(path) as memory:
+        memory.solve(probe())
+    redeclare("created REAL NOT NULL", "created ANY")
+    run_sql(path, f"UPDATE cases SET created = {value}")
+    redeclare("created ANY", "created REAL NOT NULL")
+    assert main(["memory", "--memory", str(path)]) == 2
+    assert "is damaged" in capsys.readouterr().err

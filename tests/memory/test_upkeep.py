@@ -1,6 +1,11 @@
 import gzip
 import json
 import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -168,6 +173,88 @@ def test_a_forgotten_stop_leaves_the_file(path, matrix):
         assert found() == [False, False]
         hand_in(onlooker, [again := next(tour for tour in tours if tour not in kept)])
         assert list(map(content, memory.problems())) == list(map(content, [*kept, again]))
+
+
+@pytest.mark.parametrize("stored", ["Café Nord", "Cafe\u0301\u00a0Nord "])
+@pytest.mark.parametrize("asked", ["Café\u00a0Nord", "Cafe\u0301 Nord", " Café Nord "])
+def test_a_name_is_forgotten_however_it_is_spelt(path, stored, asked):
+    tour = ww.Tour(xy=WORLD[:3], names=["depot", stored, "b"], start=asked)
+    with ww.Memory(path) as memory:
+        assert memory.solve(tour).solution[0] == stored
+        assert memory.forget(stop=asked) == 1
+    assert b"Nord" not in path.read_bytes()
+
+
+@pytest.mark.parametrize("size", [2, 13])
+@pytest.mark.parametrize("name", ["part 1", "power"])
+def test_a_configuration_comes_back_as_itself_and_is_forgotten_by_its_names(path, size, name):
+    parts, offers = [f"part {i}" for i in range(size)], np.arange(2.0 * size).reshape(2, -1) * 3
+    order = ww.Configuration(offers, 1, [7, 90], components=parts, resources=["space", "power"])
+    with ww.Memory(path) as memory:
+        cost = memory.solve(order).cost
+        [back] = memory.problems()
+        assert isinstance(back, ww.Configuration) and ww.solve(back).cost == cost
+        assert back.catalogue.keys == order.catalogue.keys
+        assert memory.forget(stop="1") == 0
+        assert memory.forget(stop=name) == 1
+    assert name.encode() not in path.read_bytes()
+    assert name.encode("utf-32-le") not in path.read_bytes()
+
+
+@pytest.mark.parametrize("count", [1, 200])
+def test_a_name_in_an_array_of_text_is_forgotten(probe, path, count):
+    class Staffed(probe):
+        def describe(self):
+            drivers = np.array([f"driver {self.number}"] * count)
+            return replace(super().describe(), arrays={"drivers": drivers})
+
+    with ww.Memory(path) as memory:
+        memory.solve(Staffed(1))
+        memory.solve(Staffed(2))
+        assert memory.forget(stop="driver 1") == 1
+    found = [f"driver {n}".encode("utf-32-le") in path.read_bytes() for n in (1, 2)]
+    assert found == [False, True]
+
+
+def test_forgetting_again_removes_what_a_failed_try_left(path):
+    with ww.Memory(path) as memory:
+        hand_in(memory, [day(0)])
+        with closing(sqlite3.connect(path)) as other:
+            other.executescript(
+                "PRAGMA secure_delete = OFF; CREATE TABLE rest AS SELECT 'left behind'; "
+                "DROP TABLE rest"
+            )
+        assert b"left behind" in path.read_bytes()
+        assert memory.forget(stop="left behind") == 0
+        assert b"left behind" not in path.read_bytes()
+
+
+def test_an_export_with_sorted_keys_holds_the_same_problems(probe, tmp_path, monkeypatch):
+    class Unsorted(probe):
+        def describe(self):
+            return replace(super().describe(), arrays={"z": np.ones(99), "a": np.zeros(99)})
+
+    monkeypatch.setattr(jsonlines, "BYTES_A_LINE", 200)
+    memory, file = ww.Memory(), tmp_path / "a.jsonl"
+    for problem in (problems := [*every_family(), Unsorted()]):
+        memory.solve(problem)
+    memory.export(file)
+    lines = file.read_text().splitlines()
+    file.write_text("\n".join(json.dumps(json.loads(line), sort_keys=True) for line in lines))
+    assert memory.load(file) == len(memory) == len(problems)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_killed_export_leaves_nothing(path):
+    with ww.Memory(path) as memory:
+        hand_in(memory, [day(0)])
+    script = """
+import json, os, sys, wellworn as ww
+memory = ww.Memory(sys.argv[1])
+json.JSONEncoder = lambda **_: os._exit(9)
+memory.export(sys.argv[1] + ".jsonl")"""
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_forgetting_a_series_clears_what_it_taught_and_no_other(probe):

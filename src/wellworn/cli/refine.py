@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from wellworn.cli import inputs
-from wellworn.cli.console import INTERRUPTED
+from wellworn.cli.console import BAD_INPUT, INTERRUPTED
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,4 +22,6 @@ def run(args: Namespace) -> int:
     print(f"Audits gathered: {report.audits:,}.")
     if report.skipped:
         print(f"Cases that cannot be rebuilt from the file: {report.skipped:,}.")
+    if report.failed:
+        return BAD_INPUT
     return INTERRUPTED if report.interrupted else 0

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from wellworn.configuration.catalogue import LARGEST_NUMBER, Amounts, Catalogue, amounts, require
 from wellworn.configuration.counts import Counts
-from wellworn.configuration.linear import as_milp
+from wellworn.configuration.linear import as_milp, row_scales
 from wellworn.configuration.planning import plan
 from wellworn.configuration.rules import signature
 from wellworn.errors import InputError
@@ -18,11 +19,13 @@ from wellworn.files import Dialect, write_table
 from wellworn.files.report import ColumnReport
 from wellworn.files.text import PathLike
 from wellworn.files.writing import TABLE_SUFFIXES, check_target
+from wellworn.inference.predictor import Predictor
 from wellworn.options import Options
 from wellworn.problem import Array, Description, Experience, Outcome, Prediction
 from wellworn.result import Result
 from wellworn.search import State
 from wellworn.search.forecast import PredictedRegion
+from wellworn.search.problem import is_state
 
 if TYPE_CHECKING:
     from wellworn.milp import Milp
@@ -174,17 +177,37 @@ class Configuration:
 
     def describe(self) -> Description:
         if self.is_delegated:
-            return self.milp.describe()
+            program = self.milp.describe()
+            resources = np.array(list(map(str, self.catalogue.resources)))
+            features = {
+                **program.features,
+                "resources": resources,
+                "scales": row_scales(self.catalogue),
+            }
+            return replace(program, features=features)
         # What was calibrated holds for one catalogue under one set of rules, so both are keys.
         keys = self.catalogue.keys
         if not self.is_linear:
             keys = [*keys, f"rules {signature(self.feasible)} {signature(self.cost)}"]
         arrays = {"catalogue": self.catalogue.cells, "demand": self.demand}
-        return Description("configuration", keys, arrays, label=self.label, recall=1, kinship=1)
+        return Description(
+            "configuration",
+            keys,
+            arrays,
+            label=self.label,
+            recall=1,
+            kinship=1,
+            accepts=partial(is_state, len(self.catalogue)),
+            accepts_lessons=partial(
+                Predictor.accepts, len(self.counts.features), len(self.catalogue)
+            ),
+        )
 
     @classmethod
     def restore(cls, description: Description) -> Self:
         """The order that was described, without any functions of the user's."""
+        if description.kind == "milp":
+            return cls._restore_delegated(description)
         names: dict[str, list[str]] = {}
         for role, _, name in (key.partition(" ") for key in description.keys):
             names.setdefault(role, []).append(name)
@@ -196,6 +219,24 @@ class Configuration:
             components=names["component"],
             resources=names["resource"],
             limits=cells[-1],
+            label=description.label,
+        )
+
+    @classmethod
+    def _restore_delegated(cls, description: Description) -> Self:
+        from scipy.sparse import csc_array
+
+        arrays, scales = description.arrays, description.features["scales"]
+        entries = arrays["values"], arrays["rows"], arrays["starts"]
+        matrix = csc_array(entries, shape=(len(scales), len(description.keys)), copy=True)
+        matrix.check_format()
+        return cls(
+            offers=matrix.toarray() / scales[:, None],
+            prices=arrays["c"],
+            demand=arrays["row_bounds"][0] / scales,
+            components=description.keys,
+            resources=description.features["resources"].tolist(),
+            limits=arrays["bounds"][1],
             label=description.label,
         )
 

@@ -59,8 +59,7 @@ def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":
     """A demand of minus infinity leaves that resource out."""
     from wellworn.milp import Milp
 
-    # HiGHS's tolerances are absolute, and must be finer than each resource's smallest amount.
-    scale = 2.0 ** -np.floor(np.log2(catalogue.units))
+    scale = row_scales(catalogue)
     places = catalogue.places
     return Milp(
         catalogue.prices[places],
@@ -72,6 +71,11 @@ def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":
         row_names=catalogue.resources,
         label=label,
     )
+
+
+def row_scales(catalogue: Catalogue) -> Array:
+    """HiGHS's tolerances are absolute, and must be finer than each resource's smallest amount."""
+    return 2.0 ** -np.floor(np.log2(catalogue.units))
 
 
 def prove(milp: "Milp", options: Options) -> Outcome:

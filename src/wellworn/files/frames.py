@@ -1,13 +1,13 @@
 """Data frames as rows of text, and the text of any value that has a type."""
 
 import datetime
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from typing import Any
 
 from wellworn.errors import InputError
 from wellworn.files.numbers import Exact
+from wellworn.names import normalised
 
 
 def frame_rows(frame: Any) -> Iterator[list[str]]:
@@ -32,7 +32,7 @@ def frame_rows(frame: Any) -> Iterator[list[str]]:
 def as_text(value: object) -> str:
     if isinstance(value, str):
         whole = value.encode(errors="replace").decode()  # Half an emoji could not be written.
-        return unicodedata.normalize("NFC", whole.strip()).replace("\u00a0", " ")
+        return normalised(whole)
     if value is None or str(value) in ("nan", "<NA>", "NaT"):
         return ""
     if isinstance(value, (float, Real)) and not isinstance(value, bool):

@@ -16,7 +16,7 @@ from wellworn.fleets.checking import drive, route_rows
 from wellworn.fleets.clock import clock_text, minutes
 from wellworn.fleets.vehicles import Vehicle, listed_vehicles, vehicle_type
 from wellworn.options import Options
-from wellworn.problem import Array, Description, Experience, Outcome
+from wellworn.problem import Array, Case, Description, Experience, Outcome
 from wellworn.result import Result
 from wellworn.sites import Name, Sites
 from wellworn.sites.metrics import Floats
@@ -155,7 +155,13 @@ class Fleet:
         if self.durations is not None:
             arrays["durations"] = self.durations[np.ix_(order, order)]
         return Description(
-            "fleet", self.sites.keys, arrays, label=self.label, recall=16, kinship=0.1
+            "fleet",
+            self.sites.keys,
+            arrays,
+            label=self.label,
+            recall=16,
+            kinship=0.1,
+            accepts=_is_plan,
         )
 
     @classmethod
@@ -244,3 +250,12 @@ def _checked_speed(speed: float | None) -> float | None:
     if (value := numbers(speed, "speed")).ndim or not 0 < value < math.inf:
         raise InputError(f"speed must be one number above 0, not {speed!r}")
     return float(value)
+
+
+def _is_plan(case: Case) -> bool:
+    return all(
+        plan.dtype == np.int32
+        and plan.ndim == 1
+        and ((plan >= END_OF_ROUTE) & (plan < len(case.key_ids))).all()
+        for plan in (case.solution, case.habit)
+    )

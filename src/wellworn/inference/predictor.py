@@ -74,6 +74,27 @@ class Predictor:
             None if later < 0 else later,
         )
 
+    @staticmethod
+    def accepts(features: int, entries: int, saved: Arrays) -> bool:
+        """Whether `saved` is well formed, for problems and solutions of these sizes."""
+        cases, kept = len(saved["problems"]), len(saved["local"])
+        layout = {
+            "problems": ("iuf", (cases, features)),
+            "solutions": ("iuf", (cases, entries)),
+            "weights": ("f", (features,)),
+            "local": ("f", (kept, STEPS)),
+            "overall": ("f", (STEPS,)),
+            "spread": ("f", (1,) if len(saved["spread"]) == 1 else (entries,)),
+            "counts": ("i", (2,)),
+            "tags": ("u", (cases, saved["tags"].shape[1])),
+        }
+        return kept <= cases and all(
+            saved[name].dtype.kind in kinds
+            and saved[name].shape == shape
+            and np.isfinite(saved[name]).all()
+            for name, (kinds, shape) in layout.items()
+        )
+
     def saved(self) -> Arrays:
         return {
             "problems": self.problems,

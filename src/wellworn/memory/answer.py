@@ -1,12 +1,10 @@
 """What goes into the file for one solve: the problem's bytes, and the answer to it."""
 
-import json
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Self
 
-from wellworn.memory.packing import pack
-from wellworn.memory.records import Record
+from wellworn.memory.store.packing import pack
+from wellworn.memory.store.records import Record
 from wellworn.problem import (
     Array,
     Arrays,
@@ -18,30 +16,6 @@ from wellworn.problem import (
     Problem,
     Solution,
 )
-
-# What a write is expected to take, and so is kept back from the search's time.
-WRITE_SECONDS = 5e-4
-WRITE_SECONDS_PER_KEY = 2e-6
-WRITE_SECONDS_PER_BYTE = 3e-9
-
-
-class Fingerprint:
-    """A description in the bytes that get stored, and the digest that identifies the problem."""
-
-    def __init__(self, description: Description) -> None:
-        self.description = description
-        self.parts = {name: pack({"": array}) for name, array in description.arrays.items()}
-        self.digests = {name: sha256(data).digest() for name, data in self.parts.items()}
-        names = json.dumps([description.kind, list(description.keys), list(self.parts)])
-        self.digest = sha256(b"".join([names.encode(), *self.digests.values()])).digest()
-
-    @property
-    def write_seconds(self) -> float:
-        return (
-            WRITE_SECONDS
-            + WRITE_SECONDS_PER_KEY * len(self.description.keys)
-            + WRITE_SECONDS_PER_BYTE * sum(map(len, self.parts.values()))
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +70,7 @@ class Answer:
         return pack(arrays)
 
 
-def merged(earlier: Record, old: Case, later: Record, new: Case) -> Record:
+def merged(earlier: Record, old: Case, later: Record, new: Case, problem: Description) -> Record:
     """The later record with the better of two solutions. A habit that the user gave stays."""
     better = new.cost > old.cost if later.maximize else new.cost < old.cost
     best = new if better else old
@@ -106,7 +80,9 @@ def merged(earlier: Record, old: Case, later: Record, new: Case) -> Record:
         label=new.label or old.label,
         cost=best.cost,
         origin="full" if new.cost == old.cost and new.origin == "full" else best.origin,
-        answer=pack({"/solution": best.solution, **best.features, "/habit": habit}),
+        answer=pack(
+            {"/solution": best.solution, **problem.features, **best.features, "/habit": habit}
+        ),
         habit_given=old.habit_given or new.habit_given,
         proved=earlier.proved or later.proved,
         audited=earlier.audited or later.audited,

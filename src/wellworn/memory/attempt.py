@@ -1,18 +1,29 @@
 """The steps of one solve. The middle one needs no file, so it can run on another machine."""
 
+import time
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from wellworn.errors import InputError, StoreError
-from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus, choose_focus
-from wellworn.memory.packing import MALFORMED
+from wellworn.memory.store.file import BRIEF_SECONDS
+from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.options import Options
 from wellworn.problem import Case, Experience, Outcome, Problem
 from wellworn.result import Result
+
+MEMORY_SHARE = 0.1
+"""The most of a time limit that recalling and storing may take from the search."""
+# What a write is expected to take.
+WRITE_SECONDS = 1e-3
+WRITE_SECONDS_PER_KEY = 2e-6
+WRITE_SECONDS_PER_BYTE = 3e-9
+LEAST_WAIT_SECONDS = 0.02
+"""For a lock. It lets another process finish an ordinary write."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +53,7 @@ class Attempt:
     def run(self, options: Options) -> CheckedOutcome:
         """Search, and check the solution by code apart from the search."""
         problem = self.problem
-        if self.write_seconds and options.seconds is not None:
-            options = replace(options, seconds=max(options.seconds - self.write_seconds, 0))
-        outcome = self._search(options)
+        outcome = problem.search(self.experience, self._for_search(options))
         evidence = self.focus.evidence(outcome, options)
         cost = None if outcome.solution is None else float(problem.evaluate(outcome.solution))
         if cost is None or self.write_seconds is None:
@@ -76,18 +85,12 @@ class Attempt:
             notes=[*outcome.notes, *self.focus.notes(outcome)],
         )
 
-    def _search(self, options: Options) -> Outcome:
-        """A file can hold anything under a right checksum. That must not cost the answer."""
-        recalled = self.experience
-        try:
-            return self.problem.search(recalled, options)
-        except MALFORMED as error:
-            if isinstance(error, InputError) or not (recalled.cases or recalled.same):
-                raise
-            cause = repr(error)
-        outcome = self.problem.search(Experience(), options)  # Raises if the problem is at fault.
-        warnings.warn(f"what was recalled is unusable and was skipped: {cause}", stacklevel=4)
-        return outcome
+    def _for_search(self, options: Options) -> Options:
+        """With a clock of its own, so that a large problem's recall cannot use up its time."""
+        if options.seconds is None:
+            return options
+        taken = min(options.elapsed + (self.write_seconds or 0), MEMORY_SHARE * options.seconds)
+        return replace(options, seconds=options.seconds - taken, started=time.perf_counter())
 
 
 class Errand:
@@ -102,37 +105,34 @@ class Errand:
         with cases.opened():
             experience = cases.recall(fingerprint)
             calibration = cases.calibration(experience.series, options)
-            if remember and options.seconds is not None:
-                cases.parts.prepare(fingerprint.description)
         self._view = cases.working
         repeat = experience.same is not None
         focus = choose_focus(
             calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember
         )
-        write_seconds = fingerprint.write_seconds if remember else None
+        write_seconds = expected_write_seconds(fingerprint) if remember else None
         self.attempt = Attempt(problem, focus.applied(experience), focus, write_seconds)
 
     def finish(self, checked: CheckedOutcome, options: Options) -> Result[Any]:
         cited = None
-        if checked.answer is not None:
-            try:
-                with self._cases.opened(write=True):
-                    cited = self._cited(checked.outcome)
-                    self._keep(checked.answer)
-            except StoreError as error:
-                warnings.warn(f"the answer was not stored: {error}", stacklevel=3)
-        if cited is None and checked.outcome.cited:
+        if checked.outcome.cited:
             # An answer is worth more than its explanation.
             with suppress(StoreError), self._cases.opened():
                 cited = self._cited(checked.outcome)
+        if checked.answer is not None:
+            timeout = min(max(options.remaining, LEAST_WAIT_SECONDS), BRIEF_SECONDS)
+            try:
+                self._cases.retain(self._fingerprint, checked.answer, self._recalled, timeout)
+            except StoreError as error:
+                warnings.warn(f"the answer was not stored: {error}", stacklevel=3)
         return self.attempt.result(checked, options, cited)
 
-    def _keep(self, answer: Answer) -> None:
+    def _recalled(self) -> Experience:
         cases, recalled = self._cases, self.attempt.experience
         # Meanwhile another solve may have begun this series, or it may have been forgotten.
         if recalled.series is None or cases.working is not self._view:
-            recalled = replace(recalled, series=cases.recall(self._fingerprint).series)
-        cases.keep(self._fingerprint, answer, recalled)
+            return replace(recalled, series=cases.recall(self._fingerprint).series)
+        return recalled
 
     def _cited(self, outcome: Outcome) -> list[tuple[Case, float]]:
         working, description = self._cases.working, self._fingerprint.description
@@ -141,6 +141,14 @@ class Errand:
             for digest, similarity in outcome.cited.items()
             if (found := working.same(digest, description))
         ]
+
+
+def expected_write_seconds(problem: Fingerprint) -> float:
+    return (
+        WRITE_SECONDS
+        + WRITE_SECONDS_PER_KEY * len(problem.description.keys)
+        + WRITE_SECONDS_PER_BYTE * sum(map(len, problem.parts.values()))
+    )
 
 
 def require_problem(problem: object) -> None:

@@ -21,6 +21,8 @@ from wellworn.result import Result
 
 MOST_JOBS = 256
 MOST_IN_FLIGHT = 1024
+SILENT_SECONDS = 10
+"""After so long with no result, an executor is asked whether it still takes tasks."""
 
 Task: TypeAlias = Callable[[], tuple[CheckedOutcome, float]]
 
@@ -66,7 +68,7 @@ class Batch:
         return [self._results[index] for index in range(len(self._results))]
 
     def _work_through(self, submit: Callable[[Task], Future[Any]], room: int, retry: bool) -> None:
-        """With `retry`, the items of a broken executor stay to be done."""
+        """With `retry`, it ends when the executor breaks, and the items left stay to be done."""
         waiting = deque(self._errands)
         running: dict[Future[Any], int] = {}
         finished: list[tuple[int, Future[Any]]] = []
@@ -74,32 +76,37 @@ class Batch:
             while waiting or running or finished:
                 while waiting and len(running) < room:
                     index = waiting.popleft()
-                    running[self._submit(submit, index)] = index
+                    running[self._submit(submit, index, retry)] = index
                 while finished:  # Only now, so that no worker waits for a write.
                     self._finish(*finished.pop(), retry)
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    finished.append((running.pop(future), future))
+                done = wait(running, SILENT_SECONDS if retry else None, FIRST_COMPLETED).done
+                finished = [(running.pop(future), future) for future in done]
+                # A task that Dask was fetching when its scheduler died never ends.
+                if retry and (any(map(_is_lost, done)) if done else running and _refuses(submit)):
+                    waiting.clear()
+                    _cancel(running)
         finally:
-            for future in running:
-                future.cancel()
+            _cancel(running)
 
-    def _submit(self, submit: Callable[[Task], Future[Any]], index: int) -> Future[Any]:
+    def _submit(
+        self, submit: Callable[[Task], Future[Any]], index: int, retry: bool
+    ) -> Future[Any]:
         attempt = self._errands[index].attempt
         attempt = replace(attempt, experience=attempt.experience.portable())
         try:
             return submit(partial(search, attempt, self._options))
         except Exception as error:
             refused: Future[Any] = Future()
-            refused.set_exception(error)
+            refused.set_exception(BrokenExecutor(error) if retry else error)
             return refused
 
     def _finish(self, index: int, future: Future[Any], retry: bool) -> None:
         errand = self._errands[index]
+        if retry and _is_lost(future):
+            return
         try:
             checked, seconds = future.result()
         except Exception as error:
-            if retry and isinstance(error, BrokenExecutor):
-                return
             result = failure(errand.attempt.problem, error)
         else:
             result = replace(errand.finish(checked, self._options), seconds=seconds)
@@ -122,6 +129,24 @@ def failure(problem: Problem[Any], error: Exception) -> Result[Any]:
     cause = "its worker died" if isinstance(error, BrokenExecutor) else str(error) or repr(error)
     notes = [f"This item failed: {cause}"]
     return Result(None, None, "unknown", None, None, 0.0, problem, notes=notes, error=error)
+
+
+def _is_lost(future: Future[Any]) -> bool:
+    """Dask raises no `BrokenExecutor`: it cancels its tasks, and later refuses new ones."""
+    return future.cancelled() or isinstance(future.exception(), BrokenExecutor)
+
+
+def _refuses(submit: Callable[[Any], Future[Any]]) -> bool:
+    try:
+        submit(int)
+    except Exception:
+        return True
+    return False
+
+
+def _cancel(running: dict[Future[Any], int]) -> None:
+    while running:
+        running.popitem()[0].cancel()
 
 
 def _cores() -> int:

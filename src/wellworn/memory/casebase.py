@@ -2,52 +2,71 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from wellworn.errors import StoreError
 from wellworn.inference.calibration import Calibration
-from wellworn.memory.answer import Answer, Fingerprint, merged
-from wellworn.memory.names import Names
-from wellworn.memory.packing import MALFORMED
-from wellworn.memory.parts import Parts
-from wellworn.memory.records import Record, key_ids
-from wellworn.memory.series import SeriesRecords
-from wellworn.memory.store import Store
+from wellworn.memory.answer import Answer, merged
+from wellworn.memory.store.file import BRIEF_SECONDS, BUSY_SECONDS, BusyError, Store
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.inbox import Inbox
+from wellworn.memory.store.packing import MALFORMED
+from wellworn.memory.store.records import Record
+from wellworn.memory.store.tables import Tables
+from wellworn.memory.store.upgrading import upgraded
 from wellworn.memory.working import WorkingSet
 from wellworn.options import Options
-from wellworn.problem import Description, Experience
+from wellworn.problem import Description, Evidence, Experience
 
 
 class CaseBase:
-    """Every other method must be called inside `opened`."""
+    """All but `retain` and `close` must be called inside `opened`."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, path: Path | None) -> None:
+        self.store, self.path = Store.open(path), path and path.resolve()
         self.lock = threading.Lock()
-        self._version: int | None = None
-        self._reset()
+        self.working = WorkingSet(self.tables)
+        self._inbox = self.path and Inbox(self.path)
+        self._edits: tuple[int, int] | None = None
+
+    @property
+    def tables(self) -> Tables:
+        return self.store.tables
 
     @contextmanager
-    def opened(self, *, write: bool = False) -> Iterator[None]:
+    def opened(self, *, write: bool = False, timeout: float = BUSY_SECONDS) -> Iterator[None]:
         """One transaction, with the view up to date and other threads kept out."""
         with self.lock:
-            try:
-                with self.store.transaction(write=write):
-                    if (version := self.store.value("PRAGMA data_version")) != self._version:
-                        self._catch_up()
-                        self._version = version
-                    yield
-            except BaseException:
-                self._reset()  # The file rolled back, and the view may be ahead of it.
-                raise
+            if not write:
+                self._try_to_empty_inbox(0)
+            with self._transaction(write, timeout):
+                yield
 
-    def announce(self, *, removal: bool) -> None:
-        """Tell every view, this one too, that rows were removed or were revised in place."""
-        column = "removals" if removal else "revisions"
-        self.store.rows(f"UPDATE edits SET {column} = {column} + 1")
-        self._version = None
+    def retain(
+        self,
+        problem: Fingerprint,
+        answer: Answer,
+        recalled: Callable[[], Experience],
+        timeout: float = BRIEF_SECONDS,
+    ) -> None:
+        """Put an answer on the disk: in the file, or in the inbox if the file stays locked."""
+        try:
+            with self.opened(write=True, timeout=0 if self._waiting() else timeout):
+                self.keep(problem, answer, recalled())
+        except BusyError:
+            assert self._inbox
+            self._inbox.put(_inbox_entry(problem.description, answer))
+
+    def close(self) -> None:
+        with self.lock:
+            self._try_to_empty_inbox(BRIEF_SECONDS)
+            self.store.close()
 
     def recall(self, problem: Fingerprint) -> Experience:
         description = problem.description
@@ -59,9 +78,9 @@ class CaseBase:
             overlaps,
             same and same[1],
             series,
-            self.series.lessons(series),
+            self.tables.series.lessons(series, description.accepts_lessons),
             digest=problem.digest,
-            key_names=self.names.texts,
+            key_names=self.tables.names.texts,
             key_places=places,
         )
 
@@ -69,12 +88,12 @@ class CaseBase:
         """What the series' evidence supports, if a confidence was asked for."""
         if options.confidence is None:
             return None
-        return self.series.calibration(series, options.confidence, options.tolerance)
+        return self.tables.series.calibration(series, options.confidence, options.tolerance)
 
     def keep(self, problem: Fingerprint, answer: Answer, recalled: Experience) -> Record:
         """Store an answer and what was learned from it."""
         description, id = problem.description, self.working.last + 1
-        ids = self.names.write(description.keys)
+        ids = self.tables.names.write(description.keys)
         earlier = self.working.same(problem.digest, description)
         record = Record(
             id=id,
@@ -93,57 +112,103 @@ class CaseBase:
             origin=answer.origin,
             digest=problem.digest,
             roster=np.array(ids, "<i4").tobytes(),
-            problem=earlier[0].problem if earlier else self.parts.write(problem, ids),
+            problem=earlier[0].problem if earlier else self.tables.parts.write(problem, ids),
             answer=answer.packed(description),
+            version=description.version,
         )
         if earlier:
-            record = merged(*earlier, record, record.case(len(self.names)))
+            record = merged(*earlier, record, record.case(len(self.tables.names)), description)
         if (replaced := self.working.find(problem.digest)) is not None:
-            self.store.rows(
-                "DELETE FROM cases WHERE id = ? AND digest = ?", replaced, record.digest
-            )
-        record.write(self.store)
+            self.tables.cases.delete(replaced, record.digest)
+        self.tables.cases.write(record)
         self.working.add(id, record.digest, record.kind, record.roster)
         self.working.hold(record, description)
         self.working.make_room()
         if answer.lessons is not None:
-            self.series.learn(record.series, answer.lessons, recalled.lessons)
+            self.tables.series.learn(record.series, answer.lessons, recalled.lessons)
         if answer.evidence is not None and not earlier:  # Another writer may have been quicker.
-            self.series.add_evidence(record.series, answer.evidence)
+            self.tables.series.add_evidence(record.series, answer.evidence)
         return record
 
-    def stored_problem(self, record: Record) -> Description | None:
-        """A case's problem as it was described, or None if that is damaged."""
-        try:
-            ids = key_ids(record.roster, len(self.names)).tolist()
-            keys = list(map(self.names.texts.__getitem__, ids))
-            arrays = self.parts.read(record.kind, record.problem, ids)
-            description = Description(
-                record.kind, keys, arrays, label=record.label, maximize=bool(record.maximize)
-            )
-            record.case(len(self.names))
-            if Fingerprint(description).digest == record.digest:
-                return description
-        except MALFORMED:
-            pass
-        self.store.report_damage(f"the problem of case {record.id}")
-        return None
+    def drop_unchecked(self) -> None:
+        """Call this after keeping cases that no family described, and so none has checked."""
+        self.working.clear_cache()
+        self.tables.series.clear_cache()
 
-    def _reset(self) -> None:
-        self._version = None
-        self._edits: tuple[int, int] | None = None
-        self.names = Names(self.store)
-        self.parts = Parts(self.store)
-        self.series = SeriesRecords(self.store)
-        self.working = WorkingSet(self.store, self.names)
+    @contextmanager
+    def _transaction(self, write: bool, timeout: float) -> Iterator[None]:
+        """A write begins with the cases of the inbox, so that all stay in order."""
+        with self.store.transaction(write=write, timeout=timeout):
+            if self.tables.has_changed():
+                self._catch_up()
+            taken = list(filter(self._take, self._waiting())) if write else []
+            yield
+        if self._inbox:
+            self._inbox.remove(taken)
 
     def _catch_up(self) -> None:
-        [edits] = self.store.rows("SELECT total(removals), total(revisions) FROM edits")
-        if self._edits and self._edits[0] != edits[0]:
-            self._reset()
-        elif self._edits != edits:
+        before, self._edits = self._edits, self.tables.edits()
+        if before and before[0] != self._edits[0]:
+            self.store.reset()
+        if self.working.tables is not self.tables:
+            self.working = WorkingSet(self.tables)
+        elif before != self._edits:
             self.working.clear_cache()
-        self._edits = edits
-        self.names.catch_up()
+        self.tables.names.catch_up()
         self.working.catch_up()
-        self.series.clear_cache()
+        self.tables.series.clear_cache()
+
+    def _waiting(self) -> list[Path]:
+        return self._inbox.files() if self._inbox else []
+
+    def _try_to_empty_inbox(self, timeout: float) -> None:
+        if self._waiting():
+            with suppress(StoreError), self._transaction(True, timeout):
+                pass
+
+    def _take(self, file: Path) -> bool:
+        """Whether this file of the inbox is dealt with."""
+        assert self._inbox
+        try:
+            if (entry := self._inbox.read(file)) is None:
+                return False
+            description = Description(**entry["problem"])
+            answer = Answer(**entry["answer"])
+            evidence = entry["evidence"] and Evidence(*entry["evidence"])
+        except MALFORMED:
+            self.tables.report_damage(str(file))
+            return True
+        description, (solution, habit) = upgraded(description, answer.solution, answer.habit)
+        problem = Fingerprint(description)
+        answer = replace(answer, solution=solution, habit=habit, evidence=evidence)
+        self.keep(problem, answer, self.recall(problem))
+        self.drop_unchecked()
+        return True
+
+
+def _inbox_entry(description: Description, answer: Answer) -> dict[str, Any]:
+    """Without the lessons, for by then the series may have newer ones."""
+    evidence = answer.evidence
+    answer = replace(
+        answer,
+        lessons=None,
+        evidence=None,
+        audited=evidence is not None,
+        created=answer.created or time.time(),
+    )
+    checks = {"accepts": None, "accepts_lessons": None}
+    return {
+        "problem": {
+            **_fields(description),
+            **checks,
+            "keys": list(description.keys),
+            "label": str(description.label),
+        },
+        "answer": _fields(answer),
+        "evidence": evidence
+        and [list(map(float, evidence.radii)), list(map(float, evidence.gaps))],
+    }
+
+
+def _fields(value: Description | Answer) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}

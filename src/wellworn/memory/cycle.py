@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from wellworn.errors import InputError
-from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.answer import Answer
 from wellworn.memory.attempt import Attempt, Errand, require_problem
 from wellworn.memory.casebase import CaseBase
-from wellworn.memory.records import key_ids, records
-from wellworn.memory.store import Store
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.records import key_ids
 from wellworn.options import Options
 from wellworn.problem import Array, Predictable, Prediction, Problem, Solution
 from wellworn.result import Result
@@ -19,8 +19,8 @@ from wellworn.result import Result
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from wellworn.memory.census import Series
     from wellworn.memory.refining import Refinement
+    from wellworn.memory.store.census import Series
 
 
 class Keywords(TypedDict, total=False):
@@ -49,7 +49,7 @@ class Memory:
     """Solved cases in one SQLite file, or in RAM with no path. Threads may share one."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self._cases = CaseBase(Store(None if path is None else Path(path)))
+        self._cases = CaseBase(None if path is None else Path(path))
 
     def solve(
         self, problem: Problem[Solution], *, remember: bool = True, **keywords: Unpack[Keywords]
@@ -107,8 +107,7 @@ class Memory:
         day = day_of(fingerprint.description.label)
         created = day.timestamp() if day else None
         answer = Answer(plan, cost, "given", plan, {}, habit_given=True, created=created)
-        with self._cases.opened(write=True):
-            self._cases.keep(fingerprint, answer, self._cases.recall(fingerprint))
+        self._cases.retain(fingerprint, answer, lambda: self._cases.recall(fingerprint))
 
     def refine(self, seconds: float, *, seed: int = 0, threads: int = 1) -> "Refinement":
         """Spend idle time on better stored solutions and on audits. Ctrl-C loses nothing."""
@@ -144,9 +143,8 @@ class Memory:
 
     def series(self) -> "list[Series]":
         """What is stored, one entry for each series of related cases."""
-        from wellworn.memory.census import census
-
-        return census(self._cases)
+        with self._cases.opened():
+            return self._cases.tables.census()
 
     def problems(self, *, last: int | None = None) -> Iterator[Problem[Any]]:
         """The stored problems that can be rebuilt, the oldest first, as `replay` takes them."""
@@ -157,17 +155,15 @@ class Memory:
     def rosters(self, kind: str) -> list[Array]:
         """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
         with self._cases.opened():
-            found = records(self._cases.store, "WHERE kind = ? ORDER BY id", kind)
+            found = self._cases.tables.cases.of_kind(kind)
             return [key_ids(record.roster, 2**31) for record in found]
 
     def close(self) -> None:
-        """Once this returns, everything stored is on the disk."""
-        with self._cases.lock:
-            self._cases.store.close()
+        self._cases.close()
 
     def __len__(self) -> int:
-        with self._cases.lock:
-            return self._cases.store.value("SELECT count(*) FROM cases")
+        with self._cases.opened():
+            return len(self._cases.tables.cases)
 
     def __bool__(self) -> bool:
         """An empty memory is still a memory: `if memory:` must not skip it."""

@@ -3,52 +3,86 @@
 import gzip
 import json
 import math
+import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import IO, Any, get_args
 
 import numpy as np
 
 from wellworn.errors import InputError
 from wellworn.files.writing import refuse_inputs, replacing
-from wellworn.memory.answer import Answer, Fingerprint
+from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.jsonlines import EntryReader, number, write_entry
-from wellworn.memory.packing import MALFORMED
-from wellworn.memory.records import LATEST_TIME, records
-from wellworn.problem import Description, Evidence, Experience, Origin
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.packing import MALFORMED
+from wellworn.memory.store.records import LATEST_TIME
+from wellworn.memory.store.schema import side_files
+from wellworn.memory.store.tables import Tables
+from wellworn.memory.store.upgrading import upgraded
+from wellworn.problem import Array, Description, Evidence, Experience, Origin
 
-HEADER = {"format": "wellworn export", "version": 1}
+HEADER = {"format": "wellworn export", "version": 2}
 FOOTER = {"end": True}
 FACTS = {"habit_given": bool, "proved": bool, "audited": bool, "helped": int, "seconds": float}
+ARRAY_ORDER = {
+    "tour": "ends *",
+    "fleet": "rules vehicles demand windows service * durations",
+    "milp": "c objective values rows starts row_bounds bounds kinds *",
+    "configuration": "catalogue *",
+    "search": "features *",
+}
+"""What an export of format 1 leaves unsaid. The star stands for any other array."""
 
 
 def export(cases: CaseBase, path: Path) -> int:
-    if database := cases.store.path:
-        refuse_inputs([path], [f"{database}{end}" for end in ("", "-wal", "-shm", "-journal")])
-    with cases.lock:
-        copy = CaseBase(cases.store.snapshot())
+    if cases.path:
+        refuse_inputs([path], [cases.path, *side_files(cases.path)])
+    with cases.opened():
+        copy = cases.store.snapshot()
     count = 0
     with (
-        closing(copy.store),
-        copy.opened(),
-        replacing(path) as scratch,
-        _open(scratch, "wb") as file,
+        closing(copy),
+        copy.transaction(write=False),
+        _unnamed_until_whole(path) as target,
+        _zipped(target, path, "wb") as file,
     ):
-        for entry in _entries(copy):
+        for entry in _entries(copy.tables):
             write_entry(file, entry)
             count += "solution" in entry
     return count
 
 
+@contextmanager
+def _unnamed_until_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A killed export must leave no hidden copy of people's names. Only Linux can see to that."""
+    with replacing(path) as scratch:
+        try:
+            flags = os.O_TMPFILE | os.O_WRONLY
+            descriptor = os.open(scratch.parent, flags, scratch.stat().st_mode)
+        except (AttributeError, OSError):
+            descriptor = None
+        else:
+            scratch.unlink()
+        with open(scratch if descriptor is None else descriptor, "wb") as file:  # noqa: PTH123
+            yield file
+            if descriptor is not None:
+                file.flush()
+                os.fsync(descriptor)
+                # Only when given a `src_dir_fd` does Python follow the link, as this needs.
+                os.link(f"/proc/self/fd/{descriptor}", scratch, src_dir_fd=descriptor)
+
+
 def load(cases: CaseBase, path: Path) -> int:
     try:
-        with _open(path, "rb") as file, cases.opened(write=True):
+        with path.open("rb") as raw, _zipped(raw, path, "rb") as file, cases.opened(write=True):
             reader = EntryReader(file, lines_read=1)
             try:
                 if not _is_header(file.readline(1000)):
-                    raise ValueError("this is no export of format 1")
+                    raise ValueError("this is no export that this wellworn reads")
                 return _Importer(cases).take_all(iter(reader.read, None))
             except (*MALFORMED, AttributeError, EOFError) as error:
                 cause = f"{error} is missing" if isinstance(error, KeyError) else error
@@ -59,22 +93,23 @@ def load(cases: CaseBase, path: Path) -> int:
 
 
 def _is_header(line: bytes) -> bool:
-    return b"wellworn" in line and json.loads(line) == HEADER
+    return b"wellworn" in line and json.loads(line) in (HEADER, {**HEADER, "version": 1})
 
 
-def _open(path: Path, mode: str) -> Any:
+def _zipped(file: IO[bytes], path: Path, mode: str) -> Any:
     if path.suffix.lower() == ".gz":
-        return gzip.open(path, mode, compresslevel=1)
-    return path.open(mode)
+        return gzip.GzipFile(path.name, mode, 1, file)
+    return nullcontext(file)
 
 
-def _entries(cases: CaseBase) -> Iterator[dict[str, Any]]:
+def _entries(tables: Tables) -> Iterator[dict[str, Any]]:
     yield HEADER
+    tables.names.catch_up()
     series: dict[int, None] = {}
-    for record in records(cases.store):
-        if not (description := cases.stored_problem(record)):
+    for record in tables.cases:
+        if not (problem := tables.problem(record)):
             continue
-        case = record.case(len(cases.names))
+        description, case = problem.description, record.case(len(tables.names))
         series[record.series] = None
         yield {
             **{name: getattr(record, name) for name in ("kind", "series", "label", "created")},
@@ -83,6 +118,8 @@ def _entries(cases: CaseBase) -> Iterator[dict[str, Any]]:
             "cost": number(record.cost),
             "maximize": description.maximize,
             "keys": description.keys,
+            "version": description.version,
+            "order": list(description.arrays),
             "problem": description.arrays,
             "solution": case.solution,
             "habit": case.habit,
@@ -91,9 +128,9 @@ def _entries(cases: CaseBase) -> Iterator[dict[str, Any]]:
     for id in series:
         evidence = [
             [list(map(number, solve.radii)), list(map(number, solve.gaps))]
-            for solve in cases.series.evidence(id)
+            for solve in tables.series.evidence(id)
         ]
-        yield {"series": id, "lessons": cases.series.lessons(id), "evidence": evidence}
+        yield {"series": id, "lessons": tables.series.lessons(id), "evidence": evidence}
     yield FOOTER
 
 
@@ -120,14 +157,14 @@ class _Importer:
             raise ValueError("the export is cut short")
         if next(entries, None) is not None:
             raise ValueError("more follows the export's end, so import each file by itself")
-        self._cases.working.clear_cache()  # No family has yet checked the cases in it.
+        self._cases.drop_unchecked()
         return count
 
     def _take_case(self, entry: dict[str, Any]) -> None:
-        problem, exported = Fingerprint(_description(entry)), int(entry["series"])
-        kind = problem.description.kind
+        description, plans = upgraded(_description(entry), entry["solution"], entry["habit"])
+        problem, kind, exported = Fingerprint(description), description.kind, int(entry["series"])
         series = self._series.get((kind, exported)) or self._cases.recall(problem).series
-        record = self._cases.keep(problem, _answer(entry), Experience(series=series))
+        record = self._cases.keep(problem, _answer(entry, *plans), Experience(series=series))
         self._series.setdefault((kind, exported), record.series)
         if record.series == record.id:
             self._new_series[exported] = record.series
@@ -136,17 +173,19 @@ class _Importer:
         if (series := self._new_series.pop(entry["series"], None)) is None:
             return
         if lessons := entry["lessons"]:
-            self._cases.series.learn(series, lessons, {})
+            self._cases.tables.series.learn(series, lessons, {})
         for radii, gaps in entry["evidence"]:
             evidence = Evidence(list(map(float, radii)), list(map(float, gaps)))
-            self._cases.series.add_evidence(series, evidence)
+            self._cases.tables.series.add_evidence(series, evidence)
 
 
 def _description(entry: dict[str, Any]) -> Description:
     keys = list(map(str, entry["keys"]))
     if len(set(keys)) < len(keys):
         raise ValueError("a key is listed twice")
-    return Description(
+    if not 1 <= (version := int(entry.get("version", 1))) < 2**31:
+        raise ValueError("its version is impossible")
+    description = Description(
         str(entry["kind"]),
         keys,
         entry["problem"],
@@ -154,17 +193,25 @@ def _description(entry: dict[str, Any]) -> Description:
         maximize=bool(entry["maximize"]),
         recall=1,
         kinship=1,
+        version=version,
     )
+    order = entry.get("order") or _order_in_format_1(description)
+    return replace(description, arrays={name: entry["problem"][name] for name in order})
 
 
-def _answer(entry: dict[str, Any]) -> Answer:
+def _order_in_format_1(description: Description) -> list[str]:
+    """The digest depends on the arrays' order, which a tool that sorts JSON's keys loses."""
+    order = ARRAY_ORDER.get(description.kind.partition("/")[0], "*").split()
+    return sorted(description.arrays, key=lambda name: order.index(name if name in order else "*"))
+
+
+def _answer(entry: dict[str, Any], solution: Array, habit: Array) -> Answer:
     created, cost = float(entry["created"]), float(entry["cost"])
     if entry["origin"] not in get_args(Origin) or not 0 < created < LATEST_TIME:
         raise ValueError("its origin or time is impossible")
     if math.isnan(cost) or not (0 <= entry["helped"] < 2**31 and entry["seconds"] >= 0):
         raise ValueError("its cost or counts are impossible")
-    solution = entry["solution"]
-    habit = solution if np.array_equal(entry["habit"], solution) else entry["habit"]
+    habit = solution if np.array_equal(habit, solution) else habit
     facts = {name: cast(entry[name]) for name, cast in FACTS.items()}
     return Answer(
         solution, cost, entry["origin"], habit, entry["features"], created=created, **facts

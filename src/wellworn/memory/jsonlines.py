@@ -2,11 +2,12 @@
 
 import json
 import math
+from operator import itemgetter
 from typing import IO, Any
 
 import numpy as np
 
-from wellworn.memory.packing import plain_type
+from wellworn.memory.store.packing import plain_type
 from wellworn.problem import Array
 
 BYTES_A_LINE = 1_000_000
@@ -23,7 +24,7 @@ def write_entry(file: IO[bytes], entry: dict[str, Any]) -> None:
         if array.nbytes <= BYTES_A_LINE:
             return {**outline, "values": _values(array)}
         deferred.append(array.ravel())
-        return outline
+        return {**outline, "place": len(deferred)}
 
     encode = json.JSONEncoder(allow_nan=False, separators=(",", ":"), default=plain).encode
     file.write(f"{encode(entry)}\n".encode())
@@ -55,7 +56,14 @@ class EntryReader:
     def read(self) -> Any:
         """The next entry, or None at the end of the file."""
         line = self._next_line()
-        return json.loads(line, object_hook=self._revived) if line else None
+        self._deferred: list[tuple[int, Array]] = []
+        entry = json.loads(line, object_hook=self._revived) if line else None
+        for _, array in sorted(self._deferred, key=itemgetter(0)):
+            filled = 0
+            while filled < len(array) and (line := self._next_line()):
+                filled += _fill(array[filled:], json.loads(line))
+            _require_full(array, filled)
+        return entry
 
     def _next_line(self) -> bytes:
         while line := self._file.readline(MOST_BYTES):
@@ -72,15 +80,17 @@ class EntryReader:
         dtype, size = plain_type(plain["type"]), math.prod(map(int, plain["shape"]))
         if size * dtype.itemsize > MOST_BYTES:
             raise ValueError(f"an array is past the limit of {MOST_BYTES:,} bytes")
-        array, filled = np.empty(size, dtype), 0
+        array = np.empty(size, dtype)
         if "values" in plain:
-            filled = _fill(array, plain["values"])
+            _require_full(array, _fill(array, plain["values"]))
         else:
-            while filled < size and (line := self._next_line()):
-                filled += _fill(array[filled:], json.loads(line))
-        if filled < size:
-            raise ValueError("an array has too few values")
+            self._deferred.append((plain.get("place", 0), array))
         return array.reshape(plain["shape"])
+
+
+def _require_full(array: Array, filled: int) -> None:
+    if filled < len(array):
+        raise ValueError("an array has too few values")
 
 
 def _fill(array: Array, values: object) -> int:

@@ -2,17 +2,19 @@
 
 import math
 import random
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from wellworn.errors import InputError
-from wellworn.memory.answer import Answer, Fingerprint, merged
-from wellworn.memory.attempt import Attempt, CheckedOutcome
+from wellworn.errors import InputError, StoreError
+from wellworn.memory.answer import Answer, merged
+from wellworn.memory.attempt import Attempt, CheckedOutcome, expected_write_seconds
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus
-from wellworn.memory.records import Record
 from wellworn.memory.restoring import Restored, restore
-from wellworn.memory.series import EVIDENCE_USED
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.records import Record
+from wellworn.memory.store.series import EVIDENCE_USED
 from wellworn.options import Options
 from wellworn.problem import Experience, relative_gap
 
@@ -38,6 +40,8 @@ class Refinement:
     skipped: int = 0
     """Cases that cannot be rebuilt, such as those with functions of the user's own."""
     interrupted: bool = False
+    failed: bool = False
+    """It ended early, with a warning, as the file could not be written."""
 
 
 class Refiner:
@@ -52,9 +56,8 @@ class Refiner:
 
     def run(self) -> Refinement:
         try:
-            query = "SELECT id, proved, audited, refined FROM cases ORDER BY id DESC LIMIT ?"
             with self._cases.opened():
-                recent = self._cases.store.rows(query, RECENT_CASES)
+                recent = self._cases.tables.cases.newest(RECENT_CASES)
             unproved = {id: refined for id, proved, _, refined in recent if not proved}
             unaudited = [id for id, _, audited, _ in recent[:EVIDENCE_USED] if not audited]
             # The order is by lot, for evidence must not be chosen by how a solve went.
@@ -65,6 +68,11 @@ class Refiner:
             self._audit(unaudited, self._options.remaining)
         except KeyboardInterrupt:
             self._report.interrupted = True
+        except StoreError as error:
+            warnings.warn(
+                f"refining ended, and its last step was not stored: {error}", stacklevel=3
+            )
+            self._report.failed = True
         self._report.skipped = len(self._unusable)
         return self._report
 
@@ -128,8 +136,8 @@ class Refiner:
             threads=self._options.threads,
         )
         focus = Focus(wants_evidence=is_audit)
-        attempt = Attempt(problem, focus.applied(experience), focus, fingerprint.write_seconds)
-        return attempt.run(options)
+        write_seconds = expected_write_seconds(fingerprint)
+        return Attempt(problem, focus.applied(experience), focus, write_seconds).run(options)
 
     def _revise(self, stored: Restored, checked: CheckedOutcome, audit: Experience | None) -> None:
         """`audit` is what a finished audit was given to see."""
@@ -148,13 +156,13 @@ class Refiner:
 
     def _learn(self, series: int, answer: Answer, basis: Experience) -> None:
         if answer.lessons is not None and series == basis.series:
-            self._cases.series.learn(series, answer.lessons, basis.lessons)
+            self._cases.tables.series.learn(series, answer.lessons, basis.lessons)
         if answer.evidence is not None:
-            self._cases.series.add_evidence(series, answer.evidence)
+            self._cases.tables.series.add_evidence(series, answer.evidence)
             self._report.audits += 1
 
     def _rewrite(self, record: Record, answer: Answer, problem: Fingerprint, audited: bool) -> None:
-        names = len(self._cases.names)
+        names = len(self._cases.tables.names)
         old = record.case(names)
         later = record._replace(
             cost=answer.cost + 0.0,
@@ -163,9 +171,9 @@ class Refiner:
             proved=answer.proved,
             audited=audited,
         )
-        revised = merged(record, old, later, later.case(names))
-        revised._replace(refined=record.refined + (not audited)).write(self._cases.store)
-        self._cases.announce(removal=False)
+        revised = merged(record, old, later, later.case(names), problem.description)
+        self._cases.tables.cases.write(revised._replace(refined=record.refined + (not audited)))
+        self._cases.tables.announce(removal=False)
         if (gain := relative_gap(revised.cost, record.cost)) > 1e-12:
             self._report.improved += 1
             self._report.saving += gain

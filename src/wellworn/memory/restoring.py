@@ -5,10 +5,11 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from wellworn.errors import InputError
-from wellworn.memory.answer import Fingerprint
 from wellworn.memory.casebase import CaseBase
-from wellworn.memory.packing import MALFORMED
-from wellworn.memory.records import Record, find_record
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.packing import MALFORMED
+from wellworn.memory.store.records import Record
+from wellworn.memory.working import warn_of_version
 from wellworn.problem import RESTORERS, Problem
 
 
@@ -20,16 +21,18 @@ class Restored(NamedTuple):
 
 def restore(cases: CaseBase, id: int) -> Restored | None:
     """The case's problem, if its family can rebuild exactly that."""
-    record = find_record(cases.store, id)
+    record = cases.tables.cases.find(id)
     if record is None or record.kind not in RESTORERS:
         return None
-    if (description := cases.stored_problem(record)) is None:
+    if (stored := cases.tables.problem(record)) is None:
         return None
     try:
-        problem = RESTORERS[record.kind](description)
+        problem = RESTORERS[record.kind](stored.description)
     except MALFORMED:
         return None
     fingerprint = Fingerprint(problem.describe())
+    if fingerprint.description.version != record.version:
+        warn_of_version(cases.tables, record, fingerprint.description)
     return Restored(record, problem, fingerprint) if fingerprint.digest == record.digest else None
 
 
@@ -37,9 +40,8 @@ def stored_problems(cases: CaseBase, last: int | None) -> Iterator[Problem[Any]]
     if last is not None and not (isinstance(last, Integral) and int(last) >= 0):
         raise InputError(f"last must be a number of cases, not {last!r}")
     with cases.opened():
-        query = "SELECT id FROM cases ORDER BY id DESC LIMIT ?"
-        ids = cases.store.rows(query, -1 if last is None else int(last))
-    for (id,) in reversed(ids):
+        newest = cases.tables.cases.newest(None if last is None else int(last))
+    for id, *_ in reversed(newest):
         with cases.opened():
             restored = restore(cases, id)
         if restored:

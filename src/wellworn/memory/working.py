@@ -1,17 +1,16 @@
 """The cases that recall can see: the newest in an exact index, and all others in the archive."""
 
+import warnings
 from collections import OrderedDict, defaultdict
 from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
 
-from wellworn.memory.archive import Archive
 from wellworn.memory.index import Match, OverlapIndex
-from wellworn.memory.names import Names
-from wellworn.memory.packing import MALFORMED
-from wellworn.memory.records import Record, key_ids, records
-from wellworn.memory.store import AMONG, Store
+from wellworn.memory.store.packing import MALFORMED
+from wellworn.memory.store.records import Record, key_ids
+from wellworn.memory.store.tables import Tables
 from wellworn.problem import Array, Case, Description
 
 MOST_CASES, MOST_KEYS = 1024, 1_000_000
@@ -26,9 +25,8 @@ Loaded: TypeAlias = tuple[Record, Case]
 class WorkingSet:
     """A new answer replaces its case by a row with a higher id, so this reads only new rows."""
 
-    def __init__(self, store: Store, names: Names) -> None:
-        self._store, self._names = store, names
-        self.archive = Archive(store)
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self._names, self.archive = tables, tables.names, tables.archive
         self.last = 0
         self._members: dict[bytes, tuple[int, str, bytes]] = {}
         """Each digest's id, kind and roster, the oldest first."""
@@ -45,13 +43,12 @@ class WorkingSet:
         self.archive.catch_up()
         self._release_archived()
         self.last = max(self.last, self.archive.last)
-        query = "SELECT id, digest, kind, roster FROM cases WHERE id > ? ORDER BY id"
-        for id, digest, kind, roster in self._store.rows(query, self.last):
+        for id, digest, kind, roster in self.tables.cases.after(self.last):
             self.last = id
             try:
                 key_ids(roster, len(self._names))
             except MALFORMED:
-                self._store.report_damage(f"case {id}")
+                self.tables.report_damage(f"case {id}")
             else:
                 self.add(id, digest, kind, roster)
 
@@ -119,7 +116,7 @@ class WorkingSet:
         """Those of the cases that exist, are sound and are of the description's kind."""
         cache, kind = self._cache, description.kind
         if missing := [id for id in ids if id not in cache]:
-            found = list(records(self._store, f"WHERE id {AMONG}", str(missing)))
+            found = self.tables.cases.among(missing)
             for id in set(missing).difference(record.id for record in found):
                 self._cache_entry(id, None)
             for record in found:
@@ -130,12 +127,16 @@ class WorkingSet:
         return loaded
 
     def _admit(self, record: Record, description: Description) -> None:
+        if record.version != description.version:
+            warn_of_version(self.tables, record, description)
+            self._cache_entry(record.id, None)
+            return
         try:
             case = record.case(len(self._names))
             if description.accepts and not description.accepts(case):
                 raise ValueError("its family does not accept it")
         except MALFORMED:
-            self._store.report_damage(f"case {record.id}")
+            self.tables.report_damage(f"case {record.id}")
             self._cache_entry(record.id, None)
         else:
             self._cache_entry(record.id, (record, case))
@@ -156,6 +157,14 @@ class WorkingSet:
         id, kind, roster = self._members.pop(digest)
         self._indexes[kind].remove(roster, id)
         self._keys -= len(roster) // 4
+
+
+def warn_of_version(tables: Tables, record: Record, description: Description) -> None:
+    warnings.warn(
+        f"{tables.name}: cases of version {record.version} of {record.kind!r} were skipped, "
+        f"as no upgrade leads from there to this program's version {description.version}",
+        stacklevel=2,
+    )
 
 
 def _size(entry: Loaded | None) -> int:

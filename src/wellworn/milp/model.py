@@ -22,7 +22,7 @@ from wellworn.milp.program import TOLERANCE, Floats, Program
 from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
 from wellworn.options import Options
-from wellworn.problem import Array, Description, Experience, Outcome
+from wellworn.problem import Array, Case, Description, Experience, Outcome
 from wellworn.result import Result
 
 Values: TypeAlias = Mapping[Any, float]
@@ -193,6 +193,8 @@ class Milp:
             maximize=self.maximize,
             recall=min(max(recall, FEWEST_CASES), MOST_CASES),
             kinship=KINSHIP,
+            accepts=_is_numeric,
+            accepts_lessons=lambda lessons: all(a.dtype == float for a in lessons.values()),
         )
 
     @classmethod
@@ -223,3 +225,10 @@ class Milp:
 
     def predict(self, experience: Experience, options: Options) -> PredictedBox:
         return predict(self, experience, options)
+
+
+def _is_numeric(case: Case) -> bool:
+    features = [
+        case.features[name] for name in case.features.keys() & {"sketch", "relaxed", "search"}
+    ]
+    return all(a.dtype.kind in "iuf" for a in (case.solution, *features))

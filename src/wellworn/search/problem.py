@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.errors import InputError
+from wellworn.inference.predictor import Predictor
 from wellworn.options import Options
-from wellworn.problem import Array, Description, Experience, Outcome
+from wellworn.problem import Array, Case, Description, Experience, Outcome
 from wellworn.search.focusing import FocusedSearch
 from wellworn.search.forecast import PredictedRegion
 from wellworn.search.space import Space
@@ -41,7 +43,15 @@ class SearchProblem(Space):
         shape = f"{len(self.lower)} entries from {len(self.features)} features"
         arrays = {"features": self.features, "bounds": np.array([self.lower, self.upper])}
         kind = f"search/{type(self).__qualname__}"
-        return Description(kind, [shape], arrays, label=self.label, recall=1)
+        return Description(
+            kind,
+            [shape],
+            arrays,
+            label=self.label,
+            recall=1,
+            accepts=partial(is_state, len(self.lower)),
+            accepts_lessons=partial(Predictor.accepts, len(self.features), len(self.lower)),
+        )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         return FocusedSearch(self, experience, options).run()
@@ -71,6 +81,10 @@ def _finite(values: ArrayLike, what: str) -> Array:
     if not (0 < len(numbers) <= MOST_ENTRIES and np.isfinite(numbers).all()):
         raise InputError(f"{what} must be from 1 to {MOST_ENTRIES:,} finite numbers")
     return numbers
+
+
+def is_state(entries: int, case: Case) -> bool:
+    return case.solution.dtype.kind == "i" and case.solution.shape == (entries,)
 
 
 def _whole(values: ArrayLike, what: str) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wellworn.errors import InputError
+from wellworn.names import normalised
 from wellworn.sites.metrics import METRICS, Floats
 
 Name: TypeAlias = Hashable
@@ -103,10 +104,11 @@ class Sites:
         return list(map(self.texts.__getitem__, self.by_name.tolist()))
 
     def rows(self, names: Iterable[Name]) -> NDArray[np.int32]:
+        texts = list(map(str, names))
         try:
-            return np.array(list(map(self._rows.__getitem__, map(str, names))), np.int32)
-        except KeyError as error:
-            raise InputError(f"there is no stop named {error}") from None
+            return np.array(list(map(self._rows.__getitem__, texts)), np.int32)
+        except KeyError:
+            return np.array(list(map(self._row_however_spelt, texts)), np.int32)
 
     def legs(self, origins: Rows, targets: Rows) -> Floats:
         """The cost from each origin to its target. The two arrays of rows broadcast."""
@@ -126,6 +128,21 @@ class Sites:
             self.sources,
             self.family,
         )
+
+    def _row_however_spelt(self, text: str) -> int:
+        rows = (
+            [self._rows[text]] if text in self._rows else self._spellings.get(normalised(text), [])
+        )
+        if len(rows) != 1:
+            raise InputError(f"there is no stop named {text!r}")
+        return rows[0]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, text in enumerate(self.texts):
+            rows.setdefault(normalised(text), []).append(row)
+        return rows
 
     @cached_property
     def _rows(self) -> dict[str, int]:

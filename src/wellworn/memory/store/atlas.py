@@ -8,8 +8,8 @@ import zlib
 
 import numpy as np
 
-from wellworn.memory.packing import MALFORMED, checked, pack, unpack
-from wellworn.memory.store import Store
+from wellworn.memory.store.database import Database
+from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
 from wellworn.problem import Array, Arrays
 
 FEWEST_KEYS, MOST_KEYS = 32, 3072
@@ -29,18 +29,18 @@ class Atlases:
     Writes build on no atlas that began at or before the patch `after`.
     """
 
-    def __init__(self, store: Store, topic: str, after: int) -> None:
-        self._store, self._topic, self._after = store, topic, after
+    def __init__(self, database: Database, topic: str, after: int) -> None:
+        self._database, self._topic, self._after = database, topic, after
         self._begin(0)
 
     def catch_up(self) -> None:
         query = """SELECT atlas, id FROM patches WHERE topic = ? AND atlas > ?
                    ORDER BY atlas DESC, id DESC LIMIT 1"""
-        [(atlas, last)] = self._store.rows(query, self._topic, self._after) or [(0, 0)]
+        [(atlas, last)] = self._database.rows(query, self._topic, self._after) or [(0, 0)]
         try:
             self._replay(atlas, last)
         except MALFORMED:
-            self._store.report_damage(f"a patch of the costs ({self._topic})")
+            self._database.report_damage(f"a patch of the costs ({self._topic})")
 
     def write(self, key_ids: list[int], matrix: Array) -> int:
         """The patch after which the matrix can be read."""
@@ -63,14 +63,14 @@ class Atlases:
                 **_squeezed(matrix[changed]),
             }
         )
-        id = 1 + (self._store.value("SELECT max(id) FROM patches") or 0)
+        id = 1 + (self._database.value("SELECT max(id) FROM patches") or 0)
         row = id, self._topic, self._atlas or id, zlib.crc32(data), data
-        self._store.rows("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", *row)
+        self._database.rows("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", *row)
         return id
 
     def read(self, patch: int, key_ids: list[int]) -> Array:
         query = "SELECT atlas FROM patches WHERE id = ? AND topic = ?"
-        self._replay(self._store.rows(query, patch, self._topic)[0][0], patch)
+        self._replay(self._database.rows(query, patch, self._topic)[0][0], patch)
         return self._held(key_ids).view(np.float64)
 
     def _held(self, key_ids: list[int]) -> Array:
@@ -92,7 +92,7 @@ class Atlases:
         query = """SELECT checksum, data FROM patches
                    WHERE topic = ? AND atlas = ? AND id > ? AND id <= ? ORDER BY id"""
         try:
-            for row in self._store.stream(query, self._topic, atlas, self._last, last):
+            for row in self._database.stream(query, self._topic, atlas, self._last, last):
                 self._apply(unpack(checked(*row)))
             self._last = last
         except BaseException:

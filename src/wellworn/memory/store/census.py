@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 
-from wellworn.memory.casebase import CaseBase
-from wellworn.memory.records import LATEST_TIME
+from wellworn.errors import StoreError
+from wellworn.memory.store.database import Database
+from wellworn.memory.store.records import LATEST_TIME
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Series:
     warm_seconds: float | None
 
 
-def census(cases: CaseBase) -> list[Series]:
+def census(database: Database) -> list[Series]:
     query = """
         SELECT series, kind, (SELECT label FROM cases WHERE id = newest), first, last,
             size, given, proved, helped,
@@ -41,8 +42,10 @@ def census(cases: CaseBase) -> list[Series]:
                 avg(seconds) FILTER (WHERE seconds AND NOT helped) AS cold,
                 avg(seconds) FILTER (WHERE helped) AS warm
             FROM cases GROUP BY series) AS totals"""
-    with cases.opened():
-        rows = cases.store.rows(query)
+    # The totals rest on no checksum, so SQLite checks the pages and each value's type.
+    if database.value("PRAGMA quick_check(1)") != "ok":
+        raise StoreError(f"{database.name} is damaged")
+    rows = database.rows(query)
     return [
         Series(id, kind, label, _day(first), _day(last), *figures)
         for id, kind, label, first, last, *figures in rows

@@ -10,8 +10,8 @@ from zlib import crc32
 import numpy as np
 
 from wellworn.inference.calibration import Calibration, calibrate
-from wellworn.memory.packing import MALFORMED, checked, pack, unpack
-from wellworn.memory.store import Store
+from wellworn.memory.store.database import Database
+from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
 from wellworn.problem import Arrays, Evidence
 
 # The latest full solves that count. They support a confidence of up to 0.999.
@@ -23,8 +23,8 @@ T = TypeVar("T")
 class SeriesRecords:
     """Cached reads and writes, each made inside the caller's transaction."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self._lessons: dict[int, Arrays] = {}
         self._evidence: dict[int, deque[Evidence]] = {}
         self.calibration = lru_cache(64)(self._calibrate)
@@ -34,12 +34,20 @@ class SeriesRecords:
         self._evidence.clear()
         self.calibration.cache_clear()
 
-    def lessons(self, series: int | None) -> Arrays:
+    def lessons(
+        self, series: int | None, accepts: Callable[[Arrays], bool] | None = None
+    ) -> Arrays:
+        def decode(data: bytes) -> Arrays:
+            lessons = unpack(data)
+            if accepts and not accepts(lessons):
+                raise ValueError("its family does not accept them")
+            return lessons
+
         if series is None:
             return {}
         if series not in self._lessons:
             query = "SELECT checksum, data FROM lessons WHERE series = ?"
-            self._lessons[series] = next(iter(self._read(query, unpack, series)), {})
+            self._lessons[series] = next(iter(self._read(query, decode, series)), {})
         return self._lessons[series]
 
     def learn(self, series: int, lessons: Arrays, basis: Arrays) -> None:
@@ -47,7 +55,7 @@ class SeriesRecords:
         current = self.lessons(series)
         if current is basis or pack(current) == pack(basis):
             data = pack(lessons)
-            self._store.rows("REPLACE INTO lessons VALUES (?, ?, ?)", series, crc32(data), data)
+            self._database.rows("REPLACE INTO lessons VALUES (?, ?, ?)", series, crc32(data), data)
             self._lessons[series] = unpack(data)
 
     def evidence(self, series: int) -> deque[Evidence]:
@@ -62,7 +70,7 @@ class SeriesRecords:
         data = np.array([pair for pair in regions if not any(map(isnan, pair))], "<f8").tobytes()
         query = """INSERT INTO evidence VALUES (
                    ?1, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?1), ?2, ?3)"""
-        self._store.rows(query, series, crc32(data), data)
+        self._database.rows(query, series, crc32(data), data)
         if series in self._evidence:
             self._evidence[series].append(_evidence(data))
             self.calibration.cache_clear()
@@ -72,11 +80,11 @@ class SeriesRecords:
 
     def _read(self, query: str, decode: Callable[[bytes], T], series: int, *more: int) -> list[T]:
         sound = []
-        for row in self._store.rows(query, series, *more):
+        for row in self._database.rows(query, series, *more):
             try:
                 sound.append(decode(checked(*row)))
             except MALFORMED:
-                self._store.report_damage(f"what was learned of series {series}")
+                self._database.report_damage(f"what was learned of series {series}")
         return sound
 
 

@@ -10,8 +10,8 @@ from hashlib import shake_128
 
 import numpy as np
 
-from wellworn.memory.packing import MALFORMED, checked
-from wellworn.memory.store import Store
+from wellworn.memory.store.database import Database
+from wellworn.memory.store.packing import MALFORMED, checked
 from wellworn.problem import Array
 
 HASHES, WIDTH = 60, 64
@@ -34,8 +34,8 @@ def signature(kind: str, roster: bytes) -> Array:
 class Archive:
     """Entries are written a shelf at a time. One may outlive its case, which is then passed by."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self.last = 0
         """Every case up to this id is archived."""
         self._size = 0
@@ -47,14 +47,14 @@ class Archive:
 
     def catch_up(self) -> None:
         shelves = []
-        for last, checksum, data in self._store.stream(
+        for last, checksum, data in self._database.stream(
             "SELECT * FROM shelves WHERE last > ? ORDER BY last", self.last
         ):
             self.last = last
             try:
                 shelves.append(checked(checksum, data)[: len(data) - len(data) % ENTRY.itemsize])
             except MALFORMED:
-                self._store.report_damage(f"the shelf of cases up to {last}")
+                self._database.report_damage(f"the shelf of cases up to {last}")
         if shelves:
             self._append(np.frombuffer(b"".join(shelves), ENTRY))
 
@@ -66,14 +66,18 @@ class Archive:
         self._write(self.last, entries)
         self._append(entries)
 
-    def keep_only(self, cases: list[int]) -> None:
-        """Keep only the entries of these cases, on one shelf."""
-        entries = np.empty(self._size, ENTRY)
-        entries["id"], entries["digest"] = self._ids[: self._size], self._digests[: self._size]
-        entries["signature"] = self._signatures[:, : self._size].T
-        self._store.rows("DELETE FROM shelves")
+    def rewrite(self) -> None:
+        """Put all on one shelf, with each case's present digest, less those that are gone."""
+        self.catch_up()
+        query = "SELECT id, digest FROM cases WHERE id <= ?"
+        tags = {id: _tag(digest) for id, digest in self._database.stream(query, self.last)}
+        kept = np.flatnonzero(np.isin(self._ids[: self._size], list(tags)))
+        entries = np.empty(len(kept), ENTRY)
+        entries["id"], entries["signature"] = self._ids[kept], self._signatures[:, kept].T
+        entries["digest"] = [tags[id] for id in entries["id"].tolist()]
+        self._database.rows("DELETE FROM shelves")
         if self.last:
-            self._write(self.last, entries[np.isin(entries["id"], cases)])
+            self._write(self.last, entries)
 
     def find(self, digest: bytes) -> int | None:
         """The newest case that may have this digest."""
@@ -96,7 +100,7 @@ class Archive:
 
     def _write(self, last: int, entries: Array) -> None:
         data = entries.tobytes()
-        self._store.rows("INSERT INTO shelves VALUES (?, ?, ?)", last, zlib.crc32(data), data)
+        self._database.rows("INSERT INTO shelves VALUES (?, ?, ?)", last, zlib.crc32(data), data)
 
     def _append(self, entries: Array) -> None:
         start, self._size = self._size, self._size + len(entries)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import count, repeat
 
 from wellworn.errors import StoreError
-from wellworn.memory.store import Store
+from wellworn.memory.store.database import Database
 
 UNKNOWN = -1
 
 
 class Names:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self.texts: list[str] = []
         self._ids: dict[str, int] = {}
 
@@ -19,9 +19,11 @@ class Names:
         return len(self.texts)
 
     def catch_up(self) -> None:
-        rows = self._store.rows("SELECT id, name FROM names WHERE id >= ? ORDER BY id", len(self))
+        rows = self._database.rows(
+            "SELECT id, name FROM names WHERE id >= ? ORDER BY id", len(self)
+        )
         if rows and rows[-1][0] != len(self) + len(rows) - 1:
-            raise StoreError(f"{self._store.name}: some of its names are missing")
+            raise StoreError(f"{self._database.name}: some of its names are missing")
         self._number([name for _, name in rows])
 
     def find(self, keys: Sequence[str]) -> list[int]:
@@ -32,7 +34,7 @@ class Names:
         if UNKNOWN not in (ids := self.find(keys)):
             return ids
         new = [key for key, id in zip(keys, ids, strict=True) if id == UNKNOWN]
-        self._store.run_many("INSERT INTO names VALUES (?, ?)", list(enumerate(new, len(self))))
+        self._database.run_many("INSERT INTO names VALUES (?, ?)", list(enumerate(new, len(self))))
         self._number(new)
         return self.find(keys)
 

@@ -1,0 +1,1 @@
+"""All SQL, and the migrations. docs/memory-format.md describes the file."""

@@ -1,0 +1,102 @@
+"""The memory's file: opened, kept up to date, and read or written in transactions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from wellworn.errors import StoreError
+from wellworn.memory.store import erasing
+from wellworn.memory.store.database import BUSY_SECONDS, BusyError, Database
+from wellworn.memory.store.schema import open_memory
+from wellworn.memory.store.tables import Tables
+from wellworn.memory.store.upgrading import upgrade
+from wellworn.problem import UPGRADES
+
+__all__ = ["BRIEF_SECONDS", "BUSY_SECONDS", "BusyError", "Store"]
+
+BRIEF_SECONDS = 0.5
+"""The wait for a lock, where there is another way to go on."""
+
+
+class Store:
+    """An outdated file that cannot be written is read through an upgraded, private copy."""
+
+    def __init__(self, file: Database, unwritable: StoreError | None = None) -> None:
+        self._file = self._database = file
+        self._unwritable = unwritable
+        self._upgrades: set[tuple[str, int]] | None = None
+        """Those that the file is known to have had."""
+        try:
+            self._upgrade(write=False, timeout=BRIEF_SECONDS)
+        except BaseException:
+            file.close()
+            raise
+
+    @classmethod
+    def open(cls, path: Path | None) -> Self:
+        if path is None:
+            return cls(Database("the memory"))
+        try:
+            file = open_memory(path)
+        except StoreError as error:
+            if os.path.exists(path) or not os.path.isdir(path.parent):  # noqa: PTH110, PTH112
+                raise
+            return cls(Database(str(path)), error)  # Answers matter more than storing them.
+        return cls(file)
+
+    @contextmanager
+    def transaction(self, *, write: bool, timeout: float = BUSY_SECONDS) -> Iterator[None]:
+        if write and self._unwritable:
+            raise StoreError(self._unwritable)
+        if self._upgrades != UPGRADES.keys():
+            self._upgrade(write, timeout if write else 0)
+        try:
+            with self._database.transaction(write=write, timeout=timeout):
+                yield
+        except BusyError:
+            raise
+        except BaseException:
+            self.reset()  # The file rolled back, and what was read of it may be ahead.
+            raise
+
+    def reset(self) -> None:
+        self.tables = Tables(self._database)
+
+    def snapshot(self) -> Self:
+        """A private copy that vanishes when closed, for long reads that must block no writer."""
+        return type(self)(self._database.snapshot())
+
+    def choose(self, before: float, series: int | None, name: str | None) -> dict[int, int]:
+        return erasing.choose(self._database, self.tables, before, series, name)
+
+    def erase(self, chosen: dict[int, int]) -> None:
+        erasing.erase(self._database, self.tables, chosen)
+
+    def scrub(self) -> None:
+        self._file.scrub()
+
+    def close(self) -> None:
+        self._database.close()
+        self._file.close()
+
+    def _upgrade(self, write: bool, timeout: float) -> None:
+        try:
+            upgrade(self._file, timeout)
+        except StoreError:
+            if write:
+                raise
+            if self._database is self._file:
+                copy = self._file.snapshot()
+                upgrade(copy, 0)
+                self._use(copy)
+        else:
+            self._upgrades = set(UPGRADES)
+            self._use(self._file)
+
+    def _use(self, database: Database) -> None:
+        if self._database is not self._file:
+            self._database.close()
+        self._database = database
+        self.reset()

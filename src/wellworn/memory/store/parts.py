@@ -1,0 +1,53 @@
+"""A problem's arrays in the file, with whatever recurs stored once."""
+
+from functools import cache
+
+import numpy as np
+
+from wellworn.memory.store.atlas import Atlases, is_pairwise
+from wellworn.memory.store.database import Database
+from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.packing import pack, unpack
+from wellworn.problem import Array
+
+INLINE_BYTES = 512
+
+
+class Parts:
+    """A case lists each array as `here:name`, or points to it as `part:name` or `patch:name`."""
+
+    def __init__(self, database: Database, *, after: int = 0) -> None:
+        self._database = database
+        self.atlases = cache(lambda kind, name: Atlases(database, f"{kind}/{name}", after))
+
+    def write(self, problem: Fingerprint, key_ids: list[int]) -> bytes:
+        return pack(dict(self.write_array(problem, name, key_ids) for name in problem.parts))
+
+    def write_array(self, problem: Fingerprint, name: str, key_ids: list[int]) -> tuple[str, Array]:
+        """Its entry in the case's listing."""
+        array = problem.description.arrays[name]
+        if array.nbytes <= INLINE_BYTES:
+            return f"here:{name}", array
+        if is_pairwise(array, len(key_ids)):
+            patch = self.atlases(problem.description.kind, name).write(key_ids, array)
+            return f"patch:{name}", np.array(patch)
+        part = self._write_part(problem.digests[name], problem.parts[name])
+        return f"part:{name}", np.array(part)
+
+    def read(self, kind: str, listing: bytes, key_ids: list[int]) -> dict[str, Array]:
+        arrays = {}
+        for entry, array in unpack(listing).items():
+            place, name = entry.split(":", 1)
+            if place == "patch":
+                array = self.atlases(kind, name).read(int(array), key_ids)
+            elif place == "part":
+                array = self.read_part(int(array))
+            arrays[name] = array
+        return arrays
+
+    def read_part(self, id: int) -> Array:
+        return unpack(self._database.rows("SELECT data FROM parts WHERE id = ?", id)[0][0])[""]
+
+    def _write_part(self, digest: bytes, data: bytes) -> int:
+        known = self._database.value("SELECT id FROM parts WHERE digest = ?", digest)
+        return known or self._database.insert("INSERT INTO parts VALUES (NULL, ?, ?)", digest, data)
