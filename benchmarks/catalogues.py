@@ -8,7 +8,7 @@ import numpy as np
 
 import wellworn as ww
 from wellworn.configuration import Catalogue
-from wellworn.reproduce import profiles
+from wellworn.papers.reproduce import profiles
 
 OFFERS, PRICES = np.array(profiles.OFFERS), np.array(profiles.PRICES)
 CATALOGUE = Catalogue(OFFERS, PRICES)

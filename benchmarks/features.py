@@ -12,8 +12,8 @@ import wellworn as ww
 from benchmarks import catalogues
 from benchmarks.harness import Rows, arguments, print_table, python_seconds, scratch, timed
 from benchmarks.milp_families import facility
-from wellworn.files.writing import write_table
-from wellworn.tours import classic
+from wellworn.io.writing import write_table
+from wellworn.papers import classic
 
 Job = Callable[[], object]
 STOPS, FLEET_STOPS, CASES = (20, 500, 5_000), (20, 200, 2_000), (10, 200, 2_000)

@@ -20,8 +20,8 @@ import wellworn as ww
 from benchmarks.harness import Arguments, print_table, run_sections, timed
 from benchmarks.race import time_to
 from benchmarks.workloads import DEPOT, iowa_orders, iowa_places
-from wellworn.fleets.history import read_plan
-from wellworn.sites.metrics import great_circle
+from wellworn.io.routing.fleet_history import read_plan
+from wellworn.routing.travel.metrics import great_circle
 
 CAPACITY, LARGEST_ORDER = 9000, 4500
 LIMITS = (0.025, 0.05, 0.1, 0.2, 0.4, 0.8)

@@ -19,12 +19,12 @@ from benchmarks.harness import (
     timed,
 )
 from benchmarks.kills import kill_writers
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
 from wellworn.memory.answer import Answer
 from wellworn.memory.attempt import Errand
 from wellworn.memory.store.fingerprint import Fingerprint
-from wellworn.options import Options
-from wellworn.problem import Experience
-from wellworn.sites.metrics import great_circle
+from wellworn.routing.travel.metrics import great_circle
 
 SITES, STOPS, BUSY_SITES = 5000, 200, 250
 WORLD = np.random.default_rng(0).uniform(0, 100, (SITES, 2))

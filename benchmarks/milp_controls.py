@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn import Milp
+from wellworn.core.options import Options
 from wellworn.inference.calibration import conformal_radius
 from wellworn.milp import styles
 from wellworn.milp.clues import Questions, ask_relaxation
 from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Solver
-from wellworn.options import Options
 
 # With no start, the heuristics have to stay on.
 TUNED = {

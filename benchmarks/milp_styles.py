@@ -4,9 +4,9 @@ import numpy as np
 
 from benchmarks.harness import Rows, arguments, print_table, timed
 from benchmarks.milp_families import FAMILIES
+from wellworn.core.options import Options
 from wellworn.milp.solver import Solver
 from wellworn.milp.styles import ROOT_CUTS, STYLES
-from wellworn.options import Options
 
 
 def rows(families: list[str], days: int) -> Rows:

@@ -16,25 +16,25 @@ from benchmarks.race import Entrant, Mark, crossing
 
 # Under wellworn. Time counts for the innermost of these functions that is running.
 PHASES = {
-    "build the problem": ["tours.tour:Tour.__init__", "tours.circuit:Circuit.__init__"],
-    "recall": ["memory.attempt:Errand.__init__", "tours.engine.recollection:Recollection.of"],
+    "build the problem": ["tour:Tour.__init__", "routing.tsp.circuit:Circuit.__init__"],
+    "recall": ["memory.attempt:Errand.__init__", "routing.tsp.recollection:Recollection.of"],
     "candidates": [
-        "tours.engine.survey:Survey.nearest",
-        "tours.engine.survey:Survey.hasty",
-        "tours.engine.prospects:Prospects.__init__",
-        "tours.engine.prospects:Prospects.narrow",
+        "routing.tsp.survey:Survey.nearest",
+        "routing.tsp.survey:Survey.hasty",
+        "routing.tsp.prospects:Prospects.__init__",
+        "routing.tsp.prospects:Prospects.narrow",
     ],
     "starts and local search": [
-        "tours.engine.evolution:Evolution.prepare",
-        "tours.engine.sources:Sources.population",
+        "routing.tsp.evolution:Evolution.prepare",
+        "routing.tsp.sources:Sources.population",
     ],
-    "crossover": ["tours.engine.evolution:Evolution._bred"],
+    "crossover": ["routing.tsp.evolution:Evolution._bred"],
     "polishing": [
-        "tours.engine.evolution:Evolution._polished",
-        "tours.engine.evolution:Evolution._kicked",
+        "routing.tsp.evolution:Evolution._polished",
+        "routing.tsp.evolution:Evolution._kicked",
     ],
     "check and store": [
-        "tours.tour:Tour.evaluate",
+        "tour:Tour.evaluate",
         "memory.answer:Answer.found",
         "memory.attempt:Errand.finish",
     ],

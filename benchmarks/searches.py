@@ -5,7 +5,7 @@ import numpy as np
 import wellworn as ww
 from benchmarks.catalogues import demands, order, states_visited, trained
 from benchmarks.harness import Rows, arguments, print_table
-from wellworn.problem import relative_gap
+from wellworn.core.problem import relative_gap
 from wellworn.search.focusing import EXACT, LOCAL
 
 TITLES = (

@@ -3,15 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wellworn.errors import InputError, StoreError
+from wellworn.core.errors import InputError, StoreError
+from wellworn.core.problem import NAME_IN_KEY, RESTORERS, Problem
+from wellworn.core.result import Result
 from wellworn.memory import Memory, solve
-from wellworn.problem import NAME_IN_KEY, RESTORERS, Problem
-from wellworn.result import Result
-from wellworn.tours import Tour
+from wellworn.tour import Tour
 
 if TYPE_CHECKING:
     from wellworn.configuration import Configuration
-    from wellworn.fleets import Fleet, Vehicle
+    from wellworn.fleet import Fleet
+    from wellworn.fleets.vehicles import Vehicle
     from wellworn.inference.coverage import cases_needed
     from wellworn.milp import Milp
     from wellworn.replaying import replay
@@ -37,10 +38,10 @@ __all__ = [
 # Loaded on first use, so that a tour does not wait for SciPy or HiGHS to import.
 _LAZY = {
     "Configuration": "configuration",
-    "Fleet": "fleets",
+    "Fleet": "fleet",
     "Milp": "milp",
     "SearchProblem": "search",
-    "Vehicle": "fleets",
+    "Vehicle": "fleets.vehicles",
     "cases_needed": "inference.coverage",
     "replay": "replaying",
 }

@@ -1,10 +1,10 @@
 import pytest
 
 import wellworn as ww
-from wellworn.files import read_table
-from wellworn.files.dates import rows_by_day
-from wellworn.tours.history import read_plans
-from wellworn.tours.reading import TourReader
+from wellworn.io import read_table
+from wellworn.io.dates import rows_by_day
+from wellworn.io.routing.tour_history import read_plans
+from wellworn.io.routing.tour_reader import TourReader
 
 SITES = {"name": list("abcd"), "x": [0, 1, 2, 3], "y": [0, 1, 0, 1]}
 

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 import wellworn as ww
-from wellworn.tours.history import read_plan, read_plans
-from wellworn.tours.reading import TourReader
+from wellworn.io.routing.tour_history import read_plan, read_plans
+from wellworn.io.routing.tour_reader import TourReader
 
 matplotlib.use("agg")
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wellworn import InputError, Tour
-from wellworn.files import read_grid
-from wellworn.sites import matrices
-from wellworn.sites.layout import Layout
+from wellworn.io import read_grid
+from wellworn.io.routing import matrices
+from wellworn.io.routing.layout import Layout
 
 CLEAN = "name,lat,lon\n007,52.5,13.25\n7,48.125,11.5\nNA,50,8.75\n"
 NAMES = ["007", "7", "NA"]

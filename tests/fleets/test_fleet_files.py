@@ -7,8 +7,8 @@ import pytest
 
 import wellworn as ww
 from wellworn.cli import main
-from wellworn.fleets.clock import minutes
-from wellworn.fleets.history import read_plan
+from wellworn.core.clock import minutes
+from wellworn.io.routing.fleet_history import read_plan
 
 DAY = """Name;Lat;Lon;Weight (kg);From;To;Service
 Depot;52,00;5,00;;7:00;18:00;

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import wellworn as ww
-from wellworn.fleets.history import read_plan
+from wellworn.io.routing.fleet_history import read_plan
 
 LINE = [(0, 0), (1, 0), (2, 0), (-1, 0)]
 

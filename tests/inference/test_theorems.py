@@ -5,12 +5,12 @@ import pytest
 
 from benchmarks.catalogues import OFFERS, PRICES, demands, grid, order, trained
 from wellworn import solve
+from wellworn.core.problem import Evidence
 from wellworn.inference.calibration import calibrate
 from wellworn.inference.hypothesis import Hypothesis, global_risk, local_risk
 from wellworn.inference.region import Region
 from wellworn.inference.selection import informative_cases, learn_weights
 from wellworn.inference.similarity import hamming, max_norm, pairwise
-from wellworn.problem import Evidence
 
 STEPS = 4
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from wellworn.problem import Description, Evidence, Outcome
+from wellworn.core.problem import Description, Evidence, Outcome
 
 
 @dataclass

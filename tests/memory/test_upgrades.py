@@ -12,9 +12,9 @@ import pytest
 
 import wellworn as ww
 from tests.memory import format_1
+from wellworn.core.problem import RESTORERS, UPGRADES, Description, Outcome, Upgrade
 from wellworn.memory import working
 from wellworn.memory.store import schema
-from wellworn.problem import RESTORERS, UPGRADES, Description, Outcome, Upgrade
 
 GIVEN = format_1.handed_in()
 STORED = [*format_1.solved(), *(problem for problem, _ in GIVEN)]

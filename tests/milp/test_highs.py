@@ -13,8 +13,8 @@ import pytest
 
 import wellworn as ww
 from benchmarks.milp_families import knapsack
+from wellworn.core.options import Options
 from wellworn.milp.solver import Solver
-from wellworn.options import Options
 
 
 def endless():

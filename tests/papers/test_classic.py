@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wellworn as ww
-from wellworn.options import Options
-from wellworn.tours.classic import MAX_STOPS, METHODS
-from wellworn.tours.kernels.cheapest import CheapestInsertion
-from wellworn.tours.kernels.costs import Costs
-from wellworn.tours.kernels.freezing import Freezing
-from wellworn.tours.kernels.myopic import Myopic
-from wellworn.tours.kernels.sections import Sections
+from wellworn.core.options import Options
+from wellworn.papers.classic import MAX_STOPS, METHODS
+from wellworn.papers.kernels.cheapest import CheapestInsertion
+from wellworn.papers.kernels.freezing import Freezing
+from wellworn.papers.kernels.myopic import Myopic
+from wellworn.papers.kernels.sections import Sections
+from wellworn.routing.travel.kernels.costs import Costs
 
 every_method = pytest.mark.parametrize("method", METHODS)
 POINTS = np.random.default_rng(0).uniform(0, 100, (120, 2))

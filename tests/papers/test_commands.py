@@ -7,8 +7,8 @@ from scipy.optimize import LinearConstraint, milp
 
 import wellworn as ww
 from wellworn.cli import main
-from wellworn.reproduce.profiles import OFFERS, PRICES, _Orders
-from wellworn.reproduce.world import BASELINE, World, compare, solvers
+from wellworn.papers.reproduce.profiles import OFFERS, PRICES, _Orders
+from wellworn.papers.reproduce.world import BASELINE, World, compare, solvers
 
 
 def test_coverage_by_the_formula(capsys):

@@ -10,21 +10,21 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 import wellworn as ww
-from wellworn.problem import Experience
-from wellworn.tours.circuit import Circuit
-from wellworn.tours.engine.budget import Budget
-from wellworn.tours.engine.candidates import Candidates, Legs
-from wellworn.tours.engine.evolution import Evolution
-from wellworn.tours.engine.recombination import recombine
-from wellworn.tours.engine.survey import Survey
-from wellworn.tours.engine.team import Team
-from wellworn.tours.kernels.assignment import Assignment
-from wellworn.tours.kernels.crossover import Crossover
-from wellworn.tours.kernels.kdtree import KdTree
-from wellworn.tours.kernels.lookout import Lookout
-from wellworn.tours.kernels.one_tree import OneTree
-from wellworn.tours.kernels.population import Population
-from wellworn.tours.kernels.shortlist import Shortlist
+from wellworn.core.budget import Budget
+from wellworn.core.problem import Experience
+from wellworn.routing.travel.kernels.kd_query import KdQuery
+from wellworn.routing.travel.kernels.kdtree import KdTree
+from wellworn.routing.travel.kernels.neighbour_lists import NeighbourLists
+from wellworn.routing.tsp.candidates import Candidates, Legs
+from wellworn.routing.tsp.circuit import Circuit
+from wellworn.routing.tsp.evolution import Evolution
+from wellworn.routing.tsp.kernels.assignment import Assignment
+from wellworn.routing.tsp.kernels.crossover import Crossover
+from wellworn.routing.tsp.kernels.one_tree import OneTree
+from wellworn.routing.tsp.kernels.population import Population
+from wellworn.routing.tsp.recombination import recombine
+from wellworn.routing.tsp.survey import Survey
+from wellworn.routing.tsp.team import Team
 
 seeds, sizes = st.integers(0, 10**6), st.integers(17, 90)
 
@@ -32,9 +32,9 @@ seeds, sizes = st.integers(0, 10**6), st.integers(17, 90)
 @given(seeds, sizes)
 def test_nearest_points_and_those_in_empty_quadrants(seed, size):
     points = np.random.default_rng(seed).integers(0, 12, (size, 3)) * 1e6
-    tree, nearest, others = KdTree(points), Shortlist(size, 3), Shortlist(4 * size, 1)
-    Lookout(tree, nearest).nearest(0, size)
-    Lookout(tree, others).fill_quadrants(nearest, 0, size)
+    tree, nearest, others = KdTree(points), NeighbourLists(size, 3), NeighbourLists(4 * size, 1)
+    KdQuery(tree, nearest).nearest(0, size)
+    KdQuery(tree, others).fill_quadrants(nearest, 0, size)
     for a, listed in enumerate(nearest.table):
         x, y, _ = offsets = (points - points[a]).T
         apart = np.linalg.norm(offsets, axis=0)
@@ -119,7 +119,7 @@ def test_breeding_keeps_every_member_one_loop_of_its_length(seed, size, directed
     for member in members:
         length, nodes = team.lead.scattered()
         population.put(member, nodes, length)
-    crossover = Crossover(circuit.costs, population, nearest.outgoing, team.lead.chance)
+    crossover = Crossover(circuit.costs, population, nearest.outgoing, team.lead.rng)
     for member in members:
         before = population.costs.copy()
         trades, _ = crossover.breed(members, 1, margin)

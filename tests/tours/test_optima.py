@@ -13,7 +13,7 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components
 
 import wellworn as ww
-from wellworn.tours import solving
+from wellworn.routing.tsp import solving
 
 SHAPES = [
     {},

@@ -154,7 +154,7 @@ def test_our_own_output_is_a_plan():
 
 
 def test_the_limit_covers_set_up(monkeypatch):
-    from wellworn.tours.engine import prospects
+    from wellworn.routing.tsp import prospects
 
     def too_late(*_):
         raise AssertionError("the set-up went on after the deadline")

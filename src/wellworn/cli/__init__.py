@@ -9,7 +9,7 @@ from importlib import import_module
 
 from wellworn.cli.console import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain, flush_stdout
 from wellworn.cli.parser import Parser
-from wellworn.errors import InputError, StoreError
+from wellworn.core.errors import InputError, StoreError
 
 COMMANDS = {
     "example": "solve some made-up days, with memory and without",

@@ -8,9 +8,9 @@ from typing import Any
 
 from wellworn.cli.console import Progress
 from wellworn.cli.tasks import Task
-from wellworn.errors import InputError
-from wellworn.extras import require
-from wellworn.result import Result
+from wellworn.core.errors import InputError
+from wellworn.core.extras import require
+from wellworn.core.result import Result
 
 CONNECT_SECONDS = 10
 

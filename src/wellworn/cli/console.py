@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Self, TextIO
 
-from wellworn.display import figure, printable
+from wellworn.core.display import figure, printable
 
 NO_SOLUTION = 1
 BAD_INPUT = 2

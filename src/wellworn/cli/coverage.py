@@ -7,8 +7,8 @@ from decimal import MAX_EMAX, Context
 import numpy as np
 
 from wellworn.cli.inputs import existing_memory, share
-from wellworn.display import text_table
-from wellworn.errors import InputError
+from wellworn.core.display import text_table
+from wellworn.core.errors import InputError
 from wellworn.inference.coverage import cases_needed, overlap_curve
 
 LONGEST_IN_FULL = 10**15

@@ -11,10 +11,10 @@ import numpy as np
 
 from wellworn.cli import samples
 from wellworn.cli.console import INTERRUPTED
-from wellworn.errors import InputError
-from wellworn.files.writing import make_folder, write_table
+from wellworn.core.errors import InputError
+from wellworn.io.writing import make_folder, write_table
 from wellworn.memory import Memory, solve
-from wellworn.tours import Tour
+from wellworn.tour import Tour
 
 CUSTOMERS = 300
 DAYS = 20

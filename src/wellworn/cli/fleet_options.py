@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from wellworn.errors import InputError
-from wellworn.files import read_text, suffix_of
+from wellworn.core.errors import InputError
+from wellworn.io import read_text, suffix_of
 
 OPTIONS = {
     "depot": ("NAME", "default: the stop called depot, or else the first"),

@@ -8,8 +8,8 @@ from typing import Any
 
 from wellworn.cli.console import say
 from wellworn.cli.fleet_options import add_fleet_arguments
-from wellworn.errors import InputError
-from wellworn.files import suffix_of
+from wellworn.core.errors import InputError
+from wellworn.io import suffix_of
 from wellworn.memory import Memory
 
 DEFAULT_MEMORY = "wellworn.db"

@@ -7,8 +7,8 @@ from datetime import date
 from pathlib import Path
 
 from wellworn.cli import inputs
-from wellworn.display import printable, text_table
-from wellworn.errors import InputError
+from wellworn.core.display import printable, text_table
+from wellworn.core.errors import InputError
 from wellworn.memory import Memory
 
 SERIES_SHOWN = 30

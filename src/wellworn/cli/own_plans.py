@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from wellworn.cli import fleet_options
-from wellworn.errors import InputError
-from wellworn.files import naming, suffix_of
-from wellworn.fleets import Fleet, history
-from wellworn.fleets.reading import FleetReader
+from wellworn.core.errors import InputError
+from wellworn.fleet import Fleet
+from wellworn.io import naming, suffix_of
+from wellworn.io.routing import fleet_history as history
+from wellworn.io.routing.fleet_reader import FleetReader
+from wellworn.io.routing.tour_reader import LAYOUT_OPTIONS
 from wellworn.memory import Memory
-from wellworn.tours.reading import LAYOUT_OPTIONS
 
 RECENT_CASES = 200
 

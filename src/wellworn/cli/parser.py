@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 
 
 class Parser(ArgumentParser):

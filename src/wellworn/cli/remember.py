@@ -7,9 +7,9 @@ from wellworn.cli.families import load_family
 from wellworn.cli.families.family import Routing
 from wellworn.cli.fleet_options import add_fleet_arguments, is_fleet
 from wellworn.cli.own_plans import own_fleet_plan
-from wellworn.display import figure, printable
-from wellworn.files import naming
-from wellworn.fleets import Fleet
+from wellworn.core.display import figure, printable
+from wellworn.fleet import Fleet
+from wellworn.io import naming
 from wellworn.memory import Memory
 
 

@@ -10,9 +10,9 @@ from wellworn.cli import inputs
 from wellworn.cli.console import INTERRUPTED, Progress, say
 from wellworn.cli.families import family_name, load_families, load_family
 from wellworn.cli.solve import add_search_arguments, search_options
-from wellworn.errors import InputError
-from wellworn.extras import require
-from wellworn.files.writing import (
+from wellworn.core.errors import InputError
+from wellworn.core.extras import require
+from wellworn.io.writing import (
     TABLE_SUFFIXES,
     check_target,
     refuse_inputs,

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wellworn.cli.console import say
-from wellworn.display import Columns, text_table
-from wellworn.extras import require
-from wellworn.files.writing import make_folder, replacing, write_table
-from wellworn.options import Options
-from wellworn.reproduce import FULL, QUICK, Exhibit, Row, exhibits
+from wellworn.core.display import Columns, text_table
+from wellworn.core.extras import require
+from wellworn.core.options import Options
+from wellworn.io.writing import make_folder, replacing, write_table
+from wellworn.papers.reproduce import FULL, QUICK, Exhibit, Row, exhibits
 
 
 def add_arguments(parser: ArgumentParser) -> None:

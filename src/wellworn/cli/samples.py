@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.tours import Tour
+from wellworn.tour import Tour
 
 DEPOT = "Depot"
 FIRST_MONDAY = date(2025, 3, 3)

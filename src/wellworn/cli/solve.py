@@ -13,10 +13,10 @@ from wellworn.cli.console import INTERRUPTED
 from wellworn.cli.families import load_families
 from wellworn.cli.inputs import share
 from wellworn.cli.tasks import Task
-from wellworn.errors import InputError
-from wellworn.files.writing import refuse_inputs
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.io.writing import refuse_inputs
 from wellworn.memory import Memory, solve
-from wellworn.options import Options
 
 SEARCH_OPTIONS = ("seconds", "seed", "method", "confidence", "tolerance", "steady", "threads")
 

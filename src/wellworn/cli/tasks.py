@@ -10,9 +10,9 @@ from typing import Any
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
 from wellworn.cli.families import Family
 from wellworn.cli.inputs import show_columns
-from wellworn.display import printable, text_table
-from wellworn.errors import InputError
-from wellworn.result import Result
+from wellworn.core.display import printable, text_table
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
 
 RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds", "interrupted")
 

@@ -8,10 +8,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wellworn.errors import InputError
-from wellworn.files import Dialect
-from wellworn.files.report import ColumnReport
-from wellworn.problem import Array
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Array
+from wellworn.io import Dialect
+from wellworn.io.report import ColumnReport
 
 Amounts: TypeAlias = ArrayLike | Mapping[Any, float]
 

@@ -14,15 +14,15 @@ from wellworn.configuration.counts import Counts
 from wellworn.configuration.linear import as_milp, row_scales
 from wellworn.configuration.planning import plan
 from wellworn.configuration.rules import signature
-from wellworn.errors import InputError
-from wellworn.files import Dialect, write_table
-from wellworn.files.report import ColumnReport
-from wellworn.files.text import PathLike
-from wellworn.files.writing import TABLE_SUFFIXES, check_target
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Description, Experience, Outcome, Prediction
+from wellworn.core.result import Result
 from wellworn.inference.predictor import Predictor
-from wellworn.options import Options
-from wellworn.problem import Array, Description, Experience, Outcome, Prediction
-from wellworn.result import Result
+from wellworn.io import Dialect, write_table
+from wellworn.io.report import ColumnReport
+from wellworn.io.text import PathLike
+from wellworn.io.writing import TABLE_SUFFIXES, check_target
 from wellworn.search import State
 from wellworn.search.forecast import PredictedRegion
 from wellworn.search.problem import is_state

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wellworn.problem import Array
+from wellworn.core.problem import Array
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.space import Space, State
 from wellworn.search.walk import checked_cost

@@ -9,8 +9,8 @@ import numpy as np
 from wellworn.configuration.catalogue import Catalogue
 from wellworn.configuration.counts import Counts
 from wellworn.configuration.kernels.branching import Branching
-from wellworn.options import Options
-from wellworn.problem import Array, Experience, Outcome
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Experience, Outcome
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.walk import TIE, Area, OutOfWorkError, Walk
 

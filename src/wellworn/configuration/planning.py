@@ -9,8 +9,8 @@ import numpy as np
 
 from wellworn.configuration.counts import Counts
 from wellworn.configuration.linear import ExactSearch, unmet_demand
-from wellworn.options import Options
-from wellworn.problem import Experience, Outcome, Status
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience, Outcome, Status
 from wellworn.search.focusing import FocusedSearch
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.space import State

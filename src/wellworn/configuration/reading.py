@@ -9,14 +9,14 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from wellworn.configuration.catalogue import LARGEST_NUMBER, Catalogue
-from wellworn.errors import InputError, option
-from wellworn.files import Dialect, Source, Table, naming, read_table
-from wellworn.files.grid import plain
-from wellworn.files.numbers import looks_numeric
-from wellworn.files.report import ColumnReport
-from wellworn.files.table import TOTALS
-from wellworn.files.titles import listed, mentions
-from wellworn.problem import Array
+from wellworn.core.errors import InputError, option
+from wellworn.core.problem import Array
+from wellworn.io import Dialect, Source, Table, naming, read_table
+from wellworn.io.grid import plain
+from wellworn.io.numbers import looks_numeric
+from wellworn.io.report import ColumnReport
+from wellworn.io.table import TOTALS
+from wellworn.io.titles import listed, mentions
 
 COMPONENT = ["component", "part", "item", "name", "sku", "product", "id"]
 PRICE = ["price", "unit price", "cost", "unit cost"]

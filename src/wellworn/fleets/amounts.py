@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.fleets.clock import minutes
-from wellworn.sites import Name
-from wellworn.sites.metrics import Floats
+from wellworn.core.clock import minutes
+from wellworn.core.errors import InputError
+from wellworn.routing.model.sites import Name
+from wellworn.routing.travel.metrics import Floats
 
 LARGEST = 1e100
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.fleets.vehicles import VehicleType
-from wellworn.sites.metrics import Floats
-from wellworn.sites.sites import Rows
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.travel.metrics import Floats
 
 if TYPE_CHECKING:
-    from wellworn.fleets.fleet import Fleet
+    from wellworn.fleet import Fleet
 
 SLACK = 1 + 1e-12
 """0.1 and 0.2 fit into 0.3, although their floats do not."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from wellworn.fleets.walker import Walker
-from wellworn.sites.sites import Rows
+from wellworn.routing.model.sites import Rows
 
 
 @dataclass

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wellworn.fleets.fleet import END_OF_ROUTE, Fleet
+from wellworn.core.problem import Case, Experience
+from wellworn.fleet import END_OF_ROUTE, Fleet
 from wellworn.fleets.recollection import recalled
-from wellworn.problem import Case, Experience
-from wellworn.sites import Name
-from wellworn.sites.changes import Changes
-from wellworn.sites.sites import Rows
-from wellworn.tours.habit import key_names
+from wellworn.routing.model.sites import Name, Rows
+from wellworn.routing.reuse.changes import Changes
+from wellworn.routing.tsp.habit import key_names
 
 NEW = -1
 IDLE: Rows = np.empty(0, np.int32)

@@ -5,14 +5,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
+from wellworn.fleet import Fleet
 from wellworn.fleets.finding import Finding
-from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.vehicles import VehicleType
-from wellworn.options import Options
-from wellworn.problem import Experience
-from wellworn.sites.sites import Rows
-from wellworn.tours import Tour
+from wellworn.routing.model.sites import Rows
+from wellworn.tour import Tour
 
 SETUP_SECONDS_PER_LEG = 2e-7
 LEAST_SETUP_SECONDS = 0.2

@@ -13,9 +13,9 @@ import numpy as np
 import pyvrp
 from numpy.typing import NDArray
 
-from wellworn.fleets.fleet import Fleet
-from wellworn.sites.metrics import Floats
-from wellworn.sites.sites import Rows
+from wellworn.fleet import Fleet
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.travel.metrics import Floats
 
 Integers: TypeAlias = NDArray[np.int64]
 Routes: TypeAlias = list[tuple[int, list[int]]]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from wellworn.fleet import Fleet
 from wellworn.fleets.checking import SLACK
-from wellworn.fleets.fleet import Fleet
-from wellworn.sites.metrics import Floats
-from wellworn.sites.sites import Rows
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.travel.metrics import Floats
 
 MARGIN = 1 + 1e-9
 

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.budget import Budget
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience, Outcome, relative_gap
+from wellworn.fleet import Fleet
 from wellworn.fleets.finding import Finding
-from wellworn.fleets.fleet import Fleet
 from wellworn.fleets.habit import Habit
 from wellworn.fleets.haste import hasty_plan, in_haste
 from wellworn.fleets.model import DEAREST_LEG, LONG_LEG, Model
@@ -16,10 +19,7 @@ from wellworn.fleets.recollection import precedents, standing_plans
 from wellworn.fleets.steady import steady_plans
 from wellworn.fleets.strings import walker_for
 from wellworn.fleets.walker import Walker, routes_of
-from wellworn.options import Options
-from wellworn.problem import Experience, Outcome, relative_gap
-from wellworn.sites.sites import Rows
-from wellworn.tours.engine.budget import Budget
+from wellworn.routing.model.sites import Rows
 
 WORK_PER_STOP, MOST_WORK = 250_000, 500_000_000
 SMALL = 15

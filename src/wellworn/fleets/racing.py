@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from pyvrp import Solution
 
+from wellworn.core.budget import Budget
 from wellworn.fleets.model import Routes
 from wellworn.fleets.recollection import favourites
 from wellworn.fleets.walker import Walker, routes_of
-from wellworn.tours.engine.budget import Budget
 
 # Shares of the budget, by which each stage ends.
 STARTS_END, RACE_END, ANNEALING_END = 0.15, 0.55, 0.99

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.fleets.fleet import END_OF_ROUTE, Fleet
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Case, Experience
+from wellworn.fleet import END_OF_ROUTE, Fleet
 from wellworn.fleets.model import LONG_LEG, Integers, Model, Routes
-from wellworn.problem import Case, Experience
-from wellworn.sites.sites import Rows
-from wellworn.tours.habit import standing_cases
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.tsp.habit import standing_cases
 
 FEWEST_SHARED = 0.2
 """Of today's stops."""

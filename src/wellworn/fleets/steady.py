@@ -10,12 +10,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wellworn.core.budget import Budget
 from wellworn.fleets.habit import Habit
 from wellworn.fleets.model import LONG_LEG, Integers, Model, Routes
 from wellworn.fleets.recollection import favourites
 from wellworn.fleets.walker import Walker, is_valid, routes_of
-from wellworn.sites.sites import Rows
-from wellworn.tours.engine.budget import Budget
+from wellworn.routing.model.sites import Rows
 
 FIRST_TOLL = 8
 """In mean legs of the best plan, for each 100% that steadiness may cost."""

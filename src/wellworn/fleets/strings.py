@@ -6,11 +6,11 @@ import numpy as np
 import pyvrp
 from numpy.typing import NDArray
 
+from wellworn.core.budget import Budget
 from wellworn.fleets.kernels.rings import Rings
 from wellworn.fleets.kernels.strings import Strings
 from wellworn.fleets.model import Integers, Model, Routes
 from wellworn.fleets.walker import Walker, routes_of
-from wellworn.tours.engine.budget import Budget
 
 MOST_STOPS = 1_000
 """An insertion may weigh every place, so PyVRP's neighbourhoods win on larger fleets."""

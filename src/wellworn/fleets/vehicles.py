@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.fleets.amounts import LARGEST, numbers, times
-from wellworn.sites.metrics import Floats
+from wellworn.routing.travel.metrics import Floats
 
 MAX_LISTED = 100_000
 

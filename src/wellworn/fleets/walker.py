@@ -10,9 +10,9 @@ import pyvrp
 from numpy.typing import ArrayLike
 from pyvrp import search
 
+from wellworn.core.budget import Budget
 from wellworn.fleets.model import FORBIDDEN, LARGEST, LONG_LEG, Integers, Model, Routes
-from wellworn.sites.metrics import Floats
-from wellworn.tours.engine.budget import Budget
+from wellworn.routing.travel.metrics import Floats
 
 Neighbours: TypeAlias = dict[pyvrp.Activity, list[pyvrp.Activity]]
 

@@ -10,7 +10,7 @@ from bisect import insort
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from wellworn.problem import Evidence
+from wellworn.core.problem import Evidence
 
 # Drift is declared once the latest misses are this many times likelier with it than without.
 DRIFT_ODDS = 100

@@ -13,7 +13,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 
 MAX_SITES = 10_000_000
 EXACT_DIGITS = 25

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellworn.problem import Array
+from wellworn.core.problem import Array
 
 NEIGHBOURS = 24
 RIDGE = 0.1

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from wellworn.problem import Array
+from wellworn.core.problem import Array
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -11,11 +11,11 @@ from typing import Self
 
 import numpy as np
 
+from wellworn.core.problem import Array, Arrays
 from wellworn.inference.estimate import NEIGHBOURS, interpolate, updated_spread
 from wellworn.inference.hypothesis import Hypothesis, global_risk, local_risk
 from wellworn.inference.selection import even_weights, informative_cases, learn_weights
 from wellworn.inference.similarity import Measure, pairwise, weighted_sum
-from wellworn.problem import Array, Arrays
 
 STEPS = 8
 WARM_UP = 48

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.inference.similarity import Measure, max_norm, max_norm_reach
-from wellworn.problem import Array
 
 # A region that is no box is counted one by one up to here, and estimated from a sample beyond.
 COUNTED = 20_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellworn.problem import Array
+from wellworn.core.problem import Array
 
 # No feature's weight falls below this share of the mean, as a few cases can mislead.
 LEAST_WEIGHT = 0.05

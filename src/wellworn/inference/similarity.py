@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.problem import Array
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Array
 
 Measure: TypeAlias = Callable[[Array, Array], Array]
 """Given rows and one vector, the similarity of each row to the vector."""

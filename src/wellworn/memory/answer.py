@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from wellworn.memory.store.packing import pack
-from wellworn.memory.store.records import Record
-from wellworn.problem import (
+from wellworn.core.problem import (
     Array,
     Arrays,
     Case,
@@ -16,6 +14,8 @@ from wellworn.problem import (
     Problem,
     Solution,
 )
+from wellworn.memory.store.packing import pack
+from wellworn.memory.store.records import Record
 
 
 @dataclass(frozen=True, slots=True)

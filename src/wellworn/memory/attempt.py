@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from wellworn.errors import InputError, StoreError
+from wellworn.core.errors import InputError, StoreError
+from wellworn.core.options import Options
+from wellworn.core.problem import Case, Experience, Outcome, Problem
+from wellworn.core.result import Result
 from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus, choose_focus
 from wellworn.memory.store.file import BRIEF_SECONDS
 from wellworn.memory.store.fingerprint import Fingerprint
-from wellworn.options import Options
-from wellworn.problem import Case, Experience, Outcome, Problem
-from wellworn.result import Result
 
 MEMORY_SHARE = 0.1
 """The most of a time limit that recalling and storing may take from the search."""

@@ -11,13 +11,13 @@ from functools import partial
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from wellworn.errors import InputError, StoreError
+from wellworn.core.errors import InputError, StoreError
+from wellworn.core.options import Options
+from wellworn.core.problem import Problem
+from wellworn.core.result import Result
 from wellworn.memory.attempt import Attempt, CheckedOutcome, Errand
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.pool import LocalPool
-from wellworn.options import Options
-from wellworn.problem import Problem
-from wellworn.result import Result
 
 MOST_JOBS = 256
 MOST_IN_FLIGHT = 1024

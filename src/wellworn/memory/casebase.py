@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
+from wellworn.core.options import Options
+from wellworn.core.problem import Description, Evidence, Experience
 from wellworn.inference.calibration import Calibration
 from wellworn.memory.answer import Answer, merged
 from wellworn.memory.store.file import BRIEF_SECONDS, BUSY_SECONDS, BusyError, Store
@@ -21,8 +23,6 @@ from wellworn.memory.store.records import Record
 from wellworn.memory.store.tables import Tables
 from wellworn.memory.store.upgrading import upgraded
 from wellworn.memory.working import WorkingSet
-from wellworn.options import Options
-from wellworn.problem import Description, Evidence, Experience
 
 
 class CaseBase:

@@ -6,15 +6,15 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Predictable, Prediction, Problem, Solution
+from wellworn.core.result import Result
 from wellworn.memory.answer import Answer
 from wellworn.memory.attempt import Attempt, Errand, require_problem
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.records import key_ids
-from wellworn.options import Options
-from wellworn.problem import Array, Predictable, Prediction, Problem, Solution
-from wellworn.result import Result
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -98,7 +98,7 @@ class Memory:
 
         If the problem's label begins with a date, the case is as old as that.
         """
-        from wellworn.files.dates import day_of
+        from wellworn.io.dates import day_of
 
         require_problem(problem)
         cost = float(problem.evaluate(solution))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from wellworn.core.options import Options
+from wellworn.core.problem import Evidence, Experience, Outcome
 from wellworn.inference.calibration import Calibration
-from wellworn.options import Options
-from wellworn.problem import Evidence, Experience, Outcome
 
 AUDIT_SHARE = 0.1
 

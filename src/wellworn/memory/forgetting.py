@@ -5,7 +5,7 @@ import time
 from datetime import date, datetime, timedelta
 from numbers import Integral, Real
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.memory.casebase import CaseBase
 
 DAY = 86_400

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wellworn.problem import Array
+from wellworn.core.problem import Array
 
 Match: TypeAlias = tuple[float, int]
 """A case's overlap and its id, so that the better of two is the larger."""

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.memory.store.packing import plain_type
-from wellworn.problem import Array
 
 BYTES_A_LINE = 1_000_000
 """Of an array as it lies in memory. As Python objects its values take many times more."""

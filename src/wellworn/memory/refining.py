@@ -6,7 +6,9 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from wellworn.errors import InputError, StoreError
+from wellworn.core.errors import InputError, StoreError
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience, relative_gap
 from wellworn.memory.answer import Answer, merged
 from wellworn.memory.attempt import Attempt, CheckedOutcome, expected_write_seconds
 from wellworn.memory.casebase import CaseBase
@@ -15,8 +17,6 @@ from wellworn.memory.restoring import Restored, restore
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.records import Record
 from wellworn.memory.store.series import EVIDENCE_USED
-from wellworn.options import Options
-from wellworn.problem import Experience, relative_gap
 
 RECENT_CASES = 1024
 FORESEEN_CASES = 16

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.problem import RESTORERS, Problem
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record
 from wellworn.memory.working import warn_of_version
-from wellworn.problem import RESTORERS, Problem
 
 
 class Restored(NamedTuple):

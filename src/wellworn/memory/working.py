@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from wellworn.core.problem import Array, Case, Description
 from wellworn.memory.index import Match, OverlapIndex
 from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record, key_ids
 from wellworn.memory.store.tables import Tables
-from wellworn.problem import Array, Case, Description
 
 MOST_CASES, MOST_KEYS = 1024, 1_000_000
 SHELF = 32

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.milp.precedents import Precedents
 from wellworn.milp.program import Floats, Program
 from wellworn.milp.repair import Repairs
 from wellworn.milp.solver import Relaxation
-from wellworn.problem import Array
 
 # The values asked about, as steps from the relaxation's value rounded down.
 STEPS = (1, 0, 2, -1, 3, -2, 4, -3, 5, -4, 7, -6, 10, -9, 17, -16, 65, -64)

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from wellworn.core.problem import Arrays
 from wellworn.milp.clues import Questions
 from wellworn.milp.instance import Box
 from wellworn.milp.program import Floats, Program
-from wellworn.problem import Arrays
 
 # What a new series starts from, in the order of the clues.
 FIRST_WEIGHTS = np.array([0.0, 0.5, 0.0, 2.0, 0.5, 0.0, 0.6, 0.6, 0.6])

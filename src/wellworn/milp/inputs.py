@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.milp.program import Floats, Mask
 
 # HiGHS reads a bound from INFINITE up as none, and refuses a larger coefficient.

@@ -9,10 +9,10 @@ import highspy
 import numpy as np
 from highspy import HighsModelStatus, HighsStatus
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array
 from wellworn.milp.program import Floats, Program
-from wellworn.options import Options
-from wellworn.problem import Array
 
 Settings: TypeAlias = Mapping[str, bool | int | float | str]
 Box: TypeAlias = tuple[Floats, Floats]

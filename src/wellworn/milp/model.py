@@ -11,8 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
-from wellworn.errors import InputError
-from wellworn.files import naming
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Case, Description, Experience, Outcome
+from wellworn.core.result import Result
+from wellworn.io import naming
 from wellworn.milp import inputs
 from wellworn.milp.formats import highs_model, read_model
 from wellworn.milp.outlook import PredictedBox, predict
@@ -21,9 +24,6 @@ from wellworn.milp.precedents import KINSHIP, sketch
 from wellworn.milp.program import TOLERANCE, Floats, Program
 from wellworn.milp.solutions import read_solution, write_solution
 from wellworn.milp.switches import Switches
-from wellworn.options import Options
-from wellworn.problem import Array, Case, Description, Experience, Outcome
-from wellworn.result import Result
 
 Values: TypeAlias = Mapping[Any, float]
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
 from wellworn.milp.clues import ask
 from wellworn.milp.forecast import Belief, Forecast
 from wellworn.milp.precedents import line_up
 from wellworn.milp.program import Floats
 from wellworn.milp.repair import repair
 from wellworn.milp.solver import Relaxation, Solver
-from wellworn.options import Options
-from wellworn.problem import Experience
 
 if TYPE_CHECKING:
     from wellworn.milp.model import Milp

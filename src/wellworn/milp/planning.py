@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
 from wellworn.milp import styles
 from wellworn.milp.forecast import Belief, Forecast
 from wellworn.milp.instance import Box, Settings
 from wellworn.milp.outlook import FIRST_RADIUS, look_ahead
 from wellworn.milp.program import Floats, Program
 from wellworn.milp.solver import Run, Solver
-from wellworn.options import Options
-from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
 
 if TYPE_CHECKING:
     from wellworn.milp.model import Milp

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wellworn.core.problem import Array, Case, Experience
 from wellworn.milp.program import Floats, Program
 from wellworn.milp.switches import Switches
-from wellworn.problem import Array, Case, Experience
 
 SKETCH_SIZE = 128
 KINSHIP = 0.5

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.milp.precedents import Precedents
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Relaxation, Solver
-from wellworn.problem import Array
 
 # Each completion solves a linear program, so a larger matrix gets fewer of them.
 COMPLETED_ENTRIES = 12_000

@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from wellworn.errors import InputError
-from wellworn.files import naming, read_table, read_text, suffix_of, write_table, write_text
-from wellworn.files.writing import TABLE_SUFFIXES, check_target
-from wellworn.result import Result
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
+from wellworn.io import naming, read_table, read_text, suffix_of, write_table, write_text
+from wellworn.io.writing import TABLE_SUFFIXES, check_target
 
 SOLUTION_SUFFIXES = (*TABLE_SUFFIXES, ".sol")
 OBJECTIVE = "=obj="

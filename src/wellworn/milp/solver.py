@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from highspy import HighsModelStatus
 
+from wellworn.core.options import Options
+from wellworn.core.problem import Status
 from wellworn.milp.instance import Box, Instance, Settings
 from wellworn.milp.program import ABSOLUTE_GAP, Floats, Program
-from wellworn.options import Options
-from wellworn.problem import Status
 
 USUAL_GAP = 1e-4
 ROUNDING_GAP = 1e-8

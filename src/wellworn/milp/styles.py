@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from wellworn.core.problem import Arrays
 from wellworn.milp.instance import Settings
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Run, Solver
-from wellworn.problem import Arrays
 
 ITERATIONS_PER_NODE = 5
 TRIALS = 4

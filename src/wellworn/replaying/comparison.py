@@ -7,13 +7,13 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Problem, relative_gap
+from wellworn.core.result import Result, finished
 from wellworn.memory import Memory, solve
 from wellworn.memory.attempt import require_problem
-from wellworn.options import Options
-from wellworn.problem import Problem, relative_gap
 from wellworn.replaying.verdict import PATIENCE, Replay, Step
-from wellworn.result import Result, finished
 
 COMPARED_PLANS = 64
 HALVINGS = 10

@@ -7,8 +7,8 @@ from dataclasses import dataclass, fields
 from statistics import fmean, median_low
 from typing import Any
 
-from wellworn.display import html_table, text_table
-from wellworn.extras import require
+from wellworn.core.display import html_table, text_table
+from wellworn.core.extras import require
 
 PATIENCE = 16
 """A search without memory gets up to this many times as long to match the one with it."""

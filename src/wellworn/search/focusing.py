@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.options import Options
-from wellworn.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
 from wellworn.search import local, systematic
 from wellworn.search.forecast import Forecast
 from wellworn.search.space import Space

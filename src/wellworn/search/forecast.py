@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Array, Experience
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.region import Region
 from wellworn.inference.similarity import checked
-from wellworn.problem import Array, Experience
 from wellworn.search.space import Space, State
 
 CASES_CITED = 5

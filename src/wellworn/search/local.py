@@ -10,7 +10,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.search.space import State
 from wellworn.search.walk import Area, Method, Walk
 

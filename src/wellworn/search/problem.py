@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Case, Description, Experience, Outcome
 from wellworn.inference.predictor import Predictor
-from wellworn.options import Options
-from wellworn.problem import Array, Case, Description, Experience, Outcome
 from wellworn.search.focusing import FocusedSearch
 from wellworn.search.forecast import PredictedRegion
 from wellworn.search.space import Space

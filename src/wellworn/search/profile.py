@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.extras import require
-from wellworn.files.writing import check_target, replacing
+from wellworn.core.errors import InputError
+from wellworn.core.extras import require
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.similarity import pairwise
+from wellworn.io.writing import check_target, replacing
 
 
 def plot_profile(predictor: Predictor, path: Any) -> Any:

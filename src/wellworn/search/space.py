@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from random import Random
 from typing import TypeAlias
 
+from wellworn.core.problem import Array
 from wellworn.inference.similarity import Measure, max_norm
-from wellworn.problem import Array
 
 State: TypeAlias = tuple[int, ...]
 

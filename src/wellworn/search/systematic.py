@@ -10,7 +10,7 @@ from collections import deque
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.search.space import State
 from wellworn.search.walk import Area, Walk, is_number
 

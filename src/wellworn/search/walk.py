@@ -8,9 +8,9 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
 from wellworn.inference.region import Region
-from wellworn.options import Options
 from wellworn.search.space import Space, State
 
 TIE = 1e-12

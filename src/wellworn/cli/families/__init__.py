@@ -7,8 +7,8 @@ from importlib import import_module
 from wellworn.cli.families.family import Family
 from wellworn.cli.fleet_options import is_fleet
 from wellworn.cli.inputs import MODELS, given_options
-from wellworn.errors import InputError
-from wellworn.files import suffix_of
+from wellworn.core.errors import InputError
+from wellworn.io import suffix_of
 
 __all__ = ["Family", "family_name", "load_families", "load_family"]
 

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from wellworn.display import Columns
-from wellworn.result import Result
+from wellworn.core.display import Columns
+from wellworn.core.result import Result
 
 
 class Family(ABC):

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from wellworn.cli.families.family import Routing
-from wellworn.display import Columns
-from wellworn.fleets import Fleet, history, writing
-from wellworn.fleets.reading import OPTIONS, FleetReader
-from wellworn.result import Result
-from wellworn.sites.stops import is_plan_title
-from wellworn.sites.writing import check_output
+from wellworn.core.display import Columns
+from wellworn.core.result import Result
+from wellworn.fleet import Fleet
+from wellworn.io.routing import fleet_history as history
+from wellworn.io.routing import fleet_writing as writing
+from wellworn.io.routing.fleet_reader import OPTIONS, FleetReader
+from wellworn.io.routing.stops import is_plan_title
+from wellworn.io.routing.writing import check_output
 
 
 class Fleets(Routing):

@@ -5,9 +5,9 @@ from typing import Any
 
 from wellworn.cli.families.family import Family
 from wellworn.configuration import Catalogue, Configuration
-from wellworn.display import Columns
-from wellworn.files.writing import TABLE_SUFFIXES, check_target, write_table
-from wellworn.result import Result
+from wellworn.core.display import Columns
+from wellworn.core.result import Result
+from wellworn.io.writing import TABLE_SUFFIXES, check_target, write_table
 
 TITLES = ("order", "component", "count", "price", "total", "status")
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from wellworn.cli.families.family import Family
-from wellworn.display import Columns
-from wellworn.files.writing import check_target
+from wellworn.core.display import Columns
+from wellworn.core.result import Result
+from wellworn.io.writing import check_target
 from wellworn.milp import Milp
 from wellworn.milp.solutions import SOLUTION_SUFFIXES
-from wellworn.result import Result
 
 
 class Programs(Family):

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from wellworn.cli.families.family import Routing
-from wellworn.display import Columns
-from wellworn.result import Result
-from wellworn.sites.stops import PLAN_TITLES
-from wellworn.sites.writing import check_output
-from wellworn.tours import Tour, history, writing
-from wellworn.tours.reading import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
+from wellworn.core.display import Columns
+from wellworn.core.result import Result
+from wellworn.io.routing import tour_history as history
+from wellworn.io.routing import tour_writing as writing
+from wellworn.io.routing.stops import PLAN_TITLES
+from wellworn.io.routing.tour_reader import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
+from wellworn.io.routing.writing import check_output
+from wellworn.tour import Tour
 
 
 class Tours(Routing):

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from wellworn.fleets.kernels.rings cimport Rings
-from wellworn.tours.kernels.chance cimport Chance
+from wellworn.core.kernels.rng cimport Rng
 
 cdef int MEAN_REMOVED, LONGEST_STRING, LONGEST_TRADED
 cdef double SPLIT_RATE, SPLIT_END, BLINK_RATE
@@ -11,7 +11,7 @@ cdef double SPLIT_RATE, SPLIT_END, BLINK_RATE
 @cython.final
 cdef class Strings:
     cdef Rings rings
-    cdef Chance chance
+    cdef Rng rng
     cdef const int[:, ::1] nearest
     cdef const int64_t[:, ::1] inward
     cdef const double[::1] prices

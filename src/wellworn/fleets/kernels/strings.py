@@ -12,8 +12,8 @@ import numpy as np
 from cython.cimports.libc.math import INFINITY, log
 from numpy.typing import NDArray
 
+from wellworn.core.kernels.rng import Rng
 from wellworn.fleets.kernels.rings import Rings
-from wellworn.tours.kernels.chance import Chance
 
 MEAN_REMOVED, LONGEST_STRING, LONGEST_TRADED = 10, 10, 50
 SPLIT_RATE, SPLIT_END = 0.5, 0.1
@@ -30,7 +30,7 @@ class Strings:
         trade_rate: float,
     ) -> None:
         """`inward` is the costs transposed. `nearest` lists stops by their distance from each."""
-        self.rings, self.inward, self.nearest, self.chance = rings, inward, nearest, Chance(seed)
+        self.rings, self.inward, self.nearest, self.rng = rings, inward, nearest, Rng(seed)
         self.stops, self.trade_rate = rings.first_depot - 1, trade_rate
         # The first `count` of each are in use: the stops that this step took out, the nodes that
         # they came after, and the same stops in the order of their ranks.
@@ -52,8 +52,8 @@ class Strings:
 
     def _step(self, heat: float) -> None:
         self.steps += 1
-        limit = self.rings.cost + self._penalty() - heat * log(1 - self.chance.uniform())
-        trading = self.trade_rate > 0 and self.chance.uniform() < self.trade_rate
+        limit = self.rings.cost + self._penalty() - heat * log(1 - self.rng.uniform())
+        trading = self.trade_rate > 0 and self.rng.uniform() < self.trade_rate
         self._ruin(trading)
         self._line_up()
         for i in range(self.count):
@@ -72,8 +72,8 @@ class Strings:
             used += self.rings.length[vehicle] > 0
         longest = min(LONGEST_STRING, self.stops // used)
         most_strings = 4.0 * MEAN_REMOVED / (1 + longest) - 1
-        strings = 1 + cython.cast(cython.int, most_strings * self.chance.uniform())
-        centre, self.count = 1 + self.chance.below(self.stops), 0
+        strings = 1 + cython.cast(cython.int, most_strings * self.rng.uniform())
+        centre, self.count = 1 + self.rng.below(self.stops), 0
         for rank in range(self.nearest.shape[1]):
             stop = self.nearest[centre, rank]
             vehicle = self.rings.vehicle[stop]
@@ -81,7 +81,7 @@ class Strings:
                 self.ruined_at[vehicle] = self.steps
                 length = self.rings.length[vehicle]
                 if not whole_routes or length > LONGEST_TRADED:
-                    length = 1 + self.chance.below(min(longest, length))
+                    length = 1 + self.rng.below(min(longest, length))
                 self._remove_string(stop, length)
                 strings -= 1
                 if strings == 0:
@@ -90,12 +90,12 @@ class Strings:
     def _remove_string(self, stop: int, length: int) -> None:
         """Remove `length` stops around this one. A split string spares some in its middle."""
         others, spared = self.rings.length[self.rings.vehicle[stop]] - length, 0
-        if length > 1 and others > 0 and self.chance.uniform() < SPLIT_RATE:
+        if length > 1 and others > 0 and self.rng.uniform() < SPLIT_RATE:
             spared = 1
-            while spared < others and self.chance.uniform() > SPLIT_END:
+            while spared < others and self.rng.uniform() > SPLIT_END:
                 spared += 1
         following = self._first_of_string(stop, length + spared)
-        gap = 1 + self.chance.below(length - 1)
+        gap = 1 + self.rng.below(length - 1)
         for i in range(length + spared):
             stop, following = following, self.rings.next[following]
             if not gap <= i < gap + spared:
@@ -107,7 +107,7 @@ class Strings:
     def _first_of_string(self, stop: int, length: int) -> int:
         """Where a random string begins that has this stop in it, and not the depot."""
         first = last = stop
-        leading = self.chance.below(length)
+        leading = self.rng.below(length)
         for grown in range(length - 1):
             at_start = self.rings.previous[first] >= self.rings.first_depot
             at_end = self.rings.next[last] >= self.rings.first_depot
@@ -119,9 +119,9 @@ class Strings:
 
     def _line_up(self) -> None:
         """In 11 steps, 4 go at random, 4 heaviest first, 2 farthest first and 1 nearest first."""
-        rule = self.chance.below(11)
+        rule = self.rng.below(11)
         for i in range(self.count):
-            stop, rank = self.removed[i], self.chance.uniform()
+            stop, rank = self.removed[i], self.rng.uniform()
             if rule >= 8:
                 rank += self.rings.costs[0, stop] * (1 if rule == 10 else -1)
             elif rule >= 4:
@@ -139,7 +139,7 @@ class Strings:
         for vehicle in range(self.rings.vehicles):
             if self.rings.length[vehicle] == 0:
                 idle += 1
-                if self.chance.below(idle) == 0:
+                if self.rng.below(idle) == 0:
                     depot = self.rings.first_depot + vehicle
         return depot
 
@@ -156,7 +156,7 @@ class Strings:
                 there = self.rings.location[following]
                 legs = self.inward[stop, here] + self.rings.costs[stop, there]
                 cost = surcharge + (legs - self.rings.leg[node])
-                if cost < least and (place < 0 or self.chance.uniform() > BLINK_RATE):
+                if cost < least and (place < 0 or self.rng.uniform() > BLINK_RATE):
                     least, place = cost, node
                 node, here = following, there
             self.weighed += self.rings.length[vehicle]

@@ -10,9 +10,9 @@ from hashlib import shake_128
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked
-from wellworn.problem import Array
 
 HASHES, WIDTH = 60, 64
 ENTRY = np.dtype([("id", "<i8"), ("digest", "<i8"), ("signature", "u1", WIDTH)])

@@ -8,9 +8,9 @@ import zlib
 
 import numpy as np
 
+from wellworn.core.problem import Array, Arrays
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
-from wellworn.problem import Array, Arrays
 
 FEWEST_KEYS, MOST_KEYS = 32, 3072
 MOST_PATCHES = 2048

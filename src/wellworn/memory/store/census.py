@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.records import LATEST_TIME
 

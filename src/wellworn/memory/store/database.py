@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
 
 BUSY_SECONDS = 60
 FAILURES = sqlite3.Error, OverflowError, UnicodeError

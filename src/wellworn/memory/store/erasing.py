@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
+from wellworn.core.names import normalised
+from wellworn.core.problem import NAME_IN_KEY, Array
 from wellworn.memory.store.database import AMONG, Database
 from wellworn.memory.store.packing import MALFORMED, pack, unpack
 from wellworn.memory.store.records import key_ids
 from wellworn.memory.store.tables import Tables
-from wellworn.names import normalised
-from wellworn.problem import NAME_IN_KEY, Array
 
 
 def choose(

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
+from wellworn.core.problem import UPGRADES
 from wellworn.memory.store import erasing
 from wellworn.memory.store.database import BUSY_SECONDS, BusyError, Database
 from wellworn.memory.store.schema import open_memory
 from wellworn.memory.store.tables import Tables
 from wellworn.memory.store.upgrading import upgrade
-from wellworn.problem import UPGRADES
 
 __all__ = ["BRIEF_SECONDS", "BUSY_SECONDS", "BusyError", "Store"]
 

@@ -3,8 +3,8 @@
 import json
 from hashlib import sha256
 
+from wellworn.core.problem import Description
 from wellworn.memory.store.packing import pack
-from wellworn.problem import Description
 
 
 class Fingerprint:

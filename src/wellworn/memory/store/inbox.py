@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
+from wellworn.core.problem import Array
 from wellworn.memory.store.database import BUSY_SECONDS, Database
 from wellworn.memory.store.packing import pack, unpack
-from wellworn.problem import Array
 
 TRIES = 3
 

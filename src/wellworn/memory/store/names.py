@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count, repeat
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
 from wellworn.memory.store.database import Database
 
 UNKNOWN = -1

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.errors import InputError
-from wellworn.problem import Array, Arrays
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Array, Arrays
 
 PLAIN_KINDS = "biufU"
 MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, zlib.error)

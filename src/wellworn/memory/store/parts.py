@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
+from wellworn.core.problem import Array
 from wellworn.memory.store.atlas import Atlases, is_pairwise
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import pack, unpack
-from wellworn.problem import Array
 
 INLINE_BYTES = 512
 

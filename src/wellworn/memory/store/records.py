@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.core.problem import Case, Origin
 from wellworn.memory.store.database import AMONG, Database
 from wellworn.memory.store.packing import MALFORMED, unpack
-from wellworn.problem import Case, Origin
 
 _NUMBERS = struct.Struct("<qqdddqqqqqq")
 LATEST_TIME = 2**35

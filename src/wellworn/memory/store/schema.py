@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-from wellworn.errors import StoreError
+from wellworn.core.errors import StoreError
 from wellworn.memory.store.database import BusyError, Database
 
 APPLICATION_ID = int.from_bytes(b"WELW")

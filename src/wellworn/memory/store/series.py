@@ -9,10 +9,10 @@ from zlib import crc32
 
 import numpy as np
 
+from wellworn.core.problem import Arrays, Evidence
 from wellworn.inference.calibration import Calibration, calibrate
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
-from wellworn.problem import Arrays, Evidence
 
 # The latest full solves that count. They support a confidence of up to 0.999.
 EVIDENCE_USED = 1000

@@ -1,5 +1,6 @@
 """All tables of one database, with what has been read of them so far."""
 
+from wellworn.core.problem import Description
 from wellworn.memory.store.archive import Archive
 from wellworn.memory.store.census import Series, census
 from wellworn.memory.store.database import Database
@@ -9,7 +10,6 @@ from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.parts import Parts
 from wellworn.memory.store.records import Cases, Record
 from wellworn.memory.store.series import SeriesRecords
-from wellworn.problem import Description
 
 
 class Tables:

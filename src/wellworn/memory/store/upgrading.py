@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from wellworn.core.problem import UPGRADES, Array, Description
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import pack, unpack
@@ -9,7 +10,6 @@ from wellworn.memory.store.parts import Parts
 from wellworn.memory.store.records import Cases, Record
 from wellworn.memory.store.schema import FORMAT, format_of, migrate
 from wellworn.memory.store.tables import Tables
-from wellworn.problem import UPGRADES, Array, Description
 
 
 def upgrade(database: Database, timeout: float) -> None:

@@ -7,9 +7,9 @@ that keyword, and then return another model without a word.
 import re
 from pathlib import Path
 
-from wellworn.errors import InputError
-from wellworn.files import read_text, suffix_of
-from wellworn.files.text import PathLike, with_unix_newlines
+from wellworn.core.errors import InputError
+from wellworn.io import read_text, suffix_of
+from wellworn.io.text import PathLike, with_unix_newlines
 from wellworn.milp.formats.draft import Model
 from wellworn.milp.formats.highs import highs_model
 from wellworn.milp.formats.lp import lp_model

@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Array
 from wellworn.milp.program import Floats, Mask
-from wellworn.problem import Array
 
 Model: TypeAlias = dict[str, Any]
 

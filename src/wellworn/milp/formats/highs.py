@@ -6,7 +6,7 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.milp.formats.draft import Model
 
 _Kind = highspy.HighsVarType

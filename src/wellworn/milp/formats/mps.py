@@ -7,7 +7,7 @@ from typing import NoReturn, TypeAlias
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.milp.formats.draft import Draft, LineError, Model, unsupported
 
 Fields: TypeAlias = list[str]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.milp.formats.draft import Draft, LineError, Model
 from wellworn.milp.formats.lp.parser import Parser
 from wellworn.milp.formats.lp.slips import check_declared, check_terms

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from wellworn.errors import InputError
+from wellworn.core.errors import InputError
 from wellworn.milp.formats.draft import Draft
 from wellworn.milp.formats.lp.syntax import NUMBER
 

@@ -1,0 +1,1 @@
+"""What every part shares: the protocol, options, results, errors and the budget."""

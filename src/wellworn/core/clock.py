@@ -1,0 +1,43 @@
+"""Times as people write them: 8:30, 08:30:00, 8:30 pm, 8h30, 15 min. They become minutes."""
+
+import datetime
+import re
+
+MINUTES_IN = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "sek", "sekunden"), 1 / 60),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes", "minuten", "minutos"), 1.0),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours", "std", "stunden"), 60.0),
+}
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d[ t]")
+_CLOCK = re.compile(
+    r"(?:(?P<days>\d+) days?, )?(?P<hours>\d+)"
+    r"(?:[:h](?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?)?"
+    r"\s*(?:(?P<half>[ap])\.?m\.?|uhr|h)?"
+)
+_AMOUNT = re.compile(r"(\d+(?:[.,]\d{1,2})?)\s*([a-z]+)\.?")
+_NAMED = {"noon": "12:00", "midnight": "0:00"}
+DAY = 1440
+
+
+def minutes(value: object) -> float | None:
+    """None for a bare number, which has no unit, and for anything else that is no time."""
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds() / 60
+    text = _DATE.sub("", str(value).strip().lower())
+    text = _NAMED.get(text, text)
+    if (amount := _AMOUNT.fullmatch(text)) and amount[2] in MINUTES_IN:
+        return float(amount[1].replace(",", ".")) * MINUTES_IN[amount[2]]
+    if text.isdigit() or not (match := _CLOCK.fullmatch(text)):
+        return None
+    days, hours, whole, seconds = (float(part or 0) for part in match.groups()[:4])
+    if match["half"]:
+        if hours > 12:
+            return None
+        hours = hours % 12 + 12 * (match["half"] == "p")
+    return DAY * days + 60 * hours + whole + seconds / 60
+
+
+def clock_text(time: float) -> str:
+    """Hours run on past 24, so that a night's times stay in order."""
+    hours, rest = divmod(round(time), 60)
+    return f"{hours:02}:{rest:02}"

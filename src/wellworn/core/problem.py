@@ -1,0 +1,218 @@
+"""The protocol between the memory and a family of problems, and the values that cross it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.options import Options
+
+Array: TypeAlias = NDArray[Any]
+Arrays: TypeAlias = Mapping[str, Array]
+Status: TypeAlias = Literal[
+    "optimal", "probably-optimal", "feasible", "infeasible", "unbounded", "unknown"
+]
+Origin: TypeAlias = Literal["full", "focused", "given"]
+Solution = TypeVar("Solution")
+Taken = TypeVar("Taken", contravariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """A problem as the memory sees it. Equal kind, keys and arrays mean the same problem."""
+
+    kind: str
+    """Cases of different kinds never meet."""
+    keys: Sequence[str]
+    """Distinct names that tie it to earlier days, in an order that ignores the input's."""
+    arrays: Arrays
+    """All that is needed to solve it again. An array that recurs is stored once."""
+    features: Arrays = field(default_factory=dict)
+    """Small arrays that come back with the case, to compare problems by."""
+    label: str = ""
+    maximize: bool = False
+    recall: int = 64
+    """How many cases the search can use."""
+    kinship: float = 0.5
+    """The overlap with an earlier case from which it joins that case's series."""
+    accepts: "Callable[[Case], bool] | None" = None
+    """Whether a case of this kind is well formed. One that is not is reported and skipped."""
+    accepts_lessons: Callable[[Arrays], bool] | None = None
+    """The same, for what was learned about its series."""
+    version: int = 1
+    """Raise it when the arrays or the encoding of a solution change, and add to `UPGRADES`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    """A solved problem. Its arrays come from a file, so check them in `Description.accepts`."""
+
+    id: int
+    series: int
+    label: str
+    created: float
+    origin: Origin
+    """How `solution` was found: by a full search, by a focused one, or by the user."""
+    cost: float
+    key_ids: NDArray[np.int32]
+    solution: Array
+    """The best one known, as `Problem.encode` gave it."""
+    habit: Array
+    """The one in use: the last that the user handed in, or else the last handed out."""
+    habit_given: bool
+    features: Arrays
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """What a full solve showed of a family's nested regions, which grow with their radius.
+
+    The region of `radii[i]` held a solution within a relative `gaps[i]` of the full search's.
+    The regions must have been fixed before that search's outcome was known.
+    """
+
+    radii: Sequence[float]
+    gaps: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Experience:
+    """What the memory recalls for one problem. A cold solve gets an empty one."""
+
+    cases: Sequence[Case] = ()
+    """By falling overlap, and the newest first among equals."""
+    overlaps: Sequence[float] = ()
+    """For each case, the keys that both problems have over the keys that either has."""
+    same: Case | None = None
+    """The case of this very problem, if it was solved before."""
+    series: int | None = None
+    lessons: Arrays = field(default_factory=dict)
+    """What the family last learned about this series."""
+    radius: float | None = None
+    """The calibrated region at which the search may stop. None asks for a full search."""
+    wants_evidence: bool = False
+    """This solve was chosen to calibrate on: search in full and report `Evidence`."""
+    digest: bytes = b""
+    """Identifies this problem, for lessons that will cite its case."""
+    key_names: Sequence[str] = ()
+    """The key that each of a case's `key_ids` stands for."""
+    key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
+
+    def places(self, case: Case) -> NDArray[np.int32]:
+        """For each key of the case, its index among today's keys, or -1."""
+        return self.key_places.take(case.key_ids)
+
+    def portable(self) -> Self:
+        """The same, without the names that none of its cases has, to send to a worker."""
+        cases = [*self.cases, *filter(None, [self.same])]
+        if not cases:
+            return replace(self, key_names=(), key_places=self.key_places[:0])
+        is_used = np.zeros(len(self.key_places), bool)
+        for case in cases:
+            is_used[case.key_ids] = True
+        used, numbers = np.flatnonzero(is_used), np.cumsum(is_used, dtype=np.int32) - 1
+        cases = [replace(case, key_ids=numbers[case.key_ids]) for case in cases]
+        return replace(
+            self,
+            cases=cases[: len(self.cases)],
+            same=self.same and cases[-1],
+            key_names=list(map(self.key_names.__getitem__, used.tolist())),
+            key_places=self.key_places[used],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a search hands back. The cycle checks the solution and works out its cost."""
+
+    solution: Any
+    status: Status
+    bound: float | None = None
+    notes: Sequence[str] = ()
+    """Sentences for `Result.explain`: what was searched and what is known."""
+    helped: Sequence[int] = ()
+    """Indices into `Experience.cases`, the most useful first."""
+    cited: Mapping[bytes, float] = field(default_factory=dict)
+    """Cases that helped through the lessons: each one's digest and its similarity."""
+    focused: bool = False
+    """The search stopped at the region of `Experience.radius`, having covered it."""
+    interrupted: bool = False
+    best: Any = None
+    """A cheaper solution that was passed over for a steadier one."""
+    changes: Any = None
+    """How the solution differs from the habitual one, in the family's own terms."""
+    evidence: Evidence | None = None
+    features: Arrays = field(default_factory=dict)
+    """Stored with the case, beside the description's."""
+    lessons: Arrays | None = None
+    """Replaces the series' lessons, in the same write as the case."""
+
+
+@runtime_checkable
+class Problem(Protocol[Taken]):
+    """Anything that `solve` and `Memory` can work on."""
+
+    def describe(self) -> Description:
+        """The problem in plain arrays."""
+
+    def search(self, experience: Experience, options: Options) -> Outcome:
+        """Find a solution. On Ctrl-C, return the best so far."""
+
+    def evaluate(self, solution: Taken) -> float:
+        """The cost in the user's own numbers. Raises `InputError` if it is no solution."""
+
+    def encode(self, solution: Taken) -> Array:
+        """The solution as one array of numbers, which refers to keys by their index."""
+
+
+RESTORERS: dict[str, Callable[[Description], Problem[Any]]] = {}
+"""For each kind, what turns a stored description back into a problem, for `Memory.refine`."""
+
+NAME_IN_KEY: dict[str, Callable[[str], str]] = {}
+"""For each kind whose keys are more than names, what gives a key's name, for `Memory.forget`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Upgrade:
+    """Turns a stored case into the next version of its family's description. The keys stay."""
+
+    arrays: Callable[[Description], Arrays]
+    """Exactly those that the next version's `describe` gives for that problem, in any order."""
+    solution: Callable[[Description, Array], Array] = lambda _, solution: solution
+    """Takes the old description, and a solution or habit in the old encoding."""
+
+
+UPGRADES: dict[tuple[str, int], Upgrade] = {}
+"""For each kind and each outdated version, the step to the next."""
+
+
+class Prediction(Protocol):
+    """A region that probably holds the optimum. Test a solution with `solution in region`."""
+
+    @property
+    def size(self) -> float:
+        """How much of the search space it holds, in the family's own unit."""
+
+    @property
+    def confidence(self) -> float:
+        """A lower bound on the probability that it holds the optimum. Zero claims nothing."""
+
+    def __contains__(self, solution: Any) -> bool: ...
+
+
+@runtime_checkable
+class Predictable(Protocol):
+    """A problem that `Memory.predict` can work on."""
+
+    def predict(self, experience: Experience, options: Options) -> Prediction:
+        """The region of `experience.radius`, which has `options.confidence`, if that is set."""
+
+
+def relative_gap(cost: float, best: float) -> float:
+    """How far `cost` lies from `best`, as a share of it."""
+    if cost == best:
+        return 0.0
+    return abs(cost - best) / abs(best) if best else math.inf

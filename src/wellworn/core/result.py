@@ -1,0 +1,107 @@
+"""The answer that the user gets."""
+
+import os
+import reprlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic
+
+from wellworn.core.display import html_table
+from wellworn.core.errors import InputError
+from wellworn.core.problem import Case, Problem, Solution, Status
+
+if TYPE_CHECKING:
+    from wellworn.io.report import ColumnReport
+
+CASES_SHOWN = 5
+ROWS_SHOWN = 12
+
+_MEANINGS: dict[Status, str] = {
+    "optimal": "proved optimal",
+    "probably-optimal": "probably optimal",
+    "feasible": "feasible, not proved optimal",
+    "infeasible": "proved to have no solution",
+    "unbounded": "unbounded",
+    "unknown": "no solution found, and none ruled out",
+}
+
+
+@dataclass(frozen=True)
+class Result(Generic[Solution]):
+    """A checked solution and what is known of it. With none, `solution` and `cost` are None."""
+
+    solution: Any
+    cost: float | None
+    status: Status
+    bound: float | None
+    confidence: float | None
+    seconds: float
+    problem: Problem[Solution] = field(repr=False, compare=False)
+    interrupted: bool = field(default=False, repr=False)
+    changes: Any = field(default=None, repr=False, compare=False)
+    """How the solution differs from the habitual one, if the memory holds one."""
+    helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
+    """The cases that the search used, each with how like this problem it is."""
+    likeness: str = field(default="overlap", repr=False, compare=False)
+    """What that figure is: the overlap of their names, or the family's own similarity."""
+    notes: Sequence[str] = field(default=(), repr=False, compare=False)
+    error: Exception | None = field(default=None, repr=False, compare=False)
+    """Why this item of a batch failed, if it did."""
+
+    @property
+    def column_reports(self) -> Sequence["ColumnReport"]:
+        """Which columns of each table were taken for what. Empty if no table was read."""
+        return getattr(self.problem, "column_reports", ())
+
+    def explain(self) -> str:
+        """Which cases helped, what was searched, what is known, and how any tables were read."""
+        cost = "" if self.cost is None else f"Cost {self.cost:.10g}: "
+        lines = [f"{cost}{_MEANINGS[self.status]}, after {self.seconds:.3g} s."]
+        if self.bound is not None and self.status != "optimal":
+            lines.append(f"No solution is better than {self.bound:.10g}.")
+        if self.interrupted:
+            lines.append("The search was interrupted.")
+        lines.append(f"Earlier cases used: {len(self.helped) or 'none'}.")
+        for case, share in self.helped[:CASES_SHOWN]:
+            day = time.strftime("%Y-%m-%d", time.localtime(case.created))
+            name = case.label or f"case {case.id}"
+            lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
+        return "\n".join([*lines, *self.notes, *map(str, self.column_reports)])
+
+    def table(self) -> dict[str, list[Any]]:
+        """The solution as columns by title, ready for `pandas.DataFrame`."""
+        return self._presenter("tabulate")(self.solution)
+
+    def plot(self, axes: Any = None) -> Any:
+        """Draw the solution on Matplotlib axes, new ones by default, and return them."""
+        return self._presenter("plot")(self, axes)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write the solution in the format that the suffix names."""
+        self._presenter("write")(self, path)
+
+    def _presenter(self, method: str) -> Any:
+        """Showing a solution is optional for a problem, so it is no part of the protocol."""
+        if self.solution is None:
+            raise InputError(f"there is no solution to {method}: the status is {self.status}")
+        if not hasattr(self.problem, method):
+            raise InputError(f"a {type(self.problem).__name__} has no {method} method")
+        return getattr(self.problem, method)
+
+    def _repr_html_(self) -> str:
+        import html
+
+        summary = f"<pre>{html.escape(self.explain())}</pre>"
+        if self.solution is None:
+            return summary
+        if not hasattr(self.problem, "tabulate"):
+            return f"{summary}<pre>{html.escape(reprlib.repr(self.solution))}</pre>"
+        return summary + html_table(self.table(), ROWS_SHOWN)
+
+
+def finished(result: Result[Solution]) -> Result[Solution]:
+    """A solve takes Ctrl-C as a request for its best so far, but a loop of solves has to stop."""
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return result

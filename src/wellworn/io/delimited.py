@@ -1,0 +1,92 @@
+"""Lines of text whose cells stand between delimiters."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from operator import methodcaller
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.errors import InputError
+
+Row: TypeAlias = tuple[int, list[str]]
+"""A line number and its cells, trimmed."""
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+_ESCAPED = tuple(f"'{start}" for start in (*FORMULA_STARTS, "'"))
+_BLANK = " \t\r\n\u00a0\u200b\ufeff\x1a"
+
+
+@dataclass(frozen=True)
+class Delimited:
+    """Lines are split afresh at each call, so that a matrix never takes a string for each cell."""
+
+    source: str
+    lines: list[str]
+    delimiter: str
+
+    def rows(self, width: int | None = None) -> Iterator[Row]:
+        """The rows that are not empty. Cells past `width` are left out, which is quicker."""
+        lines = map(str.strip, self.lines) if self.delimiter == " " else self.lines
+        ended = (f"{line}\n" for line in lines)  # A quoted cell keeps its line breaks.
+        reader = csv.reader(ended, delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for row in reader:
+                if "".join(row).strip(_BLANK):
+                    cells = [cell.strip(_BLANK) for cell in row[:width]]
+                    text = "".join(cells)
+                    escaped = "'" in text or "\u00a0" in text
+                    yield line, list(map(_as_meant, cells)) if escaped else cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            cause = f"a quote is out of place ({error})"
+            raise InputError(f"{self.source}, line {line}: {cause}") from None
+
+    def sample(self, size: int) -> list[list[str]]:
+        """The first cells of the first rows, as far as they can be read with this delimiter."""
+        rows = []
+        with suppress(InputError):
+            for _, cells in islice(self.rows(size), size):
+                rows.append(cells)
+        return rows
+
+    def width(self) -> int:
+        """How many cells the line with the most delimiters has."""
+        widest = max(self.lines, key=methodcaller("count", self.delimiter))
+        with suppress(csv.Error):  # `rows` reports it, with its line.
+            return len(next(csv.reader([widest], delimiter=self.delimiter, skipinitialspace=True)))
+        return 1
+
+    def count_filled(self, first: int) -> int:
+        """How many lines hold anything, from line `first` on."""
+        nothing = _BLANK + self.delimiter
+        return sum(1 for line in self.lines[first - 1 :] if line.strip(nothing))
+
+    def numbers(self, first: int, left: int) -> NDArray[np.float64] | None:
+        """The block from line `first` and column `left` on, if every cell is a plain number."""
+        lines = self.lines[first - 1 :]
+        if self.delimiter == ";" and any("." in line for line in lines):
+            return None  # There a point may mark thousands.
+        try:
+            block = np.loadtxt(
+                lines,
+                delimiter=None if self.delimiter == " " else self.delimiter,
+                quotechar='"',
+                comments=None,
+                converters=dict.fromkeys(range(left), len),  # Any number will do for a name.
+                ndmin=2,
+            )[:, left:]
+        except ValueError:
+            return None
+        return None if np.isnan(block).any() else block
+
+
+def _as_meant(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it, and with plain spaces."""
+    return (cell[1:] if cell.startswith(_ESCAPED) else cell).replace("\u00a0", " ")

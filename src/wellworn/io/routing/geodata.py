@@ -1,0 +1,72 @@
+"""Plans as GeoJSON (RFC 7946) and GPX 1.1."""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from wellworn.io.numbers import Exact
+from wellworn.io.routing.handout import Handout, colour, require_degrees
+from wellworn.io.writing import xml_safe
+
+GPX = "http://www.topografix.com/GPX/1/1"
+
+
+def geojson_text(handout: Handout) -> str:
+    points = require_degrees(handout.sites, "GeoJSON")[:, ::-1]
+    features = []
+    for index, route in enumerate(handout.routes):
+        if len(route) > 1:
+            own = {"name": handout.labels[index], "stroke": colour(index)} if handout.labels else {}
+            parts = list(_cut_at_date_line(points[route].tolist()))
+            kind, line = ("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts)
+            features.append(_feature(kind, line, {"role": "route", **own}))
+    visits = points[np.concatenate(handout.routes)].tolist()
+    for point, *cells in zip(visits, *handout.table.values(), strict=True):
+        properties = dict(zip(handout.table, map(_json_value, cells), strict=True))
+        features.append(_feature("Point", point, properties))
+    collection = {"type": "FeatureCollection", "features": features}
+    return json.dumps(collection, ensure_ascii=False, default=str) + "\n"
+
+
+def gpx_text(handout: Handout) -> str:
+    points = require_degrees(handout.sites, "GPX")
+    root = ElementTree.Element("gpx", version="1.1", creator="wellworn", xmlns=GPX)
+    for route, label in zip(handout.routes, handout.labels or [handout.title], strict=True):
+        element = ElementTree.SubElement(root, "rte")
+        ElementTree.SubElement(element, "name").text = label
+        for row in route.tolist():
+            lat, lon = (np.format_float_positional(value, trim="0") for value in points[row])
+            point = ElementTree.SubElement(element, "rtept", lat=lat, lon=lon)
+            ElementTree.SubElement(point, "name").text = handout.sites.texts[row]
+    ElementTree.indent(root)
+    body = xml_safe(ElementTree.tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+
+
+def _feature(kind: str, coordinates: object, properties: dict[str, Any]) -> dict[str, Any]:
+    geometry = {"type": kind, "coordinates": coordinates}
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
+
+
+def _json_value(cell: object) -> object:
+    value = cell.value if isinstance(cell, Exact) else cell
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _cut_at_date_line(points: list[list[float]]) -> Iterator[list[list[float]]]:
+    """Uncut, a leg across the date line would be drawn the long way round."""
+    part = points[:1]
+    for (lon, lat), target in pairwise(points):
+        if abs(target[0] - lon) > 180:
+            edge = math.copysign(180, lon)
+            share = (edge - lon) / (target[0] + 2 * edge - lon or 1)
+            crossing = lat + share * (target[1] - lat)
+            yield [*part, [edge, crossing]]
+            part = [[-edge, crossing]]
+        part.append(target)
+    yield part

@@ -1,0 +1,74 @@
+"""A plan in the form that every output is made from."""
+
+from collections.abc import Mapping, Sequence
+from colorsys import hls_to_rgb
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.display import figure
+from wellworn.core.errors import InputError
+from wellworn.io.frames import as_text
+from wellworn.routing.model.sites import Rows, Sites
+from wellworn.routing.travel.metrics import Floats, tsplib_radians
+
+
+@dataclass(frozen=True)
+class Handout:
+    title: str
+    summary: str
+    sites: Sites
+    routes: Sequence[Rows]
+    """The rows that each vehicle visits, with the way home if it returns."""
+    table: Mapping[str, Sequence[Any]]
+    """One row a visit, route after route, with at least a position, a name and a leg."""
+    changes: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    """What each route is called, where there can be several."""
+
+
+def colour(route: int) -> str:
+    """Steps of the golden angle from blue, so that no two routes have the same hue."""
+    hue, lightness = (0.575 + 0.382 * route) % 1, (0.41, 0.3, 0.52)[route // 3 % 3]
+    return "#" + "".join(f"{round(255 * part):02x}" for part in hls_to_rgb(hue, lightness, 0.7))
+
+
+def degrees(sites: Sites) -> Floats | None:
+    """Each stop's latitude and longitude, the latter from -180 to 180, if they are on Earth."""
+    if sites.points is None or sites.metric not in ("great-circle", "GEO"):
+        return None
+    points = np.degrees(tsplib_radians(sites.points)) if sites.metric == "GEO" else sites.points
+    return np.where(points > 180, points - 360, points)
+
+
+def require_degrees(sites: Sites, form: str) -> Floats:
+    if (points := degrees(sites)) is None:
+        raise InputError(f"{form} needs stops with a latitude and a longitude")
+    return points
+
+
+def cost_text(sites: Sites, cost: float) -> str:
+    in_km = sites.matrix is None and sites.metric == "great-circle"
+    return figure(cost) + " km" * in_km
+
+
+def with_own_columns(
+    ours: dict[str, list[Any]], sites: Sites, visits: Sequence[int]
+) -> dict[str, list[Any]]:
+    """A plan's table, followed by what the user's table says of each stop."""
+    table = dict(ours)
+    for title, cells in _own_columns(sites).items():
+        while title.casefold() in ours or title in table:
+            title = f"your {title}"
+        table[title] = [cells[row] for row in visits]
+    return table
+
+
+def _own_columns(sites: Sites) -> dict[str, Sequence[Any]]:
+    """The user's columns or, for stops that came from no table, their positions."""
+    if sites.columns or sites.points is None or sites.matrix is not None:
+        return dict(sites.columns)
+    titles = {"great-circle": ("lat", "lon"), "euclidean": ("x", "y", "z")}.get(sites.metric, ())
+    axes = zip(titles, sites.points.T.tolist(), strict=False)
+    return {title: list(map(as_text, axis)) for title, axis in axes}

@@ -1,0 +1,140 @@
+"""Maps of routes, and charts of changeovers for stops that have no position."""
+
+import io
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.extras import require
+from wellworn.io.routing.handout import Handout, colour, degrees
+from wellworn.io.writing import xml_safe
+from wellworn.routing.travel.metrics import Floats
+
+START_COLOUR = "#c8442c"
+MOST_NUMBERED = 400
+MOST_NAMED = 80
+MOST_LISTED = 36
+# No dollar sign in a name starts a formula, and a page's text is set by the browser.
+STYLE = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.size": 9}
+
+
+def plot(handout: Handout, axes: Any = None) -> Any:
+    matplotlib = require("matplotlib", extra="plot")
+    with matplotlib.rc_context(STYLE):
+        if axes is None:
+            pyplot = require("matplotlib.pyplot", extra="plot")
+            axes = pyplot.figure(figsize=_size(handout), layout="constrained").add_subplot()
+        _draw(handout, axes, titled=True)
+    return axes
+
+
+def render(handout: Handout, form: str, *, titled: bool = True) -> bytes:
+    """The picture as "png" or "svg". It needs no display, and leaves pyplot alone."""
+    matplotlib = require("matplotlib", extra="plot")
+    new_figure = require("matplotlib.figure", extra="plot").Figure
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        if form == "svg":
+            warnings.filterwarnings("ignore", "Glyph")  # The viewer's fonts set the text.
+        axes = new_figure(figsize=_size(handout), layout="constrained").add_subplot()
+        _draw(handout, axes, titled=titled)
+        picture = io.BytesIO()
+        blank = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        axes.figure.savefig(
+            picture, format=form, dpi=150, metadata=blank if form == "svg" else None
+        )
+    return picture.getvalue()
+
+
+def _size(handout: Handout) -> tuple[float, float]:
+    if handout.sites.points is not None:
+        return 9, 7.5
+    return 8, 1.2 + 0.2 * min(len(handout.table["leg"]), MOST_NAMED)
+
+
+def _draw(handout: Handout, axes: Any, *, titled: bool) -> None:
+    if titled:
+        axes.set_title(xml_safe(f"{handout.title}: {handout.summary}"), loc="left")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+    (_draw_changeovers if handout.sites.points is None else _draw_map)(handout, axes)
+
+
+def _draw_map(handout: Handout, axes: Any) -> None:
+    points = _set_up_plane(handout, axes)
+    crowded = len(points) > MOST_NUMBERED
+    positions = enumerate(handout.table["position"], 1)
+    numbered = set()
+    for index, route in enumerate(handout.routes):
+        width = 0.6 if crowded else 1.3
+        axes.plot(*points[route].T, color=colour(index), lw=width, gid=f"route-{index}")
+        # On a crowded map, a few numbers still show where the route starts and which way it runs.
+        step = math.ceil(len(points) / 40) if crowded else 1
+        for visit, row in enumerate(route.tolist()):
+            line, position = next(positions)
+            if visit % step or row in numbered:
+                continue
+            numbered.add(row)
+            fill, ink = ("white", "#1b2733") if visit else (START_COLOUR, "white")
+            axes.text(
+                *points[row],
+                str(position),
+                gid=f"stop-{line}",
+                ha="center",
+                va="center_baseline",
+                color=ink,
+                fontsize=8 if len(points) <= 60 else 6,
+                zorder=3 if visit else 4,
+                in_layout=False,
+                bbox={
+                    "boxstyle": "circle,pad=0.2",
+                    "fc": fill,
+                    "ec": colour(index) if visit else fill,
+                    "lw": 0.7,
+                },
+            )
+    if 1 < len(handout.labels) <= MOST_LISTED:
+        lines = axes.lines[-len(handout.labels) :]
+        labels = list(map(xml_safe, handout.labels))
+        axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+def _set_up_plane(handout: Handout, axes: Any) -> Floats:
+    """Label and scale the axes, and return where each stop goes on them."""
+    axes.grid(color="#e8ecf0")
+    axes.ticklabel_format(useOffset=False)
+    if (latlon := degrees(handout.sites)) is None:
+        assert handout.sites.points is not None
+        axes.set(xlabel="x", ylabel="y")
+        axes.set_aspect(1, adjustable="datalim")
+        return handout.sites.points[:, :2]
+    lat, lon = latlon.T
+    if np.ptp(lon % 360) < np.ptp(lon) - 1:  # The stops lie either side of the date line.
+        lon = lon % 360
+        axes.xaxis.set_major_formatter(lambda value, _: f"{(value + 180) % 360 - 180:g}")
+    axes.set(xlabel="longitude", ylabel="latitude")
+    axes.set_aspect(1 / max(math.cos(math.radians(lat.mean())), 0.1), adjustable="datalim")
+    return np.column_stack((lon, lat))
+
+
+def _draw_changeovers(handout: Handout, axes: Any) -> None:
+    table, family = handout.table, handout.sites.family
+    legs = table["leg"]
+    lines = range(1, len(legs) + 1)
+    step = "leg" if handout.labels else "changeover"
+    axes.grid(axis="x", color="#e8ecf0")
+    axes.set(xlabel=f"{step} from the one before", ylim=(len(legs) + 0.7, 0.3))
+    if len(legs) > MOST_NAMED:
+        axes.fill_betweenx(lines, legs, step="mid", color=colour(0), lw=0)
+        axes.set_ylabel("position")
+        return
+    colours = [colour(index) for index, route in enumerate(handout.routes) for _ in route]
+    bars = axes.barh(lines, legs, color=colours)
+    axes.bar_label(bars, [f"{leg:.4g}" if leg else "" for leg in legs], padding=3, fontsize=8)
+    labels = [str(name)[:40] for name in table["name"]]
+    if family:
+        kinds = [handout.sites.columns[family][row] for row in np.concatenate(handout.routes)]
+        labels = [a if a == b else f"{a} ({b[:40]})" for a, b in zip(labels, kinds, strict=True)]
+    numbered = zip(table["position"], labels, strict=True)
+    axes.set_yticks(lines, [xml_safe(f"{position}. {label}") for position, label in numbered])

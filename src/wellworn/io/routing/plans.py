@@ -1,0 +1,109 @@
+"""Tables that hold plans: their routes, and the order of their rows."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.errors import InputError, option
+from wellworn.io import Table, read_text
+from wellworn.io.dates import rows_by_day
+from wellworn.io.grid import plain
+from wellworn.io.numbers import Notation
+from wellworn.io.routing.layout import Layout
+from wellworn.io.routing.stops import count_known, is_written_plan, name_columns
+from wellworn.io.text import PathLike
+from wellworn.routing.travel.metrics import Floats
+
+ROUTES = [
+    f"{route} {part}"
+    for route in ("route", "tour", "round", "trip", "vehicle", "truck", "van", "driver")
+    for part in ("", "id", "no", "number", "name")
+]
+PERHAPS_POSITIONS = ("order", "no", "nr", "number", "rank", "step", "stopno", "stopnumber")
+
+
+def printed_solution(path: PathLike) -> list[Any]:
+    try:
+        return list(json.loads(read_text(path))["solution"])
+    except (json.JSONDecodeError, LookupError, TypeError):
+        raise InputError(f"{path}: this is not the {option('json')} output for one plan") from None
+
+
+def by_day(table: Table, layout: Layout, dated: bool) -> dict[str, Table]:
+    """The days of a table with their labels. One with no dates, or a plan of ours, is one day."""
+    dated = (dated or bool(layout.date)) and not is_written_plan(table)
+    if dated and (title := layout.column(table, "date")):
+        return {
+            day: table.take(rows).apart()
+            for day, rows in rows_by_day(table, table.use(title, "day")).items()
+        }
+    return {"": table}
+
+
+def column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:
+    """The title of the column that holds the most of these names."""
+    known, titles = set(names), name_columns(table, layout) or list(table.columns)
+    return table.use(max(titles, key=lambda title: count_known(table, title, known)), "name")
+
+
+def parted(table: Table, title: str) -> dict[str, Table]:
+    rows: dict[str, list[int]] = {}
+    for row, cell in enumerate(table.texts(title)):
+        rows.setdefault(cell, []).append(row)
+    return {cell: table.take(part) for cell, part in rows.items()}
+
+
+def in_order(table: Table, layout: Layout) -> Table:
+    """Positions rule, except in a plan of ours whose rows were moved and not renumbered."""
+    if is_written_plan(table):
+        table = table.take([i for i, role in enumerate(table.columns["role"]) if role != "return"])
+        if not layout.position and not _renumbered(table):
+            return table
+    if layout.position == "":
+        return table
+    if (title := layout.column(table, "position")) is None:
+        _refuse_doubtful_positions(table, layout)
+        return table
+    positions = table.matrix([table.use(title, "order of visits")], thousands=False)[:, 0]
+    order = np.argsort(positions, kind="stable")
+    if len(ties := np.flatnonzero(np.diff(positions[order]) == 0)):
+        cause = f"repeats a position; name any column of routes with {option('route')}"
+        raise table.error(order[ties[0] + 1], f"{title!r} {cause}")
+    return table.take(order.tolist())
+
+
+def adds_up(table: Table) -> bool:
+    """Whether the rows of a plan of ours still stand as they were written."""
+    legs, totals = _figures(table, "leg", "total")
+    return np.allclose(np.diff(totals), legs[1:], rtol=0, atol=1e-3 * np.abs(totals).max())
+
+
+def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
+    """A column such as "Order" may number the visits, or be none of our business."""
+    counted = [str(row + 1) for row in range(len(table))]
+    names = name_columns(table, layout)[:1] or list(table.columns)[:1]
+    for title, cells in table.columns.items():
+        shuffled = list(cells) != counted and set(cells) == set(counted)
+        if shuffled and plain(title) in PERHAPS_POSITIONS and title not in (*names, *table.ignored):
+            raise InputError(
+                f"{table.source}: if {title!r} gives the order of visits, say "
+                f"{option('position', title)}; if the rows do, say {option('position', '')}"
+            )
+
+
+def _figures(table: Table, *titles: str) -> list[Floats]:
+    """Columns of a plan of ours, with NaN where a row was typed in."""
+    return [Notation(thousands=False).parse(table.columns[title]) for title in titles]
+
+
+def _renumbered(table: Table) -> bool:
+    """Whether the positions have left the order in which the legs added up to the totals."""
+    positions, legs, totals = _figures(table, "position", "leg", "total")
+    if np.isnan(positions).any():
+        return False  # A row was typed in where it belongs.
+    if np.isnan(totals).any():
+        return True  # A row was typed in and given a number.
+    ordered = totals[np.argsort(positions, kind="stable")]
+    return bool(adds_up(table) or ((np.diff(ordered) < 0).any() and legs.min() >= 0))

@@ -1,0 +1,196 @@
+"""The rules that a column can state, and how such a column is known.
+
+A reader takes a column with `Role.take`. One that no reader took, and that a role here
+recognises, is refused, so a row may stand here before anything honours it.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from wellworn.core.clock import MINUTES_IN
+from wellworn.core.errors import InputError, option
+from wellworn.io import Table
+from wellworn.io.cells import anything, clock_times, ranges, sample, times
+from wellworn.io.grid import plain
+from wellworn.io.titles import mentions, words
+
+_RATE = re.compile(r"[(\[].*(/|\b(per|pro|je|par|por)\b)", re.I)
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    titles: str = ""
+    """Whole titles, without spaces, in order of preference."""
+    hints: str = ""
+    """Words that suggest the role, and are too little to take a column for it."""
+    cells: Callable[[Sequence[str]], bool] = anything
+    filler: str = ""
+    """Words that add nothing to a title."""
+    timed: bool = False
+    """Whether the options for windows and service times can name its column."""
+
+    def candidates(self, table: Table) -> list[str]:
+        """The columns with a title and cells of this role, the likeliest first."""
+        titles = [title for title in table.unused if self.rank(title) is not None]
+        filled = {title: sample(table.columns[title]) for title in titles}
+        titles = [title for title in titles if not filled[title] or self.cells(filled[title])]
+        return sorted(titles, key=lambda title: (not filled[title], self.rank(title)))
+
+    def take(self, table: Table, chosen: str | None = None) -> str | None:
+        """The column that the user chose, or the likeliest. An empty choice passes it over."""
+        if chosen:
+            return table.use(table.require(self.name, (), chosen), self.name)
+        titles = self.candidates(table)
+        if chosen == "":
+            table.ignored.update(titles)
+            return None
+        if len(titles) > 1 and self.rank(titles[0]) == self.rank(titles[1]):
+            raise InputError(
+                f"each of the columns {titles[:2]} could be the {self.name}; "
+                f"leave one out with {option('ignore')}"
+            )
+        return table.use(titles[0], self.name) if titles else None
+
+    def recognises(self, title: str, cells: Sequence[str]) -> bool:
+        # Numbers under "Service ID" are no times.
+        numbered = self.cells is times and mentions(title, "id code no nr number level invoice*")
+        hinted = mentions(title, self.hints) and not numbered
+        return (hinted or self.rank(title) is not None) and self.cells(cells)
+
+    def rank(self, title: str) -> float | None:
+        """Its place among the role's titles. Filler puts it behind the bare title."""
+        known, whole = self.titles.split(), "".join(words(title))
+        # "Cost (EUR)" is a cost, but "Cost (per km)" is not.
+        spellings = [whole] if _RATE.search(title) else [whole, plain(title)]
+        if exact := [spelling for spelling in spellings if spelling in known]:
+            return known.index(exact[0])
+        match = self._padded.fullmatch(whole) if known else None
+        return known.index(match[1]) + 0.5 if match else None
+
+    @cached_property
+    def _padded(self) -> re.Pattern[str]:
+        """One of the titles between filler, and before a unit if the cells are times."""
+        filler, titles = ("|".join(text.split()) for text in (self.filler, self.titles))
+        units = MINUTES_IN if self.cells in (times, clock_times, ranges) else ()
+        return re.compile(f"(?:{filler})*?({titles})(?:{filler})*(?:{'|'.join(units)})?")
+
+
+_OF_A_STOP = "customer client stop site store order delivery deliver visit time in of at"
+_OF_A_WINDOW = f"{_OF_A_STOP} window tw slot service arrival arrive receiving hours hour"
+
+STOP_ROLES = {
+    "earliest": Role(
+        "earliest time",
+        """earliest open opens opening from start begin ready twearly notbefore von ab desde vanaf
+        ouverture apertura""",
+        "open* start* begin* ready early",
+        times,
+        _OF_A_WINDOW,
+        timed=True,
+    ),
+    "latest": Role(
+        "latest time",
+        """latest close closes closing to until till end due duedate deadline by twlate notafter
+        bis hasta fermeture cierre""",
+        "close* closing end ends finish cut_off until",
+        times,
+        _OF_A_WINDOW,
+        timed=True,
+    ),
+    # These words also head jobs that must come first, and prices of being late.
+    "not before": Role("earliest time", "after early", "", clock_times, _OF_A_WINDOW, timed=True),
+    "not after": Role("latest time", "before late", "", clock_times, _OF_A_WINDOW, timed=True),
+    "window": Role(
+        "time window",
+        """window windows tw slot hours openinghours businesshours deliverytime zeitfenster
+        lieferfenster lieferzeit offnungszeiten tijdvenster horario creneau""",
+        "",
+        ranges,
+        _OF_A_STOP,
+        timed=True,
+    ),
+    "service": Role(
+        "service time",
+        """service serviceduration stoptime dwell unloading unload duration minutes servicezeit
+        standzeit""",
+        "service dwell *loading unload handling wait* stay setup",
+        times,
+        _OF_A_STOP,
+        timed=True,
+    ),
+    "deadline": Role(
+        "time window or due date",
+        hints="""window* tw *fenster *venster slot* deadline due earliest latest appointment *frist*
+        *termin fallig* echeance creneau vencimiento scadenza prazo plazo
+        ventana срок* *期限* *納期*""",
+        timed=True,
+    ),
+    "pickup": Role(
+        "pickup", "pickup collect collection returns", "pick_up* collect abhol* backhaul"
+    ),
+    "skills": Role("need of skills", "skills skill requires requirements", "skill* tail_lift"),
+    "priority": Role("priority", "priority prio", "priorit* priorid* prio urgen*"),
+    "prize": Role("prize", "prize", "prize penalty optional mandatory"),
+    "release": Role("release time", "release", "release*"),
+    "late": Role("price of being late", "late", "late lateness tardiness"),
+    "after": Role("order among stops", "after before", "after before predecessor* preced*"),
+    "vehicle": Role(
+        "choice of vehicle",
+        "vehicle driver truck van assignedto",
+        "vehicle* driver* truck* pinned fahrer fahrzeug* chauffeur vehicul* voertuig conductor",
+        filler="id no number name assigned",
+    ),
+    "limit": Role("limit", hints="max* limit* min minimum restriction* hochst*"),
+}
+
+FLEET_ROLES = Role("choice of depot", "depot"), Role("limit", "capacity")
+"""In a list of stops, these are rules only to a fleet."""
+
+DEMAND = Role(
+    "demand",
+    """demand quantity qty load amount weight volume pallets parcels boxes cases crates bottles
+    units kg menge gewicht""",
+)
+"""It stands apart, because it is no rule until some vehicle has a capacity."""
+
+_OF_A_VEHICLE = "vehicle vehicles truck trucks van vans of in"
+
+VEHICLE_ROLES = {
+    "type": Role("name", "name type vehicletype vehicle id truck van fahrzeug typ"),
+    "count": Role(
+        "count",
+        "count number available vehicles quantity qty numberofvehicles anzahl aantal cantidad",
+        "availab*",
+    ),
+    "capacity": Role(
+        "capacity",
+        "capacity cap payload maxload maxcapacity kapazitat capacite capacidad capaciteit",
+        filler=_OF_A_VEHICLE,
+    ),
+    "fixed_cost": Role(
+        "fixed cost",
+        "fixedcost fixedcosts costperday dailycost dayrate fixkosten cost",
+        filler=_OF_A_VEHICLE,
+    ),
+    "shift": Role(
+        "longest shift",
+        "shift shiftlength shiftlimit maxshift maxduration maxhours maxtime maxworkinghours",
+        "",
+        times,
+        _OF_A_VEHICLE,
+    ),
+    "start": Role("start", "start from", "start* depot home base origin"),
+    "end": Role("end", "end to", "end finish return* destination"),
+    "hours": Role("time of work", "hours", "hours shift* schicht*"),
+    "breaks": Role("break", "break breaks", "break* lunch pause*"),
+    "skills": Role("set of skills", "skills", "skill* equipment tail_lift refrigerat* zone*"),
+    "reload": Role("rule on reloading", "reload", "reload* trips"),
+    "max_stops": Role("limit on stops", "maxstops"),
+    "max_distance": Role("limit on distance", "maxdistance maxkm range"),
+    "cost_per_distance": Role("cost of distance", "costperkm costkm costpermile costperdistance"),
+    "cost_per_hour": Role("cost of time", "costperhour hourlycost hourlyrate"),
+    "limit": Role("limit", hints="max* limit* restriction*"),
+}

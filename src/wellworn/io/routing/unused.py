@@ -1,0 +1,113 @@
+"""Refusing the columns that look like rules and that no reader took."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from wellworn.core.errors import InputError, option
+from wellworn.io import Table
+from wellworn.io.cells import amounts, only_clock_times, sample, several_dates, surely_times
+from wellworn.io.grid import plain
+from wellworn.io.routing.roles import FLEET_ROLES, STOP_ROLES, VEHICLE_ROLES, Role
+from wellworn.io.titles import mentions
+
+REMARKS = """note* comment* remark* instruction* description *bemerkung* notiz* opmerking* *phone*
+    tel telefo* mobile fax e_mail contact time_zone amount_due balance* payment*"""
+"""Free text and contacts, whose titles may hold any other word too, as "Driver notes" does."""
+RECORDS = """order_(date|time|day) (date|time)_(of_)?order ordered created creation updated modified
+    placed received entered registered since founded established timestamp actual invoice* birth*
+    last_(visit*|order*|seen) purchase* bestel* auftragsdatum erstellt* commande
+    last_delivery(_date)?$ pedido ordine zamowienia"""
+"""What has happened already, which binds no plan."""
+VISITS = "arriv* depart* eta visit* delivered served completed ankunft* abfahrt* date"
+"""In a plan, these tell when it reached a stop."""
+LABELS = """id code no nr number ref* sku zip* post_code* postal plz cp address* adres* street
+    *strasse house* *nummer numer* huisnr size plate licen* reg registration vin year model make
+    kennzeichen baujahr"""
+"""Their cells may look like anything."""
+TIMES = """time times hour* minutes mins seconds duration eta *zeit *zeiten *dauer *tijd *tijden
+    heure* horaire* duree hora* duracion tiempo tempo orario czas godzin* врем* *时间* *時間*"""
+DAYS = ("date", "day", "datum", "fecha", "data")
+NOTHING = {"0", "0.0", "0,0", "-", "no", "none", "false", "n/a"}
+
+_TIME = Role("time", timed=True)
+_DUE_DATE = Role("due date")
+_AMOUNT = Role("limit or a cost")
+
+
+def refuse_stop_rules(table: Table, *, fleet: bool = False, planned: bool = False) -> None:
+    roles = [r for key, r in STOP_ROLES.items() if not (planned and key == "vehicle")]
+    if fleet:
+        roles += FLEET_ROLES
+    titles = [title for title in table.unused if not (planned and _tells_of_visit(title))]
+    suspects = _suspects(table, titles, roles)
+    advice = ""
+    if any(role.timed for role in suspects.values()):
+        advice = (
+            f"Name the columns of windows with {option('earliest')} and {option('latest')}, or "
+            f"with {option('window')} if one holds both ends, and that of service times with "
+            f"{option('service')}"
+        )
+        if not fleet:
+            advice += (
+                f". Only a fleet keeps to times: for one vehicle, add {option('vehicles', 1)} and "
+                f"{option('speed')} or {option('durations')}"
+            )
+    _refuse(table, suspects, advice)
+
+
+def refuse_vehicle_rules(table: Table) -> None:
+    """Whatever is measured of a vehicle is likely to be a limit or a cost, in any language."""
+    roles = [role for key, role in VEHICLE_ROLES.items() if key != "type"]
+    suspects = _suspects(table, table.unused, roles)
+    for title in table.unused:
+        harmless = mentions(title, f"{REMARKS} {RECORDS} {LABELS} name type")
+        if not harmless and amounts(_stated(table.columns[title])):
+            suspects.setdefault(title, _AMOUNT)
+    advice = "Vehicles are read from the titles name, count, capacity, fixed cost and shift"
+    _refuse(table, suspects, advice)
+
+
+def _tells_of_visit(title: str) -> bool:
+    return plain(title) == "time" or (mentions(title, VISITS) and not mentions(title, "due *est"))
+
+
+def _stated(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in sample(cells) if cell.lower() not in NOTHING]
+
+
+def _suspects(table: Table, titles: Iterable[str], roles: Collection[Role]) -> dict[str, Role]:
+    found = ((title, _suspect(title, _stated(table.columns[title]), roles)) for title in titles)
+    return {title: role for title, role in found if role}
+
+
+def _suspect(title: str, cells: Sequence[str], roles: Collection[Role]) -> Role | None:
+    """The rule that a column seems to state, by its title or else by its cells."""
+    if not cells:
+        return None
+    if mentions(title, REMARKS):
+        return _TIME if all(only_clock_times([cell]) for cell in cells) else None
+    if role := next((role for role in roles if role.recognises(title, cells)), None):
+        return role
+    if {"pickup", "pick-up", "pick up"}.intersection(map(str.lower, cells)):
+        return STOP_ROLES["pickup"]
+    if (mentions(title, RECORDS) and not mentions(title, "by must")) or plain(title) in DAYS:
+        return None
+    if mentions(title, TIMES) or only_clock_times(cells):
+        return _TIME
+    if mentions(title, LABELS):
+        return None
+    return _TIME if surely_times(cells) else _DUE_DATE if several_dates(cells) else None
+
+
+def _refuse(table: Table, suspects: Mapping[str, Role], advice: str) -> None:
+    if not suspects:
+        return
+    causes = ", ".join(
+        f"{title!r} looks like {'an' if role.name[0] in 'aeiou' else 'a'} {role.name}"
+        for title, role in suspects.items()
+    )
+    ignoring = " ".join(option("ignore", title) for title in suspects)
+    them = "it" if len(suspects) == 1 else "them"
+    raise InputError(
+        f"{table.source}: {causes}, and the plan would not keep to {them}. "
+        f"{advice or 'No option makes it do so'}. To plan without {them}, say {ignoring}"
+    )

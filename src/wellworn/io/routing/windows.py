@@ -1,0 +1,209 @@
+"""Time windows and lengths of time in a table's columns."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wellworn.core.clock import DAY, minutes
+from wellworn.core.errors import InputError, option
+from wellworn.io import Table
+from wellworn.io.cells import UNTIL
+from wellworn.io.dates import DATE, days_apart
+from wellworn.io.numbers import looks_numeric
+from wellworn.io.routing.order_lines import BETWEEN
+from wellworn.io.routing.roles import STOP_ROLES
+from wellworn.io.titles import mentions, unit_of
+from wellworn.routing.travel.metrics import Floats
+
+WHOLE = "deadline due by not_before not_after"
+"""A column with such a title needs no other for the second end of its windows."""
+
+FRACTION_OF_DAY = 0.1
+"""Bare times that all lie below this are a spreadsheet's, which lost their format."""
+
+_RANGE = re.compile(rf"(?P<opens>(?>(?:{DATE.pattern})?).*?)(?:{UNTIL}|/)(?P<closes>.*)", re.I)
+_DATED = re.compile(
+    rf"(?P<date>{DATE.pattern})(?:T|,? +)(?P<time>.+?) ?(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.I
+)
+_ISO_RANGE = re.compile(r"(?P<opens>.+T.+?)(?:/| [-–] )(?P<closes>.+)")
+_HALF_OF_DAY = re.compile(r"[ap]\.?m\.?$", re.I)
+_HOUR_OF_TWELVE = re.compile(r"(0?[1-9]|1[0-2])(:\d\d){0,2}")
+_DOTTED = re.compile(r"\d\d?[.,](15|30|45)")
+SERIAL_DAYS = 36_526, 73_050
+"""The years 2000 to 2099, as spreadsheets count days."""
+_HHMM = re.compile(r"([01]?\d|2[0-4])[0-5]\d")
+
+
+def read_windows(
+    table: Table, earliest: str | None, latest: str | None, window: str | None, clock: bool
+) -> Floats | None:
+    """NaN where a window has no such end. The three titles are those that the user chose."""
+    both = None
+    if window or not (earliest or latest):
+        both = STOP_ROLES["window"].take(table, "" if earliest == latest == "" else window)
+    if both and (window or any(table.columns[both])):
+        titles, ends = [both, both], _halves(table, both)
+    else:
+        titles = _end_titles(table, earliest, latest)
+        ends = [list(table.columns[title]) if title else [""] * len(table) for title in titles]
+    if not any(map(any, ends)):
+        return None
+    days = _take_off_dates(ends)
+    _settle_afternoons(table, titles, ends)
+    scale = _settle_bare_numbers(table, titles, ends, clock)
+    windows = np.column_stack(
+        [
+            read_times(replace(table, columns={title: cells}), title, clock, scale)
+            for title, cells in zip(titles, ends, strict=True)
+        ]
+    )
+    if scale == DAY:
+        first_day = np.nanmin(windows, where=windows > 0, initial=math.inf) // DAY
+        windows = np.maximum(windows - DAY * first_day * (first_day > 1), 0).round(2)
+    if clock:
+        written = np.array([scale == DAY or minutes(cell) is not None for cell in ends[1]])
+        windows[written & (windows[:, 1] == 0) & (days[:, 1] == days[:, 0]), 1] = DAY
+    windows += DAY * days
+    if days.any() and np.nanmax(windows) - np.nanmin(windows) > DAY:
+        raise _several_days()
+    return windows
+
+
+def read_times(table: Table, title: str, clock: bool, scale: float = 1) -> Floats:
+    """NaN where empty. On a `clock`, bare numbers are minutes unless the title has a unit."""
+    cells = table.columns[title]
+    for row, cell in enumerate(cells):
+        if BETWEEN in cell:
+            raise table.error(row, f"{title!r} gives one stop several times, {cell!r}; keep one")
+    written = list(map(minutes, cells))
+    if not clock and (rows := [row for row, time in enumerate(written) if time is not None]):
+        raise table.error(
+            rows[0],
+            f"times such as {cells[rows[0]]!r} under {title!r} need {option('speed')}, or a matrix "
+            f"of minutes as {option('durations')}; or else say {option('ignore', title)}",
+        )
+    bare = [cell if time is None else "" for cell, time in zip(cells, written, strict=True)]
+    values = replace(table, columns={title: bare}).numbers(title, empty=math.nan)
+    if 0 < np.nanmax(values, initial=0) < FRACTION_OF_DAY:
+        scale = DAY
+    scale = (unit_of(title) or scale) if clock else 1
+    return np.where(np.isnan(values), np.array(written, float), values * scale)
+
+
+def _end_titles(table: Table, earliest: str | None, latest: str | None) -> list[str]:
+    """The columns of openings and of closings, with "" for one that is not there."""
+    for chosen, key in (earliest, "earliest"), (latest, "latest"):
+        if chosen:  # First, so that the other end cannot take it.
+            STOP_ROLES[key].take(table, chosen)
+    opens, closes = (
+        STOP_ROLES[key].take(table, chosen) or STOP_ROLES[other].take(table, chosen) or ""
+        for key, other, chosen in (
+            ("earliest", "not before", earliest),
+            ("latest", "not after", latest),
+        )
+    )
+    alone = "" if opens and closes else opens or closes
+    unasked = earliest is None and latest is None
+    if alone and unasked and any(table.columns[alone]) and not mentions(alone, WHOLE):
+        missing = "latest" if opens else "earliest"
+        others = f" among {table.unused}" if table.unused else ""
+        raise InputError(
+            f"{alone!r} is half a window. Name the other half{others} with "
+            f"{option(missing)}, say {option(missing, '')} if there is none, or plan without it: "
+            f"{option('ignore', alone)}"
+        )
+    return [opens, closes]
+
+
+def _halves(table: Table, title: str) -> list[list[str]]:
+    ends: list[list[str]] = [[], []]
+    for row, cell in enumerate(table.columns[title]):
+        match = _ISO_RANGE.fullmatch(cell) or _RANGE.fullmatch(cell or "-")
+        if not match or re.search(r"\d[^,;&]*[,;&] *\d+:", DATE.sub("", cell)):
+            raise table.error(row, f"{title!r} is {cell!r}; it needs two times, as in 8:00-12:00")
+        ends[0].append(match["opens"].strip())
+        ends[1].append(match["closes"].strip())
+    return ends
+
+
+def _take_off_dates(ends: list[list[str]]) -> Floats:
+    """Leave the times of day, and return how many days after the first date each one is."""
+    dated = {
+        (row, end): match
+        for end, cells in enumerate(ends)
+        for row, cell in enumerate(cells)
+        if (match := _DATED.fullmatch(cell))
+    }
+    if len({match["zone"] for match in dated.values()} - {None}) > 1:
+        raise InputError("windows must be in one time zone; write them all in local time")
+    offsets = days_apart({match["date"] for match in dated.values()})
+    if offsets is None:
+        raise _several_days()
+    days = np.zeros((len(ends[0]), 2))
+    for (row, end), match in dated.items():
+        ends[end][row] = match["time"]
+        days[row, end:] = offsets[match["date"]]
+    return days
+
+
+def _several_days() -> InputError:
+    return InputError("windows must lie within one day; past midnight, write text such as 26:00")
+
+
+def _settle_afternoons(table: Table, titles: Sequence[str], ends: list[list[str]]) -> None:
+    """In "1:00-3:00 pm" both ends are in the afternoon, and in "11:00-1:00 pm" only one."""
+    for row, (opens, closes) in enumerate(zip(*ends, strict=True)):
+        if not (_HOUR_OF_TWELVE.fullmatch(opens) and (half := _HALF_OF_DAY.search(closes))):
+            continue
+        alike = f"{opens} {half[0]}"
+        fits = (minutes(alike) or 0) <= (minutes(closes) or 0)
+        if titles[0] == titles[1]:
+            ends[0][row] = alike if fits else f"{opens} {'am' if half[0][0] in 'pP' else 'pm'}"
+        elif fits and minutes(opens) not in (None, minutes(alike)) and opens[0] != "0":
+            raise table.error(
+                row, f"{titles[0]!r} is {opens!r}, which could be am or pm; say which"
+            )
+
+
+def _are_serial_times(values: Floats) -> bool:
+    dated = SERIAL_DAYS[0] <= values.min() < SERIAL_DAYS[1]
+    return bool(dated and np.ptp(values) <= 1 and (values % 1).any())
+
+
+def _settle_bare_numbers(
+    table: Table, titles: Sequence[str], ends: list[list[str]], clock: bool
+) -> float:
+    """The minutes in a bare 1. Times such as 0830 get their colon."""
+    cells = list(filter(None, ends[0] + ends[1]))
+    bare = [cell for cell in cells if looks_numeric(cell) and cell.strip("0.,")]
+    if not bare:
+        return 1
+    hhmm = all(map(_HHMM.fullmatch, bare))
+    if hhmm and any(len(cell) == 4 and cell[0] == "0" for cell in bare):
+        for end in ends:
+            end[:] = [f"{c[:-2]}:{c[-2:]}" if _HHMM.fullmatch(c) else c for c in end]
+        return 1
+    units = {unit_of(title) for title in titles if title}
+    # Under "Opening hours", 830 and 8.30 are no counts of hours.
+    hhmm = hhmm or (60 in units and any(map(_DOTTED.fullmatch, bare)))
+    if not clock or (None not in units and not (hhmm and 60 in units)):
+        return 1
+    values = table.grid.notation(bare).parse(bare)
+    # A spreadsheet that lost its format shows 12:00 as 0.5, after the number of any date.
+    if values.max() <= 1 or _are_serial_times(values):
+        return DAY
+    title = titles[bare[0] not in ends[0]]
+    if values.min() > 2 * DAY:
+        raise InputError(
+            f"the time {bare[0]!r} under {title!r} is too large for minutes of a day; "
+            "write it as 8:30, or put (s) or (min) after the column's title"
+        )
+    if values.max() <= 24 or hhmm or any(minutes(cell) is not None for cell in cells):
+        raise InputError(
+            f"the time {bare[0]!r} under {title!r} could be minutes or an hour of the day; "
+            "write it as 8:30, or put (min) or (h) after the column's title"
+        )
+    return 1

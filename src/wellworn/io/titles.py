@@ -1,0 +1,44 @@
+"""The words in a column's title."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+from wellworn.core.clock import MINUTES_IN
+
+
+def words(title: str) -> list[str]:
+    """Without case or accents: "maxLoad_kg" and "Max load (kg)" have the same three."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+    letters = unicodedata.normalize("NFKD", spaced.casefold())
+    return re.findall(r"[^\W\d_]+|\d+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def mentions(title: str, phrases: str) -> bool:
+    """Whether it has one of the phrases, in which "_" parts words and "*" is any letters."""
+    return bool(phrases) and _pattern(phrases).search(" ".join(words(title))) is not None
+
+
+def unit_of(title: str) -> float | None:
+    """The minutes in the unit of time that a title ends in."""
+    return MINUTES_IN.get("".join(words(title)[-1:]))
+
+
+def listed(titles: str | Iterable[str] | None) -> tuple[str, ...]:
+    """An option that takes one title or several."""
+    if isinstance(titles, str) or not isinstance(titles, Iterable):
+        return () if titles is None else (str(titles),)
+    return tuple(map(str, titles))
+
+
+def among(title: str, given: Iterable[str]) -> bool:
+    """Whether the user means this title, in any case and punctuation, with or without its unit."""
+    spellings = words(title), words(re.sub(r"[(\[].*", "", title))
+    return any(other == title or (words(other) or None) in spellings for other in given)
+
+
+@cache
+def _pattern(phrases: str) -> re.Pattern[str]:
+    choices = "|".join(phrases.split()).replace("_", " ?").replace("*", r"\w*")
+    return re.compile(rf"\b(?:{choices})\b")

@@ -1,0 +1,1 @@
+"""The compiled steps of the 1995 methods."""

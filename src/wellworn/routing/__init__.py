@@ -1,0 +1,1 @@
+"""Tours and fleets: one model, one checker, one way to reuse cases, and two engines."""

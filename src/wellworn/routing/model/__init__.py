@@ -1,0 +1,1 @@
+"""A routing problem as plain data, which `Tour` and `Fleet` build."""

@@ -1,0 +1,231 @@
+"""Named stops and the cost of going from one to another."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wellworn.core.errors import InputError
+from wellworn.core.names import normalised
+from wellworn.routing.travel.metrics import METRICS, Floats
+
+Name: TypeAlias = Hashable
+Rows: TypeAlias = NDArray[np.integer[Any]]
+
+MAX_POINTS = 1_000_000
+MAX_MATRIX_STOPS = 10_000
+MAX_COORDINATE = 1e100
+NEVER = 1e300
+"""From here up a cost forbids its leg, as inf does. Sums of such costs would overflow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sites:
+    """Stops in the user's order. Costs come from `matrix` if there is one, else from `points`.
+
+    Build them with `of`, which checks everything.
+    """
+
+    names: Sequence[Name]
+    matrix: Floats | None = None
+    points: Floats | None = None
+    metric: str = "euclidean"
+    """A key of `METRICS`. With "great-circle", points are latitude and longitude in degrees."""
+    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The user's other columns, one value a stop, carried through to the outputs."""
+    sources: Sequence[Path] = ()
+    """The files that they were read from, which no output may replace."""
+    family: str | None = None
+    """For jobs whose costs are those between their product families, the title of that column."""
+
+    @classmethod
+    def of(
+        cls,
+        costs: ArrayLike | None = None,
+        *,
+        xy: ArrayLike | None = None,
+        latlon: ArrayLike | None = None,
+        names: Iterable[Name] | None = None,
+    ) -> Self:
+        given = {"costs": costs, "xy": xy, "latlon": latlon}
+        chosen = [what for what, values in given.items() if values is not None]
+        if len(chosen) != 1:
+            raise InputError("give exactly one of costs, xy and latlon")
+        numbers = _as_table(given[chosen[0]], chosen[0])
+        listed = _as_names(names, len(numbers))
+        if costs is not None:
+            sites = cls(listed, matrix=_checked_matrix(numbers, listed))
+        elif xy is not None:
+            sites = cls(listed, points=_checked_plane(numbers, listed))
+        else:
+            sites = cls(listed, points=_checked_degrees(numbers, listed), metric="great-circle")
+        if names is not None and len(sites._rows) < len(sites):
+            name, count = Counter(sites.texts).most_common(1)[0]
+            raise InputError(f"{count} stops are named {name!r}: each needs a name of its own")
+        return sites
+
+    @classmethod
+    def restore(cls, names: Sequence[str], arrays: Mapping[str, Any]) -> Self:
+        """From a stored case, whose geometry is named "matrix" or after its metric."""
+        if "matrix" in arrays:
+            return cls.of(arrays["matrix"], names=names)
+        [metric] = arrays.keys() & METRICS.keys()
+        if metric == "great-circle":
+            return cls.of(latlon=arrays[metric], names=names)
+        return replace(cls.of(xy=arrays[metric], names=names), metric=metric)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Names are compared as text, so that 7 from a program is the "7" of a file."""
+        return list(map(str, self.names))
+
+    @cached_property
+    def by_name(self) -> NDArray[np.int32]:
+        """The rows in the order of their names, which is the same however they were listed."""
+        return np.array(sorted(range(len(self)), key=self.texts.__getitem__), np.int32)
+
+    @cached_property
+    def key_of_row(self) -> NDArray[np.int32]:
+        """Where each row stands in `by_name`, and so among the keys that the memory sees."""
+        keys = np.empty(len(self), np.int32)
+        keys[self.by_name] = np.arange(len(self))
+        return keys
+
+    @property
+    def keys(self) -> list[str]:
+        return list(map(self.texts.__getitem__, self.by_name.tolist()))
+
+    def rows(self, names: Iterable[Name]) -> NDArray[np.int32]:
+        texts = list(map(str, names))
+        try:
+            return np.array(list(map(self._rows.__getitem__, texts)), np.int32)
+        except KeyError:
+            return np.array(list(map(self._row_however_spelt, texts)), np.int32)
+
+    def legs(self, origins: Rows, targets: Rows) -> Floats:
+        """The cost from each origin to its target. The two arrays of rows broadcast."""
+        if self.matrix is not None:
+            return self.matrix[origins, targets]
+        assert self.points is not None
+        return METRICS[self.metric](self.points.take(origins, 0), self.points.take(targets, 0))
+
+    def subset(self, rows: Rows) -> "Sites":
+        listed = rows.tolist()
+        return Sites(
+            [self.names[row] for row in listed],
+            None if self.matrix is None else self.matrix[np.ix_(rows, rows)],
+            None if self.points is None else self.points[rows],
+            self.metric,
+            {title: [values[row] for row in listed] for title, values in self.columns.items()},
+            self.sources,
+            self.family,
+        )
+
+    def _row_however_spelt(self, text: str) -> int:
+        rows = (
+            [self._rows[text]] if text in self._rows else self._spellings.get(normalised(text), [])
+        )
+        if len(rows) != 1:
+            raise InputError(f"there is no stop named {text!r}")
+        return rows[0]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, text in enumerate(self.texts):
+            rows.setdefault(normalised(text), []).append(row)
+        return rows
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.texts, range(len(self)), strict=True))
+
+
+def check_size(stops: int, *, matrix: bool) -> None:
+    limit, what = (MAX_MATRIX_STOPS, "a matrix") if matrix else (MAX_POINTS, "points")
+    if stops > limit:
+        raise InputError(f"{stops:,} stops are more than the limit of {limit:,} for {what}")
+
+
+def is_on_earth(points: Floats) -> NDArray[np.bool_]:
+    """For each latitude and each longitude, whether it is within its range."""
+    return (points >= (-90, -180)) & (points <= (90, 360))
+
+
+def _as_table(values: Any, what: str) -> Floats:
+    try:
+        size = len(values)
+    except TypeError:
+        raise InputError(f"{what} must be a table of numbers, one row a stop") from None
+    if size == 0:
+        raise InputError("there are no stops")
+    check_size(size, matrix=what == "costs")
+    try:
+        # A copy, so that the caller's later changes cannot reach the problem.
+        table = np.array(values, np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must be rows of numbers, all of one length: {error}") from None
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):  # np.ma is slow to import.
+        table[np.ma.getmaskarray(values)] = np.nan
+    if table.ndim != 2:
+        raise InputError(f"{what} must have one row a stop, but its shape is {table.shape}")
+    return table
+
+
+def _as_names(names: Iterable[Name] | None, count: int) -> Sequence[Name]:
+    if names is None:
+        return range(count)
+    if not isinstance(names, Iterable):
+        raise InputError(f"names must be a list, one name a stop, not {names!r}")
+    listed = names.tolist() if isinstance(names, np.ndarray) else list(names)
+    if len(listed) != count:
+        raise InputError(f"there are {len(listed)} names for {count} stops")
+    return listed
+
+
+def _checked_matrix(matrix: Floats, names: Sequence[Name]) -> Floats:
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"costs must be square, not {matrix.shape[0]} by {matrix.shape[1]}; "
+            "give points as xy= or latlon="
+        )
+    np.fill_diagonal(matrix, 0)
+    if not matrix.min() > -NEVER:
+        origin, target = np.argwhere(~(matrix > -NEVER))[0]
+        fault = "missing" if np.isnan(matrix[origin, target]) else "too far below zero"
+        raise InputError(
+            f"the cost from {names[origin]!r} to {names[target]!r} is {fault}; "
+            "write inf to forbid that leg"
+        )
+    if matrix.max() >= NEVER:
+        matrix[matrix >= NEVER] = np.inf
+    return matrix
+
+
+def _checked_plane(points: Floats, names: Sequence[Name]) -> Floats:
+    if points.shape[1] not in (2, 3):
+        raise InputError(f"xy needs 2 or 3 numbers a stop, not {points.shape[1]}")
+    _require(np.abs(points) <= MAX_COORDINATE, points, names, "which is not a position")
+    return points
+
+
+def _checked_degrees(points: Floats, names: Sequence[Name]) -> Floats:
+    if points.shape[1] != 2:
+        raise InputError(f"latlon needs 2 numbers a stop, not {points.shape[1]}")
+    reason = "which is not a latitude (-90 to 90) and a longitude (-180 to 360), in that order"
+    _require(is_on_earth(points), points, names, reason)
+    return points
+
+
+def _require(sound: NDArray[np.bool_], points: Floats, names: Sequence[Name], reason: str) -> None:
+    if not sound.all():
+        row = int(np.argmin(sound.all(axis=1)))
+        raise InputError(f"stop {names[row]!r} is at {tuple(points[row].tolist())}, {reason}")

@@ -1,0 +1,1 @@
+"""The cost and time of going from one site to another."""

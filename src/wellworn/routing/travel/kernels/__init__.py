@@ -1,0 +1,1 @@
+"""Compiled distances and nearest neighbours, for both engines."""

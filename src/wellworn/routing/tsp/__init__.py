@@ -1,0 +1,1 @@
+"""The tour engine: Lin-Kernighan local search and edge assembly crossover."""

@@ -1,0 +1,138 @@
+"""Any tour as the one problem that the kernels know: the cheapest closed loop through nodes."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.travel.kernels.costs import Costs
+from wellworn.routing.travel.kernels.kdtree import KdTree
+from wellworn.routing.travel.metrics import Floats
+from wellworn.routing.travel.scaling import scale_matrix, scale_points
+from wellworn.tour import NOWHERE
+
+if TYPE_CHECKING:
+    from wellworn.tour import Tour
+
+Ints: TypeAlias = NDArray[np.int32]
+
+
+class Circuit:
+    """The stops that are still free to plan, as nodes with integer costs.
+
+    A locked prefix drops out, but for the stop at which it ends. An open path gets one more
+    node, the joint, which closes it and is tied to its fixed ends. With `merge`, stops on one
+    point share a node. Ordinary costs are the user's times `scale`.
+    """
+
+    def __init__(self, tour: "Tour", *, merge: bool = True) -> None:
+        self.tour = tour
+        locked = tour.locked.tolist()
+        self.first = locked[-1] if locked else NOWHERE
+        self.last = locked[0] if tour.closed and len(locked) > 1 else tour.last
+        self.is_path = not tour.closed or len(locked) > 1
+        free = np.ones(len(tour), bool)
+        free[locked[tour.closed : -1]] = False
+        rows = np.flatnonzero(free)
+
+        self.node_of_row = np.full(len(tour) + 1, NOWHERE, np.int32)
+        """-1 for a row with no node, and for row -1."""
+        self.tree: KdTree | None = None
+        if (matrix := tour.sites.matrix) is not None:
+            self._use_matrix(matrix if free.all() else matrix[np.ix_(rows, rows)], rows)
+        else:
+            assert tour.sites.points is not None
+            self._use_points(tour.sites.points.take(rows, 0), rows, merge)
+        self.size = self.costs.size
+
+    @property
+    def has_forbidden_legs(self) -> bool:
+        matrix = self.tour.sites.matrix
+        return matrix is not None and bool(matrix.max() == np.inf)
+
+    @property
+    def merges_freely(self) -> bool:
+        """Whether sharing nodes cannot cost anything. Rounded distances may reward a detour."""
+        merged = np.count_nonzero(self.node_of_row >= 0) > self.size - self.is_path
+        return not merged or self.tour.sites.metric in ("euclidean", "great-circle")
+
+    @property
+    def is_lossless(self) -> bool:
+        """Whether the integer costs are the user's exactly, so that a proof carries over."""
+        if (costs := self.tour.sites.matrix) is None:
+            return False
+        rows = np.flatnonzero(self.node_of_row >= 0)
+        costs, scaled = costs[np.ix_(rows, rows)], self.matrix[: len(rows), : len(rows)]
+        return bool(((scaled >= self.forbidden) | (scaled == costs * self.scale)).all())
+
+    def nodes(self, rows: Ints) -> Ints:
+        """An order of rows as an order of nodes. It may hold repeats, and -1 for no node."""
+        nodes = self.node_of_row.take(rows)
+        return np.append(nodes, np.int32(self.costs.joint)) if self.is_path else nodes
+
+    def rows(self, loop: Ints, precedence: Ints | None = None) -> Ints:
+        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not.
+
+        Stops that share a node come by rising `precedence`, or else as they were listed.
+        """
+        head = self.costs.joint if self.is_path else self.node_of_row[max(self.first, 0)]
+        cut = int((loop == head).argmax())
+        loop = np.concatenate((loop[cut:], loop[:cut]))[self.is_path :]
+        first, last = self.node_of_row[[self.first, self.last]]
+        if self.is_path and not self.costs.directed and (loop[-1] == first or loop[0] == last):
+            loop = loop[::-1]
+
+        rank = np.full(self.size + 1, self.size, np.int32)
+        rank[loop] = np.arange(len(loop))
+        ranks = rank.take(self.node_of_row[:-1])
+        ranks[self.tour.locked] = np.arange(-len(self.tour.locked), 0)
+        if self.tour.last != NOWHERE:
+            ranks[self.tour.last] = self.size
+        elif self.tour.closed and self.first == NOWHERE:
+            ranks[0] = -1
+        return np.lexsort([ranks] if precedence is None else [precedence, ranks]).astype(np.int32)
+
+    def _use_matrix(self, costs: Floats, rows: NDArray[np.intp]) -> None:
+        self.node_of_row[rows] = np.arange(len(rows))
+        directed = not ((costs[0] == costs[:, 0]).all() and (costs == costs.T).all())
+        self.matrix, self.scale, self.forbidden = scale_matrix(costs, self.is_path, directed)
+        self.costs = Costs(len(self.matrix), len(rows) if self.is_path else NOWHERE, directed)
+        if self.is_path:
+            self.matrix[-1] = self._ties(*([self.first] if directed else [self.first, self.last]))
+            self.matrix[:, -1] = self._ties(self.last) if directed else self.matrix[-1]
+        np.fill_diagonal(self.matrix, 2 * self.forbidden)
+        self.costs.use_matrix(self.matrix)
+
+    def _use_points(self, points: Floats, rows: NDArray[np.intp], merge: bool) -> None:
+        kept = twins = np.arange(len(rows))
+        if merge:
+            fixed = (rows == self.first) + 2 * (rows == self.last) if self.is_path else None
+            kept, twins = _distinct(points, fixed)
+        scaled = scale_points(points.take(kept, 0), self.tour.sites.metric)
+        self.space, self.scale, self.forbidden = scaled.points, scaled.scale, scaled.forbidden
+        self.tree = KdTree(self.space)
+        self.node_of_row[rows] = np.argsort(self.tree.order)[twins]
+        self.costs = Costs(len(kept) + self.is_path, len(kept) if self.is_path else NOWHERE, False)
+        self.costs.use_points(self.space, self._ties(self.first, self.last), *scaled.measure)
+
+    def _ties(self, *rows: int) -> NDArray[np.int64]:
+        """The joint's legs: free, but so rewarding to these rows that a search keeps them."""
+        legs = np.zeros(self.costs.size, np.int64)
+        for row in rows:
+            if row != NOWHERE:
+                legs[self.node_of_row[row]] = -self.forbidden
+        return legs
+
+
+def _distinct(
+    points: Floats, tags: NDArray[np.intp] | None
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """One index for each distinct point and tag, and for each point which of those it equals."""
+    keys = points.T if tags is None else np.vstack((points.T, tags))
+    order = np.lexsort(keys)
+    ordered = keys[:, order]
+    is_new = np.ones(len(order), bool)
+    is_new[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    twins = np.empty_like(order)
+    twins[order] = np.cumsum(is_new) - 1
+    return order[is_new], twins

@@ -1,0 +1,29 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.core.kernels.rng cimport Rng
+from wellworn.routing.tsp.kernels.lin_kernighan cimport LinKernighan
+
+cdef int ABSENT
+
+
+@cython.final
+cdef class Starts:
+    cdef LinKernighan search
+    cdef Rng rng
+    cdef int size, window, spot
+    cdef int64_t detour
+    cdef int[::1] loop, after, before
+    cdef int64_t[::1] onward
+
+    cpdef void walk(self)
+    cpdef void adapt(self, const int[::1] remembered)
+    cdef int _nearest_unvisited(self, int node) noexcept nogil
+    cdef int _skeleton(self, const int[::1] remembered) noexcept nogil
+    cdef void _insert(self, int node) noexcept nogil
+    cdef inline void _try_candidates(self, int node) noexcept nogil
+    @cython.locals(a=int)
+    cdef inline void _try_window(self, int node) noexcept nogil
+    cdef inline void _consider(self, int a, int64_t new_legs) noexcept nogil
+    cdef inline void _add_leg(self, int a, int b) noexcept nogil
+    cdef inline void _link(self, int a, int b) noexcept nogil
