@@ -80,10 +80,10 @@ def test_a_given_plan_stays_the_habit(probe, path):
 
 def test_kinds_are_never_mixed(probe):
     memory = ww.Memory()
-    memory.solve(probe(kind="one", changes={"lessons": {"x": np.ones(1)}}))
+    memory.solve(probe(kind="one", changes={"model_state": {"x": np.ones(1)}}))
     other = probe(kind="other").recalled(memory)
-    assert (other.cases, other.same, other.lessons) == ([], None, {})
-    assert probe(kind="one").recalled(memory).lessons["x"] == 1
+    assert (other.cases, other.same, other.model_state) == ([], None, {})
+    assert probe(kind="one").recalled(memory).model_state["x"] == 1
 
 
 def test_a_failed_write_leaves_nothing_and_still_answers(probe, path):
@@ -95,11 +95,11 @@ def test_a_failed_write_leaves_nothing_and_still_answers(probe, path):
         )
         before = path.read_bytes()
         with pytest.warns(UserWarning, match="not stored"):
-            result = memory.solve(probe(2, "abcd", changes={"lessons": {"x": np.ones(1)}}))
+            result = memory.solve(probe(2, "abcd", changes={"model_state": {"x": np.ones(1)}}))
         assert result.cost == 1
         assert path.read_bytes() == before
         recalled = probe(2, "abcd").recalled(memory)
-        assert (len(recalled.cases), recalled.same, recalled.lessons) == (1, None, {})
+        assert (len(recalled.cases), recalled.same, recalled.model_state) == (1, None, {})
 
 
 @pytest.mark.parametrize(

@@ -261,12 +261,12 @@ def test_forgetting_a_series_clears_what_it_taught_and_no_other(probe):
     memory = ww.Memory()
     for number in range(12, 0, -1):
         for keys in "abc", "xyz":
-            memory.solve(probe(number, keys, changes={"lessons": {"x": np.ones(1)}}))
+            memory.solve(probe(number, keys, changes={"model_state": {"x": np.ones(1)}}))
     memory.solve(probe(1, "abcd"))
     assert memory.forget(stop="d") == 1
     touched, other = (probe(50, keys).recalled(memory, confidence=0.9) for keys in ("abc", "xyz"))
-    assert (touched.lessons, touched.radius, len(touched.cases)) == ({}, None, 4)
-    assert other.lessons and other.radius
+    assert (touched.model_state, touched.radius, len(touched.cases)) == ({}, None, 4)
+    assert other.model_state and other.radius
     assert memory.forget(series=other.series) == 12
     assert [series.cases for series in memory.series()] == [12]
     with pytest.raises(ww.InputError):

@@ -145,7 +145,9 @@ class Misled:
 
     def search(self, experience, options):
         lessons = Belief(self.weights, np.eye(len(self.weights))).lessons()
-        return self.model.search(replace(experience, lessons=lessons, radius=self.radius), options)
+        return self.model.search(
+            replace(experience, model_state=lessons, radius=self.radius), options
+        )
 
 
 @pytest.mark.parametrize("factor", [-1e6, -1, 1e6])

@@ -198,7 +198,7 @@ class Configuration:
             recall=1,
             kinship=1,
             accepts=partial(is_state, len(self.catalogue)),
-            accepts_lessons=partial(
+            accepts_model_state=partial(
                 Predictor.accepts, len(self.counts.features), len(self.catalogue)
             ),
         )

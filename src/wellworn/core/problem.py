@@ -40,7 +40,7 @@ class Description:
     """The overlap with an earlier case from which it joins that case's series."""
     accepts: "Callable[[Case], bool] | None" = None
     """Whether a case of this kind is well formed. One that is not is reported and skipped."""
-    accepts_lessons: Callable[[Arrays], bool] | None = None
+    accepts_model_state: Callable[[Arrays], bool] | None = None
     """The same, for what was learned about its series."""
     version: int = 1
     """Raise it when the arrays or the encoding of a solution change, and add to `UPGRADES`."""
@@ -89,14 +89,14 @@ class Experience:
     same: Case | None = None
     """The case of this very problem, if it was solved before."""
     series: int | None = None
-    lessons: Arrays = field(default_factory=dict)
+    model_state: Arrays = field(default_factory=dict)
     """What the family last learned about this series."""
     radius: float | None = None
     """The calibrated region at which the search may stop. None asks for a full search."""
     wants_evidence: bool = False
     """This solve was chosen to calibrate on: search in full and report `Evidence`."""
     digest: bytes = b""
-    """Identifies this problem, for lessons that will cite its case."""
+    """Identifies this problem, for model_state that will cite its case."""
     key_names: Sequence[str] = ()
     """The key that each of a case's `key_ids` stands for."""
     key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
@@ -136,10 +136,14 @@ class Outcome:
     helped: Sequence[int] = ()
     """Indices into `Experience.cases`, the most useful first."""
     cited: Mapping[bytes, float] = field(default_factory=dict)
-    """Cases that helped through the lessons: each one's digest and its similarity."""
+    """Cases that helped through the model_state: each one's digest and its similarity."""
     focused: bool = False
     """The search stopped at the region of `Experience.radius`, having covered it."""
     interrupted: bool = False
+    routes: Mapping[str, list[Any]] | None = None
+    """Each vehicle's stops. With `unassigned` stops it is a partial plan, and no `solution`."""
+    unassigned: Mapping[Any, str] = field(default_factory=dict)
+    """Each stop that is in no route, with the reason."""
     best: Any = None
     """A cheaper solution that was passed over for a steadier one."""
     changes: Any = None
@@ -147,8 +151,8 @@ class Outcome:
     evidence: Evidence | None = None
     features: Arrays = field(default_factory=dict)
     """Stored with the case, beside the description's."""
-    lessons: Arrays | None = None
-    """Replaces the series' lessons, in the same write as the case."""
+    model_state: Arrays | None = None
+    """Replaces the series' model_state, in the same write as the case."""
 
 
 @runtime_checkable

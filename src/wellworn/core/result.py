@@ -3,7 +3,7 @@
 import os
 import reprlib
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -39,6 +39,10 @@ class Result(Generic[Solution]):
     seconds: float
     problem: Problem[Solution] = field(repr=False, compare=False)
     interrupted: bool = field(default=False, repr=False)
+    routes: Mapping[str, list[Any]] | None = field(default=None, repr=False, compare=False)
+    """Each vehicle's stops. With `unassigned` stops it is a partial plan, and no `solution`."""
+    unassigned: Mapping[Any, str] = field(default_factory=dict, repr=False, compare=False)
+    """Each stop that is in no route, with the reason."""
     changes: Any = field(default=None, repr=False, compare=False)
     """How the solution differs from the habitual one, if the memory holds one."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
@@ -71,7 +75,10 @@ class Result(Generic[Solution]):
 
     def table(self) -> dict[str, list[Any]]:
         """The solution as columns by title, ready for `pandas.DataFrame`."""
-        return self._presenter("tabulate")(self.solution)
+        tabulate = self._presenter("tabulate")
+        if self.solution is None and self.routes is not None:
+            return tabulate(list(self.routes.values()))
+        return tabulate(self.solution)
 
     def plot(self, axes: Any = None) -> Any:
         """Draw the solution on Matplotlib axes, new ones by default, and return them."""
@@ -83,7 +90,7 @@ class Result(Generic[Solution]):
 
     def _presenter(self, method: str) -> Any:
         """Showing a solution is optional for a problem, so it is no part of the protocol."""
-        if self.solution is None:
+        if self.solution is None and self.routes is None:
             raise InputError(f"there is no solution to {method}: the status is {self.status}")
         if not hasattr(self.problem, method):
             raise InputError(f"a {type(self.problem).__name__} has no {method} method")
@@ -93,7 +100,7 @@ class Result(Generic[Solution]):
         import html
 
         summary = f"<pre>{html.escape(self.explain())}</pre>"
-        if self.solution is None:
+        if self.solution is None and self.routes is None:
             return summary
         if not hasattr(self.problem, "tabulate"):
             return f"{summary}<pre>{html.escape(reprlib.repr(self.solution))}</pre>"

@@ -27,7 +27,7 @@ class Answer:
     origin: Origin
     habit: Array
     features: Arrays
-    lessons: Arrays | None = None
+    model_state: Arrays | None = None
     evidence: Evidence | None = None
     habit_given: bool = False
     proved: bool = False
@@ -55,10 +55,10 @@ class Answer:
             origin="focused" if outcome.focused else "full",
             habit=habit,
             features=outcome.features,
-            lessons=outcome.lessons,
+            model_state=outcome.model_state,
             evidence=evidence,
             proved=outcome.status == "optimal",
-            audited=evidence is not None or outcome.lessons is not None,
+            audited=evidence is not None or outcome.model_state is not None,
             helped=len(outcome.helped) + len(outcome.cited),
             seconds=seconds,
         )

@@ -79,6 +79,8 @@ class Attempt:
             seconds=options.elapsed,
             problem=self.problem,
             interrupted=outcome.interrupted,
+            routes=outcome.routes,
+            unassigned=outcome.unassigned,
             changes=outcome.changes,
             helped=cited or helped,
             likeness="similarity" if cited else "overlap",

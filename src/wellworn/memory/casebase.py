@@ -78,7 +78,7 @@ class CaseBase:
             overlaps,
             same and same[1],
             series,
-            self.tables.series.lessons(series, description.accepts_lessons),
+            self.tables.series.model_state(series, description.accepts_model_state),
             digest=problem.digest,
             key_names=self.tables.names.texts,
             key_places=places,
@@ -124,8 +124,8 @@ class CaseBase:
         self.working.add(id, record.digest, record.kind, record.roster)
         self.working.hold(record, description)
         self.working.make_room()
-        if answer.lessons is not None:
-            self.tables.series.learn(record.series, answer.lessons, recalled.lessons)
+        if answer.model_state is not None:
+            self.tables.series.learn(record.series, answer.model_state, recalled.model_state)
         if answer.evidence is not None and not earlier:  # Another writer may have been quicker.
             self.tables.series.add_evidence(record.series, answer.evidence)
         return record
@@ -187,16 +187,16 @@ class CaseBase:
 
 
 def _inbox_entry(description: Description, answer: Answer) -> dict[str, Any]:
-    """Without the lessons, for by then the series may have newer ones."""
+    """Without the model_state, for by then the series may have newer ones."""
     evidence = answer.evidence
     answer = replace(
         answer,
-        lessons=None,
+        model_state=None,
         evidence=None,
         audited=evidence is not None,
         created=answer.created or time.time(),
     )
-    checks = {"accepts": None, "accepts_lessons": None}
+    checks = {"accepts": None, "accepts_model_state": None}
     return {
         "problem": {
             **_fields(description),

@@ -130,12 +130,12 @@ def _entries(tables: Tables) -> Iterator[dict[str, Any]]:
             [list(map(number, solve.radii)), list(map(number, solve.gaps))]
             for solve in tables.series.evidence(id)
         ]
-        yield {"series": id, "lessons": tables.series.lessons(id), "evidence": evidence}
+        yield {"series": id, "lessons": tables.series.model_state(id), "evidence": evidence}
     yield FOOTER
 
 
 class _Importer:
-    """A series that begins with the keys of a stored case joins its series, whose lessons stand."""
+    """A series that begins with a stored case's keys joins its series, and keeps its model."""
 
     def __init__(self, cases: CaseBase) -> None:
         self._cases = cases
@@ -172,8 +172,8 @@ class _Importer:
     def _take_series(self, entry: dict[str, Any]) -> None:
         if (series := self._new_series.pop(entry["series"], None)) is None:
             return
-        if lessons := entry["lessons"]:
-            self._cases.tables.series.learn(series, lessons, {})
+        if model_state := entry["lessons"]:
+            self._cases.tables.series.learn(series, model_state, {})
         for radii, gaps in entry["evidence"]:
             evidence = Evidence(list(map(float, radii)), list(map(float, gaps)))
             self._cases.tables.series.add_evidence(series, evidence)

@@ -155,8 +155,8 @@ class Refiner:
             raise KeyboardInterrupt
 
     def _learn(self, series: int, answer: Answer, basis: Experience) -> None:
-        if answer.lessons is not None and series == basis.series:
-            self._cases.tables.series.learn(series, answer.lessons, basis.lessons)
+        if answer.model_state is not None and series == basis.series:
+            self._cases.tables.series.learn(series, answer.model_state, basis.model_state)
         if answer.evidence is not None:
             self._cases.tables.series.add_evidence(series, answer.evidence)
             self._report.audits += 1

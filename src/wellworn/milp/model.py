@@ -194,7 +194,7 @@ class Milp:
             recall=min(max(recall, FEWEST_CASES), MOST_CASES),
             kinship=KINSHIP,
             accepts=_is_numeric,
-            accepts_lessons=lambda lessons: all(a.dtype == float for a in lessons.values()),
+            accepts_model_state=lambda lessons: all(a.dtype == float for a in lessons.values()),
         )
 
     @classmethod

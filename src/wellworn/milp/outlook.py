@@ -57,7 +57,7 @@ def look_ahead(milp: "Milp", experience: Experience, solver: Solver) -> Outlook:
     forecast = None
     if relaxation and not solver.stopped and not far_off:
         questions = ask(milp.program, relaxation, precedents, repairs)
-        forecast = Forecast(milp.program, questions, Belief.of(experience.lessons))
+        forecast = Forecast(milp.program, questions, Belief.of(experience.model_state))
     return Outlook(
         precedents.indices[list(ranked)].tolist(),
         repairs.points[0] if len(repairs.points) else None,

@@ -41,7 +41,7 @@ class _Search:
         self.milp, self.experience, self.solver = milp, experience, solver
         self.program, self.options = milp.program, solver.options
         self.outlook = outlook = look_ahead(milp, experience, solver)
-        self.ratings = styles.Ratings.of(experience.lessons)
+        self.ratings = styles.Ratings.of(experience.model_state)
         self.best: Floats | None = None
         self.cost = math.inf
         self.bound = outlook.relaxation.cost if outlook.relaxation else -math.inf
@@ -67,7 +67,7 @@ class _Search:
         status = "optimal" if self._proved else self._search_whole()
         if status != "optimal":
             return self._answer(status)
-        return replace(self._answer(status), evidence=self._evidence(), lessons=self._lessons())
+        return replace(self._answer(status), evidence=self._evidence(), model_state=self._lessons())
 
     def _focus(self, forecast: Forecast, calibrated: float) -> bool:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
@@ -172,7 +172,7 @@ class _Search:
     def _lessons(self) -> Arrays | None:
         if self.outlook.forecast is None or self.best is None or self.solver.stopped:
             return None
-        belief = Belief.of(self.experience.lessons)
+        belief = Belief.of(self.experience.model_state)
         if self.experience.same is None:  # A model that is its own precedent teaches nothing.
             belief = belief.updated(self.outlook.forecast.questions, self.best)
         return {**belief.lessons(), **self.ratings.lessons()}

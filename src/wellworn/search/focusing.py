@@ -52,7 +52,7 @@ class FocusedSearch:
         self.proved = self.focused = self.interrupted = self.entered_region = False
 
     def run(self) -> Outcome:
-        evidence = lessons = None
+        evidence = model_state = None
         try:
             self._start_from_same_case()
             if self.exact and not self._is_over:
@@ -61,7 +61,7 @@ class FocusedSearch:
                 self._search_locally(self.local)
             finished = self.proved or (self.options.remaining > 0 and not self.interrupted)
             if self.experience.wants_evidence and self.walk.optima and finished:
-                evidence, lessons = self._evidence(), self._lessons()
+                evidence, model_state = self._evidence(), self._model_state()
         except KeyboardInterrupt:
             self.interrupted = True
         found = bool(self.walk.optima)
@@ -74,7 +74,7 @@ class FocusedSearch:
             focused=self.focused,
             interrupted=self.interrupted,
             evidence=evidence,
-            lessons=lessons,
+            model_state=model_state,
         )
 
     @property
@@ -144,7 +144,7 @@ class FocusedSearch:
             gaps.append(relative_gap(walk.best, self.walk.best))
         return Evidence(radii, gaps)
 
-    def _lessons(self) -> Arrays:
+    def _model_state(self) -> Arrays:
         optima = np.array(self.walk.optima if self.proved else self.walk.optima[:1])
         tag = np.frombuffer(self.experience.digest, np.uint8)
         predictor = self.forecast.predictor

@@ -29,7 +29,7 @@ class Forecast:
         self.space = space
         own = space.problem_similarity
         self.predictor = Predictor.of(
-            experience.lessons,
+            experience.model_state,
             checked(space.solution_similarity, "solution_similarity"),
             checked(own, "problem_similarity") if own else None,
         )

@@ -50,7 +50,7 @@ class SearchProblem(Space):
             label=self.label,
             recall=1,
             accepts=partial(is_state, len(self.lower)),
-            accepts_lessons=partial(Predictor.accepts, len(self.features), len(self.lower)),
+            accepts_model_state=partial(Predictor.accepts, len(self.features), len(self.lower)),
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:

@@ -1,4 +1,4 @@
-"""What is kept for a series as a whole: its family's lessons and the evidence to calibrate on."""
+"""Each series' model state and calibration evidence."""
 
 from collections import deque
 from collections.abc import Callable
@@ -25,38 +25,38 @@ class SeriesRecords:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._lessons: dict[int, Arrays] = {}
+        self._model_state: dict[int, Arrays] = {}
         self._evidence: dict[int, deque[Evidence]] = {}
         self.calibration = lru_cache(64)(self._calibrate)
 
     def clear_cache(self) -> None:
-        self._lessons.clear()
+        self._model_state.clear()
         self._evidence.clear()
         self.calibration.cache_clear()
 
-    def lessons(
+    def model_state(
         self, series: int | None, accepts: Callable[[Arrays], bool] | None = None
     ) -> Arrays:
         def decode(data: bytes) -> Arrays:
-            lessons = unpack(data)
-            if accepts and not accepts(lessons):
+            model_state = unpack(data)
+            if accepts and not accepts(model_state):
                 raise ValueError("its family does not accept them")
-            return lessons
+            return model_state
 
         if series is None:
             return {}
-        if series not in self._lessons:
+        if series not in self._model_state:
             query = "SELECT checksum, data FROM lessons WHERE series = ?"
-            self._lessons[series] = next(iter(self._read(query, decode, series)), {})
-        return self._lessons[series]
+            self._model_state[series] = next(iter(self._read(query, decode, series)), {})
+        return self._model_state[series]
 
-    def learn(self, series: int, lessons: Arrays, basis: Arrays) -> None:
-        """Replace the lessons, unless they have changed since `basis` was recalled."""
-        current = self.lessons(series)
+    def learn(self, series: int, model_state: Arrays, basis: Arrays) -> None:
+        """Replace the model_state, unless they have changed since `basis` was recalled."""
+        current = self.model_state(series)
         if current is basis or pack(current) == pack(basis):
-            data = pack(lessons)
+            data = pack(model_state)
             self._database.rows("REPLACE INTO lessons VALUES (?, ?, ?)", series, crc32(data), data)
-            self._lessons[series] = unpack(data)
+            self._model_state[series] = unpack(data)
 
     def evidence(self, series: int) -> deque[Evidence]:
         if series not in self._evidence:
