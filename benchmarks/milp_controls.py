@@ -9,16 +9,16 @@ import numpy as np
 from wellworn import Milp
 from wellworn.core.options import Options
 from wellworn.inference.calibration import conformal_radius
-from wellworn.milp import styles
-from wellworn.milp.clues import Questions, ask_relaxation
-from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
+from wellworn.milp import parameters
+from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
+from wellworn.milp.features import Thresholds, lp_features
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Solver
 
 # With no start, the heuristics have to stay on.
 TUNED = {
     name: value
-    for name, value in styles.FEW_CUTS.settings.items()
+    for name, value in parameters.FEW_CUTS.settings.items()
     if not name.startswith("mip_heuristic")
 }
 
@@ -60,31 +60,31 @@ class PreviousStart:
 
 
 class RelaxationBox:
-    """The same learner and calibration on the relaxation's clues alone, with no audits."""
+    """The same learner and calibration on the relaxation's features alone, with no audits."""
 
     def __init__(self, earlier: list[tuple[Milp, Floats]], confidence: float) -> None:
         solvers = [Solver(model.program, Options()) for model, _ in earlier]
         optima = [optimum for _, optimum in earlier]
         solved = list(zip(solvers, optima, strict=True))
         self._gap = np.median([s.program.cost(x) - s.relax(1).cost for s, x in solved])
-        size = self._ask(solvers[0]).clues.shape[1]
-        self._belief = Belief(FIRST_WEIGHTS[:size], np.eye(size))
+        size = self._ask(solvers[0]).features.shape[1]
+        self._logistic = LogisticModel(PRIOR_WEIGHTS[:size], np.eye(size))
         radii = []
         for solver, optimum in solved:
-            questions = self._ask(solver)
-            radii.append(Forecast(solver.program, questions, self._belief).radius(optimum))
-            self._belief = self._belief.updated(questions, optimum)
+            thresholds = self._ask(solver)
+            radii.append(NestedBoxes(solver.program, thresholds, self._logistic).radius(optimum))
+            self._logistic = self._logistic.updated(thresholds, optimum)
         self._radius = conformal_radius(sorted(radii[len(radii) // 10 :]), confidence)
 
     def __call__(self, solver: Solver) -> Floats:
-        forecast, radius = Forecast(solver.program, self._ask(solver), self._belief), self._radius
+        boxes, radius = NestedBoxes(solver.program, self._ask(solver), self._logistic), self._radius
         while radius is not None:
-            x = solver.search(styles.FEW_CUTS.settings, None, forecast.box(radius)).x
+            x = solver.search(parameters.FEW_CUTS.settings, None, boxes.box(radius)).x
             if x is not None:
                 return x
-            radius = forecast.widened(radius)
+            radius = boxes.widened(radius)
         return tuned(solver)
 
-    def _ask(self, solver: Solver) -> Questions:
+    def _ask(self, solver: Solver) -> Thresholds:
         columns = np.flatnonzero(solver.program.integer)
-        return ask_relaxation(solver.program, solver.relax(1), columns, self._gap)
+        return lp_features(solver.program, solver.relax(1), columns, self._gap)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 import wellworn as ww
 from benchmarks.harness import Rows, arguments, print_table, scratch, timed
-from wellworn.milp.instance import Instance
+from wellworn.milp.highs import HighsSession
 
 CHOICES = 10
 
@@ -18,7 +18,7 @@ def rows(columns: int, days: int) -> Rows:
     names = [f"pick_{group}_{choice}" for group in range(groups) for choice in range(CHOICES)]
     rng = np.random.default_rng(0)
     usual = rng.uniform(10, 100, columns)
-    inside, run = [], Instance.run
+    inside, run = [], HighsSession.run
 
     def timed_run(*args: object, **keywords: object) -> object:
         seconds, outcome = timed(run, *args, **keywords)
@@ -31,7 +31,7 @@ def rows(columns: int, days: int) -> Rows:
     with (
         scratch() as folder,
         ww.Memory(folder / "large.db") as memory,
-        patch.object(Instance, "run", timed_run),
+        patch.object(HighsSession, "run", timed_run),
     ):
         for day in range(days):
             inside.clear()

@@ -1,26 +1,26 @@
-"""What a unit of counted work costs under each style of options: the source of `Style.effort`."""
+"""The cost of counted work under each set of options: the source of `ParameterSet.effort`."""
 
 import numpy as np
 
 from benchmarks.harness import Rows, arguments, print_table, timed
 from benchmarks.milp_families import FAMILIES
 from wellworn.core.options import Options
+from wellworn.milp.parameters import PARAMETER_SETS, ROOT_CUTS
 from wellworn.milp.solver import Solver
-from wellworn.milp.styles import ROOT_CUTS, STYLES
 
 
 def rows(families: list[str], days: int) -> Rows:
     for family in families:
-        seconds, counted = np.zeros((2, len(STYLES)))
+        seconds, counted = np.zeros((2, len(PARAMETER_SETS)))
         for day in range(days):
             solver = Solver(FAMILIES[family](0, day).program, Options())
             optimum = solver.search(ROOT_CUTS.settings, None).x
-            for index, style in enumerate(STYLES):
+            for index, style in enumerate(PARAMETER_SETS):
                 took, run = timed(solver.search, style.settings, optimum)
                 seconds[index] += took
                 counted[index] += style.work(run) / style.effort
-        efforts = seconds / counted / (seconds / counted)[STYLES.index(ROOT_CUTS)]
-        for style, total, effort in zip(STYLES, seconds, efforts, strict=True):
+        efforts = seconds / counted / (seconds / counted)[PARAMETER_SETS.index(ROOT_CUTS)]
+        for style, total, effort in zip(PARAMETER_SETS, seconds, efforts, strict=True):
             yield family, style.name, f"{1000 * total / days:.0f}", f"{effort:.2f}", style.effort
 
 

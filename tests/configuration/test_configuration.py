@@ -1,4 +1,5 @@
 import math
+import threading
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.optimize import LinearConstraint, milp
 
 import wellworn as ww
 from benchmarks.catalogues import OFFERS, PRICES, demands, order, trained
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
 from wellworn.search.focusing import EXACT, LOCAL
 
 
@@ -198,3 +201,19 @@ def test_explain_gives_highs_no_credit_for_a_search_that_it_did_not_make(rule):
     assert result.status != "optimal"
     assert "finished the search" not in result.explain()
     assert "was solved" not in result.explain()
+
+
+@pytest.mark.parametrize("components", [12, 60])
+def test_another_thread_stops_a_hard_order_with_the_best_so_far(components):
+    rng, stop = np.random.default_rng(0), threading.Event()
+    offers = rng.integers(100, 1000, (30, components))
+    order = ww.Configuration(offers, offers.sum(axis=0) + 1.0, 10_000_007)
+
+    def stop_from_afar(cost):
+        thread = threading.Thread(target=stop.set)
+        thread.start()
+        thread.join()
+
+    outcome = order.search(Experience(), Options(stop=stop, progress=stop_from_afar))
+    assert (outcome.status, outcome.interrupted) == ("feasible", True)
+    assert order.evaluate(outcome.solution) > 0

@@ -293,3 +293,13 @@ def test_published_answers(data):
         result = memory.solve(ww.Milp.read(folder / name))
         assert (result.status, result.cost) == ("optimal", pytest.approx(optimum, rel=1e-4)), name
     assert memory.solve(ww.Milp.read(folder / "woodinfe.mps")).status == "infeasible"
+
+
+def test_a_long_sum_in_an_lp_file_may_mix_every_way_to_write_a_term(tmp_path):
+    path = tmp_path / "mixed.lp"
+    terms = "1 a +2 b - 3e+1 c[1,2] -4.5 d\n + 5\n e + f + 7 g+8 h - -9 i + 10 j(k l) + 11 a + 12"
+    path.write_text(f"Minimize\n obj: {terms}\nEnd\n")
+    model = ww.Milp.read(path)
+    costs = {name: model.evaluate({name: 1}) - 12 for name in model.names}
+    assert list(costs) == ["a", "b", "c[1,2]", "d", "e", "f", "g", "h", "i", "j(k l)"]
+    assert list(costs.values()) == [12, 2, -30, -4.5, 5, 1, 7, 8, 9, 10]

@@ -7,6 +7,7 @@ import sys
 import threading
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ import pytest
 import wellworn as ww
 from benchmarks.milp_families import knapsack
 from wellworn.core.options import Options
+from wellworn.core.problem import Experience
 from wellworn.milp.solver import Solver
 
 
@@ -32,11 +34,13 @@ def test_a_time_out_with_no_solution_gives_none_and_not_zeros():
 
 
 def test_no_time_is_kept_back_until_there_is_a_solution_to_check():
-    options = Options(seconds=3600)
-    solver = Solver(knapsack(0, 0).program, options)
-    assert options.remaining <= solver.remaining + 10
-    solver.report(0.0)
-    assert solver.remaining < options.remaining - 10
+    solver = Solver(knapsack(0, 0).program, Options(seconds=3600))
+    with patch.object(solver.budget, "rehearsal", wraps=solver.budget.rehearsal) as rehearsal:
+        solver.relax(1)
+        assert not rehearsal.called
+        solver.report(0.0)
+        solver.report(-1.0)
+        assert rehearsal.call_count == 1
 
 
 def test_explain_claims_no_search_that_ctrl_c_prevented():
@@ -72,14 +76,13 @@ def test_a_start_that_no_longer_fits_is_not_used():
     assert "repaired" not in result.explain()
 
 
-def test_our_own_deadline_stops_a_run_that_highs_would_let_go_on():
-    solver = Solver(endless().program, Options(seconds=3600))
-
-    def use_up_the_time(cost):
-        solver.options = Options(seconds=0)
-
-    solver.options = Options(seconds=3600, progress=use_up_the_time)
-    assert solver.search({}, None).status == "unknown"
+def test_another_thread_stops_a_solve_with_the_best_so_far():
+    model, stop, found = endless(), threading.Event(), threading.Event()
+    threading.Thread(target=lambda: found.wait(60) and stop.set()).start()
+    options = Options(stop=stop, progress=lambda cost: cost > 0 and found.set())
+    outcome = model.search(Experience(), options)
+    assert (outcome.status, outcome.interrupted) == ("feasible", True)
+    assert model.evaluate(outcome.solution) > 0
 
 
 def test_a_time_limit_gives_the_best_so_far_with_a_bound_and_guides_the_next():
@@ -112,16 +115,15 @@ def test_ctrl_c_returns_the_best_so_far():
 
 def test_a_run_that_ignores_the_clock_is_left_behind_with_its_solution_and_a_true_bound():
     model, released = knapsack(0, 0, items=30), threading.Event()
-    solver, seen = Solver(model.program, Options()), []
+    stop, seen = threading.Event(), []
 
     def hang(cost):
         seen.append(cost)
         if len(seen) == 3:
-            solver.options = Options(seconds=0)
+            stop.set()
             released.wait(30)
 
-    solver.options = Options(progress=hang)
-    run = solver.search({}, None)
+    run = Solver(model.program, Options(progress=hang, stop=stop)).search({}, None)
     still_running = any(thread.name == "HiGHS" for thread in threading.enumerate())
     released.set()
     assert still_running

@@ -10,10 +10,12 @@ from scipy.optimize import LinearConstraint, milp
 
 import wellworn as ww
 from benchmarks.milp_families import configuration, facility, knapsack, lot_sizing
-from wellworn.milp import outlook, styles
-from wellworn.milp.clues import Questions
-from wellworn.milp.forecast import FIRST_WEIGHTS, Belief, Forecast
-from wellworn.milp.solver import Run
+from wellworn.core.budget import Budget
+from wellworn.milp import parameters, warm_start
+from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
+from wellworn.milp.features import Thresholds
+from wellworn.milp.highs import Run
+from wellworn.milp.tuning import Tuning
 
 ITEMS = 18
 NAMES = np.array([f"item {number}" for number in range(ITEMS)])
@@ -135,7 +137,7 @@ def test_unnamed_models_of_another_structure_are_never_recalled():
 
 
 class Misled:
-    """A model whose search gets forged lessons, and a forged radius if one is given."""
+    """A model whose search gets forged state, and a forged radius if one is given."""
 
     def __init__(self, model, weights, radius):
         self.model, self.weights, self.radius = model, weights, radius
@@ -144,9 +146,9 @@ class Misled:
         return getattr(self.model, name)
 
     def search(self, experience, options):
-        lessons = Belief(self.weights, np.eye(len(self.weights))).lessons()
+        state = LogisticModel(self.weights, np.eye(len(self.weights))).saved()
         return self.model.search(
-            replace(experience, model_state=lessons, radius=self.radius), options
+            replace(experience, model_state=state, radius=self.radius), options
         )
 
 
@@ -158,9 +160,9 @@ def test_a_misleading_memory_never_gives_a_false_verdict(factor):
     for day in range(100, 105):
         model = packing(day)
         best = optimum(model)
-        proved = memory.solve(Misled(model, factor * FIRST_WEIGHTS, None), remember=False)
+        proved = memory.solve(Misled(model, factor * PRIOR_WEIGHTS, None), remember=False)
         assert (proved.status, proved.cost) == ("optimal", pytest.approx(best, rel=1e-4))
-        boxed = memory.solve(Misled(model, factor * FIRST_WEIGHTS, 0.0), remember=False)
+        boxed = memory.solve(Misled(model, factor * PRIOR_WEIGHTS, 0.0), remember=False)
         assert boxed.bound >= best - 1e-6
         assert boxed.status == "feasible" or boxed.cost == pytest.approx(best, rel=1e-4)
         fell_short += boxed.cost < best * (1 - 1e-4)
@@ -170,7 +172,7 @@ def test_a_misleading_memory_never_gives_a_false_verdict(factor):
 
 
 def test_an_empty_box_widens(memory):
-    result = memory.solve(Misled(packing(100), -FIRST_WEIGHTS, 0.0), remember=False)
+    result = memory.solve(Misled(packing(100), -PRIOR_WEIGHTS, 0.0), remember=False)
     assert "it held no solution" in result.explain()
     assert result.status in ("feasible", "optimal")
 
@@ -192,42 +194,40 @@ def test_boxes_nest_and_a_points_radius_is_that_of_the_first_to_hold_it():
     rng = np.random.default_rng(0)
     program = ww.Milp(np.ones(5), upper=4, integer=True).program
     columns, values = np.repeat(np.arange(5), 4), np.tile(np.arange(1.0, 5), 5)
-    questions = Questions(columns, values, rng.normal(size=(20, len(FIRST_WEIGHTS))))
-    forecast = Forecast(program, questions, Belief.of({}))
+    thresholds = Thresholds(columns, values, rng.normal(size=(20, len(PRIOR_WEIGHTS))))
+    boxes = NestedBoxes(program, thresholds, LogisticModel.of({}))
     for x in rng.integers(0, 5, (50, 5)):
-        needed = forecast.radius(x)
+        needed = boxes.radius(x)
         for radius in (needed - 1e-9, needed, needed + 1):
-            lower, upper = forecast.box(radius)
+            lower, upper = boxes.box(radius)
             assert ((lower <= x) & (x <= upper)).all() == (radius >= needed)
 
 
-def test_the_learner_finds_the_clue_that_matters():
-    rng, belief = np.random.default_rng(0), Belief.of({})
+def test_the_learner_finds_the_feature_that_matters():
+    rng, logistic = np.random.default_rng(0), LogisticModel.of({})
     for _ in range(30):
-        clues = rng.normal(size=(100, len(FIRST_WEIGHTS)))
-        x = (rng.random(100) < 1 / (1 + np.exp(2 * clues[:, 0]))).astype(float)
-        belief = belief.updated(Questions(np.arange(100), np.ones(100), clues), x)
-    assert belief.weights == pytest.approx(-2 * np.eye(len(FIRST_WEIGHTS))[0], abs=0.25)
+        features = rng.normal(size=(100, len(PRIOR_WEIGHTS)))
+        x = (rng.random(100) < 1 / (1 + np.exp(2 * features[:, 0]))).astype(float)
+        logistic = logistic.updated(Thresholds(np.arange(100), np.ones(100), features), x)
+    assert logistic.weights == pytest.approx(-2 * np.eye(len(PRIOR_WEIGHTS))[0], abs=0.25)
 
 
-@pytest.mark.parametrize("winner", styles.STYLES)
-def test_trials_find_the_style_with_the_least_work_and_then_end(winner):
+@pytest.mark.parametrize("winner", parameters.PARAMETER_SETS)
+def test_trials_find_the_parameter_set_with_the_least_work_and_then_end(winner):
     class Counter:
-        stopped, runs = False, 0
+        budget, runs = Budget(), 0
 
         def search(self, settings, start):
             self.runs += 1
             chosen = {name: value for name, value in settings.items() if name != "mip_max_nodes"}
             return Run("optimal", iterations=100 if chosen == winner.settings else 1000)
 
-    ratings, solver = styles.Ratings.of({}), Counter()
+    race, solver = parameters.Race.of({}), Counter()
     for _ in range(40):
-        proof = Counter().search(ratings.best.settings, None)
-        ratings = styles.Ratings.of(
-            ratings.after_trial(solver, ratings.best, proof, None).lessons()
-        )
-    assert ratings.best is winner
-    assert solver.runs <= styles.TRIALS * (len(styles.STYLES) - 1)
+        proof = Counter().search(race.best.settings, None)
+        race = parameters.Race.of(race.after_trial(solver, race.best, proof, None).saved())
+    assert race.best is winner
+    assert solver.runs <= Tuning.trials * (len(parameters.PARAMETER_SETS) - 1)
 
 
 def test_100_000_columns_need_no_dense_matrix():
@@ -250,8 +250,12 @@ def test_unproved_cases_that_fit_badly_do_not_steer_the_search(monkeypatch):
     memory = ww.Memory()
     for day in range(10):
         memory.solve(packing(day))
-    line_up = outlook.line_up
-    monkeypatch.setattr(outlook, "line_up", lambda *all: replace(line_up(*all), unfinished=True))
+    nearest_neighbours = warm_start.nearest_neighbours
+    monkeypatch.setattr(
+        warm_start,
+        "nearest_neighbours",
+        lambda *all: replace(nearest_neighbours(*all), unfinished=True),
+    )
     alike, roomy = packing(10), packing(10, room=700)
     assert "predicted box" in memory.solve(alike, seconds=20).explain()
     result = memory.solve(roomy, seconds=20)

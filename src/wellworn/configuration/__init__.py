@@ -1,6 +1,5 @@
 """Resource-based configuration: the cheapest parts that meet a demand."""
 
-from wellworn.configuration.catalogue import Catalogue
-from wellworn.configuration.configuration import Configuration
+from wellworn.configuration.problem import Catalogue, Configuration
 
 __all__ = ["Catalogue", "Configuration"]

@@ -1,16 +1,15 @@
-"""The components on offer, which many orders share."""
+"""A catalogue as plain arrays: the components' offers, prices and limits, shared by many orders."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from hashlib import sha256
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.core.errors import InputError
 from wellworn.core.problem import Array
-from wellworn.io import Dialect
 from wellworn.io.report import ColumnReport
 
 Amounts: TypeAlias = ArrayLike | Mapping[Any, float]
@@ -19,10 +18,10 @@ MOST_CELLS = 25_000_000
 LARGEST_NUMBER = 1e15
 
 
-class Catalogue:
+class Components:
     """`offers[resource, component]` is what one piece gives, or needs if negative.
 
-    The arrays are kept in an order of their own, so that the input's order changes nothing.
+    The arrays are kept in a canonical order, so that the input's order changes nothing.
     """
 
     column_reports: Sequence[ColumnReport] = ()
@@ -58,7 +57,7 @@ class Catalogue:
         require(np.isfinite(listed_prices), self.listed, "the price of {!r} must be a number")
         require(listed_prices >= 0, self.listed, "the price of {!r} is negative")
 
-        # The exact search ends sooner when it decides the dear components first.
+        # The exact search ends sooner when it decides the costly components first.
         columns = np.lexsort((np.array(list(map(str, self.listed))), -listed_prices))
         self.listed_resources = rows
         self.resource_order = np.argsort(list(map(str, rows)))
@@ -75,15 +74,6 @@ class Catalogue:
             *(f"resource {name}" for name in self.resources),
             f"catalogue {sha256(self.cells).hexdigest()[:16]}",
         ]
-
-    @classmethod
-    def read(
-        cls, source: Any, *, ignore: str | Iterable[str] | None = None, **dialect: str | None
-    ) -> Self:
-        """Read a table with a row for each component. docs/configuration.md has the columns."""
-        from wellworn.configuration.reading import read_catalogue
-
-        return read_catalogue(cls, source, Dialect(**dialect), ignore)
 
     def __len__(self) -> int:
         return len(self.listed)

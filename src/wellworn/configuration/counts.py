@@ -1,81 +1,92 @@
-"""A configuration as a space of counts, for the searches that work on any problem."""
+"""One order as a search space over the counts of components, with its bound and its moves."""
 
 import math
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from wellworn.configuration.catalogue import Components
 from wellworn.core.problem import Array
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.space import Space, State
 from wellworn.search.walk import checked_cost
 
-if TYPE_CHECKING:
-    from wellworn.configuration.configuration import Configuration
+Parts: TypeAlias = Mapping[Any, int]
 
 # The shortfall, in a resource's units, that is put down to rounding.
 SLACK = 1e-9
 
 
 class Counts(Space):
-    def __init__(self, problem: "Configuration") -> None:
-        catalogue = problem.catalogue
-        self.problem, self.offers, self.prices = problem, catalogue.offers, catalogue.prices
-        self.features = problem.demand
-        self.needed = problem.demand - SLACK * catalogue.units - 1e-14 * np.abs(problem.demand)
+    def __init__(
+        self,
+        catalogue: Components,
+        demand: Array,
+        feasible: Callable[[Parts], bool] | None,
+        cost: Callable[[Parts], float] | None,
+    ) -> None:
+        self.catalogue, self.offers, self.prices = catalogue, catalogue.offers, catalogue.prices
+        self.demand = self.features = demand
+        self.user_feasible, self.user_cost = feasible, cost
+        self.is_linear = feasible is None and cost is None
+        self.needed = demand - SLACK * catalogue.units - 1e-14 * np.abs(demand)
         self.lower = np.zeros(len(catalogue), np.int64)
         self.upper = np.minimum(catalogue.limits, LARGEST_ENTRY).astype(np.int64)
+
+    def parts(self, state: State) -> dict[Any, int]:
+        counts = map(state.__getitem__, self.catalogue.places)
+        return dict(zip(self.catalogue.listed, counts, strict=True))
 
     def cost(self, state: State) -> float:
         return math.inf if (self.offers @ state < self.needed).any() else self.own_cost(state)
 
     def own_cost(self, state: State) -> float:
         """The cost of counts that meet the demand, by the user's functions if there are any."""
-        problem = self.problem
-        if problem.feasible and not problem.feasible(problem.parts(state)):
+        if self.user_feasible and not self.user_feasible(self.parts(state)):
             return math.inf
-        if problem.cost is None:
+        if self.user_cost is None:
             return float(self.prices @ state)
-        parts = problem.parts(state)
-        return checked_cost(problem.cost(parts), parts)
+        parts = self.parts(state)
+        return checked_cost(self.user_cost(parts), parts)
 
     def bound(self, lower: State, upper: State) -> float:
-        """The lowest counts' price, and the least that their dearest shortfall adds to it."""
+        """A lower bound: the price of `lower`, plus the largest fractional cost of a shortfall."""
         missing = self.needed - self.offers @ lower
         room = np.subtract(upper, lower)
         if (self._gives @ room < missing).any():
             return math.inf
-        if self.problem.cost:
+        if self.user_cost:
             return -math.inf
         rates = self._rates[missing > 0].min(axis=1, where=room > 0, initial=math.inf)
         return float(self.prices @ lower + (rates * missing[missing > 0]).max(initial=0))
 
     def violation(self, state: State) -> float:
         missing = (self.needed - self.offers @ state).clip(0)
-        return float((missing / self.problem.catalogue.units).sum())
+        return float((missing / self.catalogue.units).sum())
 
     def random_state(self, lower: State, upper: State, random: Random) -> State:
         """Cheap parts lists use few components, so most counts stay at their lowest."""
-        highest = np.clip(self.plenty, lower, upper)
+        highest = np.clip(self.covering_counts, lower, upper)
         state = list(lower)
         for entry in random.sample(range(len(state)), min(len(state), 2 * len(self.needed))):
             state[entry] = random.randint(lower[entry], int(highest[entry]))
         return tuple(state)
 
     def move(self, state: State, random: Random) -> State:
-        """Take a piece out, or now and then all of its kind, and perhaps put another in."""
-        moved, lot = list(state), random.random()
-        if lot < 0.8 and (used := [entry for entry, count in enumerate(state) if count]):
+        """A drop, add or swap move. Now and then it drops every piece of a component."""
+        moved, draw = list(state), random.random()
+        if draw < 0.8 and (used := [entry for entry, count in enumerate(state) if count]):
             entry = random.choice(used)
-            moved[entry] = 0 if lot < 0.1 else moved[entry] - 1
+            moved[entry] = 0 if draw < 0.1 else moved[entry] - 1
         for _ in range(random.choice((0, 1, 1, 2))):
             moved[random.randrange(len(moved))] += 1
         return tuple(moved)
 
     @cached_property
-    def plenty(self) -> Array:
+    def covering_counts(self) -> Array:
         """Counts at which each component alone covers the demand and what the others then need."""
         gives, counts = self._gives, np.zeros(len(self.prices))
         for _ in range(2):

@@ -1,4 +1,4 @@
-"""Exact searches for a configuration that has no function of the user's."""
+"""Exact search for linear configurations: compiled branch and bound, with HiGHS for hard ones."""
 
 import math
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wellworn.configuration.catalogue import Catalogue
+from wellworn.configuration.catalogue import Components
 from wellworn.configuration.counts import Counts
 from wellworn.configuration.kernels.branching import Branching
 from wellworn.core.options import Options
@@ -17,13 +17,17 @@ from wellworn.search.walk import TIE, Area, OutOfWorkError, Walk
 if TYPE_CHECKING:
     from wellworn.milp import Milp
 
-# The cells of `offers` that the kernel may sweep. It is about the work of one call to HiGHS, and
-# short enough for the clock and Ctrl-C to wait.
-KERNEL_WORK = 500_000
+
+class Tuning:
+    """When the compiled branch and bound gives way to HiGHS."""
+
+    max_components = 12  # Past this many, LP bounds pay.
+    # The cells of `offers` that it may sweep: about one call to HiGHS, so a stop never waits long.
+    kernel_work = 500_000
 
 
 class ExactSearch:
-    """The compiled search, which hands a problem that is too hard for it to HiGHS."""
+    """Depth-first branch and bound (Land and Doig 1960). Past its work limit, HiGHS takes over."""
 
     def __init__(self, counts: Counts) -> None:
         self.counts = counts
@@ -31,9 +35,9 @@ class ExactSearch:
         self.finished_by_highs = False
 
     def __call__(self, walk: Walk, area: Area) -> None:
-        kernel, problem = self.kernel, self.counts.problem
+        kernel, offers = self.kernel, self.counts.offers
         upper = [math.inf if count == LARGEST_ENTRY else count for count in area.upper]
-        work = 0 if problem.is_large else KERNEL_WORK // self.counts.offers.size
+        work = 0 if len(upper) > Tuning.max_components else Tuning.kernel_work // offers.size
         # Ties pass the cutoff, so that the answer is the same with and without a memory.
         finished = kernel.search(area.lower, upper, walk.best * (1 + TIE), TIE, work)
         walk.visited += kernel.states
@@ -44,9 +48,9 @@ class ExactSearch:
             raise OutOfWorkError
 
     def _ask_highs(self, walk: Walk) -> bool:
-        outcome = prove(self.counts.problem.milp, walk.options)
+        outcome = prove(as_milp(self.counts.catalogue, self.counts.demand), walk.options)
         if outcome.solution is not None:
-            names = self.counts.problem.catalogue.components
+            names = self.counts.catalogue.components
             counts = tuple(outcome.solution[name] for name in names)
             walk.offer(counts, float(self.counts.prices @ counts))
         if outcome.interrupted:
@@ -55,7 +59,7 @@ class ExactSearch:
         return self.finished_by_highs
 
 
-def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":
+def as_milp(catalogue: Components, demand: Array, label: str = "") -> "Milp":
     """A demand of minus infinity leaves that resource out."""
     from wellworn.milp import Milp
 
@@ -73,7 +77,7 @@ def as_milp(catalogue: Catalogue, demand: Array, label: str = "") -> "Milp":
     )
 
 
-def row_scales(catalogue: Catalogue) -> Array:
+def row_scales(catalogue: Components) -> Array:
     """HiGHS's tolerances are absolute, and must be finer than each resource's smallest amount."""
     return 2.0 ** -np.floor(np.log2(catalogue.units))
 
@@ -83,9 +87,8 @@ def prove(milp: "Milp", options: Options) -> Outcome:
 
 
 def unmet_demand(counts: Counts, options: Options) -> str:
-    """Name the resources that make an infeasible order so."""
-    problem = counts.problem
-    catalogue, demand = problem.catalogue, problem.demand.copy()
+    """Name an irreducible infeasible set of resources, by a deletion filter (Chinneck 1991)."""
+    catalogue, demand = counts.catalogue, counts.demand.copy()
     most = counts.offers.clip(0) @ counts.upper
     if (most < counts.needed).any():
         row = (most < counts.needed).argmax()
@@ -93,10 +96,9 @@ def unmet_demand(counts: Counts, options: Options) -> str:
             f"The demand for {catalogue.resources[row]!r} cannot be met: it is {demand[row]:g}, "
             f"and the catalogue offers at most {most[row]:g}."
         )
-    # Leave out each resource without which the rest still cannot be met, a block at a time.
-    free = Catalogue(catalogue.offers, 0, limits=catalogue.limits)
+    free = Components(catalogue.offers, 0, limits=catalogue.limits)
     quiet, blocks = replace(options, progress=None), [np.arange(len(demand))]
-    while blocks and options.remaining > 0:
+    while blocks and not options.budget().expired:
         block, trial = blocks.pop(), demand.copy()
         trial[block] = -math.inf
         outcome = prove(as_milp(free, trial[free.resource_order]), quiet)

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from wellworn.configuration.catalogue import LARGEST_NUMBER, Catalogue
+from wellworn.configuration.catalogue import LARGEST_NUMBER, Components
 from wellworn.core.errors import InputError, option
 from wellworn.core.problem import Array
 from wellworn.io import Dialect, Source, Table, naming, read_table
@@ -36,7 +36,7 @@ AMOUNT = ["demand", "amount", "quantity", "qty"]
 _DEMAND = re.compile(r"[-+−(]?\d[\d.,]*\D*")
 _NEED = re.compile(r"[-−(]\s*\d[\d.,]*\D*|\d[\d.,]*-")
 
-Read = TypeVar("Read", bound=Catalogue)
+Read = TypeVar("Read", bound=Components)
 Orders: TypeAlias = list[tuple[str, Array]]
 """Each order's label and demand."""
 
@@ -77,7 +77,7 @@ def read_catalogue(
 
 
 def read_demands(
-    source: Source, catalogue: Catalogue, dialect: Dialect, ignore: str | Iterable[str] | None
+    source: Source, catalogue: Components, dialect: Dialect, ignore: str | Iterable[str] | None
 ) -> tuple[Orders, ColumnReport]:
     """A row for each order, or for each resource of each order."""
     resources = _Resources(catalogue)
@@ -98,7 +98,7 @@ def read_demands(
     return orders, table.report()
 
 
-def _refuse_idle_bounds(catalogue: Catalogue, asked: set[int]) -> None:
+def _refuse_idle_bounds(catalogue: Components, asked: set[int]) -> None:
     """A column such as "Max per order" passes for a resource, which nothing then asks for."""
     for report in catalogue.column_reports:
         for place, offers in zip(catalogue.resource_order.tolist(), catalogue.offers, strict=True):
@@ -119,7 +119,7 @@ def _refuse_idle_bounds(catalogue: Catalogue, asked: set[int]) -> None:
 class _Resources:
     """Finds a resource by its name, in any case and spacing as long as that is clear."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Components) -> None:
         self.exact = {str(name): place for place, name in enumerate(catalogue.listed_resources)}
         self.titles = set(map(plain, self.exact))
 

@@ -1,4 +1,7 @@
-"""Telling users' functions apart, so that what was learned under one is not claimed of another."""
+"""Fingerprints of users' functions: coverage calibrated under one must not be claimed of another.
+
+Names would not do: all lambdas share one, and a function keeps its name when it is edited.
+"""
 
 import dis
 from collections.abc import Iterator, Mapping, Set

@@ -1,5 +1,5 @@
 """Series of mixed-integer linear programs, on HiGHS."""
 
-from wellworn.milp.model import Milp
+from wellworn.milp.problem import Milp
 
 __all__ = ["Milp"]

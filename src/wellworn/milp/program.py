@@ -1,4 +1,4 @@
-"""A linear program with whole variables as plain arrays, and the check of a point against it."""
+"""A mixed-integer program as plain arrays, with its feasibility check and its scaling."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +10,17 @@ from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
+Box: TypeAlias = tuple[Floats, Floats]
 
 TOLERANCE = 2e-6
 """How far a value may miss a bound: HiGHS's own 1e-6, and as much again for rounding."""
 RELATIVE_TOLERANCE = 1e-9
-HUGE_LIMIT = 2**28
+MAX_ROW_BOUND = 2**28
 """Floats much larger lie farther apart than that tolerance, and HiGHS cuts off solutions."""
 ABSOLUTE_GAP = 1e-6
 COST_TOLERANCE = 1e-7
 """HiGHS takes a smaller cost, or difference of costs, for zero, however far a variable can move."""
-FAINT = 2**-10
+SMALL_COST = 2**-10
 """HiGHS knows a smaller cost to fewer than four digits."""
 COST_RANGE = 2**50
 """No unit suits two costs that differ by this factor."""
@@ -42,11 +43,11 @@ class Program:
         return float(self.c @ x + self.offset)
 
     def rounded(self, x: Floats) -> Floats:
-        """Without the noise that a solver leaves on whole numbers, bounds and zeros."""
+        """Without the noise that a solver leaves on integers, bounds and zeros."""
         return np.where(self.integer, np.round(x), np.clip(x, self.lower, self.upper)) + 0.0
 
     def broken_bounds(self, points: Floats) -> Mask:
-        """Which values are out of bounds or not whole, for one point or for one in each row."""
+        """Which values are out of bounds or fractional, for one point or for one in each row."""
         slack = TOLERANCE + RELATIVE_TOLERANCE * np.abs(points)
         inside = (points >= self.lower - slack) & (points <= self.upper + slack)
         return ~inside | self.integer & (np.abs(points - np.round(points)) > TOLERANCE)
@@ -66,39 +67,39 @@ class Program:
 
     @cached_property
     def row_units(self) -> Floats:
-        """The unit in which each row is solved and checked, as tolerances are absolute."""
+        """Row scale factors, for solving and for checking, as tolerances are absolute."""
         largest = np.zeros(self.matrix.shape[0])
         np.maximum.at(largest, self.matrix.indices, self.magnitudes.data)
         units = np.where((largest > 0) & (largest < 2**-6), _power_of_two(largest), 1.0)
         limits = np.minimum(np.abs(self.row_lower), np.abs(self.row_upper))
-        huge = (limits > HUGE_LIMIT) & (limits < np.inf)
-        return np.where(huge, _power_of_two(limits / HUGE_LIMIT), units)
+        huge = (limits > MAX_ROW_BOUND) & (limits < np.inf)
+        return np.where(huge, _power_of_two(limits / MAX_ROW_BOUND), units)
 
     @cached_property
     def cost_unit(self) -> float:
-        """The unit in which costs are solved: the usual one, unless faint costs need a finer."""
+        """The objective's scale factor, which is finer if small costs could change the optimum."""
         sizes = np.abs(self.c)
         if not sizes.any():
             return 1.0
         unit = _usual_unit(sizes[sizes > 0])
-        faint = (sizes > sizes.max() / COST_RANGE) & (sizes < FAINT * unit)
-        doubts = np.minimum(sizes[faint] / unit, COST_TOLERANCE) * (self.upper - self.lower)[faint]
-        if doubts.sum() <= ABSOLUTE_GAP:
+        small = (sizes > sizes.max() / COST_RANGE) & (sizes < SMALL_COST * unit)
+        errors = np.minimum(sizes[small] / unit, COST_TOLERANCE) * (self.upper - self.lower)[small]
+        if errors.sum() <= ABSOLUTE_GAP:
             return unit
-        return float(_power_of_two(sizes[faint].min() / FAINT))
+        return float(_power_of_two(sizes[small].min() / SMALL_COST))
 
     @cached_property
-    def lost_costs(self) -> Mask:
-        """Those too small for HiGHS in any unit that suits the largest. It is not given them."""
+    def dropped_costs(self) -> Mask:
+        """Costs too small for HiGHS at any scale that suits the largest. It gets 0 for them."""
         sizes = np.abs(self.c)
         limit = min(10 * COST_TOLERANCE * self.cost_unit, sizes.max(initial=0) / COST_RANGE)
         return (sizes > 0) & (sizes <= limit)
 
     @cached_property
-    def least_lost(self) -> float:
-        """The least that the lost costs can come to, which every bound allows for."""
-        lost = self.lost_costs
-        return float(self.c[lost] @ np.where(self.c > 0, self.lower, self.upper)[lost])
+    def dropped_bound(self) -> float:
+        """A lower bound on the dropped costs' total, which is added to every dual bound."""
+        dropped = self.dropped_costs
+        return float(self.c[dropped] @ np.where(self.c > 0, self.lower, self.upper)[dropped])
 
 
 def _usual_unit(sizes: Floats) -> float:

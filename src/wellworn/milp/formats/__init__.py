@@ -10,7 +10,7 @@ from pathlib import Path
 from wellworn.core.errors import InputError
 from wellworn.io import read_text, suffix_of
 from wellworn.io.text import PathLike, with_unix_newlines
-from wellworn.milp.formats.draft import Model
+from wellworn.milp.formats.draft import Keywords
 from wellworn.milp.formats.highs import highs_model
 from wellworn.milp.formats.lp import lp_model
 from wellworn.milp.formats.mps import mps_model
@@ -21,7 +21,7 @@ _READERS = {".mps": mps_model, ".lp": lp_model}
 _PASTED_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 
 
-def read_model(path: PathLike, encoding: str | None) -> Model:
+def read_model(path: PathLike, encoding: str | None) -> Keywords:
     if not (reader := _READERS.get(suffix_of(path))):
         raise InputError("a model's file name must end in .mps, .lp, .mps.gz or .lp.gz")
     text = with_unix_newlines(read_text(path, encoding))

@@ -2,8 +2,10 @@
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +15,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.problem import Array
 from wellworn.milp.program import Floats, Mask
 
-Model: TypeAlias = dict[str, Any]
+Keywords: TypeAlias = dict[str, Any]
 
 
 class LineError(InputError):
@@ -32,7 +34,8 @@ def unsupported(feature: str) -> str:
 class Draft:
     """Bounds and types are held by column number, and only where the file states them."""
 
-    columns: dict[str, int] = field(default_factory=dict)
+    columns: defaultdict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))
+    """Looking up a new name gives it the next number."""
     lower: dict[int, float] = field(default_factory=dict)
     upper: dict[int, float] = field(default_factory=dict)
     integer: set[int] = field(default_factory=set)
@@ -44,9 +47,6 @@ class Draft:
     maximize: bool = False
     offset: float = 0.0
 
-    def column(self, name: str) -> int:
-        return self.columns.setdefault(name, len(self.columns))
-
     def uses(self) -> Array:
         """How many entries each column has."""
         return np.bincount(self.entry_columns, minlength=len(self.columns))
@@ -56,7 +56,7 @@ class Draft:
         entries = self.entry_values, (self.entry_rows, self.entry_columns)
         return sparse.csr_array(entries, shape=(rows, len(self.columns)))
 
-    def variables(self) -> Model:
+    def variables(self) -> Keywords:
         """The keywords of `Milp` but for the costs and the rows."""
         binary = self._mask(self.binary)
         lower, upper = self._values(self.lower, 0.0), self._values(self.upper, math.inf)
@@ -71,9 +71,7 @@ class Draft:
         }
 
     def _mask(self, columns: Collection[int]) -> Mask:
-        mask = np.zeros(len(self.columns), bool)
-        mask[list(columns)] = True
-        return mask
+        return np.isin(np.arange(len(self.columns)), list(columns))
 
     def _values(self, stated: dict[int, float], default: float) -> Floats:
         values = np.full(len(self.columns), default)

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from wellworn.core.errors import InputError
-from wellworn.milp.formats.draft import Model
+from wellworn.milp.formats.draft import Keywords
 
 _Kind = highspy.HighsVarType
 
 
-def highs_model(model: Any) -> Model:
+def highs_model(model: Any) -> Keywords:
     if isinstance(model, highspy.Highs):
         if model.getNumLinearObjectives():
             raise InputError("the model has a list of objectives; give it a single one")
@@ -23,8 +23,6 @@ def highs_model(model: Any) -> Model:
         model = model.lp_
     if not isinstance(model, highspy.HighsLp):
         raise InputError(f"expected a highspy model, not a {type(model).__name__}")
-    if not model.num_col_:
-        raise InputError("the model has no variables")
     stored = model.a_matrix_
     by_column = stored.format_ == highspy.MatrixFormat.kColwise
     layout = sparse.csc_array if by_column else sparse.csr_array

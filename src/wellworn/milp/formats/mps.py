@@ -8,7 +8,7 @@ from typing import NoReturn, TypeAlias
 import numpy as np
 
 from wellworn.core.errors import InputError
-from wellworn.milp.formats.draft import Draft, LineError, Model, unsupported
+from wellworn.milp.formats.draft import Draft, Keywords, LineError, unsupported
 
 Fields: TypeAlias = list[str]
 
@@ -37,7 +37,7 @@ _FIXED_FIELDS = [(1, 3), (4, 12), (14, 22), (22, 39), (39, 47), (47, None)]
 _BLOCK = 1 << 20
 
 
-def mps_model(text: str) -> Model:
+def mps_model(text: str) -> Keywords:
     errors = []
     for split in (str.split, _fixed_fields):  # Only the fixed layout allows spaces in names.
         try:
@@ -86,7 +86,7 @@ class _Reader:
             "ENDATA": lambda fields: None,
         }
 
-    def read(self, text: str, split: Callable[[str], Fields]) -> Model:
+    def read(self, text: str, split: Callable[[str], Fields]) -> Keywords:
         handle: Callable[[Fields], None] = self._stray
         for self.line, line in enumerate(_lines(text), 1):
             if not (fields := split(line)):
@@ -148,10 +148,9 @@ class _Reader:
             if fields[1:2] == ["'MARKER'"]:
                 return self._marker(fields[-1])
             name, pairs = fields[0], self._pairs(fields, 1)
-        if (column := draft.columns.get(name)) is None:
-            column = draft.column(name)
-            if self.among_integers:
-                draft.integer.add(column)
+        if self.among_integers and name not in draft.columns:
+            draft.integer.add(draft.columns[name])
+        column = draft.columns[name]
         for index, number in pairs:
             draft.entry_rows.append(index)
             draft.entry_columns.append(column)
@@ -237,7 +236,7 @@ class _Reader:
     def _fail(self, fault: str) -> NoReturn:
         raise LineError(self.line, fault)
 
-    def _model(self) -> Model:
+    def _model(self) -> Keywords:
         draft, senses = self.draft, np.array(self.senses, str)
         matrix = draft.matrix(len(senses))
         if matrix.nnz < len(draft.entry_values):

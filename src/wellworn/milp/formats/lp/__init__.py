@@ -3,13 +3,13 @@
 import numpy as np
 
 from wellworn.core.errors import InputError
-from wellworn.milp.formats.draft import Draft, LineError, Model
+from wellworn.milp.formats.draft import Draft, Keywords, LineError
 from wellworn.milp.formats.lp.parser import Parser
 from wellworn.milp.formats.lp.slips import check_declared, check_terms
 from wellworn.milp.formats.lp.syntax import COMPACT, SPACED, SPACING_WRITERS, writer_of
 
 
-def lp_model(text: str) -> Model:
+def lp_model(text: str) -> Keywords:
     parser = _parsed(text)
     draft = parser.draft
     check_terms(draft, spaced=parser.syntax is SPACED)
@@ -37,7 +37,7 @@ def _parsed(text: str) -> Parser:
     raise InputError(str(max(errors, key=lambda error: error.line)))
 
 
-def _without_constant(model: Model, draft: Draft) -> Model:
+def _without_constant(model: Keywords, draft: Draft) -> Keywords:
     """Gurobi writes the objective's constant as the cost of a variable that is fixed at 1."""
     names, column = model["names"], draft.columns.get("Constant", -1)
     if not draft.lower.get(column) == draft.upper.get(column) == 1:

@@ -90,28 +90,24 @@ class Parser:
         self.row_upper.append(math.inf if sense == ">" else limit)
 
     def _terms(self, row: int) -> None:
-        draft, text, match = self.draft, self.text, self.syntax.term.match
-        columns, add_value = draft.columns, draft.entry_values.append
-        add_column, before = draft.entry_columns.append, len(draft.entry_columns)
-        start = position = self.position
-        while term := match(text, position):
+        draft, start = self.draft, self.position
+        columns, values = draft.entry_columns, draft.entry_values
+        while term := self.syntax.term.match(self.text, self.position):
             signs, number, name = term.groups()
-            if not signs and (position > start or not (number or name)):
+            if not signs and (self.position > start or not (number or name)):
                 break
-            position = term.end()
-            value = float(number) if number else 1.0
-            if "-" in signs and signs.count("-") % 2:
-                value = -value
+            self.position = term.end()
+            value = float(number or 1) * (-1 if signs.count("-") % 2 else 1)
             if name is None:
-                self.position = position
                 name = self._name_after_number(row, value) if number else self._expected("a term")
-                position = self.position
-                if name is None:
-                    continue
-            add_column(columns[name] if name in columns else draft.column(name))
-            add_value(value)
-        self.position = position
-        draft.entry_rows.extend([row] * (len(draft.entry_columns) - before))
+            if name is not None:
+                columns.append(draft.columns[name])
+                values.append(value)
+            if number and (run := self._take(self.syntax.plain_terms)):  # Most of a large file.
+                words = run[0].replace("+ ", "+").replace("- ", "-").split()
+                values.extend(map(float, words[::2]))
+                columns.extend(map(draft.columns.__getitem__, words[1::2]))
+        draft.entry_rows.extend([row] * (len(columns) - len(draft.entry_rows)))
 
     def _name_after_number(self, row: int, value: float) -> str | None:
         """The name on the next line, or None if the number is a constant."""
@@ -187,7 +183,7 @@ class Parser:
         return True
 
     def _variable(self) -> int:
-        return self.draft.column((self._take(self.syntax.name) or self._expected("a name"))[1])
+        return self.draft.columns[(self._take(self.syntax.name) or self._expected("a name"))[1]]
 
     def _comparison(self) -> str | None:
         """One of <, > and =."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_PLAIN_NAME = r"[A-Za-z_]\w*+(?:[\[(][\w,]*+[\])])?(?!\S)"
 
 _TITLES = {
     "minimize": r"min(?:imi[sz]e|imum)?",
@@ -56,6 +57,8 @@ class Syntax:
     name: re.Pattern[str]
     term: re.Pattern[str]
     """Signs, a number and a name, each of which may be missing. So it matches anywhere."""
+    plain_terms: re.Pattern[str]
+    """A run of terms such as - 2.5 x[1], which white space alone takes apart."""
     value: re.Pattern[str]
     comparison: re.Pattern[str]
 
@@ -67,6 +70,7 @@ class Syntax:
             re.compile(rf"\s*{label}"),
             re.compile(rf"\s*({name})"),
             re.compile(rf"\s*({signs})(?:([+-]?{NUMBER}){word_end}[ \t]*{times})?({name})?"),
+            re.compile(rf"(?:\s++[-+] {'' if word_end else '?'}(?>{NUMBER}) {_PLAIN_NAME})++"),
             re.compile(rf"\s*+([-+\s]*+)({NUMBER}|(?i:inf(?:inity)?)(?![^\s<>=])){word_end}"),
             re.compile(rf"\s*(<=?|>=?|=[<>=]?){word_end}"),
         )

@@ -1,4 +1,4 @@
-"""Semi-continuous variables, restated with one whole "switch" each.
+"""Semi-continuous variables, restated with one integer indicator variable each.
 
 HiGHS has such variables, but lowers their upper bounds to 100,000, which can change the optimum.
 """
@@ -11,15 +11,15 @@ from scipy import sparse
 from wellworn.milp.program import TOLERANCE, Floats, Mask, Program
 
 
-class Switches:
+class Indicators:
     """`lower * z <= x <= upper * z` makes x zero, or else within its bounds.
 
-    With no upper bound, z is any whole number and `2 * lower` stands in: the ranges for
+    With no upper bound, z is any integer and `2 * lower` stands in: the ranges for
     z = 1, 2, ... then overlap and reach every value from `lower` up.
     """
 
     def __init__(self, program: Program, semi: Mask) -> None:
-        self._program = program
+        self.stated = program
         self._columns = np.flatnonzero(semi & ((program.lower > 0) | (program.upper < 0)))
         lower, upper = program.lower[self._columns], program.upper[self._columns]
         self._limits = np.where(np.isinf(lower) | np.isinf(upper), np.inf, 1.0)
@@ -27,8 +27,8 @@ class Switches:
         self._upper = np.where(np.isinf(upper), 2 * lower, upper)
 
     def program(self) -> Program:
-        """The program with the switches as its last columns."""
-        old, count = self._program, len(self._columns)
+        """The program with the indicators as its last columns."""
+        old, count = self.stated, len(self._columns)
         if not count:
             return old
         picked = sparse.eye_array(len(old.c), format="csr")[self._columns]
@@ -52,8 +52,8 @@ class Switches:
         )
 
     def appended(self, points: Floats) -> Floats:
-        """One point, or one in each row, with the switches that its values call for."""
+        """One point, or one in each row, with the indicators that its values call for."""
         sizes = np.abs(points[..., self._columns])
         steps = np.ceil(sizes / np.maximum(np.abs(self._lower), np.abs(self._upper)))
-        switches = np.minimum(steps, self._limits) * (sizes > TOLERANCE)
-        return np.concatenate((points, switches), axis=-1)
+        indicators = np.minimum(steps, self._limits) * (sizes > TOLERANCE)
+        return np.concatenate((points, indicators), axis=-1)

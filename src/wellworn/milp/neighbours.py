@@ -1,4 +1,4 @@
-"""Recalled cases, lined up with today's columns and ranked by how like today's their data was."""
+"""The recalled cases nearest to today's model, with their solutions aligned to its columns."""
 
 import zlib
 from collections.abc import Sequence
@@ -7,21 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from wellworn.core.problem import Array, Case, Experience
+from wellworn.milp.indicators import Indicators
 from wellworn.milp.program import Floats, Program
-from wellworn.milp.switches import Switches
+from wellworn.milp.tuning import Tuning
 
 SKETCH_SIZE = 128
-KINSHIP = 0.5
-NEIGHBOURS = 10
-STRANGE = 2.0
-"""A model is strange when its neighbours are this many times further off than is usual."""
 
 
 def sketch(program: Program, keys: Sequence[str]) -> Array:
-    """Each kind of data, hashed by column name into a few sums that keep distances roughly.
+    """A count sketch of costs, coefficients, right-hand sides and bounds, hashed by column name.
 
-    This is a count sketch (Charikar, Chen and Farach-Colton 2002). Rows are seen through their
-    columns, so their order and names do not matter.
+    It roughly preserves distances (Charikar, Chen and Farach-Colton 2002), and ignores row order.
     """
     hashes = np.array([zlib.crc32(key.encode(errors="replace")) for key in keys], np.uint64)
     hashes = hashes * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)  # A CRC alone is too regular.
@@ -38,22 +34,22 @@ def sketch(program: Program, keys: Sequence[str]) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Precedents:
+class Neighbours:
     """One row for each case, the nearest first. A value that a case lacks is NaN."""
 
     indices: Array
     """Into `Experience.cases`."""
     solutions: Floats
     relaxed: Floats
-    """The optimum of its linear relaxation."""
+    """The solution of its LP relaxation."""
     gaps: Floats
-    """How much more than that its solution cost."""
+    """The absolute gap to its LP bound."""
     unfinished: bool
     """Most of their searches ran out of time."""
     distances: Floats
     """Squared, between every two of today's model (first) and the cases."""
     familiar: bool
-    """Today's model is as like the cases as they are like each other."""
+    """Today's model is no outlier among the cases, by k-nearest-neighbour distance."""
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -65,42 +61,43 @@ class Precedents:
         return float(np.median(gaps)) if len(gaps) else np.inf
 
 
-def line_up(
-    experience: Experience, today: Array, switches: Switches, size: int
-) -> Precedents | None:
-    kin = {
+def nearest_neighbours(
+    experience: Experience, today: Array, indicators: Indicators
+) -> Neighbours | None:
+    related = {
         index: case
         for index, case in enumerate(experience.cases)
-        if experience.overlaps[index] >= KINSHIP and _is_sound(case, today)
+        if experience.overlaps[index] >= Tuning.min_overlap and _is_well_formed(case, today)
     }
-    if not kin:
+    if not related:
         return None
-    indices = np.array(list(kin))
-    distances = _distances([today, *(case.features["sketch"] for case in kin.values())])
-    rank = min(NEIGHBOURS, len(kin) - 1)
+    indices = np.array(list(related))
+    distances = _distances([today, *(case.features["sketch"] for case in related.values())])
+    rank = min(Tuning.neighbours, len(related) - 1)
     reach = np.sort(distances[0])[max(rank, 1)]
     usual_reach = np.quantile(np.partition(distances[1:, 1:], rank)[:, rank], 0.75, method="lower")
-    familiar = bool(reach <= STRANGE**2 * usual_reach)
+    familiar = bool(reach <= Tuning.outlier_distance**2 * usual_reach)
 
     # Another series may use the same names. Its cases are the ones that lie far off.
     order = np.argsort(distances[0, 1:], kind="stable")
-    order = order[distances[0, 1 + order] <= 4 * STRANGE**2 * reach]
-    cases = [kin[index] for index in indices[order].tolist()]
+    order = order[distances[0, 1 + order] <= 4 * Tuning.outlier_distance**2 * reach]
+    size = len(indicators.stated.c)
+    cases = [related[index] for index in indices[order].tolist()]
     values = np.full((2, len(cases), size + 1), np.nan)  # Dropped columns land in the last place.
     for row, case in enumerate(cases):
         places = experience.places(case)
         values[0, row, places] = case.solution
         values[1, row, places] = case.features.get("relaxed", np.nan)
-    solutions, relaxed = switches.appended(values[..., :-1])
+    solutions, relaxed = indicators.appended(values[..., :-1])
     gaps, cut_short = np.array([case.features.get("search", (np.nan, 0)) for case in cases]).T
     unfinished = bool(cut_short.mean() >= 0.5)
     kept = np.r_[0, 1 + order]
-    return Precedents(
+    return Neighbours(
         indices[order], solutions, relaxed, gaps, unfinished, distances[kept][:, kept], familiar
     )
 
 
-def _is_sound(case: Case, today: Array) -> bool:
+def _is_well_formed(case: Case, today: Array) -> bool:
     features, shape = case.features, case.key_ids.shape
     return (
         case.solution.shape == shape == features.get("relaxed", case.solution).shape
@@ -110,7 +107,7 @@ def _is_sound(case: Case, today: Array) -> bool:
 
 
 def _distances(sketches: list[Array]) -> Floats:
-    """Each kind of data counts in proportion to its own size."""
+    """Squared Euclidean distances, with each row of the sketches scaled to a mean norm of 1."""
     stack = np.array(sketches)
     sizes = np.sqrt(np.square(stack).sum(axis=2).mean(axis=0))
     points = ((stack - stack[0]) / np.where(sizes > 0, sizes, 1)[:, None]).reshape(len(stack), -1)

@@ -1,19 +1,20 @@
-"""The configuration problem as users state it, and the check of a parts list against it."""
+"""`Configuration` and `Catalogue` as users state them, and the check of a parts list."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wellworn.configuration.catalogue import LARGEST_NUMBER, Amounts, Catalogue, amounts, require
-from wellworn.configuration.counts import Counts
-from wellworn.configuration.linear import as_milp, row_scales
-from wellworn.configuration.planning import plan
+from wellworn.configuration.catalogue import LARGEST_NUMBER, Amounts, Components, amounts, require
+from wellworn.configuration.counts import Counts, Parts
+from wellworn.configuration.linear import Tuning, as_milp, row_scales, unmet_demand
+from wellworn.configuration.reading import read_catalogue, read_demands
 from wellworn.configuration.rules import signature
+from wellworn.configuration.search import search
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Array, Description, Experience, Outcome, Prediction
@@ -23,19 +24,25 @@ from wellworn.io import Dialect, write_table
 from wellworn.io.report import ColumnReport
 from wellworn.io.text import PathLike
 from wellworn.io.writing import TABLE_SUFFIXES, check_target
-from wellworn.search import State
 from wellworn.search.forecast import PredictedRegion
 from wellworn.search.problem import is_state
 
 if TYPE_CHECKING:
     from wellworn.milp import Milp
 
-Parts: TypeAlias = Mapping[Any, int]
-
-# Past this many components, bounds from linear programming beat the compiled search.
-LARGEST_SEARCHED = 12
 # The shortfall that the check lets pass, in a resource's units. HiGHS works to half of it.
 ROUNDING = 2e-6
+
+
+class Catalogue(Components):
+    """Components with their offers, prices and limits, to share between orders."""
+
+    @classmethod
+    def read(
+        cls, source: Any, *, ignore: str | Iterable[str] | None = None, **dialect: str | None
+    ) -> Self:
+        """Read a table with a row for each component. docs/configuration.md has the columns."""
+        return read_catalogue(cls, source, Dialect(**dialect), ignore)
 
 
 class Configuration:
@@ -62,16 +69,14 @@ class Configuration:
         cost: Callable[[Parts], float] | None = None,
         label: str = "",
     ) -> None:
-        if isinstance(offers, Catalogue):
-            if any(given is not None for given in (prices, components, resources, limits)):
-                raise InputError("a Catalogue has its own prices, names and limits")
-            catalogue = offers
-        elif prices is None:
-            raise InputError("a configuration needs prices")
-        else:
+        if not isinstance(catalogue := offers, Catalogue):
+            if prices is None:
+                raise InputError("a configuration needs prices")
             catalogue = Catalogue(
-                offers, prices, components=components, resources=resources, limits=limits
+                catalogue, prices, components=components, resources=resources, limits=limits
             )
+        elif any(given is not None for given in (prices, components, resources, limits)):
+            raise InputError("a Catalogue has its own prices, names and limits")
         if demand is None:
             raise InputError("a configuration needs a demand")
         for name, function in ("feasible", feasible), ("cost", cost):
@@ -82,9 +87,8 @@ class Configuration:
         sane = np.abs(self.demand) <= LARGEST_NUMBER
         require(sane, catalogue.resources, "the demand for {!r} must be a number within 1e15")
         self.catalogue, self.feasible, self.cost, self.label = catalogue, feasible, cost, label
-        self.is_linear = feasible is None and cost is None
-        self.is_large = len(catalogue) > LARGEST_SEARCHED
-        self.counts = Counts(self)
+        self.counts = Counts(catalogue, self.demand, feasible, cost)
+        self._is_milp = self.counts.is_linear and len(catalogue) > Tuning.max_components
         self._least = self.demand - ROUNDING * catalogue.units - 1e-12 * np.abs(self.demand)
 
     @classmethod
@@ -111,17 +115,11 @@ class Configuration:
         **options: Any,
     ) -> list[Self]:
         """Read a catalogue and a table of orders. Each problem's `label` names its order."""
-        from wellworn.configuration.reading import read_demands
-
-        saved = {
-            "encoding": encoding,
-            "delimiter": delimiter,
-            "decimal": decimal,
-            "hidden_rows": hidden_rows,
-        }
+        dialect = Dialect(sheet, encoding, delimiter, decimal, hidden_rows)
         if not isinstance(catalogue, Catalogue):
-            catalogue = Catalogue.read(catalogue, sheet=catalogue_sheet, ignore=ignore, **saved)
-        orders, report = read_demands(demands, catalogue, Dialect(sheet, **saved), ignore)
+            of_catalogue = replace(dialect, sheet=catalogue_sheet)
+            catalogue = read_catalogue(Catalogue, catalogue, of_catalogue, ignore)
+        orders, report = read_demands(demands, catalogue, dialect, ignore)
         problems = [
             cls(catalogue, demand=demand, **{"label": label, **options}) for label, demand in orders
         ]
@@ -136,15 +134,6 @@ class Configuration:
     def milp(self) -> "Milp":
         """The same problem as an integer program, without the user's functions."""
         return as_milp(self.catalogue, self.demand, self.label)
-
-    @property
-    def is_delegated(self) -> bool:
-        """Whether the memory holds this problem as an integer program."""
-        return self.is_large and self.is_linear
-
-    def parts(self, state: State) -> dict[Any, int]:
-        counts = map(state.__getitem__, self.catalogue.places)
-        return dict(zip(self.catalogue.listed, counts, strict=True))
 
     def tabulate(self, solution: Parts) -> dict[str, list[Any]]:
         """The components in use, each with its count and what it comes to."""
@@ -166,28 +155,24 @@ class Configuration:
         require(counts <= catalogue.limits, catalogue.components, "{!r} is over its limit")
         supplied = catalogue.offers @ counts
         require(supplied >= self._least, catalogue.resources, "there is too little of {!r}")
-        if self.is_linear:
+        if self.counts.is_linear:
             return math.fsum((catalogue.prices * counts).tolist())
         if (cost := self.counts.own_cost(tuple(counts.tolist()))) == math.inf:
             raise InputError("your own function rejects this parts list")
         return cost
 
     def encode(self, solution: Parts) -> Array:
-        return self.milp.encode(solution) if self.is_delegated else self._vector(solution)
+        return self.milp.encode(solution) if self._is_milp else self._vector(solution)
 
     def describe(self) -> Description:
-        if self.is_delegated:
+        if self._is_milp:
             program = self.milp.describe()
             resources = np.array(list(map(str, self.catalogue.resources)))
-            features = {
-                **program.features,
-                "resources": resources,
-                "scales": row_scales(self.catalogue),
-            }
-            return replace(program, features=features)
+            own = {"resources": resources, "scales": row_scales(self.catalogue)}
+            return replace(program, features={**program.features, **own})
         # What was calibrated holds for one catalogue under one set of rules, so both are keys.
         keys = self.catalogue.keys
-        if not self.is_linear:
+        if not self.counts.is_linear:
             keys = [*keys, f"rules {signature(self.feasible)} {signature(self.cost)}"]
         arrays = {"catalogue": self.catalogue.cells, "demand": self.demand}
         return Description(
@@ -207,7 +192,7 @@ class Configuration:
     def restore(cls, description: Description) -> Self:
         """The order that was described, without any functions of the user's."""
         if description.kind == "milp":
-            return cls._restore_delegated(description)
+            return cls._restore_milp(description)
         names: dict[str, list[str]] = {}
         for role, _, name in (key.partition(" ") for key in description.keys):
             names.setdefault(role, []).append(name)
@@ -223,28 +208,34 @@ class Configuration:
         )
 
     @classmethod
-    def _restore_delegated(cls, description: Description) -> Self:
-        from scipy.sparse import csc_array
+    def _restore_milp(cls, description: Description) -> Self:
+        from wellworn.milp import Milp
 
-        arrays, scales = description.arrays, description.features["scales"]
-        entries = arrays["values"], arrays["rows"], arrays["starts"]
-        matrix = csc_array(entries, shape=(len(scales), len(description.keys)), copy=True)
-        matrix.check_format()
+        program, scales = Milp.restore(description).stated, description.features["scales"]
         return cls(
-            offers=matrix.toarray() / scales[:, None],
-            prices=arrays["c"],
-            demand=arrays["row_bounds"][0] / scales,
+            offers=program.matrix.toarray() / scales[:, None],
+            prices=program.c,
+            demand=program.row_lower / scales,
             components=description.keys,
             resources=description.features["resources"].tolist(),
-            limits=arrays["bounds"][1],
+            limits=program.upper,
             label=description.label,
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
-        return plan(self, experience, options)
+        if not self._is_milp:
+            return search(self.counts, experience, options)
+        if options.method != "auto":  # What was recalled is an integer program's.
+            return search(self.counts, Experience(), options)
+        exactly = options if options.confidence else replace(options, tolerance=0)
+        outcome = self.milp.search(experience, exactly)
+        notes = ["The catalogue is large, so it was treated as an integer program.", *outcome.notes]
+        if outcome.status == "infeasible":
+            notes.append(unmet_demand(self.counts, options))
+        return replace(outcome, notes=notes)
 
     def predict(self, experience: Experience, options: Options) -> Prediction:
-        if not self.is_delegated:
+        if not self._is_milp:
             return PredictedRegion.of(self.counts, experience, options.confidence, self._vector)
         return self.milp.predict(experience, options)
 
@@ -253,6 +244,6 @@ class Configuration:
         if not hasattr(solution, "items"):
             raise InputError(f"a parts list maps components to counts, unlike {solution!r}")
         counts = amounts(solution, names, "count", "component", 0)
-        whole = counts == counts.clip(0, 2**53).round()
-        require(whole, names, "the count of {!r} must be a whole number, 0 or more")
+        is_integer = counts == counts.clip(0, 2**53).round()
+        require(is_integer, names, "the count of {!r} must be a whole number, 0 or more")
         return counts.astype(np.int64)

@@ -1,0 +1,171 @@
+"""The calls to highspy: scaled, checked, and run in a thread so that they can be abandoned."""
+
+import math
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import highspy
+import numpy as np
+from highspy import HighsModelStatus, HighsStatus
+
+from wellworn.core.budget import Budget
+from wellworn.core.errors import InputError
+from wellworn.core.options import Options
+from wellworn.core.problem import Array, Status
+from wellworn.milp.program import Box, Floats, Program
+
+Settings: TypeAlias = Mapping[str, bool | int | float | str]
+
+SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
+POLL_SECONDS = 0.05
+BRIEF_ENTRIES = 20_000
+"""A linear program with fewer ends too soon to be worth interrupting."""
+_VERDICTS: dict[HighsModelStatus, Status] = {
+    HighsModelStatus.kOptimal: "optimal",
+    HighsModelStatus.kInfeasible: "infeasible",
+    HighsModelStatus.kUnbounded: "unbounded",
+    HighsModelStatus.kUnboundedOrInfeasible: "unbounded",
+}
+_WITH_BOUND = {
+    HighsModelStatus.kOptimal,
+    HighsModelStatus.kTimeLimit,
+    HighsModelStatus.kInterrupt,
+    HighsModelStatus.kSolutionLimit,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One search of one box. Its status and bound say nothing of the model outside that box."""
+
+    status: Status
+    """`unbounded` means that it is so if it has any solution at all."""
+    x: Floats | None = None
+    bound: float = -math.inf
+    iterations: int = 0
+    nodes: int = 0
+
+
+class HighsSession:
+    """One `highspy.Highs` that holds a program within a box. Results are in the program's units."""
+
+    def __init__(self, program: Program, box: Box, options: Options, *, integral: bool) -> None:
+        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._unit, self._dropped_bound = program.cost_unit, program.dropped_bound
+        self._branches = integral and bool(program.integer.any())
+        self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
+
+        self.configure({"output_flag": False, "small_matrix_value": SMALLEST_COEFFICIENT})
+        self.configure({"random_seed": int(options.seed) % 2**31, "threads": int(options.threads)})
+        _require(self._highs.passModel(*_scaled(program, box, integral)), "the model")
+
+    def configure(self, settings: Settings) -> None:
+        for name, value in settings.items():
+            _require(self._highs.setOptionValue(name, value), f"the option {name}={value!r}")
+
+    def fix(self, columns: Array, values: Floats) -> None:
+        change = len(columns), columns.astype(np.int32), values, values
+        _require(self._highs.changeColsBounds(*change), "new bounds")
+
+    def start_from(self, x: Floats) -> None:
+        """HiGHS takes any start on trust, and drops it if the model changes afterwards."""
+        solution = highspy.HighsSolution()
+        solution.col_value = x.tolist()
+        _require(self._highs.setSolution(solution), "the start")
+
+    def reduced_costs(self) -> Floats:
+        return self._unit * np.array(self._highs.getSolution().col_dual)
+
+    def run(self, budget: Budget, share: float, report: Callable[[float], None]) -> Run:
+        """Run for a share of the time that is left, and return as soon as the budget expires.
+
+        HiGHS can go seconds without a look at its clock or a callback. So it runs in a thread,
+        which is left to wind down by itself if need be, while we keep what it has reported.
+        """
+        seconds = share * budget.remaining
+        self.configure({"time_limit": self._highs.getRunTime() + seconds})  # It spans all runs.
+        incumbent, bound = None, -math.inf
+        errors: list[BaseException] = []
+        abandoned, finished = False, threading.Event()
+
+        def poll(event: highspy.HighsCallbackEvent) -> None:
+            nonlocal bound
+            event.interrupt(abandoned or bool(errors) or budget.expired)
+            if self._branches and not abandoned:
+                bound = self._true_bound(event.data_out.mip_dual_bound)
+
+        def improved(event: highspy.HighsCallbackEvent) -> None:
+            nonlocal incumbent
+            if abandoned:
+                return
+            incumbent = np.array(event.data_out.mip_solution)
+            try:
+                report(self._unit * event.data_out.objective_function_value)
+            except BaseException as error:  # From the user's `progress`. HiGHS would swallow it.
+                errors.append(error)
+
+        highs = self._highs
+        highs.clearCallbacks()  # type: ignore[no-untyped-call]
+        highs.cbMipImprovingSolution.subscribe(improved)
+        if self._branches:
+            highs.cbMipInterrupt.subscribe(poll)
+        elif not self._is_brief:
+            highs.cbSimplexInterrupt.subscribe(poll)
+            highs.cbIpmInterrupt.subscribe(poll)
+        worker = threading.Thread(target=self._work, args=[finished], name="HiGHS")
+        try:
+            with budget.interruptible():
+                worker.start()
+                # Not `join`: after Ctrl-C there, Python 3.11 takes a running thread for ended.
+                while not (budget.expired or finished.wait(min(budget.remaining, POLL_SECONDS))):
+                    pass
+        finally:
+            abandoned = True
+        if errors:
+            raise errors[0]
+        if not finished.is_set():
+            return Run("unknown", incumbent, bound)
+        worker.join()
+        return self._outcome()
+
+    def _work(self, finished: threading.Event) -> None:
+        try:
+            self._highs.run()
+            # Each thread has its own pool of workers. None outlives it, so a later fork is safe.
+            highspy.Highs.resetGlobalScheduler(True)
+        finally:
+            finished.set()
+
+    def _outcome(self) -> Run:
+        info, status = self._highs.getInfo(), self._highs.getModelStatus()
+        x, bound = None, -math.inf
+        if info.primal_solution_status == highspy.kSolutionStatusFeasible:
+            x = np.array(self._highs.getSolution().col_value)
+        if self._branches and status in _WITH_BOUND and info.mip_node_count >= 0:
+            bound = self._true_bound(info.mip_dual_bound)
+        elif not self._branches and status == HighsModelStatus.kOptimal:
+            bound = self._true_bound(info.objective_function_value)
+        work = max(info.simplex_iteration_count, 0), max(info.mip_node_count, 0)
+        return Run(_VERDICTS.get(status, "unknown"), x, bound, *work)
+
+    def _true_bound(self, scaled: float) -> float:
+        return self._unit * scaled + self._dropped_bound
+
+
+def _scaled(program: Program, box: Box, integral: bool) -> list[Any]:
+    """The arguments of `passModel`, with the objective and the rows scaled."""
+    matrix, units = program.matrix, program.row_units
+    sizes = len(program.c), matrix.shape[0], matrix.nnz
+    form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)
+    costs = np.where(program.dropped_costs, 0, program.c)
+    objective = program.offset / program.cost_unit, costs / program.cost_unit
+    row_bounds = program.row_lower / units, program.row_upper / units
+    entries = matrix.indptr, matrix.indices, matrix.data / units[matrix.indices]
+    return [*sizes, *form, *objective, *box, *row_bounds, *entries, program.integer & integral]
+
+
+def _require(status: HighsStatus, what: str) -> None:
+    if status == HighsStatus.kError:
+        raise InputError(f"HiGHS refused {what}")

@@ -1,0 +1,94 @@
+"""A MIP start and predicted boxes, from recalled cases and the LP relaxation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
+from wellworn.milp.boxes import LogisticModel, NestedBoxes
+from wellworn.milp.features import extract_features
+from wellworn.milp.model import Model
+from wellworn.milp.neighbours import nearest_neighbours
+from wellworn.milp.program import Floats
+from wellworn.milp.repair import repair
+from wellworn.milp.solver import Relaxation, Solver
+from wellworn.milp.tuning import Tuning
+
+
+@dataclass(frozen=True, eq=False)
+class WarmStart:
+    helped: Sequence[int] = ()
+    start: Floats | None = None
+    """The best repaired case. The region of every radius includes it."""
+    relaxation: Relaxation | None = None
+    boxes: NestedBoxes | None = None
+    typical: bool = False
+    """Enough cases are like this model for it to give evidence, and for evidence to apply to it."""
+    hard: bool = False
+    """Most of those cases ran out of time, and this solve has a limit too."""
+    poor_fit: bool = False
+    """It is hard, and the cases fit so badly that a cold search spends the time better."""
+
+
+def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStart:
+    neighbours = experience.cases and nearest_neighbours(experience, model.sketch, model.indicators)
+    if not neighbours:
+        return WarmStart()
+    relaxation = solver.relax(Tuning.relaxation_share) if model.program.integer.any() else None
+    repairs = repair(solver, neighbours, relaxation)
+    ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(neighbours))])
+    hard = solver.options.seconds is not None and neighbours.unfinished
+    gap = repairs.costs[0] - relaxation.cost if relaxation and len(repairs.costs) else -np.inf
+    poor_fit = hard and bool(gap > Tuning.poor_fit * neighbours.usual_gap)
+    boxes = None
+    if relaxation and not solver.budget.expired and not poor_fit:
+        thresholds = extract_features(model.program, relaxation, neighbours, repairs)
+        boxes = NestedBoxes(model.program, thresholds, LogisticModel.of(experience.model_state))
+    return WarmStart(
+        neighbours.indices[list(ranked)].tolist(),
+        repairs.points[0] if len(repairs.points) else None,
+        relaxation,
+        boxes,
+        typical=neighbours.familiar and len(neighbours) >= Tuning.min_typical_cases,
+        hard=hard,
+        poor_fit=poor_fit,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedBox:
+    """Bounds by name, together with the best repaired case."""
+
+    lower: dict[Any, float] = field(repr=False)
+    upper: dict[Any, float] = field(repr=False)
+    size: float
+    """How many integer variables are left free."""
+    confidence: float
+    _holds: Callable[[Any], bool] = field(repr=False)
+
+    def __contains__(self, solution: Any) -> bool:
+        return self._holds(solution)
+
+
+def predict(model: Model, experience: Experience, options: Options) -> PredictedBox:
+    program, solver = model.program, Solver(model.program, options)
+    warm = warm_start(model, experience, solver)
+    if solver.budget.is_interrupted:  # Half a prediction is of no use.
+        raise KeyboardInterrupt
+    lower, upper, confidence = program.lower, program.upper, 1.0
+    if warm.boxes:
+        radius = experience.radius if warm.typical else None
+        lower, upper = warm.boxes.box(Tuning.first_radius if radius is None else radius)
+        confidence = 0.0 if radius is None else options.confidence or 0.0
+
+    def holds(solution: Any) -> bool:
+        x = program.rounded(model.indicators.appended(model.encode(solution)))
+        if warm.start is not None and np.all(x == warm.start, where=program.integer):
+            return True
+        return bool(np.all((lower <= x) & (x <= upper)))
+
+    free = int((lower < upper)[program.integer].sum())
+    return PredictedBox(model.by_name(lower), model.by_name(upper), free, confidence, holds)
