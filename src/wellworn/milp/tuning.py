@@ -30,4 +30,6 @@ class Tuning:
 
     # Time limits, as shares of the time that is left.
     relaxation_share, first_completion_share, completion_share, box_share = 0.4, 0.5, 0.1, 0.8
-    closing_passes = 4  # Over the columns, to name, check and encode the answer.
+
+    # Naming, checking and encoding the answer takes about this many passes over the columns.
+    closing_passes = 8
