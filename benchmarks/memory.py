@@ -22,7 +22,7 @@ from benchmarks.kills import kill_writers
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
 from wellworn.memory.answer import Answer
-from wellworn.memory.attempt import Errand
+from wellworn.memory.steps import retrieve
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.routing.travel.metrics import great_circle
 
@@ -91,7 +91,7 @@ def _recall_in(path: Path, count: int) -> tuple[list[float], list[bool], float]:
     with ww.Memory(path) as memory:
 
         def recalled(tour: ww.Tour) -> Experience:
-            return Errand(memory._cases, tour, Options(), remember=False).attempt.experience
+            return retrieve(memory._cases, tour, Options(), remember=False).query.experience
 
         seconds = [timed(recalled, day(count + trial))[0] for trial in range(trials)]
         memory.solve(day(count))

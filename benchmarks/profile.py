@@ -17,7 +17,7 @@ from benchmarks.race import Entrant, Mark, crossing
 # Under wellworn. Time counts for the innermost of these functions that is running.
 PHASES = {
     "build the problem": ["tour:Tour.__init__", "routing.tsp.circuit:Circuit.__init__"],
-    "recall": ["memory.attempt:Errand.__init__", "routing.tsp.recollection:Recollection.of"],
+    "recall": ["memory.cycle.retrieve", "routing.tsp.recollection:Recollection.of"],
     "candidates": [
         "routing.tsp.survey:Survey.nearest",
         "routing.tsp.survey:Survey.hasty",
@@ -36,7 +36,7 @@ PHASES = {
     "check and store": [
         "tour:Tour.evaluate",
         "memory.answer:Answer.found",
-        "memory.attempt:Errand.finish",
+        "memory.cycle.retain",
     ],
 }
 COLUMNS = {

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from wellworn.core.errors import InputError, StoreError
-from wellworn.core.problem import NAME_IN_KEY, RESTORERS, Problem
+from wellworn.core.problem import Problem
 from wellworn.core.result import Result
 from wellworn.memory import Memory, solve
 from wellworn.tour import Tour
@@ -45,17 +45,6 @@ _LAZY = {
     "cases_needed": "inference.coverage",
     "replay": "replaying",
 }
-
-RESTORERS.update(
-    tour=Tour.restore,
-    fleet=lambda description: __getattr__("Fleet").restore(description),
-    # A large configuration is stored as an integer program, with its resources beside it.
-    milp=lambda description: __getattr__(
-        "Configuration" if "resources" in description.features else "Milp"
-    ).restore(description),
-    configuration=lambda description: __getattr__("Configuration").restore(description),
-)
-NAME_IN_KEY.update(configuration=lambda key: key.partition(" ")[2])  # As in "component rack".
 
 
 def __getattr__(name: str) -> Any:

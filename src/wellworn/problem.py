@@ -1,37 +1,29 @@
 """What a problem of your own needs, to be solved with a memory. See docs/own-problem.md."""
 
+# ruff: noqa: F401
+from wellworn.core.families import (
+    FAMILIES,
+    RESTORERS,
+    CompoundKeys,
+    Family,
+    Restorable,
+    Upgradable,
+    Upgrade,
+)
 from wellworn.core.options import Options
 from wellworn.core.problem import (
-    RESTORERS,
-    UPGRADES,
     Array,
     Arrays,
     Case,
     Description,
     Evidence,
+    Examples,
     Experience,
+    FeatureRetrieval,
     Outcome,
     Predictable,
     Prediction,
     Problem,
-    Upgrade,
     relative_gap,
 )
-
-__all__ = [
-    "RESTORERS",
-    "UPGRADES",
-    "Array",
-    "Arrays",
-    "Case",
-    "Description",
-    "Evidence",
-    "Experience",
-    "Options",
-    "Outcome",
-    "Predictable",
-    "Prediction",
-    "Problem",
-    "Upgrade",
-    "relative_gap",
-]
+from wellworn.core.result import Plottable, ReadFromTables, Tabular, Writable

@@ -12,9 +12,9 @@ import pytest
 
 import wellworn as ww
 from tests.memory import format_1
-from wellworn.core.problem import RESTORERS, UPGRADES, Description, Outcome, Upgrade
 from wellworn.memory import working
 from wellworn.memory.store import schema
+from wellworn.problem import FAMILIES, RESTORERS, Description, Family, Outcome, Upgrade
 
 GIVEN = format_1.handed_in()
 STORED = [*format_1.solved(), *(problem for problem, _ in GIVEN)]
@@ -129,6 +129,11 @@ TO_VERSION_2 = Upgrade(
 )
 
 
+def declare_version_2(monkeypatch, upgrade):
+    monkeypatch.setattr(Loading, "upgrades", {1: upgrade}, raising=False)
+    monkeypatch.setitem(FAMILIES, "loading", Family(Loading, version=2))
+
+
 @pytest.fixture
 def old_loadings(path, monkeypatch):
     def restore(description):
@@ -147,7 +152,7 @@ def old_loadings(path, monkeypatch):
 @pytest.mark.parametrize("source", ["file", "export"])
 def test_cases_follow_their_family_to_its_next_version(old_loadings, path, monkeypatch, source):
     memory = ww.Memory(path if source == "file" else None)
-    monkeypatch.setitem(UPGRADES, ("loading", 1), TO_VERSION_2)
+    declare_version_2(monkeypatch, TO_VERSION_2)
     if source == "export":
         memory.load(path.with_name("export.jsonl"))
     assert list(memory.problems()) == [Loading(weight, 2) for weight in range(50)]
@@ -168,7 +173,7 @@ def test_an_upgrade_that_fails_changes_no_case(old_loadings, path, monkeypatch):
         return TO_VERSION_2.arrays(old)
 
     before = path.read_bytes()
-    monkeypatch.setitem(UPGRADES, ("loading", 1), replace(TO_VERSION_2, arrays=arrays))
+    declare_version_2(monkeypatch, replace(TO_VERSION_2, arrays=arrays))
     with pytest.raises(AssertionError):
         ww.Memory(path)
     assert path.read_bytes() == before

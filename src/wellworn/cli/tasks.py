@@ -3,13 +3,13 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from wellworn.cli.console import BAD_INPUT, INTERRUPTED, NO_SOLUTION, Progress, complain, say
 from wellworn.cli.families import Family
 from wellworn.cli.inputs import show_columns
+from wellworn.core.budget import Budget
 from wellworn.core.display import printable, text_table
 from wellworn.core.errors import InputError
 from wellworn.core.result import Result
@@ -43,7 +43,7 @@ class Task:
     def solve(self, solver: Callable[..., Result[Any]]) -> None:
         """Solve the problems in turn and hand them out. Ctrl-C keeps the results so far."""
         try:
-            with Progress(self.file) as progress, suppress(KeyboardInterrupt):
+            with Progress(self.file) as progress, Budget().interruptible():
                 self._search(solver, progress)
         except InputError as error:
             self._refuse(error)

@@ -10,9 +10,9 @@ import numpy as np
 
 from wellworn.configuration.catalogue import Components
 from wellworn.core.problem import Array
+from wellworn.search.evaluator import checked_cost
 from wellworn.search.problem import LARGEST_ENTRY
 from wellworn.search.space import Space, State
-from wellworn.search.walk import checked_cost
 
 Parts: TypeAlias = Mapping[Any, int]
 

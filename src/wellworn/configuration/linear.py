@@ -11,8 +11,8 @@ from wellworn.configuration.counts import Counts
 from wellworn.configuration.kernels.branching import Branching
 from wellworn.core.options import Options
 from wellworn.core.problem import Array, Experience, Outcome
+from wellworn.search.evaluator import TIE, Evaluator, OutOfWorkError, Subspace
 from wellworn.search.problem import LARGEST_ENTRY
-from wellworn.search.walk import TIE, Area, OutOfWorkError, Walk
 
 if TYPE_CHECKING:
     from wellworn.milp import Milp
@@ -34,25 +34,25 @@ class ExactSearch:
         self.kernel = Branching(counts.offers, counts.prices, counts.needed)
         self.finished_by_highs = False
 
-    def __call__(self, walk: Walk, area: Area) -> None:
+    def __call__(self, evaluator: Evaluator, subspace: Subspace) -> None:
         kernel, offers = self.kernel, self.counts.offers
-        upper = [math.inf if count == LARGEST_ENTRY else count for count in area.upper]
+        upper = [math.inf if count == LARGEST_ENTRY else count for count in subspace.upper]
         work = 0 if len(upper) > Tuning.max_components else Tuning.kernel_work // offers.size
         # Ties pass the cutoff, so that the answer is the same with and without a memory.
-        finished = kernel.search(area.lower, upper, walk.best * (1 + TIE), TIE, work)
-        walk.visited += kernel.states
+        finished = kernel.search(subspace.lower, upper, evaluator.best * (1 + TIE), TIE, work)
+        evaluator.visited += kernel.states
         if kernel.cost < math.inf:
-            walk.offer(counts := kernel.counts(), kernel.cost)
-            walk.optima = [counts]
-        if not finished and (area.region is not None or not self._ask_highs(walk)):
+            evaluator.offer(counts := kernel.counts(), kernel.cost)
+            evaluator.optima = [counts]
+        if not finished and (subspace.region is not None or not self._ask_highs(evaluator)):
             raise OutOfWorkError
 
-    def _ask_highs(self, walk: Walk) -> bool:
-        outcome = prove(as_milp(self.counts.catalogue, self.counts.demand), walk.options)
+    def _ask_highs(self, evaluator: Evaluator) -> bool:
+        outcome = prove(as_milp(self.counts.catalogue, self.counts.demand), evaluator.options)
         if outcome.solution is not None:
             names = self.counts.catalogue.components
             counts = tuple(outcome.solution[name] for name in names)
-            walk.offer(counts, float(self.counts.prices @ counts))
+            evaluator.offer(counts, float(self.counts.prices @ counts))
         if outcome.interrupted:
             raise KeyboardInterrupt
         self.finished_by_highs = outcome.status in ("optimal", "infeasible")

@@ -24,8 +24,8 @@ from wellworn.io import Dialect, write_table
 from wellworn.io.report import ColumnReport
 from wellworn.io.text import PathLike
 from wellworn.io.writing import TABLE_SUFFIXES, check_target
-from wellworn.search.forecast import PredictedRegion
-from wellworn.search.problem import is_state
+from wellworn.search.problem import by_features, is_state
+from wellworn.search.regions import PredictedRegion
 
 if TYPE_CHECKING:
     from wellworn.milp import Milp
@@ -182,11 +182,16 @@ class Configuration:
             label=self.label,
             recall=1,
             kinship=1,
+            by_features=by_features(self.counts, "demand"),
             accepts=partial(is_state, len(self.catalogue)),
             accepts_model_state=partial(
                 Predictor.accepts, len(self.counts.features), len(self.catalogue)
             ),
         )
+
+    @staticmethod
+    def name_in_key(key: str) -> str:
+        return key.partition(" ")[2]
 
     @classmethod
     def restore(cls, description: Description) -> Self:

@@ -46,14 +46,13 @@ def _general_search(counts: Counts, experience: Experience, options: Options) ->
         counts.upper = np.where(counts.upper == LARGEST_ENTRY, horizon, counts.upper)
     focused = FocusedSearch(counts, experience, options)
     if options.method == "auto":
-        focused.walk.cost(start)
+        focused.evaluator.cost(start)
         if (
             counts.user_cost is None
-            and focused.walk.best < math.inf
+            and focused.evaluator.best < math.inf
             and relaxed.status == "optimal"
         ):
             focused.proved = True  # The cheapest of all parts lists is allowed.
-    focused.interrupted = relaxed.interrupted
     outcome = focused.run()
     if truncated and outcome.status in ("optimal", "infeasible"):
         note = "Higher counts than were tried may cost less: give limits for a proof."

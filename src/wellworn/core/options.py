@@ -12,7 +12,7 @@ from wellworn.core.errors import InputError
 
 MAX_THREADS = 256
 # The built-in types come first, as a test against an abstract class is slow.
-_REAL, _WHOLE = (int, float, Real), (int, Integral)
+_REAL, _INTEGER = (int, float, Real), (int, Integral)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Options:
     progress: Callable[[float], None] | None = None
     """Called now and then with the best cost so far."""
     stop: Event | None = None
-    """Set it from any thread to end the search with the best solution so far."""
+    """Set it from any thread to end the search. Without one, the solve makes its own."""
     started: float = field(default_factory=time.perf_counter)
 
     def __post_init__(self) -> None:
@@ -45,9 +45,13 @@ class Options:
             raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
         if self.progress is not None and not callable(self.progress):
             raise InputError(f"progress must be a function of the cost, not {self.progress!r}")
-        if not (isinstance(self.seed, _WHOLE) and _between(self.seed, 0, 2**63)):
+        if self.stop is None:
+            object.__setattr__(self, "stop", Event())
+        elif not isinstance(self.stop, Event):
+            raise InputError(f"stop must be a threading.Event, not {self.stop!r}")
+        if not (isinstance(self.seed, _INTEGER) and _between(self.seed, 0, 2**63)):
             raise InputError(f"seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}")
-        if not (isinstance(self.threads, _WHOLE) and _between(self.threads, 1, MAX_THREADS + 1)):
+        if not (isinstance(self.threads, _INTEGER) and _between(self.threads, 1, MAX_THREADS + 1)):
             raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {self.threads!r}")
 
     def budget(self) -> Budget:

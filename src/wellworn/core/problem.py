@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,31 @@ Status: TypeAlias = Literal[
 Origin: TypeAlias = Literal["full", "focused", "given"]
 Solution = TypeVar("Solution")
 Taken = TypeVar("Taken", contravariant=True)
+
+
+class FeatureRetrieval(NamedTuple):
+    """Asks for a series' cases by feature vector, where all have the same keys.
+
+    Solutions are integer vectors. A case may hold further optima as the rows of its feature "ties".
+    """
+
+    vector: str
+    """The name of the feature vector among the description's arrays."""
+    similarity: Callable[[Arrays, Array], Array]
+    """Given the model state and stored vectors as rows, how similar each is to this problem."""
+    prototypes: Callable[[Arrays], Array]
+    """Given the model state, the digests of the cases that it needs however old, as byte rows."""
+    neighbours: int = 5
+    """How many become `Experience.cases`."""
+
+
+class Examples(NamedTuple):
+    """The cases that were compared by feature vector, with a row for each of their solutions."""
+
+    digests: Array
+    vectors: Array
+    solutions: Array
+    similarity: Array
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +62,15 @@ class Description:
     recall: int = 64
     """How many cases the search can use."""
     kinship: float = 0.5
-    """The overlap with an earlier case from which it joins that case's series."""
+    """The least overlap of keys with a stored case at which it joins that case's series."""
     accepts: "Callable[[Case], bool] | None" = None
     """Whether a case of this kind is well formed. One that is not is reported and skipped."""
     accepts_model_state: Callable[[Arrays], bool] | None = None
-    """The same, for what was learned about its series."""
+    """The same, for its series' model state."""
     version: int = 1
-    """Raise it when the arrays or the encoding of a solution change, and add to `UPGRADES`."""
+    """Raise it when the arrays or the encoding of a solution change: see `Upgradable`."""
+    by_features: FeatureRetrieval | None = None
+    """Without it, cases are retrieved by the overlap of their keys."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,23 +110,24 @@ class Experience:
     """What the memory recalls for one problem. A cold solve gets an empty one."""
 
     cases: Sequence[Case] = ()
-    """By falling overlap, and the newest first among equals."""
+    """The most similar first, and by overlap the newest first among equals."""
     overlaps: Sequence[float] = ()
-    """For each case, the keys that both problems have over the keys that either has."""
+    """For each case, the Jaccard index of the two problems' keys, or the features' similarity."""
     same: Case | None = None
     """The case of this very problem, if it was solved before."""
     series: int | None = None
     model_state: Arrays = field(default_factory=dict)
-    """What the family last learned about this series."""
+    """What the family has learned from this series, such as weights."""
     radius: float | None = None
     """The calibrated region at which the search may stop. None asks for a full search."""
     wants_evidence: bool = False
     """This solve was chosen to calibrate on: search in full and report `Evidence`."""
     digest: bytes = b""
-    """Identifies this problem, for model_state that will cite its case."""
+    """Identifies this problem, for a model that takes its case as a prototype."""
     key_names: Sequence[str] = ()
     """The key that each of a case's `key_ids` stands for."""
     key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
+    examples: Examples | None = None
 
     def places(self, case: Case) -> NDArray[np.int32]:
         """For each key of the case, its index among today's keys, or -1."""
@@ -135,8 +163,6 @@ class Outcome:
     """Sentences for `Result.explain`: what was searched and what is known."""
     helped: Sequence[int] = ()
     """Indices into `Experience.cases`, the most useful first."""
-    cited: Mapping[bytes, float] = field(default_factory=dict)
-    """Cases that helped through the model_state: each one's digest and its similarity."""
     focused: bool = False
     """The search stopped at the region of `Experience.radius`, having covered it."""
     interrupted: bool = False
@@ -152,7 +178,7 @@ class Outcome:
     features: Arrays = field(default_factory=dict)
     """Stored with the case, beside the description's."""
     model_state: Arrays | None = None
-    """Replaces the series' model_state, in the same write as the case."""
+    """Replaces the series' model state, in the same write as the case."""
 
 
 @runtime_checkable
@@ -163,34 +189,13 @@ class Problem(Protocol[Taken]):
         """The problem in plain arrays."""
 
     def search(self, experience: Experience, options: Options) -> Outcome:
-        """Find a solution. On Ctrl-C, return the best so far."""
+        """Find a solution within `options.budget()`. If that is interrupted, the best so far."""
 
     def evaluate(self, solution: Taken) -> float:
         """The cost in the user's own numbers. Raises `InputError` if it is no solution."""
 
     def encode(self, solution: Taken) -> Array:
         """The solution as one array of numbers, which refers to keys by their index."""
-
-
-RESTORERS: dict[str, Callable[[Description], Problem[Any]]] = {}
-"""For each kind, what turns a stored description back into a problem, for `Memory.refine`."""
-
-NAME_IN_KEY: dict[str, Callable[[str], str]] = {}
-"""For each kind whose keys are more than names, what gives a key's name, for `Memory.forget`."""
-
-
-@dataclass(frozen=True, slots=True)
-class Upgrade:
-    """Turns a stored case into the next version of its family's description. The keys stay."""
-
-    arrays: Callable[[Description], Arrays]
-    """Exactly those that the next version's `describe` gives for that problem, in any order."""
-    solution: Callable[[Description, Array], Array] = lambda _, solution: solution
-    """Takes the old description, and a solution or habit in the old encoding."""
-
-
-UPGRADES: dict[tuple[str, int], Upgrade] = {}
-"""For each kind and each outdated version, the step to the next."""
 
 
 class Prediction(Protocol):

@@ -1,11 +1,11 @@
-"""The answer that the user gets."""
+"""The answer that the user gets, and the optional parts of the protocol that show it."""
 
 import os
 import reprlib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, Protocol, runtime_checkable
 
 from wellworn.core.display import html_table
 from wellworn.core.errors import InputError
@@ -25,6 +25,29 @@ _MEANINGS: dict[Status, str] = {
     "unbounded": "unbounded",
     "unknown": "no solution found, and none ruled out",
 }
+
+
+@runtime_checkable
+class Tabular(Protocol):
+    def tabulate(self, solution: Any) -> dict[str, list[Any]]:
+        """What `Result.table` returns."""
+
+
+@runtime_checkable
+class Plottable(Protocol):
+    def plot(self, result: "Result[Any]", axes: Any) -> Any:
+        """What `Result.plot` does."""
+
+
+@runtime_checkable
+class Writable(Protocol):
+    def write(self, result: "Result[Any]", path: str | os.PathLike[str]) -> None:
+        """What `Result.write` does."""
+
+
+@runtime_checkable
+class ReadFromTables(Protocol):
+    column_reports: Sequence["ColumnReport"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +79,7 @@ class Result(Generic[Solution]):
     @property
     def column_reports(self) -> Sequence["ColumnReport"]:
         """Which columns of each table were taken for what. Empty if no table was read."""
-        return getattr(self.problem, "column_reports", ())
+        return self.problem.column_reports if isinstance(self.problem, ReadFromTables) else ()
 
     def explain(self) -> str:
         """Which cases helped, what was searched, what is known, and how any tables were read."""
@@ -75,26 +98,24 @@ class Result(Generic[Solution]):
 
     def table(self) -> dict[str, list[Any]]:
         """The solution as columns by title, ready for `pandas.DataFrame`."""
-        tabulate = self._presenter("tabulate")
-        if self.solution is None and self.routes is not None:
-            return tabulate(list(self.routes.values()))
-        return tabulate(self.solution)
+        is_partial = self.solution is None and self.routes is not None
+        shown = list((self.routes or {}).values()) if is_partial else self.solution
+        return self._problem_as(Tabular, "tabulate").tabulate(shown)
 
     def plot(self, axes: Any = None) -> Any:
         """Draw the solution on Matplotlib axes, new ones by default, and return them."""
-        return self._presenter("plot")(self, axes)
+        return self._problem_as(Plottable, "plot").plot(self, axes)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the solution in the format that the suffix names."""
-        self._presenter("write")(self, path)
+        self._problem_as(Writable, "write").write(self, path)
 
-    def _presenter(self, method: str) -> Any:
-        """Showing a solution is optional for a problem, so it is no part of the protocol."""
+    def _problem_as(self, protocol: type, method: str) -> Any:
         if self.solution is None and self.routes is None:
             raise InputError(f"there is no solution to {method}: the status is {self.status}")
-        if not hasattr(self.problem, method):
+        if not isinstance(self.problem, protocol):
             raise InputError(f"a {type(self.problem).__name__} has no {method} method")
-        return getattr(self.problem, method)
+        return self.problem
 
     def _repr_html_(self) -> str:
         import html
@@ -102,13 +123,13 @@ class Result(Generic[Solution]):
         summary = f"<pre>{html.escape(self.explain())}</pre>"
         if self.solution is None and self.routes is None:
             return summary
-        if not hasattr(self.problem, "tabulate"):
+        if not isinstance(self.problem, Tabular):
             return f"{summary}<pre>{html.escape(reprlib.repr(self.solution))}</pre>"
         return summary + html_table(self.table(), ROWS_SHOWN)
 
 
 def finished(result: Result[Solution]) -> Result[Solution]:
-    """A solve takes Ctrl-C as a request for its best so far, but a loop of solves has to stop."""
+    """Pass an interruption on to a loop of solves, as each solve absorbs its own."""
     if result.interrupted:
         raise KeyboardInterrupt
     return result

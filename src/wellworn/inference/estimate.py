@@ -1,4 +1,4 @@
-"""A point estimate of the optimum. Boxes around it are far sharper than the paper's region."""
+"""Locally weighted regression of the optimum, the centre of the calibrated regions."""
 
 import numpy as np
 
@@ -6,15 +6,16 @@ from wellworn.core.problem import Array
 
 NEIGHBOURS = 24
 RIDGE = 0.1
-# Entries are whole numbers, so even one that has never varied may do so.
-LEAST_SPREAD = 0.25
+# Entries are integers, so even one that has never varied may do so.
+MIN_SPREAD = 0.25
 SPREAD_CASES = 12
 
 
 def interpolate(offsets: Array, solutions: Array) -> Array:
-    """Blend the solutions as their problems blend into the new one, from which they are `offsets`.
+    """Average the solutions by the weights that best reconstruct the new problem from theirs.
 
-    These are the weights of locally linear embedding (Roweis and Saul 2000).
+    `offsets` are their problems less the new one. The weights are those of locally linear
+    embedding (Roweis and Saul 2000).
     """
     gram = offsets @ offsets.T
     ridge = RIDGE * gram.diagonal().mean() or 1
@@ -23,5 +24,5 @@ def interpolate(offsets: Array, solutions: Array) -> Array:
 
 
 def updated_spread(spread: Array, error: Array, cases: int) -> Array:
-    """A running mean of each entry's error, over the latest of so many cases."""
-    return spread + (np.abs(error) + LEAST_SPREAD - spread) / min(cases, SPREAD_CASES)
+    """An exponential moving average of each entry's absolute error."""
+    return spread + (np.abs(error) + MIN_SPREAD - spread) / min(cases, SPREAD_CASES)

@@ -1,19 +1,19 @@
-"""The paper's open questions: which features matter, and which cases are worth keeping."""
+"""Feature weighting by rank regression, and prototype selection by greedy maximum coverage."""
 
 import numpy as np
 
 from wellworn.core.problem import Array
 
 # No feature's weight falls below this share of the mean, as a few cases can mislead.
-LEAST_WEIGHT = 0.05
-RIVALS = 32
+MIN_WEIGHT = 0.05
+HARD_NEGATIVES = 32
 
 
 def even_weights(problems: Array) -> Array:
     """Weights under which each feature counts alike, whatever its unit."""
     spread = np.ptp(problems, axis=0)
     spread = np.where(spread > 0, spread, np.maximum(np.abs(problems[0]), 1))
-    return _spanning(1 / spread, _differences(problems))
+    return _normalised(1 / spread, _differences(problems))
 
 
 def learn_weights(problems: Array, solution_similarity: Array) -> Array:
@@ -25,7 +25,7 @@ def learn_weights(problems: Array, solution_similarity: Array) -> Array:
     slopes = np.linalg.lstsq(scaled - scaled.mean(axis=0), ranks - ranks.mean())[0].clip(0)
     if not slopes.any():
         return even
-    return _spanning(even * np.maximum(slopes, LEAST_WEIGHT * slopes.mean()), differences)
+    return _normalised(even * np.maximum(slopes, MIN_WEIGHT * slopes.mean()), differences)
 
 
 def informative_cases(levels: Array, solution_similarity: Array, count: int) -> Array:
@@ -34,11 +34,11 @@ def informative_cases(levels: Array, solution_similarity: Array, count: int) -> 
     `levels[j, i]` is what case i asks of a solution to problem j. The wrong solutions tried on a
     problem are those of other cases that lie nearest to its own, being the hardest to rule out.
     """
-    rivals = np.argsort(-solution_similarity, axis=1, kind="stable")[:, :RIVALS]
+    negatives = np.argsort(-solution_similarity, axis=1, kind="stable")[:, :HARD_NEGATIVES]
     asked = levels * ~np.eye(len(levels), dtype=bool)
     rules_out = np.array(
         [
-            np.packbits(similarity[rivals] < level[:, None])
+            np.packbits(similarity[negatives] < level[:, None])
             for similarity, level in zip(solution_similarity, asked.T, strict=True)
         ]
     )
@@ -56,6 +56,6 @@ def _differences(problems: Array) -> Array:
     return np.abs(problems[first] - problems[second])
 
 
-def _spanning(weights: Array, differences: Array) -> Array:
+def _normalised(weights: Array, differences: Array) -> Array:
     """Scaled so that the two problems farthest apart have similarity 0."""
     return weights / ((differences @ weights).max(initial=0) or 1)

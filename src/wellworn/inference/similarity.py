@@ -18,7 +18,7 @@ def max_norm(rows: Array, vector: Array) -> Array:
 
 
 def max_norm_reach(levels: Array) -> Array:
-    """The largest whole difference at which `max_norm` is still at least each level."""
+    """The largest integer difference at which `max_norm` is still at least each level."""
     return np.floor((1 + 1e-12) / np.maximum(levels, 1e-18)) - 1
 
 

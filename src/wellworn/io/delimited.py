@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.errors import InputError
+from wellworn.core.names import normalised
 
 Row: TypeAlias = tuple[int, list[str]]
 """A line number and its cells, trimmed."""
@@ -41,8 +42,8 @@ class Delimited:
                 if "".join(row).strip(_BLANK):
                     cells = [cell.strip(_BLANK) for cell in row[:width]]
                     text = "".join(cells)
-                    escaped = "'" in text or "\u00a0" in text
-                    yield line, list(map(_as_meant, cells)) if escaped else cells
+                    is_plain = text.isascii() and "'" not in text
+                    yield line, cells if is_plain else list(map(_as_meant, cells))
                 line = reader.line_num + 1
         except csv.Error as error:
             cause = f"a quote is out of place ({error})"
@@ -88,5 +89,6 @@ class Delimited:
 
 
 def _as_meant(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it, and with plain spaces."""
-    return (cell[1:] if cell.startswith(_ESCAPED) else cell).replace("\u00a0", " ")
+    """Normalised, and without the apostrophe that keeps a spreadsheet from running it."""
+    cell = normalised(cell)
+    return cell[1:] if cell.startswith(_ESCAPED) else cell

@@ -166,7 +166,7 @@ def _not_empty(grid: Grid) -> Grid:
 def _lines(text: str) -> list[str]:
     text = with_unix_newlines(text)
     LINES.check(text.count("\n"))
-    lines = unicodedata.normalize("NFC", text).split("\n")  # However an accent was typed.
+    lines = text.split("\n")
     if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
         number = lines.index(longest) + 1
         raise InputError(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")

@@ -1,4 +1,4 @@
-"""The cycle of recall, search, check and store. It knows the protocol and no family."""
+"""Case-based reasoning over a store of solved problems. It knows the protocol and no family."""
 
 from wellworn.memory.cycle import Memory, solve
 

@@ -1,4 +1,4 @@
-"""What goes into the file for one solve: the problem's bytes, and the answer to it."""
+"""The solution part of a case, and how two answers to one problem are merged."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -39,12 +39,7 @@ class Answer:
 
     @classmethod
     def found(
-        cls,
-        problem: Problem[Solution],
-        outcome: Outcome,
-        cost: float,
-        evidence: Evidence | None,
-        seconds: float,
+        cls, problem: Problem[Solution], outcome: Outcome, cost: float, seconds: float
     ) -> Self:
         habit = best = problem.encode(outcome.solution)
         if outcome.best is not None:
@@ -56,10 +51,10 @@ class Answer:
             habit=habit,
             features=outcome.features,
             model_state=outcome.model_state,
-            evidence=evidence,
+            evidence=outcome.evidence,
             proved=outcome.status == "optimal",
-            audited=evidence is not None or outcome.model_state is not None,
-            helped=len(outcome.helped) + len(outcome.cited),
+            audited=outcome.evidence is not None or outcome.model_state is not None,
+            helped=len(outcome.helped),
             seconds=seconds,
         )
 

@@ -1,40 +1,59 @@
-"""Many problems at once: the parent recalls and stores, and workers only search."""
+"""Many problems at once: the parent retrieves and retains, and workers reuse and revise."""
 
 import os
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
+from threading import Event
 from typing import Any, TypeAlias
 
+from wellworn.core.budget import Budget
 from wellworn.core.errors import InputError, StoreError
 from wellworn.core.options import Options
 from wellworn.core.problem import Problem
 from wellworn.core.result import Result
-from wellworn.memory.attempt import Attempt, CheckedOutcome, Errand
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.pool import LocalPool
+from wellworn.memory.steps import (
+    Query,
+    Retrieval,
+    Revision,
+    report,
+    retain,
+    retrieve,
+    reuse,
+    revise,
+)
 
 MOST_JOBS = 256
 MOST_IN_FLIGHT = 1024
 SILENT_SECONDS = 10
 """After so long with no result, an executor is asked whether it still takes tasks."""
+POLL_SECONDS = 0.05
+"""Between looks at the stop token."""
 
-Task: TypeAlias = Callable[[], tuple[CheckedOutcome, float]]
+Submit: TypeAlias = Callable[[Callable[..., Any]], Future[Any]]
 
 
 class Batch:
     def __init__(
-        self, cases: CaseBase, options: Options, done: Callable[[int, Result[Any]], None] | None
+        self,
+        cases: CaseBase,
+        keywords: dict[str, Any],
+        done: Callable[[int, Result[Any]], None] | None,
     ) -> None:
-        if options.progress:
+        self._cases, self._options, self._done = cases, Options(**keywords), done
+        if self._options.progress:
             raise InputError("workers cannot report progress: pass done= to follow a batch")
-        self._cases, self._options, self._done = cases, options, done
-        self._errands: dict[int, Errand] = {}
+        self._keywords = {name: value for name, value in keywords.items() if name != "stop"}
+        self._budget = Budget(stop=self._options.stop)
+        self._unfinished: dict[int, Retrieval] = {}
         self._results: dict[int, Result[Any]] = {}
 
     def run(
@@ -48,69 +67,85 @@ class Batch:
             raise InputError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs!r}")
         if not isinstance(executor, Executor | None):
             raise InputError("give a concurrent.futures.Executor, such as client.get_executor()")
-        # All recall comes first, so that no answer depends on which worker was quicker.
+        # All retrieval comes first, so that no answer depends on which worker was quicker.
         for index, problem in enumerate(problems):
+            if self._budget.is_interrupted:
+                self._results[index] = _unsolved(problem)
+                continue
             try:
-                self._errands[index] = Errand(self._cases, problem, self._options, remember)
+                self._unfinished[index] = retrieve(self._cases, problem, self._options, remember)
             except StoreError:
                 raise
             except Exception as error:
-                self._report(index, failure(problem, error))
-        if executor is not None:
-            self._work_through(executor.submit, MOST_IN_FLIGHT, retry=True)
-            if self._errands:
+                self._report(index, _unsolved(problem, error))
+        if isinstance(executor, ThreadPoolExecutor):  # Threads share the caller's token.
+            stop = self._options.stop
+            self._work(lambda task: executor.submit(partial(task, stop)), lambda: None)
+        elif executor is not None:
+            self._work(executor.submit)
+        if self._unfinished and not self._budget.is_interrupted:
+            if executor is not None:
                 warnings.warn("the executor broke, so local processes take over", stacklevel=3)
-        pool = LocalPool(jobs or _cores())
-        try:
-            self._work_through(pool.submit, pool.size, retry=False)
-        finally:
-            pool.close()
+            with closing(LocalPool(jobs or _cores())) as pool:
+                self._work(pool.submit, pool.stop, pool.size)
+        for index, retrieval in self._unfinished.items():
+            self._results[index] = _unsolved(retrieval.query.problem)
         return [self._results[index] for index in range(len(self._results))]
 
-    def _work_through(self, submit: Callable[[Task], Future[Any]], room: int, retry: bool) -> None:
-        """With `retry`, it ends when the executor breaks, and the items left stay to be done."""
-        waiting = deque(self._errands)
+    def _work(
+        self, submit: Submit, stop: Callable[[], None] | None = None, pool_size: int | None = None
+    ) -> None:
+        """Solve the unfinished items. Those of a user's executor that breaks stay unfinished.
+
+        `stop` asks the running searches for their best so far. Without it they are abandoned.
+        """
+        retry, waiting = pool_size is None, deque(self._unfinished)
         running: dict[Future[Any], int] = {}
         finished: list[tuple[int, Future[Any]]] = []
+        heard = time.monotonic()
         try:
             while waiting or running or finished:
-                while waiting and len(running) < room:
+                if self._budget.is_interrupted:
+                    waiting.clear()
+                    running = {f: i for f, i in running.items() if not (retry and f.cancel())}
+                    (stop or running.clear)()
+                while waiting and len(running) < (pool_size or MOST_IN_FLIGHT):
                     index = waiting.popleft()
                     running[self._submit(submit, index, retry)] = index
                 while finished:  # Only now, so that no worker waits for a write.
                     self._finish(*finished.pop(), retry)
-                done = wait(running, SILENT_SECONDS if retry else None, FIRST_COMPLETED).done
+                done = wait(running, POLL_SECONDS, "FIRST_COMPLETED").done
                 finished = [(running.pop(future), future) for future in done]
-                # A task that Dask was fetching when its scheduler died never ends.
-                if retry and (any(map(_is_lost, done)) if done else running and _refuses(submit)):
-                    waiting.clear()
-                    _cancel(running)
+                if retry and (done or time.monotonic() - heard > SILENT_SECONDS):
+                    heard = time.monotonic()
+                    # A task that Dask was fetching when its scheduler died never ends.
+                    if any(map(_is_lost, done)) if done else _refuses(submit):
+                        waiting.clear()
+                        _cancel(running)
         finally:
             _cancel(running)
 
-    def _submit(
-        self, submit: Callable[[Task], Future[Any]], index: int, retry: bool
-    ) -> Future[Any]:
-        attempt = self._errands[index].attempt
-        attempt = replace(attempt, experience=attempt.experience.portable())
+    def _submit(self, submit: Submit, index: int, retry: bool) -> Future[Any]:
+        query = self._unfinished[index].query
+        query = query._replace(experience=query.experience.portable())
         try:
-            return submit(partial(search, attempt, self._options))
+            return submit(partial(_solve_on_worker, query, self._keywords))
         except Exception as error:
             refused: Future[Any] = Future()
             refused.set_exception(BrokenExecutor(error) if retry else error)
             return refused
 
     def _finish(self, index: int, future: Future[Any], retry: bool) -> None:
-        errand = self._errands[index]
         if retry and _is_lost(future):
             return
+        retrieval = self._unfinished.pop(index)
         try:
-            checked, seconds = future.result()
+            revision, seconds = future.result()
         except Exception as error:
-            result = failure(errand.attempt.problem, error)
+            result = _unsolved(retrieval.query.problem, error)
         else:
-            result = replace(errand.finish(checked, self._options), seconds=seconds)
-        del self._errands[index]
+            retain(self._cases, retrieval, revision, self._options)
+            result = replace(report(retrieval.query, revision, self._options), seconds=seconds)
         self._report(index, result)
 
     def _report(self, index: int, result: Result[Any]) -> None:
@@ -119,16 +154,20 @@ class Batch:
             self._done(index, result)
 
 
-def search(attempt: Attempt, options: Options) -> tuple[CheckedOutcome, float]:
-    """What a worker runs. The clock starts here."""
-    options = replace(options, started=time.perf_counter())
-    return attempt.run(options), options.elapsed
+def _solve_on_worker(
+    query: Query, keywords: dict[str, Any], stop: Event | None = None
+) -> tuple[Revision, float]:
+    options = Options(**keywords, stop=stop)  # The clock starts here.
+    return revise(query, reuse(query, options), options), options.elapsed
 
 
-def failure(problem: Problem[Any], error: Exception) -> Result[Any]:
+def _unsolved(problem: Problem[Any], error: Exception | None = None) -> Result[Any]:
+    """The result of an item that failed or, with no error, of one that was cancelled."""
+    result = Result(None, None, "unknown", None, None, 0.0, problem)
+    if error is None:
+        return replace(result, interrupted=True)
     cause = "its worker died" if isinstance(error, BrokenExecutor) else str(error) or repr(error)
-    notes = [f"This item failed: {cause}"]
-    return Result(None, None, "unknown", None, None, 0.0, problem, notes=notes, error=error)
+    return replace(result, notes=[f"This item failed: {cause}"], error=error)
 
 
 def _is_lost(future: Future[Any]) -> bool:
@@ -136,9 +175,9 @@ def _is_lost(future: Future[Any]) -> bool:
     return future.cancelled() or isinstance(future.exception(), BrokenExecutor)
 
 
-def _refuses(submit: Callable[[Any], Future[Any]]) -> bool:
+def _refuses(submit: Submit) -> bool:
     try:
-        submit(int)
+        submit(str)
     except Exception:
         return True
     return False

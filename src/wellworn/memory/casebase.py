@@ -15,6 +15,7 @@ from wellworn.core.options import Options
 from wellworn.core.problem import Description, Evidence, Experience
 from wellworn.inference.calibration import Calibration
 from wellworn.memory.answer import Answer, merged
+from wellworn.memory.features import FeatureIndex
 from wellworn.memory.store.file import BRIEF_SECONDS, BUSY_SECONDS, BusyError, Store
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.inbox import Inbox
@@ -24,6 +25,12 @@ from wellworn.memory.store.tables import Tables
 from wellworn.memory.store.upgrading import upgraded
 from wellworn.memory.working import WorkingSet
 
+# What waits in the inbox. The model state does not, for by then the series may have a newer one.
+PROBLEM_FIELDS = "kind keys arrays features label maximize recall kinship version".split()  # noqa: SIM905
+ANSWER_FIELDS = [
+    field.name for field in fields(Answer) if field.name not in ("model_state", "evidence")
+]
+
 
 class CaseBase:
     """All but `retain` and `close` must be called inside `opened`."""
@@ -32,6 +39,9 @@ class CaseBase:
         self.store, self.path = Store.open(path), path and path.resolve()
         self.lock = threading.Lock()
         self.working = WorkingSet(self.tables)
+        self._features = FeatureIndex(self.working)
+        self.write_seconds = 0.0
+        """What the latest write took, once it had the lock."""
         self._inbox = self.path and Inbox(self.path)
         self._edits: tuple[int, int] | None = None
 
@@ -52,13 +62,15 @@ class CaseBase:
         self,
         problem: Fingerprint,
         answer: Answer,
-        recalled: Callable[[], Experience],
+        basis: Callable[[], Experience],
         timeout: float = BRIEF_SECONDS,
     ) -> None:
         """Put an answer on the disk: in the file, or in the inbox if the file stays locked."""
         try:
             with self.opened(write=True, timeout=0 if self._waiting() else timeout):
-                self.keep(problem, answer, recalled())
+                started = time.perf_counter()
+                self.keep(problem, answer, basis())
+            self.write_seconds = time.perf_counter() - started
         except BusyError:
             assert self._inbox
             self._inbox.put(_inbox_entry(problem.description, answer))
@@ -68,12 +80,12 @@ class CaseBase:
             self._try_to_empty_inbox(BRIEF_SECONDS)
             self.store.close()
 
-    def recall(self, problem: Fingerprint) -> Experience:
+    def retrieve(self, problem: Fingerprint) -> Experience:
         description = problem.description
         cases, overlaps, places = self.working.neighbours(description)
         series = cases[0].series if cases and overlaps[0] >= description.kinship else None
         same = self.working.same(problem.digest, description)
-        return Experience(
+        found = Experience(
             cases,
             overlaps,
             same and same[1],
@@ -83,6 +95,7 @@ class CaseBase:
             key_names=self.tables.names.texts,
             key_places=places,
         )
+        return self._features.retrieve(description, found) if description.by_features else found
 
     def calibration(self, series: int | None, options: Options) -> Calibration | None:
         """What the series' evidence supports, if a confidence was asked for."""
@@ -90,14 +103,14 @@ class CaseBase:
             return None
         return self.tables.series.calibration(series, options.confidence, options.tolerance)
 
-    def keep(self, problem: Fingerprint, answer: Answer, recalled: Experience) -> Record:
+    def keep(self, problem: Fingerprint, answer: Answer, basis: Experience) -> Record:
         """Store an answer and what was learned from it."""
         description, id = problem.description, self.working.last + 1
         ids = self.tables.names.write(description.keys)
         earlier = self.working.same(problem.digest, description)
         record = Record(
             id=id,
-            series=recalled.series or id,
+            series=basis.series or id,
             created=answer.created or time.time(),
             cost=answer.cost + 0.0,  # SQLite reads minus zero back as zero.
             seconds=answer.seconds,
@@ -111,7 +124,7 @@ class CaseBase:
             label=str(description.label).encode(errors="replace").decode(),
             origin=answer.origin,
             digest=problem.digest,
-            roster=np.array(ids, "<i4").tobytes(),
+            key_ids=np.array(ids, "<i4").tobytes(),
             problem=earlier[0].problem if earlier else self.tables.parts.write(problem, ids),
             answer=answer.packed(description),
             version=description.version,
@@ -121,18 +134,20 @@ class CaseBase:
         if (replaced := self.working.find(problem.digest)) is not None:
             self.tables.cases.delete(replaced, record.digest)
         self.tables.cases.write(record)
-        self.working.add(id, record.digest, record.kind, record.roster)
-        self.working.hold(record, description)
-        self.working.make_room()
+        self.working.add(id, record.digest, record.kind, record.key_ids)
+        self.working.cache(record, description)
+        self.working.archive_oldest()
+        self._features.note(record)
         if answer.model_state is not None:
-            self.tables.series.learn(record.series, answer.model_state, recalled.model_state)
+            self.tables.series.learn(record.series, answer.model_state, basis.model_state)
         if answer.evidence is not None and not earlier:  # Another writer may have been quicker.
             self.tables.series.add_evidence(record.series, answer.evidence)
         return record
 
-    def drop_unchecked(self) -> None:
-        """Call this after keeping cases that no family described, and so none has checked."""
+    def drop_caches(self) -> None:
+        """Needed after edits in place, and after keeping cases that no family has checked."""
         self.working.clear_cache()
+        self._features = FeatureIndex(self.working)
         self.tables.series.clear_cache()
 
     @contextmanager
@@ -152,10 +167,11 @@ class CaseBase:
             self.store.reset()
         if self.working.tables is not self.tables:
             self.working = WorkingSet(self.tables)
-        elif before != self._edits:
-            self.working.clear_cache()
+            before = None
+        if before != self._edits:
+            self.drop_caches()
         self.tables.names.catch_up()
-        self.working.catch_up()
+        self._features.invalidate(self.working.catch_up())
         self.tables.series.clear_cache()
 
     def _waiting(self) -> list[Path]:
@@ -172,43 +188,26 @@ class CaseBase:
         try:
             if (entry := self._inbox.read(file)) is None:
                 return False
-            description = Description(**entry["problem"])
-            answer = Answer(**entry["answer"])
+            description = Description(**{name: entry["problem"][name] for name in PROBLEM_FIELDS})
             evidence = entry["evidence"] and Evidence(*entry["evidence"])
+            answer = Answer(**{name: entry["answer"][name] for name in ANSWER_FIELDS})
         except MALFORMED:
             self.tables.report_damage(str(file))
             return True
         description, (solution, habit) = upgraded(description, answer.solution, answer.habit)
         problem = Fingerprint(description)
         answer = replace(answer, solution=solution, habit=habit, evidence=evidence)
-        self.keep(problem, answer, self.recall(problem))
-        self.drop_unchecked()
+        self.keep(problem, answer, self.retrieve(problem))
+        self.drop_caches()
         return True
 
 
 def _inbox_entry(description: Description, answer: Answer) -> dict[str, Any]:
-    """Without the model_state, for by then the series may have newer ones."""
     evidence = answer.evidence
-    answer = replace(
-        answer,
-        model_state=None,
-        evidence=None,
-        audited=evidence is not None,
-        created=answer.created or time.time(),
-    )
-    checks = {"accepts": None, "accepts_model_state": None}
+    answer = replace(answer, audited=evidence is not None, created=answer.created or time.time())
+    description = replace(description, keys=list(description.keys), label=str(description.label))
     return {
-        "problem": {
-            **_fields(description),
-            **checks,
-            "keys": list(description.keys),
-            "label": str(description.label),
-        },
-        "answer": _fields(answer),
-        "evidence": evidence
-        and [list(map(float, evidence.radii)), list(map(float, evidence.gaps))],
+        "problem": {name: getattr(description, name) for name in PROBLEM_FIELDS},
+        "answer": {name: getattr(answer, name) for name in ANSWER_FIELDS},
+        "evidence": evidence and np.array([evidence.radii, evidence.gaps], float).tolist(),
     }
-
-
-def _fields(value: Description | Answer) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -1,9 +1,10 @@
-"""recall -> search -> check -> store. A cold solve is the same call with nothing recalled."""
+"""`solve` and `Memory`: the cycle of retrieve, reuse, revise and retain."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from wellworn.core.errors import InputError
@@ -11,16 +12,16 @@ from wellworn.core.options import Options
 from wellworn.core.problem import Array, Predictable, Prediction, Problem, Solution
 from wellworn.core.result import Result
 from wellworn.memory.answer import Answer
-from wellworn.memory.attempt import Attempt, Errand, require_problem
 from wellworn.memory.casebase import CaseBase
+from wellworn.memory.steps import Query, report, require_problem, retain, retrieve, reuse, revise
 from wellworn.memory.store.fingerprint import Fingerprint
-from wellworn.memory.store.records import key_ids
+from wellworn.memory.store.records import unpack_key_ids
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from wellworn.memory.refining import Refinement
-    from wellworn.memory.store.census import Series
+    from wellworn.memory.store.summary import Series
 
 
 class Keywords(TypedDict, total=False):
@@ -34,6 +35,7 @@ class Keywords(TypedDict, total=False):
     steady: float | None
     threads: int
     progress: Callable[[float], None] | None
+    stop: Event | None
 
 
 def solve(
@@ -41,8 +43,8 @@ def solve(
 ) -> Result[Solution]:
     """Solve with no memory. It takes the options of `Memory.solve`, and remembers nothing."""
     options = Options(**keywords)
-    attempt = Attempt.cold(problem)
-    return attempt.result(attempt.run(options), options)
+    query = Query(require_problem(problem))
+    return report(query, revise(query, reuse(query, options), options), options)
 
 
 class Memory:
@@ -56,9 +58,11 @@ class Memory:
     ) -> Result[Solution]:
         """Solve with the help of similar cases, and keep the answer unless `remember` is off."""
         options = Options(**keywords)
-        errand = Errand(self._cases, problem, options, remember)  # Recall.
-        checked = errand.attempt.run(options)  # Search and check.
-        return errand.finish(checked, options)  # Store.
+        retrieval = retrieve(self._cases, problem, options, remember)
+        outcome = reuse(retrieval.query, options)
+        revision = revise(retrieval.query, outcome, options)
+        retain(self._cases, retrieval, revision, options)
+        return report(retrieval.query, revision, options)
 
     def solve_many(
         self,
@@ -77,7 +81,7 @@ class Memory:
         """
         from wellworn.memory.batches import Batch
 
-        return Batch(self._cases, Options(**keywords), done).run(problems, executor, jobs, remember)
+        return Batch(self._cases, dict(keywords), done).run(problems, executor, jobs, remember)
 
     def predict(
         self,
@@ -90,8 +94,8 @@ class Memory:
         options = Options(confidence=confidence, tolerance=tolerance)
         if not isinstance(problem, Predictable):
             raise InputError(f"a {type(problem).__name__} offers no region to predict")
-        errand = Errand(self._cases, problem, options, remember=False)
-        return problem.predict(errand.attempt.experience, options)
+        query = retrieve(self._cases, problem, options, remember=False).query
+        return problem.predict(query.experience, options)
 
     def remember(self, problem: Problem[Solution], solution: Solution) -> None:
         """Keep a solution from elsewhere. It becomes the habit for that problem.
@@ -100,20 +104,22 @@ class Memory:
         """
         from wellworn.io.dates import day_of
 
-        require_problem(problem)
-        cost = float(problem.evaluate(solution))
+        cost = float(require_problem(problem).evaluate(solution))
         plan = problem.encode(solution)
         fingerprint = Fingerprint(problem.describe())
         day = day_of(fingerprint.description.label)
         created = day.timestamp() if day else None
         answer = Answer(plan, cost, "given", plan, {}, habit_given=True, created=created)
-        self._cases.retain(fingerprint, answer, lambda: self._cases.recall(fingerprint))
+        self._cases.retain(fingerprint, answer, lambda: self._cases.retrieve(fingerprint))
 
-    def refine(self, seconds: float, *, seed: int = 0, threads: int = 1) -> "Refinement":
+    def refine(
+        self, seconds: float, *, seed: int = 0, threads: int = 1, stop: Event | None = None
+    ) -> "Refinement":
         """Spend idle time on better stored solutions and on audits. Ctrl-C loses nothing."""
         from wellworn.memory.refining import Refiner
 
-        return Refiner(self._cases, Options(seconds=seconds, seed=seed, threads=threads)).run()
+        options = Options(seconds=seconds, seed=seed, threads=threads, stop=stop)
+        return Refiner(self._cases, options).run()
 
     def forget(
         self,
@@ -143,8 +149,10 @@ class Memory:
 
     def series(self) -> "list[Series]":
         """What is stored, one entry for each series of related cases."""
+        from wellworn.memory.store.summary import summarise
+
         with self._cases.opened():
-            return self._cases.tables.census()
+            return summarise(self._cases.tables)
 
     def problems(self, *, last: int | None = None) -> Iterator[Problem[Any]]:
         """The stored problems that can be rebuilt, the oldest first, as `replay` takes them."""
@@ -156,7 +164,7 @@ class Memory:
         """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
         with self._cases.opened():
             found = self._cases.tables.cases.of_kind(kind)
-            return [key_ids(record.roster, 2**31) for record in found]
+            return [unpack_key_ids(record.key_ids, 2**31) for record in found]
 
     def close(self) -> None:
         self._cases.close()

@@ -157,13 +157,13 @@ class _Importer:
             raise ValueError("the export is cut short")
         if next(entries, None) is not None:
             raise ValueError("more follows the export's end, so import each file by itself")
-        self._cases.drop_unchecked()
+        self._cases.drop_caches()
         return count
 
     def _take_case(self, entry: dict[str, Any]) -> None:
         description, plans = upgraded(_description(entry), entry["solution"], entry["habit"])
         problem, kind, exported = Fingerprint(description), description.kind, int(entry["series"])
-        series = self._series.get((kind, exported)) or self._cases.recall(problem).series
+        series = self._series.get((kind, exported)) or self._cases.retrieve(problem).series
         record = self._cases.keep(problem, _answer(entry, *plans), Experience(series=series))
         self._series.setdefault((kind, exported), record.series)
         if record.series == record.id:

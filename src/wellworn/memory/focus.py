@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from wellworn.core.options import Options
-from wellworn.core.problem import Evidence, Experience, Outcome
+from wellworn.core.problem import Experience, Outcome
 from wellworn.inference.calibration import Calibration
 
 AUDIT_SHARE = 0.1
@@ -25,22 +25,19 @@ class Focus:
             return experience
         return replace(experience, radius=self.radius, wants_evidence=self.wants_evidence)
 
-    def evidence(self, outcome: Outcome, options: Options) -> Evidence | None:
-        """The outcome's evidence, if it comes from a search that was chosen and finished."""
-        if not self.wants_evidence or outcome.focused or outcome.interrupted:
-            return None
+    def admits_evidence(self, outcome: Outcome, options: Options) -> bool:
+        """Only a full search that was chosen beforehand, and that finished, is a fair sample."""
         timed_out = outcome.status != "optimal" and options.remaining <= 0
-        return None if timed_out else outcome.evidence
+        return self.wants_evidence and not (outcome.focused or outcome.interrupted or timed_out)
 
-    def backs(self, outcome: Outcome) -> bool:
-        """Whether the outcome is probably optimal."""
+    def is_probably_optimal(self, outcome: Outcome) -> bool:
         covered = outcome.focused and not outcome.interrupted
         return self.radius is not None and covered and outcome.status == "feasible"
 
     def notes(self, outcome: Outcome) -> list[str]:
         if (known := self.calibration) is None:
             return []
-        if self.backs(outcome):
+        if self.is_probably_optimal(outcome):
             claim = (
                 f"Claimed coverage: {100 * known.confidence:g}% of such answers are within "
                 f"{100 * known.tolerance:g}% of a full search's, from {known.solves} full solves."
@@ -66,7 +63,7 @@ def choose_focus(
         reason = _shortfall(calibration)
     elif remember and calibration.suspicious:
         reason = "a recent audit missed, so this solve is a full one too"
-    elif remember and _lot(digest, seed) < AUDIT_SHARE:
+    elif remember and _random_draw(digest, seed) < AUDIT_SHARE:
         reason = "this solve was drawn for an audit in full"
     else:
         return Focus(calibration.radius, False, calibration)
@@ -82,6 +79,6 @@ def _shortfall(known: Calibration) -> str:
     return f"the evidence is {count}"
 
 
-def _lot(digest: bytes, seed: int) -> float:
+def _random_draw(digest: bytes, seed: int) -> float:
     """Uniform in [0, 1). Drawn from the problem, as most callers never change the seed."""
     return int.from_bytes(sha256(digest + int(seed).to_bytes(8)).digest()[:6]) / 2**48

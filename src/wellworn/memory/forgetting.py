@@ -1,4 +1,4 @@
-"""What a call of `forget` asks for."""
+"""`Memory.forget`: its conditions are checked, and the cases that meet them erased."""
 
 import math
 import time
@@ -7,6 +7,7 @@ from numbers import Integral, Real
 
 from wellworn.core.errors import InputError
 from wellworn.memory.casebase import CaseBase
+from wellworn.memory.store.erasing import choose, erase
 
 DAY = 86_400
 
@@ -34,10 +35,10 @@ def forget(cases: CaseBase, before: float, series: int | None, stop: object, dry
         raise InputError(f"a series is a number that `series()` lists, not {series!r}")
     with cases.opened(write=not dry_run):
         name = None if stop is None else str(stop)
-        doomed = cases.store.choose(before, series and int(series), name)
-        if doomed and not dry_run:
-            cases.store.erase(doomed)
+        chosen = choose(cases.tables, before, series and int(series), name)
+        if chosen and not dry_run:
+            erase(cases.tables, chosen)
     if not dry_run:  # Even if nothing was found: an earlier call may have got only this far.
         with cases.lock:
             cases.store.scrub()
-    return len(doomed)
+    return len(chosen)

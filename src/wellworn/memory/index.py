@@ -1,4 +1,4 @@
-"""Recall by the exact overlap of names, over the working set's cases of one kind."""
+"""Exact nearest neighbours by the Jaccard index of key sets, held as bitsets."""
 
 from array import array
 from itertools import repeat
@@ -28,10 +28,10 @@ class OverlapIndex:
         self._sizes, self._newest = array("i"), array("q")
         self._cases: list[list[int]] = []
 
-    def add(self, roster: bytes, case: int) -> None:
-        if (slot := self._slots.get(roster)) is None:
-            slot = self._slots[roster] = self._free.pop() if self._free else self._new_slot()
-            keys = np.frombuffer(roster, "<i4")
+    def add(self, key_ids: bytes, case: int) -> None:
+        if (slot := self._slots.get(key_ids)) is None:
+            slot = self._slots[key_ids] = self._free.pop() if self._free else self._new_slot()
+            keys = np.frombuffer(key_ids, "<i4")
             words, bits = _as_bits(keys)
             rows = [self._rows.setdefault(word, len(self._rows) + 1) for word in words]
             self._grow()
@@ -39,18 +39,18 @@ class OverlapIndex:
         self._cases[slot].append(case)
         self._newest[slot] = case
 
-    def remove(self, roster: bytes, case: int) -> None:
-        slot = self._slots[roster]
+    def remove(self, key_ids: bytes, case: int) -> None:
+        slot = self._slots[key_ids]
         self._cases[slot].remove(case)
         if not self._cases[slot]:
             self._bits[:, slot] = 0
-            self._free.append(self._slots.pop(roster))
+            self._free.append(self._slots.pop(key_ids))
 
-    def nearest(self, roster: bytes, count: int) -> list[Match]:
+    def nearest(self, key_ids: bytes, count: int) -> list[Match]:
         """Up to `count` cases by their Jaccard overlap: the largest first, then the newest."""
-        if (slot := self._slots.get(roster)) is not None and len(self._cases[slot]) >= count:
+        if (slot := self._slots.get(key_ids)) is not None and len(self._cases[slot]) >= count:
             return [(1.0, case) for case in self._cases[slot][: -count - 1 : -1]]
-        keys = np.frombuffer(roster, "<i4")
+        keys = np.frombuffer(key_ids, "<i4")
         words, bits = _as_bits(keys[keys >= 0])
         rows = list(map(self._rows.get, words, repeat(BLANK_ROW)))
         common = self._bits[rows, : len(self._sizes)] & bits[:, None]

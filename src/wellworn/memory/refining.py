@@ -6,24 +6,25 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from wellworn.core.budget import Budget
 from wellworn.core.errors import InputError, StoreError
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience, relative_gap
 from wellworn.memory.answer import Answer, merged
-from wellworn.memory.attempt import Attempt, CheckedOutcome, expected_write_seconds
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.focus import Focus
 from wellworn.memory.restoring import Restored, restore
+from wellworn.memory.steps import Query, Revision, reuse, revise
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.records import Record
 from wellworn.memory.store.series import EVIDENCE_USED
 
 RECENT_CASES = 1024
-FORESEEN_CASES = 16
+FORECAST_CASES = 16
 """The next problems are taken to be like so many of the newest."""
-FIRST_SECONDS_PER_KEY, FEWEST_SECONDS = 1e-4, 0.01
+FIRST_SECONDS_PER_KEY, MIN_SECONDS = 1e-4, 0.01
 MOST_DOUBLINGS = 40
-AUDIT_SHARE_OF_TIME = 1 / 3
+AUDIT_SHARE_OF_TIME, FORECAST_SHARE_OF_TIME = 1 / 3, 0.1
 AUDIT_CONFIDENCE = 0.9
 """Any will do. Asking for one is what makes a family report its evidence."""
 
@@ -51,67 +52,68 @@ class Refiner:
         if options.seconds is None:
             raise InputError("refine needs a number of seconds")
         self._cases, self._options = cases, options
-        self._report = Refinement()
+        self._budget, self._report = options.budget(), Refinement()
         self._unusable: set[int] = set()
 
     def run(self) -> Refinement:
         try:
-            with self._cases.opened():
-                recent = self._cases.tables.cases.newest(RECENT_CASES)
-            unproved = {id: refined for id, proved, _, refined in recent if not proved}
-            unaudited = [id for id, _, audited, _ in recent[:EVIDENCE_USED] if not audited]
-            # The order is by lot, for evidence must not be chosen by how a solve went.
-            random.Random(self._options.seed).shuffle(unaudited)
-            self._audit(unaudited, self._options.remaining * AUDIT_SHARE_OF_TIME)
-            if unproved:
-                self._improve(unproved, self._demand([row[0] for row in recent[:FORESEEN_CASES]]))
-            self._audit(unaudited, self._options.remaining)
-        except KeyboardInterrupt:
-            self._report.interrupted = True
+            with self._budget.interruptible():
+                self._refine()
         except StoreError as error:
             warnings.warn(
                 f"refining ended, and its last step was not stored: {error}", stacklevel=3
             )
             self._report.failed = True
         self._report.skipped = len(self._unusable)
+        self._report.interrupted = self._budget.is_interrupted
         return self._report
+
+    def _refine(self) -> None:
+        with self._cases.opened():
+            recent = self._cases.tables.cases.newest(RECENT_CASES)
+        unproved = {id: refined for id, proved, _, refined in recent if not proved}
+        unaudited = [id for id, _, audited, _ in recent[:EVIDENCE_USED] if not audited]
+        # In random order, for evidence must not be chosen by how a solve went.
+        random.Random(self._options.seed).shuffle(unaudited)
+        self._audit(unaudited, self._budget.part(AUDIT_SHARE_OF_TIME))
+        if unproved:
+            self._improve(unproved, self._demand([row[0] for row in recent[:FORECAST_CASES]]))
+        self._audit(unaudited, self._budget)
 
     def _demand(self, newest: list[int]) -> dict[int, float]:
         """How much each case will be used, if the next problems are like the newest."""
         demand: dict[int, float] = defaultdict(float)
-        reserve = self._options.remaining * 0.9
+        budget = self._budget.part(FORECAST_SHARE_OF_TIME)
         for id in newest:
-            if self._options.remaining > reserve and (stored := self._restore(id)):
-                experience = self._recall(stored)
+            if budget.remaining and (stored := self._restore(id)):
+                experience = self._retrieve(stored)
                 for rank, case in enumerate(experience.cases):
                     demand[case.id] += experience.overlaps[rank] / math.sqrt(1 + rank)
         return demand
 
     def _improve(self, tries: dict[int, int], demand: dict[int, float]) -> None:
         """Each further try at a case gets twice the time, and is half as urgent."""
-        while tries and self._options.remaining > FEWEST_SECONDS:
+        while tries and self._budget.remaining > MIN_SECONDS:
             id = max(tries, key=lambda id: (demand[id] + 0.1) / 2 ** min(tries[id], MOST_DOUBLINGS))
             if not (stored := self._restore(id)):
                 del tries[id]
                 continue
             first = FIRST_SECONDS_PER_KEY * len(stored.fingerprint.description.keys)
-            seconds = max(first, stored.record.seconds, FEWEST_SECONDS)
+            seconds = max(first, stored.record.seconds, MIN_SECONDS)
             seconds *= 2 ** min(tries[id], MOST_DOUBLINGS)
             tries[id] += 1
-            checked = self._search(stored, self._recall(stored), seconds, is_audit=False)
-            self._revise(stored, checked, None)
-            if checked.outcome.status == "optimal":
+            revision = self._search(stored, self._retrieve(stored), seconds, is_audit=False)
+            self._retain(stored, revision, None)
+            if revision.outcome.status == "optimal":
                 del tries[id]
 
-    def _audit(self, waiting: list[int], seconds: float) -> None:
-        reserve = self._options.remaining - seconds
-        while waiting and (left := self._options.remaining - reserve) > FEWEST_SECONDS:
+    def _audit(self, waiting: list[int], budget: Budget) -> None:
+        while waiting and budget.remaining > MIN_SECONDS:
             if stored := self._restore(waiting.pop()):
-                earlier = _as_before(self._recall(stored), stored.record)
-                checked = self._search(stored, earlier, left, is_audit=True)
-                in_time = self._options.remaining - reserve > FEWEST_SECONDS
-                counts = in_time and not checked.outcome.interrupted
-                self._revise(stored, checked, earlier if counts else None)
+                earlier = _as_before(self._retrieve(stored), stored.record)
+                revision = self._search(stored, earlier, budget.remaining, is_audit=True)
+                counts = budget.remaining > MIN_SECONDS and not revision.outcome.interrupted
+                self._retain(stored, revision, earlier if counts else None)
 
     def _restore(self, id: int) -> Restored | None:
         with self._cases.opened():
@@ -120,28 +122,29 @@ class Refiner:
             self._unusable.add(id)
         return stored
 
-    def _recall(self, stored: Restored) -> Experience:
+    def _retrieve(self, stored: Restored) -> Experience:
         with self._cases.opened():
-            return self._cases.recall(stored.fingerprint)
+            return self._cases.retrieve(stored.fingerprint)
 
     def _search(
         self, stored: Restored, experience: Experience, seconds: float, *, is_audit: bool
-    ) -> CheckedOutcome:
-        record, problem, fingerprint = stored
+    ) -> Revision:
+        record, problem, _ = stored
         seed = random.Random(f"{self._options.seed} {record.id} {record.refined}").getrandbits(31)
         options = Options(
-            seconds=max(min(seconds, self._options.remaining), 0),
+            seconds=min(seconds, self._budget.remaining),
             seed=seed,
             confidence=AUDIT_CONFIDENCE if is_audit else None,
             threads=self._options.threads,
+            stop=self._options.stop,
         )
         focus = Focus(wants_evidence=is_audit)
-        write_seconds = expected_write_seconds(fingerprint)
-        return Attempt(problem, focus.applied(experience), focus, write_seconds).run(options)
+        query = Query(problem, focus.applied(experience), focus, write_seconds=0)
+        return revise(query, reuse(query, options), options)
 
-    def _revise(self, stored: Restored, checked: CheckedOutcome, audit: Experience | None) -> None:
+    def _retain(self, stored: Restored, revision: Revision, audit: Experience | None) -> None:
         """`audit` is what a finished audit was given to see."""
-        cases, answer, problem = self._cases, checked.answer, stored.fingerprint
+        cases, answer, problem = self._cases, revision.answer, stored.fingerprint
         self._report.searches += 1
         if answer is not None:
             with cases.opened(write=True):
@@ -151,8 +154,6 @@ class Refiner:
                     if audit and not record.audited:
                         self._learn(record.series, answer, audit)
                     self._rewrite(record, answer, problem, audited=audit is not None)
-        if checked.outcome.interrupted:
-            raise KeyboardInterrupt
 
     def _learn(self, series: int, answer: Answer, basis: Experience) -> None:
         if answer.model_state is not None and series == basis.series:

@@ -5,7 +5,8 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from wellworn.core.errors import InputError
-from wellworn.core.problem import RESTORERS, Problem
+from wellworn.core.families import FAMILIES, RESTORERS, restorer
+from wellworn.core.problem import Problem
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import MALFORMED
@@ -22,12 +23,12 @@ class Restored(NamedTuple):
 def restore(cases: CaseBase, id: int) -> Restored | None:
     """The case's problem, if its family can rebuild exactly that."""
     record = cases.tables.cases.find(id)
-    if record is None or record.kind not in RESTORERS:
+    if record is None or record.kind not in {*FAMILIES, *RESTORERS}:
         return None
-    if (stored := cases.tables.problem(record)) is None:
+    if not ((stored := cases.tables.problem(record)) and (rebuild := restorer(stored.description))):
         return None
     try:
-        problem = RESTORERS[record.kind](stored.description)
+        problem = rebuild(stored.description)
     except MALFORMED:
         return None
     fingerprint = Fingerprint(problem.describe())

@@ -1,4 +1,4 @@
-"""The cases that recall can see: the newest in an exact index, and all others in the archive."""
+"""Retrieval by keys: the newest cases from an exact index, and all others from the archive."""
 
 import warnings
 from collections import OrderedDict, defaultdict
@@ -10,11 +10,11 @@ import numpy as np
 from wellworn.core.problem import Array, Case, Description
 from wellworn.memory.index import Match, OverlapIndex
 from wellworn.memory.store.packing import MALFORMED
-from wellworn.memory.store.records import Record, key_ids
+from wellworn.memory.store.records import Record, unpack_key_ids
 from wellworn.memory.store.tables import Tables
 
 MOST_CASES, MOST_KEYS = 1024, 1_000_000
-SHELF = 32
+BLOCK = 32
 """How many cases are archived at a time."""
 ARCHIVE_PICKS = 8
 CACHED_BYTES, BYTES_PER_CASE = 32_000_000, 12_000
@@ -29,7 +29,7 @@ class WorkingSet:
         self.tables, self._names, self.archive = tables, tables.names, tables.archive
         self.last = 0
         self._members: dict[bytes, tuple[int, str, bytes]] = {}
-        """Each digest's id, kind and roster, the oldest first."""
+        """Each digest's id, kind and key ids, the oldest first."""
         self._keys = 0
         self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
         self.clear_cache()
@@ -39,38 +39,41 @@ class WorkingSet:
         """None stands for a case that is gone or damaged."""
         self._cached_bytes = 0
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> list[bytes]:
+        """Read the cases that others have written, and return their digests."""
+        new = self.tables.cases.digests_after(self.last) if self.last else []
         self.archive.catch_up()
         self._release_archived()
         self.last = max(self.last, self.archive.last)
-        for id, digest, kind, roster in self.tables.cases.after(self.last):
+        for id, digest, kind, key_ids in self.tables.cases.after(self.last):
             self.last = id
             try:
-                key_ids(roster, len(self._names))
+                unpack_key_ids(key_ids, len(self._names))
             except MALFORMED:
                 self.tables.report_damage(f"case {id}")
             else:
-                self.add(id, digest, kind, roster)
+                self.add(id, digest, kind, key_ids)
+        return new
 
-    def add(self, id: int, digest: bytes, kind: str, roster: bytes) -> None:
+    def add(self, id: int, digest: bytes, kind: str, key_ids: bytes) -> None:
         self.last = id
-        self._indexes[kind].add(roster, id)
+        self._indexes[kind].add(key_ids, id)
         if digest in self._members:
             self._release(digest)
-        self._members[digest] = id, kind, roster
-        self._keys += len(roster) // 4
+        self._members[digest] = id, kind, key_ids
+        self._keys += len(key_ids) // 4
 
-    def hold(self, record: Record, description: Description) -> None:
+    def cache(self, record: Record, description: Description) -> None:
         """Cache a case that was just written, since the next problem is likely to recall it."""
         self._admit(record, description)
         self._trim_cache()
 
-    def make_room(self) -> None:
+    def archive_oldest(self) -> None:
         """Archive the oldest cases, if there are too many."""
         size = len(self._members)
-        if size > MOST_CASES or (self._keys > MOST_KEYS and size > 2 * SHELF):
-            oldest = islice(self._members.items(), SHELF)
-            self.archive.shelve((id, digest, kind, keys) for digest, (id, kind, keys) in oldest)
+        if size > MOST_CASES or (self._keys > MOST_KEYS and size > 2 * BLOCK):
+            oldest = islice(self._members.items(), BLOCK)
+            self.archive.add((id, digest, kind, keys) for digest, (id, kind, keys) in oldest)
             self._release_archived()
 
     def find(self, digest: bytes) -> int | None:
@@ -88,21 +91,21 @@ class WorkingSet:
         numbers, count = np.array(self._names.find(description.keys), "<i4"), description.recall
         places = np.full(len(self._names) + 1, -1, np.int32)
         places[numbers] = np.arange(len(numbers))  # New names all land in the spare last place.
-        roster = numbers.tobytes()
-        matches = self._indexes[description.kind].nearest(roster, count)
+        key_ids = numbers.tobytes()
+        matches = self._indexes[description.kind].nearest(key_ids, count)
         if len(self.archive) and (len(matches) < count or (matches and matches[-1][0] < 1)):
-            matches += self._archived(description, roster, places, matches)
+            matches += self._archived(description, key_ids, places, matches)
             matches = sorted(matches, reverse=True)[:count]
         loaded = self._load([id for _, id in matches], description)
         overlaps = [share for share, id in matches if id in loaded]
         return [case for _, case in loaded.values()], overlaps, places
 
     def _archived(
-        self, description: Description, roster: bytes, places: Array, recent: list[Match]
+        self, description: Description, key_ids: bytes, places: Array, recent: list[Match]
     ) -> list[Match]:
-        """A few that may be better than the recent cases, and one for each that is far worse."""
+        """The archive's best few, and one more for each recent match that is far below those."""
         ids, best = self.archive.nearest(
-            description.kind, roster, description.recall + ARCHIVE_PICKS
+            description.kind, key_ids, description.recall + ARCHIVE_PICKS
         )
         good = sum(share >= best / 2 or best < 1 / 3 for share, _ in recent)
         picked = self._load(ids[: description.recall - good + ARCHIVE_PICKS], description)
@@ -154,9 +157,9 @@ class WorkingSet:
             self._release(digest)
 
     def _release(self, digest: bytes) -> None:
-        id, kind, roster = self._members.pop(digest)
-        self._indexes[kind].remove(roster, id)
-        self._keys -= len(roster) // 4
+        id, kind, key_ids = self._members.pop(digest)
+        self._indexes[kind].remove(key_ids, id)
+        self._keys -= len(key_ids) // 4
 
 
 def warn_of_version(tables: Tables, record: Record, description: Description) -> None:
@@ -168,4 +171,4 @@ def warn_of_version(tables: Tables, record: Record, description: Description) ->
 
 
 def _size(entry: Loaded | None) -> int:
-    return BYTES_PER_CASE + (len(entry[0].roster) + len(entry[0].answer) if entry else 0)
+    return BYTES_PER_CASE + (len(entry[0].key_ids) + len(entry[0].answer) if entry else 0)

@@ -1,4 +1,4 @@
-"""Proof on the user's own history: the same problems, with memory and without."""
+"""A backtest on the user's own history: the same problems, with memory and without."""
 
 from wellworn.replaying.comparison import replay
 from wellworn.replaying.verdict import Replay, Step

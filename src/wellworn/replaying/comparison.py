@@ -7,12 +7,13 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from wellworn.core.budget import Budget
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Problem, relative_gap
 from wellworn.core.result import Result, finished
 from wellworn.memory import Memory, solve
-from wellworn.memory.attempt import require_problem
+from wellworn.memory.steps import require_problem
 from wellworn.replaying.verdict import PATIENCE, Replay, Step
 
 COMPARED_PLANS = 64
@@ -27,22 +28,21 @@ def replay(
 ) -> Replay:
     """Measure what a memory would have gained. It takes the options of `solve`.
 
-    No file is opened. `done` is called after each problem, and Ctrl-C keeps the steps so far.
+    No file is opened. `done` gets each step, and an interruption keeps the steps so far.
     """
-    confidence = Options(**keywords).confidence
-    steps: list[Step] = []
-    with Memory() as memory:
-        contest = _Contest(memory, keywords)
-        try:
-            for number, problem in enumerate(problems, 1):
-                steps.append(contest.step(problem, number))
-                if done:
-                    done(steps[-1])
-        except KeyboardInterrupt:
-            return Replay(steps, confidence, interrupted=True)
-    if not steps:
+    options = Options(**keywords)
+    budget, steps = Budget(stop=options.stop), []
+    with Memory() as memory, budget.interruptible():
+        comparison = _Comparison(memory, keywords | {"stop": options.stop})
+        for number, problem in enumerate(problems, 1):
+            if budget.is_interrupted:
+                break
+            steps.append(comparison.step(problem, number))
+            if done:
+                done(steps[-1])
+    if not (steps or budget.is_interrupted):
         raise InputError("there are no problems to replay")
-    return Replay(steps, confidence)
+    return Replay(steps, options.confidence, budget.is_interrupted)
 
 
 class _Plans(NamedTuple):
@@ -54,7 +54,7 @@ class _Plans(NamedTuple):
     cold: Any
 
 
-class _Contest:
+class _Comparison:
     """The engine with a growing memory, against itself with none."""
 
     def __init__(self, memory: Memory, keywords: dict[str, Any]) -> None:
@@ -64,20 +64,19 @@ class _Contest:
         """The newest first."""
 
     def step(self, problem: Problem[Any], number: int) -> Step:
-        require_problem(problem)
-        description = problem.describe()
-        cold = _Side(solve, problem, self._keywords, description.maximize)
+        description = require_problem(problem).describe()
+        cold = _Solver(solve, problem, self._keywords, description.maximize)
         if not self._earlier or description.kind != self._earlier[0].kind:
             cold.solve(self._options.seconds)  # Neither side should pay for imports.
-        hurried = self._hurried(problem, description.maximize)
+        quickest = self._time_to_target(problem, description.maximize)
         stored = finished(self._memory.solve(problem, **self._keywords))
-        seconds, warm = hurried or (stored.seconds, stored)
+        seconds, warm = quickest or (stored.seconds, stored)
         at_equal_time = cold.solve(warm.seconds)
         cold_seconds, closest = cold.time_to_match(warm, at_equal_time)
 
         keys = set(description.keys)
         today = _Plans(description.kind, keys, stored.solution, at_equal_time.solution)
-        usual = self._most_like(today)
+        usual = self._most_similar(today)
         self._earlier.appendleft(today)
         return Step(
             label=description.label or str(number),
@@ -93,23 +92,27 @@ class _Contest:
             covered=cold.covers(warm),
         )
 
-    def _hurried(self, problem: Problem[Any], maximize: bool) -> tuple[float, Result[Any]] | None:
-        """A search goes on long after its last gain, so the side with memory is hurried too."""
+    def _time_to_target(
+        self, problem: Problem[Any], maximize: bool
+    ) -> tuple[float, Result[Any]] | None:
+        """The least time in which the warm search matches itself, as it runs on past its best."""
         if self._options.confidence is not None:
             return None
-        warm = _Side(partial(self._memory.solve, remember=False), problem, self._keywords, maximize)
+        warm = _Solver(
+            partial(self._memory.solve, remember=False), problem, self._keywords, maximize
+        )
         trial = warm.solve(self._options.seconds)
         return warm.time_to_match(trial, trial) if trial.status == "feasible" else None
 
-    def _most_like(self, today: _Plans) -> _Plans | None:
+    def _most_similar(self, today: _Plans) -> _Plans | None:
         def overlap(plans: _Plans) -> float:
             return len(plans.keys & today.keys) / len(plans.keys | today.keys)
 
-        kin = [old for old in self._earlier if old.kind == today.kind and old.keys & today.keys]
-        return max(kin, key=overlap, default=None)
+        akin = [old for old in self._earlier if old.kind == today.kind and old.keys & today.keys]
+        return max(akin, key=overlap, default=None)
 
 
-class _Side:
+class _Solver:
     """One problem on the engine, with the memory or without."""
 
     def __init__(
@@ -139,7 +142,7 @@ class _Side:
         return math.copysign(gap, self._sign * (result.cost - other.cost))
 
     def time_to_match(self, goal: Result[Any], first: Result[Any]) -> tuple[float, Result[Any]]:
-        """The time for as good an answer, by doubling or halving, and the run that tells."""
+        """Time to target, by doubling or halving the limit, and the run that decided it."""
         last, limit = first, goal.seconds
         first_matches = self.matches(first, goal)
         for _ in range(HALVINGS if first_matches else round(math.log2(PATIENCE))):

@@ -13,9 +13,9 @@ from wellworn.core.extras import require
 PATIENCE = 16
 """A search without memory gets up to this many times as long to match the one with it."""
 STAGES = 8
-FEWEST_STEPS = 6
-WORTHWHILE = 1.25
-CHANCE = 0.05
+MIN_STEPS = 6
+MIN_SPEEDUP = 1.25
+SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +70,8 @@ class Replay:
         """Whether memory was worth having, and won too often for chance by a sign test."""
         count = len(self._later)
         wins = sum(step.cases > 0 and step.speedup > 1 for step in self._later)
-        luck = sum(math.comb(count, more) for more in range(wins, count + 1)) / 2**count
-        return self.speedup >= WORTHWHILE and luck < CHANCE
+        p_value = sum(math.comb(count, more) for more in range(wins, count + 1)) / 2**count
+        return self.speedup >= MIN_SPEEDUP and p_value < SIGNIFICANCE
 
     def table(self) -> dict[str, list[Any]]:
         """One row a problem, ready for `pandas.DataFrame`."""
@@ -124,11 +124,11 @@ class Replay:
         return f"{html_table(self.curve())}<pre>{html.escape(self.verdict())}</pre>"
 
     def _conclusion(self) -> str:
-        if len(self._later) < FEWEST_STEPS:
-            return f"Too few problems to tell: give {2 * FEWEST_STEPS} or more."
+        if len(self._later) < MIN_STEPS:
+            return f"Too few problems to tell: give {2 * MIN_STEPS} or more."
         if self.helps:
             return "Memory helps on these problems."
-        if self.speedup >= WORTHWHILE and any(step.cases for step in self._later):
+        if self.speedup >= MIN_SPEEDUP and any(step.cases for step in self._later):
             return "Memory does not help clearly on these problems: it could be chance."
         return "Memory does not help on these problems."
 

@@ -3,18 +3,28 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.problem import Array, Case, Description, Experience, Outcome
+from wellworn.core.problem import (
+    Array,
+    Arrays,
+    Case,
+    Description,
+    Experience,
+    FeatureRetrieval,
+    Outcome,
+)
 from wellworn.inference.predictor import Predictor
+from wellworn.inference.similarity import weighted_sum
+from wellworn.search.evaluator import Subspace, checked_cost
 from wellworn.search.focusing import FocusedSearch
-from wellworn.search.forecast import PredictedRegion
+from wellworn.search.regions import PredictedRegion, own_problem_measure
 from wellworn.search.space import Space
-from wellworn.search.walk import Area, checked_cost
 
 LARGEST_ENTRY = 2**40
 MOST_ENTRIES = 10_000
@@ -31,7 +41,7 @@ class SearchProblem(Space):
         self, features: ArrayLike, *, lower: ArrayLike = 0, upper: ArrayLike, label: str = ""
     ) -> None:
         self.features = _finite(features, "features")
-        lower, upper = _whole(lower, "lower"), _whole(upper, "upper")
+        lower, upper = _integers(lower, "lower"), _integers(upper, "upper")
         if len(lower) != len(upper) and 1 not in (len(lower), len(upper)):
             raise InputError("lower and upper must be equally long")
         self.lower, self.upper = map(np.array, np.broadcast_arrays(lower, upper))
@@ -51,6 +61,7 @@ class SearchProblem(Space):
             recall=1,
             accepts=partial(is_state, len(self.lower)),
             accepts_model_state=partial(Predictor.accepts, len(self.features), len(self.lower)),
+            by_features=by_features(self, "features"),
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
@@ -61,13 +72,13 @@ class SearchProblem(Space):
 
     def evaluate(self, solution: Sequence[int]) -> float:
         state = tuple(self.encode(solution).tolist())
-        cost = checked_cost(self.cost(state), state) if state in Area.whole(self) else math.inf
+        cost = checked_cost(self.cost(state), state) if state in Subspace.whole(self) else math.inf
         if cost == math.inf:
             raise InputError(f"{state} is not feasible")
         return cost
 
     def encode(self, solution: Sequence[int]) -> Array:
-        state = _whole(solution, "a solution")
+        state = _integers(solution, "a solution")
         if len(state) != len(self.lower):
             raise InputError(f"a solution has {len(self.lower)} entries, not {len(state)}")
         return state
@@ -83,11 +94,22 @@ def _finite(values: ArrayLike, what: str) -> Array:
     return numbers
 
 
+def by_features(space: Space, vector: str) -> FeatureRetrieval:
+    """Retrieval by the user's similarity of problems, or else by the learned weights."""
+
+    def similarity(state: Arrays, rows: Array) -> Array:
+        measure = own_problem_measure(space) or weighted_sum(state["weights"])
+        return measure(rows, space.features)
+
+    return FeatureRetrieval(vector, similarity, itemgetter("tags"))
+
+
 def is_state(entries: int, case: Case) -> bool:
-    return case.solution.dtype.kind == "i" and case.solution.shape == (entries,)
+    states = case.solution, *case.features.get("ties", ())
+    return all(state.dtype.kind == "i" and state.shape == (entries,) for state in states)
 
 
-def _whole(values: ArrayLike, what: str) -> Array:
+def _integers(values: ArrayLike, what: str) -> Array:
     numbers = _finite(values, what)
     if (numbers % 1).any() or np.abs(numbers).max() > LARGEST_ENTRY:
         raise InputError(f"{what} must be whole numbers, none beyond 2**40")

@@ -1,4 +1,4 @@
-"""A picture of whether similar problems have similar solutions."""
+"""The similarity profile as a plot: similarity of solutions against that of problems."""
 
 from typing import Any
 
@@ -17,8 +17,8 @@ def plot_profile(predictor: Predictor, path: Any) -> Any:
     if path is not None:
         check_target(path, (".png", ".svg", ".pdf"))
     pairs = np.triu_indices(predictor.kept, 1)
-    problems = pairwise(predictor.problem_measure, predictor.problems)[pairs]
-    solutions = pairwise(predictor.solution_measure, predictor.solutions)[pairs]
+    problems = pairwise(predictor.problem_measure, predictor.problems[: predictor.kept])[pairs]
+    solutions = pairwise(predictor.solution_measure, predictor.solutions[: predictor.kept])[pairs]
     levels = predictor.hypothesis.overall
 
     figure = require("matplotlib.figure", extra="plot").Figure(layout="constrained")

@@ -1,4 +1,4 @@
-"""Cases that have left the working set, found again by a short signature of their names.
+"""Approximate retrieval of old cases, by b-bit MinHash signatures of their keys.
 
 Each of a signature's first bytes is a min-hash, on which two sets agree with a chance of their
 overlap (Broder 1997; Li and König 2010). The last four tell equal sets from nearly equal ones.
@@ -20,19 +20,19 @@ KEYS_AT_ONCE = 4096
 _FACTORS = np.frombuffer(shake_128(b"wellworn").digest(4 * HASHES), "<u4")[:, None] | np.uint32(1)
 
 
-def signature(kind: str, roster: bytes) -> Array:
+def signature(kind: str, key_ids: bytes) -> Array:
     salt = zlib.crc32(kind.encode())
-    mixed = (np.frombuffer(roster, "<u4") ^ np.uint32(salt)) * np.uint32(0x9E3779B1)
+    mixed = (np.frombuffer(key_ids, "<u4") ^ np.uint32(salt)) * np.uint32(0x9E3779B1)
     mixed ^= mixed >> 15
     least = np.full(HASHES, 2**32 - 1, np.uint32)
     for start in range(0, len(mixed), KEYS_AT_ONCE):
         np.minimum(least, (mixed[start : start + KEYS_AT_ONCE] * _FACTORS).min(axis=1), out=least)
-    whole = zlib.crc32(roster, salt).to_bytes(4, "little")
+    whole = zlib.crc32(key_ids, salt).to_bytes(4, "little")
     return np.concatenate((least.astype(np.uint8), np.frombuffer(whole, np.uint8)))
 
 
 class Archive:
-    """Entries are written a shelf at a time. One may outlive its case, which is then passed by."""
+    """Entries are written in blocks, the rows of `shelves`. One whose case is gone is skipped."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,20 +46,20 @@ class Archive:
         return self._size
 
     def catch_up(self) -> None:
-        shelves = []
+        blocks = []
         for last, checksum, data in self._database.stream(
             "SELECT * FROM shelves WHERE last > ? ORDER BY last", self.last
         ):
             self.last = last
             try:
-                shelves.append(checked(checksum, data)[: len(data) - len(data) % ENTRY.itemsize])
+                blocks.append(checked(checksum, data)[: len(data) - len(data) % ENTRY.itemsize])
             except MALFORMED:
                 self._database.report_damage(f"the shelf of cases up to {last}")
-        if shelves:
-            self._append(np.frombuffer(b"".join(shelves), ENTRY))
+        if blocks:
+            self._append(np.frombuffer(b"".join(blocks), ENTRY))
 
-    def shelve(self, cases: Iterable[tuple[int, bytes, str, bytes]]) -> None:
-        """Archive cases, each given as its id, digest, kind and roster, the oldest first."""
+    def add(self, cases: Iterable[tuple[int, bytes, str, bytes]]) -> None:
+        """Archive cases, each given as its id, digest, kind and key ids, the oldest first."""
         listed = [(id, _tag(digest), signature(kind, keys)) for id, digest, kind, keys in cases]
         entries = np.array(listed, ENTRY)
         self.last = listed[-1][0]
@@ -67,7 +67,7 @@ class Archive:
         self._append(entries)
 
     def rewrite(self) -> None:
-        """Put all on one shelf, with each case's present digest, less those that are gone."""
+        """Put all in one block, with each case's present digest, less those that are gone."""
         self.catch_up()
         query = "SELECT id, digest FROM cases WHERE id <= ?"
         tags = {id: _tag(digest) for id, digest in self._database.stream(query, self.last)}
@@ -86,10 +86,10 @@ class Archive:
         places = np.flatnonzero(self._digests[: self._size] == _tag(digest))
         return int(self._ids[places[-1]]) if len(places) else None
 
-    def nearest(self, kind: str, roster: bytes, count: int) -> tuple[list[int], float]:
+    def nearest(self, kind: str, key_ids: bytes, count: int) -> tuple[list[int], float]:
         """The likeliest cases, the newest first among equals, and a guess at the best overlap."""
         agreed = np.zeros(self._size, np.uint8)
-        for row, value in zip(self._signatures, signature(kind, roster), strict=True):
+        for row, value in zip(self._signatures, signature(kind, key_ids), strict=True):
             agreed += (row[: self._size] == value).view(np.uint8)
         best = least = int(agreed.max())
         while least > 2 and np.count_nonzero(agreed >= least) < count:

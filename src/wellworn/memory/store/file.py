@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from wellworn.core.errors import StoreError
-from wellworn.core.problem import UPGRADES
-from wellworn.memory.store import erasing
+from wellworn.core.families import FAMILIES, Family
 from wellworn.memory.store.database import BUSY_SECONDS, BusyError, Database
 from wellworn.memory.store.schema import open_memory
 from wellworn.memory.store.tables import Tables
@@ -26,8 +25,8 @@ class Store:
     def __init__(self, file: Database, unwritable: StoreError | None = None) -> None:
         self._file = self._database = file
         self._unwritable = unwritable
-        self._upgrades: set[tuple[str, int]] | None = None
-        """Those that the file is known to have had."""
+        self._families: dict[str, Family] | None = None
+        """Those to whose versions the file is known to be upgraded."""
         try:
             self._upgrade(write=False, timeout=BRIEF_SECONDS)
         except BaseException:
@@ -50,7 +49,7 @@ class Store:
     def transaction(self, *, write: bool, timeout: float = BUSY_SECONDS) -> Iterator[None]:
         if write and self._unwritable:
             raise StoreError(self._unwritable)
-        if self._upgrades != UPGRADES.keys():
+        if self._families != FAMILIES:
             self._upgrade(write, timeout if write else 0)
         try:
             with self._database.transaction(write=write, timeout=timeout):
@@ -67,12 +66,6 @@ class Store:
     def snapshot(self) -> Self:
         """A private copy that vanishes when closed, for long reads that must block no writer."""
         return type(self)(self._database.snapshot())
-
-    def choose(self, before: float, series: int | None, name: str | None) -> dict[int, int]:
-        return erasing.choose(self._database, self.tables, before, series, name)
-
-    def erase(self, chosen: dict[int, int]) -> None:
-        erasing.erase(self._database, self.tables, chosen)
 
     def scrub(self) -> None:
         self._file.scrub()
@@ -92,7 +85,7 @@ class Store:
                 upgrade(copy, 0)
                 self._use(copy)
         else:
-            self._upgrades = set(UPGRADES)
+            self._families = dict(FAMILIES)
             self._use(self._file)
 
     def _use(self, database: Database) -> None:

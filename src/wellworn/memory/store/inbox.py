@@ -26,6 +26,8 @@ class Inbox:
 
     def files(self) -> list[Path]:
         """The oldest first."""
+        if not os.access(self._folder, os.F_OK):  # Every solve asks, and an exception is slow.
+            return []
         try:
             return sorted(file for file in self._folder.iterdir() if file.suffix == ".case")
         except OSError:

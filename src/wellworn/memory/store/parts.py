@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from wellworn.core.problem import Array
-from wellworn.memory.store.atlas import Atlases, is_pairwise
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
+from wellworn.memory.store.matrix_log import MatrixLog, is_pairwise
 from wellworn.memory.store.packing import pack, unpack
 
 INLINE_BYTES = 512
@@ -18,7 +18,7 @@ class Parts:
 
     def __init__(self, database: Database, *, after: int = 0) -> None:
         self._database = database
-        self.atlases = cache(lambda kind, name: Atlases(database, f"{kind}/{name}", after))
+        self._logs = cache(lambda kind, name: MatrixLog(database, f"{kind}/{name}", after))
 
     def write(self, problem: Fingerprint, key_ids: list[int]) -> bytes:
         return pack(dict(self.write_array(problem, name, key_ids) for name in problem.parts))
@@ -29,7 +29,7 @@ class Parts:
         if array.nbytes <= INLINE_BYTES:
             return f"here:{name}", array
         if is_pairwise(array, len(key_ids)):
-            patch = self.atlases(problem.description.kind, name).write(key_ids, array)
+            patch = self._logs(problem.description.kind, name).write(key_ids, array)
             return f"patch:{name}", np.array(patch)
         part = self._write_part(problem.digests[name], problem.parts[name])
         return f"part:{name}", np.array(part)
@@ -39,11 +39,16 @@ class Parts:
         for entry, array in unpack(listing).items():
             place, name = entry.split(":", 1)
             if place == "patch":
-                array = self.atlases(kind, name).read(int(array), key_ids)
+                array = self._logs(kind, name).read(int(array), key_ids)
             elif place == "part":
                 array = self.read_part(int(array))
             arrays[name] = array
         return arrays
+
+    def read_vector(self, listing: bytes, name: str) -> Array:
+        entries = unpack(listing)
+        inline = entries.get(f"here:{name}")
+        return self.read_part(int(entries[f"part:{name}"])) if inline is None else inline
 
     def read_part(self, id: int) -> Array:
         return unpack(self._database.rows("SELECT data FROM parts WHERE id = ?", id)[0][0])[""]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.core.problem import Case, Origin
+from wellworn.core.problem import Case, Description, Origin
 from wellworn.memory.store.database import AMONG, Database
 from wellworn.memory.store.packing import MALFORMED, unpack
 
@@ -37,8 +37,8 @@ class Record(NamedTuple):
     label: str
     origin: Origin
     digest: bytes
-    roster: bytes
-    """The numbers of its keys."""
+    key_ids: bytes
+    """As 32-bit numbers. The column is named `roster`."""
     problem: bytes
     """Where its arrays are, as `Parts` lists them."""
     answer: bytes
@@ -62,14 +62,14 @@ class Record(NamedTuple):
         solution = features.pop("/solution")
         habit = features.pop("/habit", solution)
         facts = self.id, self.series, self.label, self.created, self.origin, self.cost
-        keys = key_ids(self.roster, names)
+        keys = unpack_key_ids(self.key_ids, names)
         return Case(*facts, keys, solution, habit, bool(self.habit_given), features)
 
 
-def key_ids(roster: bytes, names: int) -> NDArray[np.int32]:
+def unpack_key_ids(key_ids: bytes, names: int) -> NDArray[np.int32]:
     """The numbers of a case's keys, which must be among so many names."""
-    numbers = np.frombuffer(roster, "<u4")
-    if roster and numbers[numbers.argmax()] >= names:
+    numbers = np.frombuffer(key_ids, "<u4")
+    if key_ids and numbers[numbers.argmax()] >= names:
         raise ValueError("a key has no name")
     return numbers.view("<i4")
 
@@ -101,15 +101,26 @@ class Cases:
         query = "SELECT id FROM cases WHERE kind = ? AND version = ?"
         return [id for (id,) in self._database.rows(query, kind, version)]
 
+    def latest_audited(self, like: Description, series: int, count: int) -> list[bytes]:
+        """The digests of a series' full solves, the newest first."""
+        query = """SELECT digest FROM cases WHERE kind = ? AND version = ? AND series = ?
+                   AND audited ORDER BY id DESC LIMIT ?"""
+        return [
+            row[0] for row in self._database.rows(query, like.kind, like.version, series, count)
+        ]
+
     def newest(self, count: int | None) -> list[tuple[int, bool, bool, int]]:
         """Each one's `id`, `proved`, `audited` and `refined`, the newest first."""
         query = "SELECT id, proved, audited, refined FROM cases ORDER BY id DESC LIMIT ?"
         return self._database.rows(query, -1 if count is None else count)
 
     def after(self, id: int) -> list[tuple[int, bytes, str, bytes]]:
-        """Each later one's `id`, `digest`, `kind` and `roster`."""
+        """Each later one's `id`, `digest`, `kind` and `key_ids`."""
         query = "SELECT id, digest, kind, roster FROM cases WHERE id > ? ORDER BY id"
         return self._database.rows(query, id)
+
+    def digests_after(self, id: int) -> list[bytes]:
+        return [row[0] for row in self._database.rows("SELECT digest FROM cases WHERE id > ?", id)]
 
     def write(self, record: Record) -> None:
         self._database.rows(self._REPLACE, *record[:-1], record.checksum(), record.version)

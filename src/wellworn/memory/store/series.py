@@ -40,7 +40,7 @@ class SeriesRecords:
         def decode(data: bytes) -> Arrays:
             model_state = unpack(data)
             if accepts and not accepts(model_state):
-                raise ValueError("its family does not accept them")
+                raise ValueError("its family does not accept it")
             return model_state
 
         if series is None:
@@ -51,7 +51,7 @@ class SeriesRecords:
         return self._model_state[series]
 
     def learn(self, series: int, model_state: Arrays, basis: Arrays) -> None:
-        """Replace the model_state, unless they have changed since `basis` was recalled."""
+        """Compare and swap: replace the model state, unless it is no longer `basis`."""
         current = self.model_state(series)
         if current is basis or pack(current) == pack(basis):
             data = pack(model_state)

@@ -2,7 +2,6 @@
 
 from wellworn.core.problem import Description
 from wellworn.memory.store.archive import Archive
-from wellworn.memory.store.census import Series, census
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.names import Names
@@ -16,7 +15,7 @@ class Tables:
     """Use it inside a transaction, and drop it if that is rolled back."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self.name, self.report_damage = database.name, database.report_damage
         self.cases = Cases(database)
         self.names = Names(database)
@@ -27,26 +26,23 @@ class Tables:
 
     def has_changed(self) -> bool:
         """Since the last call, by another connection or by an announced edit."""
-        before, self._data_version = self._data_version, self._database.value("PRAGMA data_version")
+        before, self._data_version = self._data_version, self.database.value("PRAGMA data_version")
         return before != self._data_version
 
     def edits(self) -> tuple[int, int]:
         """The counts of removals and of revisions."""
-        return self._database.rows("SELECT total(removals), total(revisions) FROM edits")[0]
+        return self.database.rows("SELECT total(removals), total(revisions) FROM edits")[0]
 
     def announce(self, *, removal: bool) -> None:
         """Tell every reader, this one too, that rows were removed or were revised in place."""
         column = "removals" if removal else "revisions"
-        self._database.rows(f"UPDATE edits SET {column} = {column} + 1")
+        self.database.rows(f"UPDATE edits SET {column} = {column} + 1")
         self._data_version = None
-
-    def census(self) -> list[Series]:
-        return census(self._database)
 
     def fresh_parts(self) -> tuple[Parts, int]:
         """A writer that builds on none of the patches so far, and the last of those."""
-        last = self._database.value("SELECT ifnull(max(id), 0) FROM patches")
-        return Parts(self._database, after=last), last
+        last = self.database.value("SELECT ifnull(max(id), 0) FROM patches")
+        return Parts(self.database, after=last), last
 
     def problem(self, record: Record) -> Fingerprint | None:
         """A case's problem as it was described, or None if that is damaged."""

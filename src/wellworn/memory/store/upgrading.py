@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from wellworn.core.problem import UPGRADES, Array, Description
+from wellworn.core.families import FAMILIES, upgrade_from
+from wellworn.core.problem import Array, Description
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import pack, unpack
@@ -33,7 +34,7 @@ def upgrade(database: Database, timeout: float) -> None:
 
 def upgraded(description: Description, *solutions: Array) -> tuple[Description, list[Array]]:
     """A problem and solutions to it, in the latest version of their family's description."""
-    while step := UPGRADES.get((description.kind, description.version)):
+    while step := upgrade_from(description.kind, description.version):
         solutions = tuple(step.solution(description, solution) for solution in solutions)
         arrays = step.arrays(description)
         description = replace(description, arrays=arrays, version=description.version + 1)
@@ -41,7 +42,13 @@ def upgraded(description: Description, *solutions: Array) -> tuple[Description, 
 
 
 def _outdated(cases: Cases) -> list[int]:
-    return sorted(id for kind, version in UPGRADES for id in cases.ids_of_version(kind, version))
+    return sorted(
+        id
+        for kind, family in FAMILIES.items()
+        for version in range(1, family.version)
+        for id in cases.ids_of_version(kind, version)
+        if upgrade_from(kind, version)
+    )
 
 
 def _upgraded_record(record: Record, old: Fingerprint, names: int, parts: Parts) -> Record:

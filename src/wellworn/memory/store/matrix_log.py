@@ -1,7 +1,8 @@
-"""Costs between pairs of keys, stored once a pair however many days are cut from one matrix.
+"""Delta encoding of cost matrices, so that days cut from one matrix store each pair's cost once.
 
-An atlas is a log of patches. Each holds the cells of one matrix that differed from what the log
-held before, so the matrix is what the log holds for its keys after that patch, bit for bit.
+A log is a series of patches. Each holds the cells of one matrix that differed from what the log
+held before, so the matrix is what the log holds for its keys after that patch, bit for bit. The
+column `atlas` names a patch's log, by the id of its first patch.
 """
 
 import zlib
@@ -23,10 +24,10 @@ def is_pairwise(array: Array, keys: int) -> bool:
     return array.shape == (keys, keys) and array.dtype == "<f8" and FEWEST_KEYS <= keys <= MOST_KEYS
 
 
-class Atlases:
+class MatrixLog:
     """Reads and writes for one topic, such as the matrices of tours.
 
-    Writes build on no atlas that began at or before the patch `after`.
+    Writes build on no log that began at or before the patch `after`.
     """
 
     def __init__(self, database: Database, topic: str, after: int) -> None:
@@ -36,9 +37,9 @@ class Atlases:
     def catch_up(self) -> None:
         query = """SELECT atlas, id FROM patches WHERE topic = ? AND atlas > ?
                    ORDER BY atlas DESC, id DESC LIMIT 1"""
-        [(atlas, last)] = self._database.rows(query, self._topic, self._after) or [(0, 0)]
+        [(log, last)] = self._database.rows(query, self._topic, self._after) or [(0, 0)]
         try:
-            self._replay(atlas, last)
+            self._replay(log, last)
         except MALFORMED:
             self._database.report_damage(f"a patch of the costs ({self._topic})")
 
@@ -46,12 +47,12 @@ class Atlases:
         """The patch after which the matrix can be read."""
         self.catch_up()
         known = len(self._places.keys() | key_ids)
-        # A new atlas starts once this one would be slow to read.
+        # A new log starts once this one would be slow to read.
         if known > MOST_KEYS or self._logged > known**2 or self._patches >= MOST_PATCHES:
             self._begin(0)
         bits = matrix.view(np.int64)
         changed = self._held(key_ids) != bits
-        if self._atlas and not changed.any():
+        if self._log and not changed.any():
             return self._last
         if mirrored := np.array_equal(bits, bits.T):
             changed = np.triu(changed | changed.T)
@@ -60,11 +61,11 @@ class Atlases:
                 "keys": np.array(key_ids, np.min_scalar_type(max(key_ids))),
                 "mirrored": np.array(mirrored),
                 "changed": _deflated(np.packbits(changed)),
-                **_squeezed(matrix[changed]),
+                **_compressed(matrix[changed]),
             }
         )
         id = 1 + (self._database.value("SELECT max(id) FROM patches") or 0)
-        row = id, self._topic, self._atlas or id, zlib.crc32(data), data
+        row = id, self._topic, self._log or id, zlib.crc32(data), data
         self._database.rows("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", *row)
         return id
 
@@ -77,22 +78,22 @@ class Atlases:
         places = self._placed(key_ids)
         return self._cells[places[:, None], places]
 
-    def _begin(self, atlas: int) -> None:
-        self._atlas, self._last = atlas, 0
+    def _begin(self, log: int) -> None:
+        self._log, self._last = log, 0
         self._logged = self._patches = 0
         self._places: dict[int, int] = {}
         # Rows take up memory only once they are used, and growing would copy them all.
         self._cells = np.zeros((MOST_KEYS, MOST_KEYS), np.int64)
 
-    def _replay(self, atlas: int, last: int) -> None:
-        if atlas != self._atlas or last < self._last:
-            self._begin(atlas)
+    def _replay(self, log: int, last: int) -> None:
+        if log != self._log or last < self._last:
+            self._begin(log)
         if last == self._last:
             return
         query = """SELECT checksum, data FROM patches
                    WHERE topic = ? AND atlas = ? AND id > ? AND id <= ? ORDER BY id"""
         try:
-            for row in self._database.stream(query, self._topic, atlas, self._last, last):
+            for row in self._database.stream(query, self._topic, log, self._last, last):
                 self._apply(unpack(checked(*row)))
             self._last = last
         except BaseException:
@@ -118,12 +119,12 @@ class Atlases:
         found = [places.setdefault(key, len(places)) for key in key_ids]
         if len(places) > MOST_KEYS:
             self._begin(0)
-            raise ValueError("an atlas has too many keys")
+            raise ValueError("a log has too many keys")
         return np.array(found)
 
 
-def _squeezed(values: Array) -> Arrays:
-    """The top bytes of costs repeat, and the others are as good as random."""
+def _compressed(values: Array) -> Arrays:
+    """Byte-plane split: only the high bytes of costs repeat, so only they are deflated."""
     narrow, scale = _narrowed(values)
     planes = narrow.view(np.uint8).reshape(-1, narrow.itemsize)
     low = narrow.itemsize if len(values) > DEFLATED_VALUES else max(narrow.itemsize - 2, 1)

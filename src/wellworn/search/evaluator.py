@@ -1,4 +1,4 @@
-"""The part of a space that one search may enter, and the record of what it has seen."""
+"""What all searches share: the subspace to search, the incumbent and the limits on work."""
 
 import math
 from collections.abc import Callable
@@ -26,7 +26,7 @@ class OutOfWorkError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Area:
+class Subspace:
     lower: State
     upper: State
     region: Region | None = None
@@ -55,11 +55,11 @@ class Area:
         return self.region is None or self.region.is_box or np.array(state) in self.region
 
 
-class Walk:
-    """Counts the states visited, keeps the best, and ends the search when the work is used up."""
+class Evaluator:
+    """Evaluates and caches states, keeps the incumbent, and ends the search at its budget."""
 
     def __init__(self, space: Space, options: Options) -> None:
-        self.space, self.options = space, options
+        self.space, self.options, self.budget = space, options, options.budget()
         self.best = math.inf
         self.optima: list[State] = []
         self.visited = 0
@@ -68,7 +68,7 @@ class Walk:
         self.costs: dict[State, float] = {}
 
     def step(self) -> None:
-        if self.visited >= self.limit or self.options.remaining <= 0:
+        if self.visited >= self.limit or self.budget.remaining <= 0:
             raise OutOfWorkError
         self.visited += 1
 
@@ -96,7 +96,7 @@ class Walk:
         return bound < self.best
 
 
-Method: TypeAlias = Callable[[Walk, Area], None]
+Method: TypeAlias = Callable[[Evaluator, Subspace], None]
 
 
 def checked_cost(cost: Any, of: object) -> float:

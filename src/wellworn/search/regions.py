@@ -1,4 +1,4 @@
-"""Step (b) of the paper: what the cases say about the optimum of a new problem."""
+"""Case-based prediction of a region that holds the optimum (Hüllermeier 2000, step b)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,13 +12,16 @@ from wellworn.core.errors import InputError
 from wellworn.core.problem import Array, Experience
 from wellworn.inference.predictor import Predictor
 from wellworn.inference.region import Region
-from wellworn.inference.similarity import checked
+from wellworn.inference.similarity import Measure, checked
 from wellworn.search.space import Space, State
 
-CASES_CITED = 5
+
+def own_problem_measure(space: Space) -> Measure | None:
+    own = space.problem_similarity
+    return checked(own, "problem_similarity") if own else None
 
 
-class Forecast:
+class RegionPredictor:
     """The paper's region for one problem, and the nested regions that are calibrated.
 
     Those are boxes around an estimate. A user's own similarity of solutions says that entries are
@@ -27,21 +30,20 @@ class Forecast:
 
     def __init__(self, space: Space, experience: Experience) -> None:
         self.space = space
-        own = space.problem_similarity
-        self.predictor = Predictor.of(
+        self.predictor, self.similarity = Predictor.of(
             experience.model_state,
+            experience.examples,
             checked(space.solution_similarity, "solution_similarity"),
-            checked(own, "problem_similarity") if own else None,
+            own_problem_measure(space),
         )
-        self.similarity = self.predictor.similarity(space.features)
-        self.region = self.plain_region(local=False)
+        self.region = self.hypothesis_region(local=False)
 
     @property
-    def is_familiar(self) -> bool:
+    def has_similar_case(self) -> bool:
         """A problem that is like none before it is not what a radius was calibrated on."""
         return bool(self.similarity.any())
 
-    def plain_region(self, *, local: bool) -> Region:
+    def hypothesis_region(self, *, local: bool) -> Region:
         space, predictor = self.space, self.predictor
         levels = predictor.hypothesis.levels(self.similarity[: predictor.kept], local=local)
         centres = predictor.solutions[: predictor.kept].reshape(-1, len(space.lower))
@@ -68,11 +70,7 @@ class Forecast:
     def nearest(self, count: int, among: int | None = None) -> Array:
         return (-self.similarity[:among]).argsort(kind="stable")[:count]
 
-    def cited(self) -> dict[bytes, float]:
-        nearest, tags = self.nearest(CASES_CITED), self.predictor.tags
-        return dict(zip(map(bytes, tags[nearest]), self.similarity[nearest].tolist(), strict=True))
-
-    def verdict(self) -> str:
+    def risk_note(self) -> str:
         risk = self.predictor.risk()
         nothing = ", which says nothing yet" if risk >= 1 else ""
         return f"The chance that such a region misses is at most {risk:.3g}{nothing}."
@@ -82,7 +80,7 @@ class Forecast:
 class PredictedRegion:
     """What `Memory.predict` returns. Test a solution with `solution in region`."""
 
-    forecast: Forecast
+    regions: RegionPredictor
     region: Region
     encode: Callable[[Any], Array]
     risk: float
@@ -97,10 +95,10 @@ class PredictedRegion:
         confidence: float | None,
         encode: Callable[[Any], Array],
     ) -> Self:
-        forecast = Forecast(space, experience)
-        if experience.radius is None or confidence is None or not forecast.is_familiar:
-            return cls(forecast, forecast.region, encode, forecast.predictor.risk())
-        return cls(forecast, forecast.at(experience.radius), encode, 1 - confidence)
+        regions = RegionPredictor(space, experience)
+        if experience.radius is None or confidence is None or not regions.has_similar_case:
+            return cls(regions, regions.region, encode, regions.predictor.risk())
+        return cls(regions, regions.at(experience.radius), encode, 1 - confidence)
 
     def __contains__(self, solution: Any) -> bool:
         return self.encode(solution) in self.region
@@ -118,21 +116,21 @@ class PredictedRegion:
 
     def local(self) -> Self:
         """Prediction 3, from each case's own profile: narrower, and less sure."""
-        region = self.forecast.plain_region(local=True)
-        risk = self.forecast.predictor.risk(local=True)
+        region = self.regions.hypothesis_region(local=True)
+        risk = self.regions.predictor.risk(local=True)
         return replace(self, region=region, risk=risk, is_local=True)
 
     def nearest(self, count: int) -> Self:
         """The paper's region from the most similar cases only: wider, and at least as sure."""
         if not (isinstance(count, Integral) and count >= 1):
             raise InputError(f"count must be a whole number, 1 or more, not {count!r}")
-        region = self.forecast.plain_region(local=self.is_local)
-        risk = self.forecast.predictor.risk(local=self.is_local)
-        cases = self.forecast.nearest(count, among=len(region.centres))
+        region = self.regions.hypothesis_region(local=self.is_local)
+        risk = self.regions.predictor.risk(local=self.is_local)
+        cases = self.regions.nearest(count, among=len(region.centres))
         return replace(self, region=region.of_cases(cases), risk=risk)
 
     def plot(self, path: Any = None) -> Any:
         """Draw the similarity profile. Returns the Matplotlib figure, and saves it to `path`."""
         from wellworn.search.profile import plot_profile
 
-        return plot_profile(self.forecast.predictor, path)
+        return plot_profile(self.regions.predictor, path)

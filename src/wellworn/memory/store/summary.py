@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from wellworn.core.errors import StoreError
-from wellworn.memory.store.database import Database
 from wellworn.memory.store.records import LATEST_TIME
+from wellworn.memory.store.tables import Tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,8 @@ class Series:
     warm_seconds: float | None
 
 
-def census(database: Database) -> list[Series]:
+def summarise(tables: Tables) -> list[Series]:
+    database = tables.database
     query = """
         SELECT series, kind, (SELECT label FROM cases WHERE id = newest), first, last,
             size, given, proved, helped,
