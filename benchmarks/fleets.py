@@ -149,12 +149,16 @@ def peer_ortec(fleet: ww.Fleet, seconds: float) -> float:
     trace = Trace(seconds)
     matrix = fleet.sites.matrix.astype(np.int64)
     stops = np.column_stack((fleet.demand, fleet.service, fleet.windows)).astype(int).tolist()
-    (kind,) = fleet.types
+    (kind,) = fleet.instance.types
     data = pyvrp.ProblemData(
         [pyvrp.Location(0, 0)] * len(stops),
         [pyvrp.Client(row, stop[:1], [], *stop[1:]) for row, stop in enumerate(stops) if row],
         [pyvrp.Depot(0)],
-        [pyvrp.VehicleType(kind.count, [int(kind.capacity[0])], 0, 0, 0, *stops[0][2:])],
+        [
+            pyvrp.VehicleType(
+                len(fleet.instance.vehicles), [int(kind.capacity[0])], 0, 0, 0, *stops[0][2:]
+            )
+        ],
         [matrix],
         [matrix],
     )

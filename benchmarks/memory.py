@@ -79,7 +79,9 @@ def _fill(path: Path, count: int) -> None:
     """With plans that sweep the map in strips, in one write and without recall, to save time."""
     with ww.Memory(path) as memory, memory._cases.opened(write=True):
         for tour in map(day, range(count)):
-            plan = tour.plan(np.lexsort((tour.sites.points[:, 1], tour.sites.points[:, 0] // 10)))
+            plan = tour.sites.named(
+                np.lexsort((tour.sites.points[:, 1], tour.sites.points[:, 0] // 10))
+            )
             encoded = tour.encode(plan)
             answer = Answer(encoded, tour.evaluate(plan), "full", encoded, {})
             memory._cases.keep(Fingerprint(tour.describe()), answer, Experience(series=1))

@@ -42,7 +42,7 @@ def whole_costs(instance: Instance) -> np.ndarray:
 def short_costs(instance: Instance) -> np.ndarray:
     """In the 16 bits that fast-tsp takes. Legs too long to be used are capped, for detail."""
     tour, costs = instance.build(), whole_costs(instance)
-    rows = tour.rows(ww.solve(tour).solution)
+    rows = tour.sites.rows(ww.solve(tour).solution)
     scale = min(1, FAST_TSP_LIMIT / (2 * costs[rows, np.roll(rows, 1)].max()))
     return np.minimum(np.rint(costs * np.float32(scale)), FAST_TSP_LIMIT).astype(np.uint16)
 
@@ -51,7 +51,7 @@ def _timed(instance: Instance, solve: Callable[[], list[int]]) -> tuple[float, f
     """Its rows are priced by the true costs, off the clock."""
     seconds, rows = timed(solve)
     tour = instance.build()
-    return seconds, tour.evaluate(tour.plan(np.array(rows)))
+    return seconds, tour.evaluate(tour.sites.named(np.array(rows)))
 
 
 @dataclass(frozen=True)

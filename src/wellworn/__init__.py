@@ -12,10 +12,10 @@ from wellworn.tour import Tour
 if TYPE_CHECKING:
     from wellworn.configuration import Configuration
     from wellworn.fleet import Fleet
-    from wellworn.fleets.vehicles import Vehicle
     from wellworn.inference.coverage import cases_needed
     from wellworn.milp import Milp
     from wellworn.replaying import replay
+    from wellworn.routing.model.vehicles import Vehicle
     from wellworn.search import SearchProblem
 
 __all__ = [
@@ -41,7 +41,7 @@ _LAZY = {
     "Fleet": "fleet",
     "Milp": "milp",
     "SearchProblem": "search",
-    "Vehicle": "fleets.vehicles",
+    "Vehicle": "routing.model.vehicles",
     "cases_needed": "inference.coverage",
     "replay": "replaying",
 }

@@ -53,7 +53,7 @@ def test_the_table_runs_up_to_the_cost():
 def test_an_output_is_accepted_back_as_a_plan(result, tmp_path, suffix):
     tour = result.problem
     plan = read_plan(written(result, tmp_path, suffix), tour)
-    assert tour.plan(tour.rows(plan)) == result.solution
+    assert tour.tabulate(plan) == result.table()
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".geojson"])

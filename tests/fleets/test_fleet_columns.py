@@ -102,7 +102,7 @@ def test_the_advice_works():
     assert read({"From": "8:00"}, latest="").windows[1, 0] == 480
     assert read({"From": "8:00", "Sluit": "9:00"}, latest="Sluit").windows[1, 1] == 540
     assert read({"Kiedy": "8:00-9:00"}, window="Kiedy").windows[1].tolist() == [480, 540]
-    assert not read({"From": "8:00", "To": "9:00"}, ignore=["From", "To"]).timed
+    assert not read({"From": "8:00", "To": "9:00"}, ignore=["From", "To"]).instance.is_timed
 
 
 def test_a_title_gives_its_unit():
@@ -143,8 +143,8 @@ def test_a_matrix_of_minutes_is_enough():
 
 def test_vehicles_under_other_titles():
     Path("vans.csv").write_text("Type,Quantity,Capacity,Max hours,Cost per day\nVan,3,6,3,100\n")
-    (van,) = read({}, vehicles="vans.csv").types
-    assert (van.count, van.capacity[0], van.shift, van.fixed_cost) == (3, 6, 180, 100)
+    van, *others = read({}, vehicles="vans.csv").instance.vehicles
+    assert (1 + len(others), van.capacity[0], van.shift, van.fixed_cost) == (3, 6, 180, 100)
 
 
 @pytest.mark.parametrize(

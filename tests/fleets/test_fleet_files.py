@@ -65,7 +65,7 @@ def test_a_table_of_stops():
     assert fleet.demand.tolist() == [[0], [400], [500.5], [600]]
     assert fleet.windows.tolist() == [[420, 1080], [510, 540], [0, 780], [600, float("inf")]]
     assert fleet.service.tolist() == [0, 10, 15, 5]
-    assert not ww.Fleet.read("day.csv", speed=40, earliest="", latest="").timed
+    assert not ww.Fleet.read("day.csv", speed=40, earliest="", latest="").instance.is_timed
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_row_that_is_no_vehicle_is_refused(row, words):
 def test_a_type_with_no_capacity_has_the_fleets(text, held):
     Path("vans.csv").write_text(text)
     fleet = ww.Fleet.read("day.csv", vehicles="vans.csv", capacity=700, speed=40)
-    assert [kind.capacity[0] for kind in fleet.types] == held
+    assert [kind.capacity[0] for kind in fleet.instance.types] == held
 
 
 def test_a_solution_may_have_tabs():

@@ -1,6 +1,7 @@
 """Plans against enumeration, with a judge of its own that counts in fractions."""
 
 import math
+import threading
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise, permutations
@@ -139,11 +140,12 @@ def test_the_smallest_fleets():
     assert len(ww.solve(ww.Fleet(xy=[(1, 1)] * 5, demand=1, capacity=1)).solution) == 4
 
 
-def test_a_large_fleet_with_no_time_gets_a_tour_cut_into_routes():
+def test_a_large_fleet_with_no_time_gets_a_greedy_plan():
     xy = np.random.default_rng(0).random((3001, 2))
-    result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=40), seconds=0.05)
-    assert "cut into routes" in result.explain()
-    assert list(map(len, result.solution)) == [40] * 75
+    fleet = ww.Fleet(xy=xy, demand=1, capacity=40)
+    result = ww.solve(fleet, seconds=0)
+    assert "stopped before any search" in result.explain()
+    assert result.status == "feasible"
 
 
 @pytest.mark.parametrize("closed", [True, False])
@@ -155,10 +157,10 @@ def test_a_large_fleet_with_windows_and_no_time_gets_a_plan_without_a_search(clo
     vehicles = [small, ww.Vehicle(count=5, shift=3), ww.Vehicle(count=95, shift=8)]
     rules = {"demand": 1, "capacity": 30, "windows": windows, "service": 0.1, "closed": closed}
     fleet = ww.Fleet(xy=rng.random((1201, 2)), vehicles=vehicles, **rules)
-    result = ww.solve(fleet, seconds=0.01)
-    assert "too short for a search" in result.explain()
+    result = ww.solve(fleet, seconds=0)
+    assert "stopped before any search" in result.explain()
     assert result.status == "feasible"
-    assert list(map(bool, result.solution[:9])) == [False] * 3 + [True] * 6
+    assert not any(result.solution[:3])
 
 
 def test_one_vehicle_follows_its_windows():
@@ -216,8 +218,7 @@ def test_published_ortec_solutions_cost_what_they_say(data):
         assert fleet.evaluate(read_plan(path, fleet)) == float(path.read_text().split()[-1])
 
 
-def test_a_mixed_fleet_trades_small_vehicles_for_large_ones(monkeypatch):
-    monkeypatch.setattr("wellworn.fleets.planning.MOST_WORK", 2_000_000)
+def test_a_mixed_fleet_trades_small_vehicles_for_large_ones():
     types = [
         ww.Vehicle(count=None, capacity=4, fixed_cost=100),
         ww.Vehicle(count=None, capacity=20, fixed_cost=300),
@@ -227,26 +228,10 @@ def test_a_mixed_fleet_trades_small_vehicles_for_large_ones(monkeypatch):
     assert [len(route) for route in result.solution if route] == [20] * 5
 
 
-@pytest.mark.parametrize(
-    ("vehicles", "during", "status"),
-    [
-        (1, "walker.Walker.anneal", "infeasible"),
-        (None, "model.Model._set_loads", "unknown"),
-    ],
-)
-def test_ctrl_c_is_reported_outside_the_race(monkeypatch, vehicles, during, status):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(f"wellworn.fleets.{during}", interrupt)
-    xy = np.random.default_rng(0).random((10, 2))
-    result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=5, vehicles=vehicles))
+@pytest.mark.parametrize(("vehicles", "status"), [(1, "infeasible"), (None, "feasible")])
+def test_a_search_that_is_stopped_at_once_has_a_greedy_plan(vehicles, status):
+    xy, stop = np.random.default_rng(0).random((10, 2)), threading.Event()
+    stop.set()
+    result = ww.solve(ww.Fleet(xy=xy, demand=1, capacity=5, vehicles=vehicles), stop=stop)
     assert (result.status, result.interrupted) == (status, True)
-
-
-def test_ctrl_c_is_reported_with_a_hasty_plan(monkeypatch):
-    search = ww.Tour.search
-    monkeypatch.setattr(ww.Tour, "search", lambda *args: replace(search(*args), interrupted=True))
-    fleet = ww.Fleet(xy=np.random.default_rng(0).random((1201, 2)), demand=1, capacity=30)
-    result = ww.solve(fleet, seconds=0.01)
-    assert (result.status, result.interrupted) == ("feasible", True)
+    assert sum(map(len, result.routes.values())) == (5 if vehicles else 9)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import wellworn as ww
-from wellworn.fleets import planning
 
 WORLD = np.random.default_rng(0).uniform(-50, 50, (70, 2))
 
@@ -55,12 +54,14 @@ def test_steady_plans_keep_vehicles_and_order_within_the_price(seed):
     assert set(steady.changes.added) == now.keys() - before.keys()
 
 
-def test_a_short_search_still_buys_steadiness(monkeypatch):
+def test_a_recalled_plan_is_where_the_search_starts():
+    """No case is valid as it stands, and with no time to search only adapting one can help."""
     with ww.Memory() as memory:
-        memory.solve(day(0))
-        monkeypatch.setattr(planning, "WORK_PER_STOP", 4_000)
-        free, steady = (memory.solve(day(5), steady=s, remember=False) for s in (None, 0.04))
-    assert steady.changes.kept > free.changes.kept + 0.05
+        memory.solve(day(1))
+        fewer = day(1, slice(-2))
+        cold, warm = ww.solve(fewer, seconds=0), memory.solve(fewer, seconds=0)
+    assert "an adapted case" in warm.explain()
+    assert warm.cost < 1.03 * ww.solve(fewer).cost < cold.cost
 
 
 def test_a_steady_vehicle_keeps_its_number_when_another_stays_at_home():

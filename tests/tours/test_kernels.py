@@ -67,7 +67,7 @@ def test_assignment_bound_and_patch(seed, size, spread):
 def test_nearness_is_the_price_of_forcing_a_leg(seed, size, spread):
     weights = np.random.default_rng(seed).integers(5, 5 + spread, (size, size))
     weights += weights.T
-    circuit = Circuit(ww.Tour(weights))
+    circuit = Circuit(ww.Tour(weights).instance)
     high, low = np.array(np.tril_indices(size, -1), np.int32)
     tree = OneTree(circuit.costs, low, high)
     inner = np.triu(weights[:-1, :-1], 1)
@@ -84,7 +84,9 @@ def test_nearness_is_the_price_of_forcing_a_leg(seed, size, spread):
 @given(seeds, sizes, st.booleans(), st.booleans(), st.sampled_from([4, 10**6]))
 def test_moves_keep_one_loop_and_count_its_length(seed, size, directed, closed, spread):
     costs = np.random.default_rng(seed).integers(0, spread, (size, size))
-    circuit = Circuit(ww.Tour(costs if directed else costs + costs.T, closed=closed, start=0))
+    circuit = Circuit(
+        ww.Tour(costs if directed else costs + costs.T, closed=closed, start=0).instance
+    )
     with Evolution(circuit, Budget(), seed, threads=1) as engine:
         engine.prepare(Experience())
         worker = engine.team.lead
@@ -101,7 +103,7 @@ def test_moves_keep_one_loop_and_count_its_length(seed, size, directed, closed, 
 
 def surveyed(tour, seed=0):
     """A circuit, a team of one with no limits, and the nearest legs."""
-    circuit = Circuit(tour)
+    circuit = Circuit(tour.instance)
     team = Team(circuit, Budget(), seed, threads=1)
     return circuit, team, Survey(circuit, circuit.costs, team).nearest
 
@@ -166,7 +168,7 @@ def test_no_step_cuts_a_settled_leg(seed, directed):
 
 @pytest.mark.parametrize(("nodes", "threads"), [(1, 3), (17, 1), (17, 5), (17, 20), (4500, 2)])
 def test_shared_work_covers_each_node_once(nodes, threads):
-    team, done = Team(Circuit(ww.Tour(np.ones((4, 4)))), Budget(), 0, threads), []
+    team, done = Team(Circuit(ww.Tour(np.ones((4, 4))).instance), Budget(), 0, threads), []
     team.share(nodes, lambda first, stop: done.extend(range(first, stop)))()
     team.disband()
     assert sorted(done) == list(range(nodes))

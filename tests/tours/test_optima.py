@@ -13,7 +13,7 @@ from scipy.optimize import LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components
 
 import wellworn as ww
-from wellworn.routing.tsp import solving
+from wellworn.routing.tsp import engine
 
 SHAPES = [
     {},
@@ -115,7 +115,7 @@ def test_tiny_tours_are_exact(kind, shape, size, seed):
 def test_the_engine_matches_enumeration(kind, shape, seed):
     arguments, costs = draw(kind, 8, seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solving, "MAX_EXACT", 4)
+        patch.setattr(engine, "MAX_EXACT", 4)
         statuses = ["optimal", "feasible"], ["infeasible", "unknown"]
         check(arguments, shape, enumerated(costs, **shape), statuses)
 

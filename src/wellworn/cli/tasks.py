@@ -83,7 +83,7 @@ class Task:
                 break
 
     def _write(self) -> None:
-        if any(result.solution is not None for result in self.results):
+        if any(result.solution is not None or result.routes is not None for result in self.results):
             for path in self.outputs:
                 self.family.write(self.results, path)
                 say(f"Wrote {path}")

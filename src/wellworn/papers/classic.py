@@ -16,8 +16,11 @@ from wellworn.papers.kernels.cheapest import CheapestInsertion
 from wellworn.papers.kernels.freezing import Freezing
 from wellworn.papers.kernels.myopic import Myopic
 from wellworn.papers.kernels.sections import Sections
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.solutions import solution_of
+from wellworn.routing.model.vehicles import NOWHERE
+from wellworn.routing.reuse.cases import recalled_rows
 from wellworn.routing.tsp.circuit import Circuit, Ints
-from wellworn.tour import NOWHERE, Tour
 
 METHODS = ("anneal", "myopic", "myopic+freeze", "myopic+ltsa", "tcbr", "tcbr+freeze", "tcbr+ltsa")
 MAX_STOPS = 20_000
@@ -31,7 +34,7 @@ LEGS_PER_SLICE = 5_000
 REPAIRS = 200
 
 
-def search(tour: Tour, experience: Experience, options: Options) -> Outcome:
+def search(tour: Instance, experience: Experience, options: Options) -> Outcome:
     _check(tour, options)
     first, _, then = options.method.partition("+")
     run = _Run(tour, options)
@@ -47,18 +50,17 @@ def search(tour: Tour, experience: Experience, options: Options) -> Outcome:
     if then and not run.stopped:
         loop = min(loop, run.repaired(run.improved(loop, then)), key=run.costs.length)
 
-    rows = run.circuit.rows(loop)
     notes = [f"Method {options.method}, of Cunningham, Smyth and Hurley (1995).", *run.notes]
-    if np.isinf(tour.legs(rows)).any():
+    if (cost := run.circuit.cost(loop)) == math.inf:
         notes.append("It found no way round the forbidden legs. The default method tries harder.")
         return Outcome(None, "unknown", notes=notes, interrupted=run.interrupted)
-    plan = tour.plan(rows)
+    plan = solution_of(tour, run.circuit.plan(loop))
     if options.progress:
-        options.progress(tour.evaluate(plan))
+        options.progress(cost)
     return Outcome(plan, "feasible", notes=notes, helped=helped, interrupted=run.interrupted)
 
 
-def _check(tour: Tour, options: Options) -> None:
+def _check(tour: Instance, options: Options) -> None:
     method = options.method
     if method not in METHODS:
         raise InputError(f"a tour has no method {method!r}: use auto, {', '.join(METHODS)}")
@@ -79,7 +81,7 @@ class _Kernel(Protocol):
 class _Run:
     """One solve. Every loop begins with `anchor`, which holds the fixed ends of a path."""
 
-    def __init__(self, tour: Tour, options: Options) -> None:
+    def __init__(self, tour: Instance, options: Options) -> None:
         self.circuit = circuit = Circuit(tour, merge=False)
         self.costs, self.options = circuit.costs, options
         self.rng = np.random.default_rng(options.seed)
@@ -100,8 +102,11 @@ class _Run:
 
         That is the case whose shared stops lie nearest, on average, to the stops of the target.
         """
-        tour, node_of_row = self.circuit.tour, self.circuit.node_of_row
-        orders = [node_of_row[tour.recalled(experience, case)] for case in experience.cases]
+        tour, node_of_row = self.circuit.instance, self.circuit.node_of_row
+        orders = [
+            node_of_row[recalled_rows(tour, experience, case, case.solution)]
+            for case in experience.cases
+        ]
         sizes = np.array([np.count_nonzero(order != NOWHERE) for order in orders])
         enough = max(NEAR_BEST_OVERLAP * sizes.max(initial=0), SMALLEST_SKELETON)
         largest = np.argsort(-sizes, kind="stable")[:SHORTLISTED].tolist()
@@ -130,7 +135,7 @@ class _Run:
 
     def repaired(self, loop: Ints) -> Ints:
         """The paper forbids no leg. Here the stops around such legs go out and in again."""
-        if self.circuit.tour.sites.matrix is None:
+        if self.circuit.sites.matrix is None:
             return loop
         for attempt in range(REPAIRS):
             banned = self.circuit.matrix[loop, np.roll(loop, -1)] == self.circuit.forbidden

@@ -8,7 +8,7 @@ from wellworn.core.display import Columns
 from wellworn.core.result import Result
 from wellworn.fleet import Fleet
 from wellworn.io.routing import fleet_history as history
-from wellworn.io.routing import fleet_writing as writing
+from wellworn.io.routing import plan_writing as writing
 from wellworn.io.routing.fleet_reader import OPTIONS, FleetReader
 from wellworn.io.routing.stops import is_plan_title
 from wellworn.io.routing.writing import check_output
@@ -33,7 +33,7 @@ class Fleets(Routing):
 
     def summary(self, result: Result[Any]) -> str:
         assert isinstance(result.problem, Fleet)
-        return writing.summary(result.problem, result)
+        return writing.summary(result.problem.instance, result)
 
     def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Fleet, Any]]:
         return history.read_plans(file, self._reader, dated=dated)

@@ -6,8 +6,8 @@ from typing import Any
 from wellworn.cli.families.family import Routing
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.io.routing import plan_writing as writing
 from wellworn.io.routing import tour_history as history
-from wellworn.io.routing import tour_writing as writing
 from wellworn.io.routing.stops import PLAN_TITLES
 from wellworn.io.routing.tour_reader import LAYOUT_OPTIONS, SHAPE_OPTIONS, TourReader
 from wellworn.io.routing.writing import check_output
@@ -32,7 +32,7 @@ class Tours(Routing):
         return {title: table[title] for title in (*PLAN_TITLES[:-1], family) if title in table}
 
     def summary(self, result: Result[Any]) -> str:
-        return writing.summary(_tour(result), result)
+        return writing.summary(_tour(result).instance, result)
 
     def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Tour, Any]]:
         return ((tour, tour.names) for tour in history.read_plans(file, self._reader, dated=dated))

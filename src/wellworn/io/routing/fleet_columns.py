@@ -8,7 +8,6 @@ import numpy as np
 
 from wellworn.core.clock import minutes
 from wellworn.core.errors import InputError, option
-from wellworn.fleets.vehicles import Vehicle
 from wellworn.io import Table
 from wellworn.io.grid import plain
 from wellworn.io.routing.roles import DEMAND, VEHICLE_ROLES
@@ -16,6 +15,7 @@ from wellworn.io.routing.unused import refuse_vehicle_rules
 from wellworn.io.routing.windows import read_times
 from wellworn.io.table import TOTALS
 from wellworn.io.titles import unit_of, words
+from wellworn.routing.model.vehicles import Vehicle
 from wellworn.routing.travel.metrics import Floats
 
 

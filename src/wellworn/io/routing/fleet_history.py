@@ -8,7 +8,7 @@ from typing import Any
 from unicodedata import normalize
 
 from wellworn.core.errors import InputError, option
-from wellworn.fleet import Fleet, Plan
+from wellworn.fleet import Fleet
 from wellworn.io import Grid, Source, Table, naming, read_text, suffix_of
 from wellworn.io.grid import is_path
 from wellworn.io.routing.fleet_reader import FleetReader
@@ -30,7 +30,7 @@ _LABEL = re.compile(r" (\d+)(?:: load .*)?$")
 
 def read_plans(
     source: Source, reader: FleetReader, *, dated: bool = True
-) -> Iterator[tuple[Fleet, Plan]]:
+) -> Iterator[tuple[Fleet, list[Any]]]:
     """Each day of a table that has a column of vehicles, the oldest first."""
     layout = reader.sites.layout
     table = reader.table(_grid(source, reader))
@@ -121,10 +121,10 @@ def _vehicles(table: Table, layout: Layout) -> Sequence[str]:
     return sorted(labels, key=lambda label: (len(label), label))
 
 
-def _routes(table: Table, layout: Layout, fleet: Fleet, vehicles: Sequence[str]) -> Plan:
+def _routes(table: Table, layout: Layout, fleet: Fleet, vehicles: Sequence[str]) -> list[Any]:
     title = column_of_stops(table, layout, fleet.sites.texts)
     parts = _by_vehicle(table, layout)
-    if len(fleet.types) == 1 and len(vehicles) > len(fleet.type_of):
+    if len(fleet.instance.types) == 1 and len(vehicles) > len(fleet.instance.vehicles):
         vehicles = [vehicle for vehicle in vehicles if vehicle in parts]
     depot = fleet.sites.texts[fleet.depot]
     visits = (_in_order(parts[v], layout).texts(title) if v in parts else [] for v in vehicles)

@@ -200,8 +200,7 @@ class FleetReader:
                 reports = [*reports, self._durations.report]
             arguments["durations"] = self._durations.among(sites.texts)
         sources = [*self.sites.sources(source), *(Path(path).absolute() for path in shared)]
-        fleet = cls(replace(sites, sources=sources), **arguments)
-        fleet.clock |= self._clock
+        fleet = cls(replace(sites, sources=sources), clock=self._clock, **arguments)
         fleet.column_reports = reports
         return fleet
 

@@ -15,7 +15,7 @@ from wellworn.core.names import normalised
 from wellworn.routing.travel.metrics import METRICS, Floats
 
 Name: TypeAlias = Hashable
-Rows: TypeAlias = NDArray[np.integer[Any]]
+Rows: TypeAlias = NDArray[Any]
 
 MAX_POINTS = 1_000_000
 MAX_MATRIX_STOPS = 10_000
@@ -98,6 +98,21 @@ class Sites:
         keys = np.empty(len(self), np.int32)
         keys[self.by_name] = np.arange(len(self))
         return keys
+
+    @cached_property
+    def row_of_key(self) -> NDArray[np.int32]:
+        """`by_name`, with one more entry so that key -1 finds row -1."""
+        return np.append(self.by_name, np.int32(-1))
+
+    def geometry(self) -> dict[str, Floats]:
+        """In the order of the keys, as `restore` takes it."""
+        if self.matrix is not None:
+            return {"matrix": self.matrix.take(self.by_name, axis=0).take(self.by_name, axis=1)}
+        assert self.points is not None
+        return {self.metric: self.points.take(self.by_name, axis=0)}
+
+    def named(self, rows: Rows) -> list[Name]:
+        return list(map(self.names.__getitem__, rows.tolist()))
 
     @property
     def keys(self) -> list[str]:

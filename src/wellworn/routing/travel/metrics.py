@@ -51,6 +51,7 @@ METRICS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "EUC": lambda a, b: np.floor(np.sqrt(_squared(a, b)) + 0.5),
     "CEIL": lambda a, b: np.ceil(np.sqrt(_squared(a, b))),
     "FLOOR": lambda a, b: np.floor(np.sqrt(_squared(a, b))),
+    "DIMACS": lambda a, b: np.floor(10 * np.sqrt(_squared(a, b))) / 10,
     "ATT": lambda a, b: np.ceil(np.sqrt(_squared(a, b) / 10)),
     "MAN": lambda a, b: np.floor(np.abs(a - b).sum(axis=-1) + 0.5),
     "MAX": lambda a, b: np.floor(np.abs(a - b).max(axis=-1) + 0.5),

@@ -82,8 +82,9 @@ def scale_points(points: Floats, metric: str) -> ScaledPoints:
 
     ceiling_bits = min(HEADROOM_BITS - len(points).bit_length() - 3, 48)
     scale, unit = _power_of_two(ceiling_bits - _top_exponent(extents)), 1
-    if rounding and scale > ROUNDED_UNIT:
-        scale = unit = ROUNDED_UNIT
+    rounded = ROUNDED_UNIT * (10 if metric == "DIMACS" else 1)  # DIMACS counts in tenths.
+    if rounding and scale > rounded:
+        scale, unit = rounded, ROUNDED_UNIT
     space = space.take(np.argsort(-extents), axis=1) * scale
     forbidden = 32 * (int(extents.max() * scale) + unit)
     return ScaledPoints(space, scale, forbidden, (shape, unit, rounding, radius * scale))
@@ -96,6 +97,7 @@ _SHAPES = {
     "EUC": ("straight", 0.5, 0.0),
     "CEIL": ("straight", _CEILING, 0.0),
     "FLOOR": ("straight", _FLOOR, 0.0),
+    "DIMACS": ("straight", _FLOOR, 0.0),
     "ATT": ("straight", _CEILING, 0.0),
     "MAN": ("manhattan", 0.5, 0.0),
     "MAX": ("maximum", 0.5, 0.0),

@@ -1,18 +1,19 @@
 """Any tour as the one problem that the kernels know: the cheapest closed loop through nodes."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.routing.check import path
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import Plan
+from wellworn.routing.model.tours import TourEnds
+from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.travel.kernels.costs import Costs
 from wellworn.routing.travel.kernels.kdtree import KdTree
 from wellworn.routing.travel.metrics import Floats
 from wellworn.routing.travel.scaling import scale_matrix, scale_points
-from wellworn.tour import NOWHERE
-
-if TYPE_CHECKING:
-    from wellworn.tour import Tour
 
 Ints: TypeAlias = NDArray[np.int32]
 
@@ -25,41 +26,42 @@ class Circuit:
     point share a node. Ordinary costs are the user's times `scale`.
     """
 
-    def __init__(self, tour: "Tour", *, merge: bool = True) -> None:
-        self.tour = tour
-        locked = tour.locked.tolist()
+    def __init__(self, instance: Instance, *, merge: bool = True) -> None:
+        self.instance, self.sites = instance, instance.sites
+        self.ends = ends = TourEnds.of(instance)
+        locked = ends.locked.tolist()
         self.first = locked[-1] if locked else NOWHERE
-        self.last = locked[0] if tour.closed and len(locked) > 1 else tour.last
-        self.is_path = not tour.closed or len(locked) > 1
-        free = np.ones(len(tour), bool)
-        free[locked[tour.closed : -1]] = False
+        self.last = locked[0] if ends.closed and len(locked) > 1 else ends.last
+        self.is_path = not ends.closed or len(locked) > 1
+        free = np.ones(len(instance), bool)
+        free[locked[ends.closed : -1]] = False
         rows = np.flatnonzero(free)
 
-        self.node_of_row = np.full(len(tour) + 1, NOWHERE, np.int32)
+        self.node_of_row = np.full(len(instance) + 1, NOWHERE, np.int32)
         """-1 for a row with no node, and for row -1."""
         self.tree: KdTree | None = None
-        if (matrix := tour.sites.matrix) is not None:
+        if (matrix := self.sites.matrix) is not None:
             self._use_matrix(matrix if free.all() else matrix[np.ix_(rows, rows)], rows)
         else:
-            assert tour.sites.points is not None
-            self._use_points(tour.sites.points.take(rows, 0), rows, merge)
+            assert self.sites.points is not None
+            self._use_points(self.sites.points.take(rows, 0), rows, merge)
         self.size = self.costs.size
 
     @property
     def has_forbidden_legs(self) -> bool:
-        matrix = self.tour.sites.matrix
+        matrix = self.sites.matrix
         return matrix is not None and bool(matrix.max() == np.inf)
 
     @property
     def merges_freely(self) -> bool:
         """Whether sharing nodes cannot cost anything. Rounded distances may reward a detour."""
         merged = np.count_nonzero(self.node_of_row >= 0) > self.size - self.is_path
-        return not merged or self.tour.sites.metric in ("euclidean", "great-circle")
+        return not merged or self.sites.metric in ("euclidean", "great-circle")
 
     @property
     def is_lossless(self) -> bool:
         """Whether the integer costs are the user's exactly, so that a proof carries over."""
-        if (costs := self.tour.sites.matrix) is None:
+        if (costs := self.sites.matrix) is None:
             return False
         rows = np.flatnonzero(self.node_of_row >= 0)
         costs, scaled = costs[np.ix_(rows, rows)], self.matrix[: len(rows), : len(rows)]
@@ -70,11 +72,13 @@ class Circuit:
         nodes = self.node_of_row.take(rows)
         return np.append(nodes, np.int32(self.costs.joint)) if self.is_path else nodes
 
-    def rows(self, loop: Ints, precedence: Ints | None = None) -> Ints:
-        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not.
+    def cost(self, loop: Ints) -> float:
+        """In the user's numbers."""
+        visits = path(self.instance.vehicles[0], self.plan(loop)[0])
+        return float(self.sites.legs(visits[:-1], visits[1:]).sum())
 
-        Stops that share a node come by rising `precedence`, or else as they were listed.
-        """
+    def plan(self, loop: Ints) -> Plan:
+        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not."""
         head = self.costs.joint if self.is_path else self.node_of_row[max(self.first, 0)]
         cut = int((loop == head).argmax())
         loop = np.concatenate((loop[cut:], loop[:cut]))[self.is_path :]
@@ -85,12 +89,13 @@ class Circuit:
         rank = np.full(self.size + 1, self.size, np.int32)
         rank[loop] = np.arange(len(loop))
         ranks = rank.take(self.node_of_row[:-1])
-        ranks[self.tour.locked] = np.arange(-len(self.tour.locked), 0)
-        if self.tour.last != NOWHERE:
-            ranks[self.tour.last] = self.size
-        elif self.tour.closed and self.first == NOWHERE:
+        ranks[self.ends.locked] = np.arange(-len(self.ends.locked), 0)
+        if self.ends.last != NOWHERE:
+            ranks[self.ends.last] = self.size
+        elif self.ends.closed and self.first == NOWHERE:
             ranks[0] = -1
-        return np.lexsort([ranks] if precedence is None else [precedence, ranks]).astype(np.int32)
+        rows = np.argsort(ranks, kind="stable").astype(np.int32)
+        return [rows[self.instance.is_stop[rows]]]
 
     def _use_matrix(self, costs: Floats, rows: NDArray[np.intp]) -> None:
         self.node_of_row[rows] = np.arange(len(rows))
@@ -108,7 +113,7 @@ class Circuit:
         if merge:
             fixed = (rows == self.first) + 2 * (rows == self.last) if self.is_path else None
             kept, twins = _distinct(points, fixed)
-        scaled = scale_points(points.take(kept, 0), self.tour.sites.metric)
+        scaled = scale_points(points.take(kept, 0), self.sites.metric)
         self.space, self.scale, self.forbidden = scaled.points, scaled.scale, scaled.forbidden
         self.tree = KdTree(self.space)
         self.node_of_row[rows] = np.argsort(self.tree.order)[twins]

@@ -36,7 +36,7 @@ HASTE, HASTE_IF_KNOWN = 0.25, 0.5
 
 
 class Evolution:
-    """A context that ends quietly at the deadline or on Ctrl-C. `best` is always a whole loop."""
+    """A context that ends quietly at the deadline. `best` is always a whole loop."""
 
     def __init__(
         self,
@@ -54,7 +54,6 @@ class Evolution:
         self.recollection = Recollection()
         self._nearest: Candidates | None = None
         self.built = 0
-        self.interrupted = False
 
     def __enter__(self) -> Self:
         return self
@@ -66,8 +65,7 @@ class Evolution:
             self.best = shortest(self.best, *halfway)
         if kind in (None, OutOfTime) and not self.built and not self.is_proved:
             self._keep(self._greedy())
-        self.interrupted = kind is KeyboardInterrupt
-        return kind in (KeyboardInterrupt, OutOfTime)
+        return kind is OutOfTime
 
     @property
     def is_proved(self) -> bool:

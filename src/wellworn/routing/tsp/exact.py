@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.travel.metrics import Floats
 from wellworn.routing.travel.scaling import reduced
 from wellworn.routing.tsp.circuit import Circuit, Ints
 from wellworn.routing.tsp.kernels.subsets import cheapest_path
-from wellworn.tour import NOWHERE
 
 MAX_EXACT = 16
 
@@ -16,7 +16,7 @@ def leg_table(circuit: Circuit) -> Floats:
     stops = circuit.size - circuit.is_path
     rows = np.unique(circuit.node_of_row, return_index=True)[1][1:]
     table = np.zeros((circuit.size, circuit.size))
-    table[:stops, :stops] = circuit.tour.sites.legs(rows[:, None], rows)
+    table[:stops, :stops] = circuit.sites.legs(rows[:, None], rows)
     if circuit.is_path:
         for end, legs in ((circuit.first, table[-1]), (circuit.last, table[:, -1])):
             if end != NOWHERE:
@@ -45,7 +45,7 @@ def obstacle(circuit: Circuit) -> str | None:
     if count > 1:
         rows = np.flatnonzero(circuit.node_of_row >= 0)
         apart = rows[[0, int(np.argmax(groups[: len(rows)] != groups[0]))]].astype(np.int32)
-        a, b = circuit.tour.plan(apart)
+        a, b = circuit.sites.named(apart)
         which = "every stop" if a == b else f"both {a!r} and {b!r}"
         return f"The allowed legs give no plan that visits {which}."
     if (maximum_bipartite_matching(graph) < 0).any():

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellworn.core.problem import Experience
+from wellworn.routing.reuse.cases import LEAST_OVERLAP, recalled_rows
 from wellworn.routing.tsp.candidates import Candidates
 from wellworn.routing.tsp.circuit import Circuit, Ints
 from wellworn.routing.tsp.kernels.tally import MAX_CASES, Tally
 
-LEAST_OVERLAP = 0.1
 LEAST_OF_BEST_OVERLAP = 0.5
 """Beside a close case, much more distant ones are left out."""
 RICH = 4
@@ -38,7 +38,7 @@ class Recollection:
         for index, case in enumerate(experience.cases[:MAX_CASES]):
             if experience.overlaps[index] < least:
                 break
-            loop = circuit.nodes(circuit.tour.recalled(experience, case))
+            loop = circuit.nodes(recalled_rows(circuit.instance, experience, case, case.solution))
             if tally.add(loop):
                 fitting[index] = loop
                 least = max(least, LEAST_OF_BEST_OVERLAP * experience.overlaps[index])

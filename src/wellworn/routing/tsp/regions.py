@@ -15,12 +15,14 @@ from wellworn.core.budget import Budget
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
+from wellworn.routing.check import feasible_cost
+from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Name
+from wellworn.routing.model.solutions import plan_of, tour_order
 from wellworn.routing.tsp.candidates import Legs
 from wellworn.routing.tsp.circuit import Circuit
 from wellworn.routing.tsp.evolution import Evolution
 from wellworn.routing.tsp.exact import MAX_EXACT, cheapest_loop, leg_table
-from wellworn.tour import Tour
 
 EFFORTS = {4: 200, 5: 600, 6: 1_500, 8: 4_000}
 """For each radius, the work a node that has been spent when its search ends."""
@@ -47,17 +49,19 @@ class LegRegion:
     _codes: NDArray[np.int64] = field(repr=False)
 
     def __contains__(self, solution: Iterable[Name]) -> bool:
+        instance = self._circuit.instance
         try:
-            nodes = self._circuit.nodes(self._circuit.tour.rows(solution))
+            feasible_cost(instance, plan := plan_of(instance, solution))
         except InputError:
             return False
+        nodes = self._circuit.nodes(tour_order(instance, plan))
         return bool(
             np.isin(_codes(self._circuit, Legs.along(nodes[nodes >= 0])), self._codes).all()
         )
 
 
-def predict_legs(tour: Tour, experience: Experience, options: Options) -> LegRegion:
-    circuit = Circuit(tour)
+def predict_legs(instance: Instance, experience: Experience, options: Options) -> LegRegion:
+    circuit = Circuit(instance)
     parts, confidence = [], 0.0
     if circuit.size <= MAX_EXACT:
         if (loop := cheapest_loop(leg_table(circuit))) is not None:
@@ -70,8 +74,6 @@ def predict_legs(tour: Tour, experience: Experience, options: Options) -> LegReg
                 parts.append(Legs.along(engine.best.nodes))
                 if not engine.is_proved:
                     parts.append(Legs.listed(engine.prospects.ranking.outgoing.table[:, :width]))
-        if engine.interrupted:
-            raise KeyboardInterrupt
         if experience.radius is not None:
             confidence = options.confidence or 0.0
     codes = np.unique(np.concatenate([np.empty(0, np.int64), *(_codes(circuit, p) for p in parts)]))

@@ -6,16 +6,18 @@ are bred with each other, so habitual stretches and cheap ones meet.
 """
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from wellworn.core.budget import Budget, OutOfTime
-from wellworn.core.options import Options
+from wellworn.routing.model.plans import Plan
+from wellworn.routing.model.solutions import tour_order
+from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.tsp.candidates import Candidates, Legs
-from wellworn.routing.tsp.circuit import Ints
+from wellworn.routing.tsp.circuit import Circuit, Ints
 from wellworn.routing.tsp.exact import MAX_EXACT, cheapest_loop, leg_table
-from wellworn.routing.tsp.habit import Habit
 from wellworn.routing.tsp.recombination import recombine
 from wellworn.routing.tsp.survey import Survey
 from wellworn.routing.tsp.team import Team
@@ -29,41 +31,30 @@ KICKING = 100
 """Work a node, for each start at each bonus."""
 
 
-def steadiest(habit: Habit, best: Ints, options: Options, budget: Budget) -> tuple[Ints, bool]:
-    """The rows of that plan, and whether Ctrl-C cut the search short."""
-    assert options.steady is not None
-    tour = habit.tour
-    cheapest = tour.total(best)
-    limit = cheapest + options.steady * abs(cheapest)
-    mean_leg = float(np.abs(tour.legs(best)).sum()) / len(tour)
-    affordable, interrupted = [best], False
-
-    def afford(loop: Ints) -> bool:
-        rows = habit.follow(loop)
-        if is_affordable := tour.total(rows) <= limit:
-            affordable.append(rows)
-        return is_affordable
-
-    try:
-        with suppress(OutOfTime):
-            search = _Nudging(habit, best, Team(habit.circuit, budget, options.seed, threads=1))
-            low, high = LEAST_BONUS, GREATEST_BONUS
-            for _ in range(0 if afford(search.usual) else BISECTIONS):
-                budget.check()
-                bonus = math.sqrt(low * high)
-                verdicts = [afford(loop) for loop in search.loops(bonus * mean_leg)]
-                low, high = (bonus, high) if verdicts[0] else (low, bonus)
-    except KeyboardInterrupt:
-        interrupted = True
-    return max(affordable, key=lambda rows: (habit.kept(rows), -tour.total(rows))), interrupted
+def steady_plans(
+    circuit: Circuit, habit: Habit, best: Plan, limit: float, budget: Budget, seed: int
+) -> Iterator[Plan]:
+    order = tour_order(circuit.instance, best)
+    mean_leg = float(np.abs(circuit.sites.legs(order[:-1], order[1:])).sum()) / len(order)
+    with suppress(OutOfTime):
+        search = _Nudging(circuit, habit, order, Team(circuit, budget, seed, threads=1))
+        yield circuit.plan(search.usual)
+        low, high = LEAST_BONUS, GREATEST_BONUS
+        for _ in range(0 if circuit.cost(search.usual) <= limit else BISECTIONS):
+            budget.check()
+            bonus = math.sqrt(low * high)
+            loops = search.loops(bonus * mean_leg)
+            affordable = [loop for loop in loops if circuit.cost(loop) <= limit]
+            yield from map(circuit.plan, affordable)
+            low, high = (bonus, high) if affordable and affordable[0] is loops[0] else (low, bonus)
 
 
 class _Nudging:
-    def __init__(self, habit: Habit, best: Ints, team: Team) -> None:
-        self.circuit, self.team, worker = habit.circuit, team, team.lead
+    def __init__(self, circuit: Circuit, habit: Habit, best: Ints, team: Team) -> None:
+        self.circuit, self.team, worker = circuit, team, team.lead
         nearest = Survey(self.circuit, self.circuit.costs, team).nearest
         worker.use(nearest, depth=0)
-        skeleton = self.circuit.nodes(habit.order)
+        skeleton = self.circuit.nodes(tour_order(circuit.instance, habit.plan))
         self.usual = shortest(*(worker.adapted(skeleton) for _ in range(INSERTION_ORDERS))).nodes
         cheapest = worker.adapted(self.circuit.nodes(best)).nodes
         self.starts = [self.usual, cheapest, cheapest[::-1].copy()]

@@ -1,0 +1,124 @@
+"""The plan of a tour or a fleet as a table, a picture or a file."""
+
+import math
+from collections import defaultdict
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from wellworn.core.display import figure
+from wellworn.core.result import Result
+from wellworn.io import write_text
+from wellworn.io.routing.handout import Handout, cost_text, with_own_columns
+from wellworn.io.routing.stops import PLAN_TITLES
+from wellworn.io.routing.tsplib import node_numbers, tour_text
+from wellworn.io.routing.writing import SUFFIXES, check_output, write_handout
+from wellworn.io.text import PathLike
+from wellworn.routing.check import check
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import IDLE, Plan, Route, Schedule
+from wellworn.routing.model.solutions import plan_of, tour_order
+from wellworn.routing.model.tours import TourEnds
+from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
+
+TOUR_SUFFIXES, FLEET_SUFFIXES = (*SUFFIXES, ".tour"), (*SUFFIXES, ".sol")
+
+
+def tabulate(instance: Instance, schedule: Schedule) -> dict[str, list[Any]]:
+    """A row for each visit. `leg` is the cost of getting there, so `total` ends at the route's."""
+    table: dict[str, list[Any]] = defaultdict(list)
+    for route in schedule.routes:
+        for title, cells in _columns(instance, route).items():
+            table[title] += cells
+    visits = [row for route in schedule.routes for row in route.visits.tolist()]
+    return with_own_columns(table or {title: [] for title in PLAN_TITLES}, instance.sites, visits)
+
+
+def summary(instance: Instance, result: Result[Any]) -> str:
+    sites = instance.sites
+    if not instance.is_fleet:
+        assert result.cost is not None
+        count = _count(len(sites), "step" if sites.family else "stop")
+        shape = "round trip" if TourEnds.of(instance).closed else "open path"
+        return f"{count}, {shape}, total {cost_text(sites, result.cost)}, {result.status}"
+    schedule = check(instance, _plan(instance, result))
+    routes, left_out = schedule.routes, len(schedule.unassigned)
+    is_distance = schedule.cost == math.fsum(route.distance for route in routes)
+    total = cost_text(sites, schedule.cost) if is_distance else figure(schedule.cost)
+    served = len(sites) - len(instance.depots) - left_out
+    counts = f"{_count(served, 'stop')}, {_count(len(routes), 'vehicle')}"
+    return f"{counts}{f', {left_out:,} left out' * bool(left_out)}, total {total}, {result.status}"
+
+
+def write_plan(instance: Instance, result: Result[Any], label: str, path: PathLike) -> None:
+    check_output(path, instance.sites, FLEET_SUFFIXES if instance.is_fleet else TOUR_SUFFIXES)
+    suffix, plan = Path(path).suffix.lower(), _plan(instance, result)
+    if suffix == ".tour":
+        nodes = node_numbers(instance.sites)
+        order = (nodes[row] for row in tour_order(instance, plan).tolist())
+        write_text(path, tour_text(Path(path).name, order, check(instance, plan).cost))
+    elif suffix == ".sol":
+        lines = [f"Route #{n}: {' '.join(map(str, rows))}" for n, rows in enumerate(plan, 1)]
+        write_text(path, "\n".join([*lines, f"Cost {check(instance, plan).cost:.15g}\n"]))
+    else:
+        write_handout(handout(instance, result, label), path)
+
+
+def handout(instance: Instance, result: Result[Any], label: str) -> Handout:
+    schedule = check(instance, _plan(instance, result))
+    return Handout(
+        title=label or "Plan",
+        summary=summary(instance, result),
+        sites=instance.sites,
+        routes=[route.visits for route in schedule.routes] or [IDLE],
+        table=tabulate(instance, schedule),
+        changes=[] if result.changes is None else result.changes.lines(),
+        labels=[_label(instance, route) for route in schedule.routes if instance.is_fleet],
+    )
+
+
+def _plan(instance: Instance, result: Result[Any]) -> Plan:
+    """With no solution, the fullest plan that was found."""
+    return plan_of(instance, result.routes if result.solution is None else result.solution)
+
+
+def _columns(instance: Instance, route: Route) -> dict[str, list[Any]]:
+    count, legs, first = len(route.visits), route.legs.tolist(), int(not instance.is_fleet)
+    columns: dict[str, list[Any]] = {}
+    if instance.is_fleet:
+        columns["vehicle"] = [route.vehicle + 1] * count
+    if any(kind.name for kind in instance.types):
+        columns["vehicle type"] = [instance.vehicles[route.vehicle].name] * count
+    names, positions = instance.sites.named(route.visits), list(range(first, first + count))
+    ours = positions, names, legs, list(accumulate(legs)), _roles(instance, route)
+    columns.update(zip(PLAN_TITLES, ours, strict=True))
+    for unit, loads in enumerate(route.loads.T.tolist(), 1):
+        title = "on board" if instance.stops.units == 1 else f"on board {unit}"
+        columns[title] = [float(f"{load:.12g}") for load in loads]
+    if timetable := route.timetable:
+        for title, times in (("arrival", timetable.arrivals), ("departure", timetable.departures)):
+            columns[title] = list(map(instance.time_text, times)) if instance.clock else [*times]
+    return columns
+
+
+def _roles(instance: Instance, route: Route) -> list[str]:
+    """What was fixed, so that a plan which comes back is known for the same problem."""
+    kind = instance.vehicles[route.vehicle]
+    roles = ["" if is_stop else "reload" for is_stop in instance.is_stop[route.visits].tolist()]
+    done, first = len(instance.done.get(route.vehicle, ())), int(kind.start != NOWHERE)
+    roles[first : first + done] = ["locked"] * done
+    if kind.end != NOWHERE and len(roles) > 1:
+        roles[-1] = "return" if kind.end in (kind.start, FIRST_STOP) else "end"
+    if first:
+        roles[0] = "start"
+    return roles
+
+
+def _label(instance: Instance, route: Route) -> str:
+    vehicle = f"{instance.vehicles[route.vehicle].name or 'vehicle'} {route.vehicle + 1}"
+    load = " / ".join(map(figure, route.loads.max(axis=0)))
+    return f"{vehicle}: load {load}" if load else vehicle
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

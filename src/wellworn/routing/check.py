@@ -1,0 +1,220 @@
+"""The checker: a plan's schedule, cost and broken rules, in the user's own numbers.
+
+It shares no code with the engines, so a fault in a search cannot yield a wrong plan.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from wellworn.core.errors import InputError
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import IDLE, Plan, Route, Rule, Schedule, Timetable, Violation
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE, VehicleType
+from wellworn.routing.timetable import TOLERANCE, Call, best_timetable
+from wellworn.routing.travel.metrics import Floats
+
+
+def check(instance: Instance, plan: Plan) -> Schedule:
+    driven = [
+        _Drive(instance, vehicle, rows)
+        for vehicle, rows in enumerate(plan[: len(instance.vehicles)])
+        if len(rows) or not instance.is_fleet
+    ]
+    visits = np.bincount(np.concatenate([IDLE, *plan]), minlength=len(instance))
+    unassigned = np.flatnonzero((visits == 0) & instance.is_stop)
+    prizes = instance.stops.prize[unassigned]
+    violations = [
+        *_coverage(instance, plan, visits, unassigned[prizes == math.inf]),
+        *_assignments(instance, plan),
+        *(violation for drive in driven for violation in drive.violations()),
+    ]
+    routes = [drive.route for drive in driven]
+    cost = _sum([*(route.cost for route in routes), *prizes[prizes < math.inf].tolist()])
+    return Schedule(routes, unassigned, violations, cost)
+
+
+def feasible_cost(instance: Instance, plan: Plan) -> float:
+    """Raises `InputError` with the first rule that the plan breaks."""
+    schedule = check(instance, plan)
+    if schedule.violations:
+        raise InputError(schedule.violations[0].message)
+    return schedule.cost
+
+
+def path(vehicle: VehicleType, rows: Rows) -> Rows:
+    """All the visits of a route, with its start and its end."""
+    if vehicle.start == vehicle.end and not len(rows):
+        return np.array([vehicle.start], np.int32)
+    last = rows[: len(rows) > 1] if vehicle.end == FIRST_STOP else [vehicle.end]
+    whole = np.concatenate(([vehicle.start], rows, last), dtype=np.int32)
+    return whole[int(vehicle.start == NOWHERE) : len(whole) - (vehicle.end == NOWHERE)]
+
+
+def _coverage(instance: Instance, plan: Plan, visits: Rows, missing: Rows) -> Iterator[Violation]:
+    names = instance.sites.names
+    for row in np.flatnonzero((visits > 1) & instance.is_stop).tolist():
+        message = f"the plan visits {names[row]!r} more than once"
+        yield Violation("repeated", message, stop=names[row])
+    for row in missing.tolist():
+        yield Violation("unassigned", f"the plan leaves out {names[row]!r}", stop=names[row])
+    there = len(instance.vehicles)
+    if extra := [vehicle for vehicle in range(there, len(plan)) if len(plan[vehicle])]:
+        message = f"the plan needs {extra[-1] + 1} vehicles, and there are {there}"
+        yield Violation("vehicles", message, amount=extra[-1] + 1 - there)
+
+
+def _assignments(instance: Instance, plan: Plan) -> Iterator[Violation]:
+    """The rules on which vehicle serves a stop."""
+    names = instance.sites.names
+    for vehicle, done in instance.done.items():
+        if vehicle >= len(plan) or not np.array_equal(plan[vehicle][: len(done)], done):
+            name = instance.vehicle_names[vehicle]
+            begun = np.append(instance.vehicles[vehicle].start, done)[instance.is_fleet :]
+            who = name if instance.is_fleet else "the plan"
+            message = f"{who} must begin with {instance.sites.named(begun)}"
+            yield Violation("done", message, name)
+    if not (instance.pinned or instance.shipments or instance.stops.skills):
+        return
+    places = {
+        row: (vehicle, position)
+        for vehicle, rows in enumerate(plan[: len(instance.vehicles)])
+        for position, row in enumerate(rows.tolist())
+    }
+
+    def violation(rule: Rule, row: int, cause: str) -> Violation:
+        name = instance.vehicle_names[places[row][0]]
+        return Violation(rule, f"{name} serves {names[row]!r}, {cause}", name, names[row])
+
+    for row, vehicle in instance.pinned.items():
+        if row in places and places[row][0] != vehicle:
+            yield violation("pinned", row, f"which is pinned to {instance.vehicle_names[vehicle]}")
+    for row, skills in instance.stops.skills.items():
+        if row in places and (lacking := skills - instance.vehicles[places[row][0]].skills):
+            yield violation("skills", row, f"which needs {', '.join(sorted(lacking))}")
+    for origin, destination, _ in instance.shipments:
+        first, second = places.get(origin), places.get(destination)
+        if second and not (first and first[0] == second[0] and first < second):
+            yield violation("shipment", destination, f"without the goods from {names[origin]!r}")
+        elif first and not second and instance.stops.prize[destination] < math.inf:
+            yield violation("shipment", origin, f"and never delivers to {names[destination]!r}")
+
+
+class _Drive:
+    """One vehicle's route."""
+
+    def __init__(self, instance: Instance, vehicle: int, rows: Rows) -> None:
+        self.instance, self.rows = instance, rows
+        self.kind = kind = instance.vehicles[vehicle]
+        self.visits = visits = path(kind, rows)
+        self.reloads = np.flatnonzero(~instance.is_stop[rows]) + (kind.start != NOWHERE)
+        self.trips = list(pairwise([0, *self.reloads.tolist(), len(visits)]))
+        legs = np.concatenate(([0], instance.sites.legs(visits[:-1], visits[1:])))
+        self.is_forbidden = np.isinf(legs)
+        timetable = self._timetable() if instance.has_timetable else None
+        distance = _sum(legs.tolist())
+        cost = kind.fixed_cost + (kind.cost_per_distance and kind.cost_per_distance * distance)
+        if timetable:
+            cost += timetable.lateness_cost + kind.cost_per_hour / 60 * timetable.duration
+        self.route = Route(vehicle, visits, legs, self._loads(), timetable, distance, cost)
+
+    def violations(self) -> Iterator[Violation]:
+        route, kind, names = self.route, self.kind, self.instance.sites.names
+        for leg in np.flatnonzero(self.is_forbidden).tolist():
+            origin, target = self.visits[leg - 1 : leg + 1]
+            cause = f"goes from {names[origin]!r} to {names[target]!r}, which is forbidden"
+            yield self._violation("forbidden", cause, target)
+        for row in self.visits[self.reloads].tolist():
+            if row != kind.reload:
+                cause = f"visits {names[row]!r} more than once, and may not reload there"
+                yield self._violation("reload", cause, row)
+        for unit, held in enumerate(kind.capacity):
+            loads = route.loads[:, unit]
+            if (load := float(loads.max())) > held * TOLERANCE:
+                cause = f"carries {load:.12g} and holds {held:.12g}"
+                yield self._violation("capacity", cause, self.visits[loads.argmax()], load - held)
+        if (stops := len(self.rows) - len(self.reloads)) > kind.max_stops:
+            cause = f"makes {stops} stops, and may make {kind.max_stops:.0f}"
+            yield self._violation("max_stops", cause, None, stops - kind.max_stops)
+        if math.inf > route.distance > kind.max_distance * TOLERANCE:
+            cause = f"goes {route.distance:.12g}, and may go {kind.max_distance:.12g}"
+            yield self._violation("max_distance", cause, None, route.distance - kind.max_distance)
+        if route.timetable and self.instance.is_timed:
+            yield from self._overruns(route.timetable)
+
+    def _loads(self) -> Floats:
+        """A trip sets out with all its deliveries, and its pickups come off at its end."""
+        stops, visits = self.instance.stops, self.visits
+        loads = self.instance.shipped[visits]
+        if not stops.units:
+            return loads
+        np.cumsum(loads, axis=0, out=loads)
+        demand, pickup = stops.demand[visits], stops.pickup[visits]
+        for first, last in self.trips:
+            loads[first:last] += np.cumsum(pickup[first:last], axis=0)
+            loads[first : last - 1] += np.cumsum(demand[last - 1 : first : -1], axis=0)[::-1]
+        if self.kind.start == NOWHERE:  # It comes to its first stop with that delivery on board.
+            loads[0] = np.maximum(loads[0], demand[: self.trips[0][1]].sum(axis=0))
+        return loads
+
+    def _timetable(self) -> Timetable:
+        stops, visits = self.instance.stops, self.visits
+        travel = np.concatenate(([0], self.instance.travel(visits[:-1], visits[1:])))
+        self.is_forbidden |= np.isinf(travel)
+        travel[self.is_forbidden] = 0
+        windows, service = stops.windows[visits], stops.service[visits]
+        for first, last in self.trips:
+            opens = windows[first, :, 0]
+            np.maximum(opens, stops.release[visits[first:last]].max(), out=opens)
+        if self.kind.end != NOWHERE:
+            service[-1] = 0  # A depot's service is the loading.
+        columns = travel, windows, stops.late[visits], service
+        return best_timetable(list(map(Call, *(cells.tolist() for cells in columns))), self.kind)
+
+    def _overruns(self, timetable: Timetable) -> Iterator[Violation]:
+        stops, kind, text = self.instance.stops, self.kind, self.instance.time_text
+        starts = np.array(timetable.starts)
+        windows = stops.windows[self.visits]
+        is_open = windows[..., 0] <= starts[:, None] * TOLERANCE
+        closings = windows[..., 1].max(axis=1, where=is_open, initial=0)
+        is_late = (starts > closings * TOLERANCE) & (stops.late[self.visits] == math.inf)
+        for visit in np.flatnonzero(is_late).tolist():
+            row, start, closing = self.visits[visit], starts[visit], closings[visit]
+            name = self.instance.sites.names[row]
+            cause = f"reaches {name!r} at {text(start)}, after {text(closing)}"
+            yield self._violation("window", cause, row, start - closing)
+        for (_, latest, _), (_, start, _) in zip(kind.breaks, timetable.breaks, strict=True):
+            if start > latest * TOLERANCE:
+                cause = f"begins a break at {text(start)}, after {text(latest)}"
+                yield self._violation("break", cause, None, start - latest)
+        first, last = timetable.starts[0], timetable.departures[-1]
+        end = max([last, *(start + length for _, start, length in timetable.breaks)])
+        if end > kind.latest_end * TOLERANCE:
+            cause = f"ends at {text(end)}, and its day ends at {text(kind.latest_end)}"
+            yield self._violation("hours", cause, None, end - kind.latest_end)
+        if last > (first + kind.shift) * TOLERANCE:
+            cause = f"is out for {text(last - first)}, and its shift is {text(kind.shift)}"
+            yield self._violation("shift", cause, None, last - first - kind.shift)
+
+    def _violation(
+        self, rule: Rule, cause: str, row: int | None, amount: float | None = None
+    ) -> Violation:
+        instance, name = self.instance, self.instance.vehicle_names[self.route.vehicle]
+        return Violation(
+            rule,
+            f"{name if instance.is_fleet else 'the plan'} {cause}",
+            name,
+            None if row is None else instance.sites.names[row],
+            None if amount is None else float(amount),
+        )
+
+
+def _sum(costs: list[float]) -> float:
+    """Correctly rounded, so that routes with the same legs cost the same."""
+    try:
+        return math.fsum(costs)
+    except OverflowError:
+        raise InputError("the costs are too large to add up; write inf for 'never'") from None

@@ -1,0 +1,123 @@
+"""The numbers and times that a fleet is given, checked."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.clock import minutes
+from wellworn.core.errors import InputError
+from wellworn.routing.model.sites import Sites
+from wellworn.routing.travel.metrics import Floats
+
+LARGEST_AMOUNT = 1e100
+MOST_WINDOWS = 50
+
+
+def numbers(values: Any, what: str) -> Floats:
+    """A copy, in which None is NaN."""
+    try:
+        return np.array(values, np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{what} must be numbers: {error}") from None
+
+
+def amount(value: Any, what: str, *, limit: bool = False) -> float:
+    """One number, 0 or more. A `limit` may be None or `inf`, for none."""
+    number = numbers(math.inf if limit and value is None else value, what)
+    if number.ndim or not 0 <= number <= (math.inf if limit else LARGEST_AMOUNT):
+        raise InputError(f"{what} must be one number, 0 or more, not {value!r}")
+    return float(number)
+
+
+def by_row(values: Any, sites: Sites, default: Any = None) -> Any:
+    """Values may also be given by the stops' names."""
+    if not isinstance(values, Mapping):
+        return values
+    given = dict(zip(sites.rows(values).tolist(), values.values(), strict=True))
+    return [given.get(row, default) for row in range(len(sites))]
+
+
+def per_stop(
+    values: Floats, what: str, sites: Sites, *, missing: float | None = None, units: bool = False
+) -> Floats:
+    """One amount for all stops, or one each. With `units`, a stop's may be a row of several."""
+    if values.ndim == 0:
+        values = np.full(len(sites), values)
+    if len(values) != len(sites) or values.ndim > 1 + units:
+        raise InputError(
+            f"{what} needs a value for each of the {len(sites)} rows, the depot's included, "
+            f"but its shape is {values.shape}"
+        )
+    is_sound = (values >= 0) & (values <= LARGEST_AMOUNT)
+    if missing is not None:
+        values[np.isnan(values)] = missing
+        is_sound |= values == missing
+    if len(wrong := np.argwhere(~is_sound)):
+        name, value = sites.names[wrong[0, 0]], values[tuple(wrong[0])]
+        raise InputError(f"the {what} of {name!r} is {value}; it must be finite, and 0 or more")
+    return values.reshape(len(sites), -1) if units else values
+
+
+class Times:
+    """Reads times, and notes whether any was written as on a clock, which makes all minutes."""
+
+    def __init__(self) -> None:
+        self.on_clock = False
+
+    def read(self, values: Any, what: str) -> Floats:
+        try:
+            return numbers(values, what)
+        except InputError:
+            cells = np.array(values, object)
+        self.on_clock = True
+        parsed = [cell if (time := minutes(cell)) is None else time for cell in cells.flat]
+        return numbers(parsed, f"{what}, unless written like 8:30,").reshape(cells.shape)
+
+    def one(self, value: Any, what: str, *, limit: bool = False) -> float:
+        return amount(value if value is None else self.read(value, what), what, limit=limit)
+
+    def span(self, pair: Any, what: str) -> tuple[float, float]:
+        """A missing end is open."""
+        times = self.read((None, None) if pair is None else pair, what)
+        if times.shape != (2,):
+            raise InputError(f"{what} must be an earliest and a latest time, not {pair!r}")
+        earliest, latest = np.where(np.isnan(times), (0, math.inf), times).tolist()
+        if latest < amount(earliest, what):
+            raise InputError(f"{what} {_BACKWARDS}")
+        return earliest, latest
+
+    def windows(self, given: Any, sites: Sites) -> Floats:
+        """As `Stops.windows`. A stop has None, an earliest and a latest time, or a list of such."""
+        given = by_row(given, sites)
+        if isinstance(given, list | tuple):
+            listed = list(map(_listed_windows, given))
+            if (most := max(map(len, listed), default=1)) > MOST_WINDOWS:
+                raise InputError(f"a stop has {most} windows, and the limit is {MOST_WINDOWS}")
+            given = [[*own, *own[-1:] * (most - len(own))] for own in listed]
+        windows = self.read(given, "windows")
+        windows = windows[:, None] if windows.ndim == 2 else windows
+        if windows.ndim != 3 or windows.shape[::2] != (len(sites), 2) or not windows.size:
+            raise InputError(
+                f"windows needs an earliest and a latest time for each of the {len(sites)} rows, "
+                f"the depot's included, but its shape is {windows.squeeze().shape}"
+            )
+        windows = np.where(np.isnan(windows), (0, math.inf), windows)
+        per_stop(windows[..., 0], "earliest time", sites, units=True)
+        if (backwards := (windows[..., 1] < windows[..., 0]).any(axis=1)).any():
+            raise InputError(f"the window of {sites.names[int(backwards.argmax())]!r} {_BACKWARDS}")
+        return windows
+
+
+_BACKWARDS = "closes before it opens; past midnight, go on counting, as in 26:00"
+
+
+def is_sequence(value: object) -> bool:
+    return isinstance(value, list | tuple | np.ndarray)
+
+
+def _listed_windows(given: Any) -> list[Any]:
+    if given is None or (is_sequence(given) and not len(given)):
+        return [(None, None)]
+    return list(given) if is_sequence(given) and is_sequence(given[0]) else [given]

@@ -1,0 +1,126 @@
+"""An instance as the arrays that the memory stores, and the arguments that state it again.
+
+Everything is in the order of the keys. A rule that is not in use has no array, so a problem keeps
+its digest when a release adds rules.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.problem import Array, Arrays
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.sites import Name
+from wellworn.routing.model.stops import Stops
+from wellworn.routing.model.vehicles import NOWHERE, Vehicle, VehicleType
+
+OPTIONAL_RULES = ("pickup", "late", "release", "priority", "prize")
+LIMITS = (
+    "cost_per_distance",
+    "cost_per_hour",
+    "earliest",
+    "latest_end",
+    "max_stops",
+    "max_distance",
+)
+
+
+def fleet_arrays(instance: Instance, depot: int, closed: bool) -> dict[str, Array]:
+    """`depot` is the row from which vehicles start unless they say otherwise."""
+    sites, stops, order = instance.sites, instance.stops, instance.sites.by_name
+    key_of_row = np.append(sites.key_of_row, NOWHERE)
+    counts = [len(list(group)) for _, group in groupby(instance.vehicles)]
+    types, windows = instance.types, stops.windows[order]
+    arrays = {
+        "rules": np.array([key_of_row[depot], closed, instance.speed or 0], float),
+        "vehicles": np.array(
+            [[n, k.fixed_cost, k.shift, *k.capacity] for n, k in zip(counts, types, strict=True)]
+        ),
+        "demand": stops.demand[order],
+        "windows": windows[:, 0] if windows.shape[1] == 1 else windows,
+        "service": stops.service[order],
+        **sites.geometry(),
+    }
+    if instance.durations is not None:
+        arrays["durations"] = instance.durations[np.ix_(order, order)]
+    unused = Stops.without_rules(1)
+    for rule in OPTIONAL_RULES:
+        if (getattr(stops, rule) != (0 if rule == "pickup" else getattr(unused, rule))).any():
+            arrays[rule] = getattr(stops, rule)[order]
+
+    def limits(kind: VehicleType) -> list[float]:
+        return [
+            *key_of_row[[kind.start, kind.end, kind.reload]],
+            *(getattr(kind, f) for f in LIMITS),
+        ]
+
+    usual = VehicleType(start=depot, end=depot if closed else NOWHERE)
+    usual = usual if closed else replace(usual, latest_end=stops.windows[depot, 0, 1])
+    tables = {
+        "limits": []
+        if all(limits(k) == limits(usual) for k in types)
+        else list(map(limits, types)),
+        "breaks": [(type, *pause) for type, kind in enumerate(types) for pause in kind.breaks],
+        "shipments": sorted((*key_of_row[[a, b]], *load) for a, b, load in instance.shipments),
+        "pinned": sorted((key_of_row[row], vehicle) for row, vehicle in instance.pinned.items()),
+        "done": [(v, key) for v in sorted(instance.done) for key in key_of_row[instance.done[v]]],
+        "now": [] if instance.now is None else [instance.now],
+    }
+    arrays |= {name: np.array(rows, float) for name, rows in tables.items() if rows}
+    if skills := sorted(frozenset().union(*stops.skills.values())):
+        owners = [stops.skills.get(row, ()) for row in order.tolist()] + [k.skills for k in types]
+        arrays["skills"] = np.array([[skill in own for skill in skills] for own in owners])
+    return arrays
+
+
+def fleet_arguments(keys: Sequence[str], arrays: Arrays) -> dict[str, Any]:
+    """Times come back as plain numbers, and vehicles and skills are numbered."""
+
+    def rows(name: str) -> list[Any]:
+        return arrays[name].tolist() if name in arrays else []
+
+    def site(key: float) -> Name:
+        return False if key == NOWHERE else keys[int(key)]
+
+    depot, closed, speed = arrays["rules"].tolist()
+    skills = [list(map(str, np.flatnonzero(own))) for own in rows("skills")]
+    vehicles = []
+    for type, (count, fixed_cost, shift, *capacity) in enumerate(rows("vehicles")):
+        vehicle = Vehicle(
+            count=int(count),
+            fixed_cost=fixed_cost,
+            shift=shift if shift < math.inf else None,
+            capacity=capacity or None,
+            breaks=[pause for own, *pause in rows("breaks") if own == type],
+            skills=skills[len(keys) + type] if skills else (),
+        )
+        if "limits" in arrays:
+            start, end, reload, *values = arrays["limits"][type].tolist()
+            given: dict[str, Any] = dict(zip(LIMITS, values, strict=True))
+            given["hours"] = given.pop("earliest"), given.pop("latest_end")
+            vehicle = replace(
+                vehicle, start=site(start), end=site(end), reload=site(reload), **given
+            )
+        vehicles.append(vehicle)
+    return {
+        **{
+            rule: arrays.get(rule)
+            for rule in ("demand", "windows", "service", "durations", *OPTIONAL_RULES)
+        },
+        "depot": None if depot == NOWHERE else site(depot),
+        "vehicles": vehicles,
+        "speed": speed or None,
+        "closed": bool(closed),
+        "skills": skills[: len(keys)] or None,
+        "shipments": [(site(a), site(b), load) for a, b, *load in rows("shipments")],
+        "pinned": {site(key): f"vehicle {vehicle + 1:.0f}" for key, vehicle in rows("pinned")},
+        "done": {
+            f"vehicle {vehicle + 1:.0f}": [site(key) for _, key in visits]
+            for vehicle, visits in groupby(rows("done"), lambda visit: visit[0])
+        },
+        "now": next(iter(rows("now")), None),
+    }

@@ -1,0 +1,308 @@
+"""From the arguments of a `Fleet` to an `Instance`. Whatever is unclear is an `InputError`."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, repeat
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from wellworn.core.errors import InputError
+from wellworn.routing.model.amounts import (
+    LARGEST_AMOUNT,
+    Times,
+    amount,
+    by_row,
+    is_sequence,
+    numbers,
+    per_stop,
+)
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.stops import Shipment, Stops
+from wellworn.routing.model.vehicles import NOWHERE, Break, Vehicle, VehicleType
+from wellworn.routing.travel.metrics import Floats
+
+MOST_STOPS = 50_000
+MOST_VEHICLES = 100_000
+"""Of one type."""
+MOST_BREAKS = 10
+
+
+def fleet_instance(
+    sites: Sites,
+    *,
+    depot: Name | None,
+    vehicles: Any,
+    shared: Vehicle,
+    closed: bool,
+    shipments: Any,
+    pinned: Any,
+    done: Any,
+    now: Any,
+    durations: Any,
+    speed: Any,
+    clock: bool,
+    **rules: Any,
+) -> Instance:
+    """`shared` has what vehicles take where they say nothing, and `rules` the stops' own."""
+    times, main = Times(), 0 if depot is None else int(sites.rows([depot])[0])
+    listed = _listed_vehicles(vehicles, replace(shared, start=sites.names[main]))
+    loads = _shipments(() if shipments is None else shipments, sites)
+    stops = _stops(sites, times, len(loads[0].amount) if loads else 0, rules)
+    types = [_vehicle_type(vehicle, sites, stops, times, closed) for vehicle in listed]
+    depots = {row for kind in types for row in (kind.start, kind.end, kind.reload)} - {NOWHERE}
+    if depot is not None:
+        depots.add(main)
+    if (count := len(sites) - len(depots)) > MOST_STOPS:
+        raise InputError(f"{count:,} stops are more than a fleet's {MOST_STOPS:,}")
+    counts = [_vehicle_count(vehicle, count) for vehicle in listed]
+    if sum(counts) > MOST_VEHICLES * 10:
+        raise InputError(f"{sum(counts):,} vehicles are more than {MOST_VEHICLES * 10:,} in all")
+    instance = Instance(
+        sites,
+        stops,
+        list(chain.from_iterable(map(repeat, types, counts))),
+        sorted(depots),
+        loads,
+        now=None if now is None else times.one(now, "now"),
+        clock=bool(clock) or times.on_clock,
+    )
+    _clear_depots(instance, main, rules)
+    if pinned is not None or done is not None:
+        instance = _assigned(
+            instance, {} if pinned is None else pinned, {} if done is None else done
+        )
+    return _with_travel(instance, durations, speed)
+
+
+def _stops(sites: Sites, times: Times, units: int, given: Mapping[str, Any]) -> Stops:
+    """`units` is how many the shipments have, in case no stop has a demand or a pickup."""
+    given = {rule: values for rule, values in given.items() if values is not None}
+    fields: dict[str, Any] = {}
+    for rule in given.keys() & {"demand", "pickup"}:
+        values = given[rule]
+        if isinstance(values, Mapping):
+            values = by_row(values, sites, np.zeros(np.shape(next(iter(values.values()), 0))))
+        fields[rule] = per_stop(numbers(values, rule), rule, sites, units=True)
+        units = fields[rule].shape[1]
+    for rule in ("demand", "pickup"):
+        if fields.setdefault(rule, np.zeros((len(sites), units))).shape[1] != units:
+            raise InputError("demand and pickup must have the same number of units")
+    if "windows" in given:
+        fields["windows"] = times.windows(given["windows"], sites)
+    if "service" in given:
+        service = times.read(by_row(given["service"], sites, 0), "service")
+        fields["service"] = per_stop(service, "service time", sites)
+    for rule, missing in {"release": 0, "priority": 0, "late": math.inf, "prize": math.inf}.items():
+        if rule in given:
+            read = times.read if rule == "release" else numbers
+            values = read(by_row(given[rule], sites), rule)
+            fields[rule] = per_stop(values, rule, sites, missing=missing)
+    if "skills" in given:
+        listed = by_row(given["skills"], sites)
+        if isinstance(listed, str) or not isinstance(listed, Iterable):
+            listed = []
+        if len(listed := list(listed)) != len(sites):
+            raise InputError(f"skills needs a list, or None, for each of the {len(sites)} rows")
+        fields["skills"] = {row: own for row, cell in enumerate(listed) if (own := _skills(cell))}
+    return replace(Stops.without_rules(len(sites)), **fields)
+
+
+def _shipments(given: Any, sites: Sites) -> list[Shipment]:
+    shipments: list[Shipment] = []
+    ends: set[int] = set()
+    for shipment in given if isinstance(given, Iterable) else [given]:
+        if not is_sequence(shipment) or len(shipment) != 3:
+            raise InputError(f"a shipment is (origin, destination, amount), not {shipment!r}")
+        origin, destination = sites.rows(shipment[:2]).tolist()
+        load = numbers(shipment[2], "a shipment's amount").ravel()
+        if not (len(load) and ((load >= 0) & (load <= LARGEST_AMOUNT)).all()):
+            raise InputError(f"a shipment's amount must be 0 or more, not {shipment[2]!r}")
+        for row in (origin, destination):
+            if row in ends:
+                raise InputError(
+                    f"{sites.names[row]!r} is named twice in shipments; a stop is visited once, "
+                    "so give each end of each shipment a row of its own"
+                )
+            ends.add(row)
+        shipments.append(Shipment(origin, destination, load))
+    return shipments
+
+
+def _listed_vehicles(vehicles: Any, shared: Vehicle) -> list[Vehicle]:
+    """Each with what it leaves out taken from `shared`."""
+    if not isinstance(vehicles, Iterable):
+        vehicles = [vehicles if isinstance(vehicles, Vehicle) else Vehicle(count=vehicles)]
+    listed = list(vehicles)
+    if not listed or not all(isinstance(vehicle, Vehicle) for vehicle in listed):
+        raise InputError(f"vehicles must be a count or a list of Vehicle, not {vehicles!r}")
+    defaults = {
+        field: getattr(shared, field) for field in ("capacity", "fixed_cost", "shift", "start")
+    }
+    return [
+        replace(own, **{k: value for k, value in defaults.items() if getattr(own, k) is None})
+        for own in listed
+    ]
+
+
+def _vehicle_type(
+    vehicle: Vehicle, sites: Sites, stops: Stops, times: Times, closed: bool
+) -> VehicleType:
+    def row(site: Name) -> int:
+        return NOWHERE if site is False or site is None else int(sites.rows([site])[0])
+
+    start = row(vehicle.start)
+    end = start if vehicle.end is None and closed else row(vehicle.end)
+    if vehicle.reload is True and start == NOWHERE:
+        raise InputError("a vehicle with no start must name the site where it reloads")
+    earliest, latest = times.span(vehicle.hours, "a vehicle's hours")
+    breaks = _breaks(vehicle.breaks, times, earliest, latest)
+    if end == NOWHERE and start != NOWHERE:  # The depot's day also ends an open route.
+        latest = min(latest, stops.windows[start, 0, 1])
+    if (max_stops := amount(vehicle.max_stops, "max_stops", limit=True)) % 1 > 0:
+        raise InputError(f"max_stops must be a whole number, not {vehicle.max_stops!r}")
+    return VehicleType(
+        start=start,
+        end=end,
+        reload=start if vehicle.reload is True else row(vehicle.reload),
+        name=str(vehicle.name),
+        is_unlimited=vehicle.count is None,
+        capacity=_capacity(vehicle.capacity, stops.units),
+        skills=_skills(vehicle.skills),
+        fixed_cost=0.0 if vehicle.fixed_cost is None else amount(vehicle.fixed_cost, "fixed_cost"),
+        cost_per_distance=amount(vehicle.cost_per_distance, "cost_per_distance"),
+        cost_per_hour=amount(vehicle.cost_per_hour, "cost_per_hour"),
+        earliest=earliest,
+        latest_end=latest,
+        shift=times.one(vehicle.shift, "shift", limit=True),
+        breaks=breaks,
+        max_stops=max_stops,
+        max_distance=amount(vehicle.max_distance, "max_distance", limit=True),
+    )
+
+
+def _vehicle_count(vehicle: Vehicle, stops: int) -> int:
+    count: Any = max(stops, 1) if vehicle.count is None else vehicle.count
+    if not (isinstance(count, Real) and 1 <= float(count) <= MOST_VEHICLES and count % 1 == 0):
+        raise InputError(f"a count of vehicles must be from 1 to {MOST_VEHICLES:,}, not {count!r}")
+    return int(float(count))
+
+
+def _clear_depots(instance: Instance, main: int, given: Mapping[str, Any]) -> None:
+    """A depot has no order of its own, and takes no share of a value that is given for all."""
+    stops, names = instance.stops, instance.sites.names
+    for origin, destination, load in instance.shipments:
+        if len(load) != stops.units:
+            raise InputError(f"the shipment from {names[origin]!r} needs {stops.units} amounts")
+        for row in {origin, destination}.intersection(instance.depots):
+            raise InputError(
+                f"a shipment cannot begin or end at the depot {names[row]!r}: "
+                "use demand or pickup, or add a stop at the same place"
+            )
+    for row in instance.depots:
+        for rule in ("demand", "pickup", "service"):
+            if not (isinstance(given[rule], Mapping) or np.ndim(given[rule])):
+                getattr(stops, rule)[row] = 0
+        if row != main and (stops.demand[row].any() or stops.pickup[row].any()):
+            raise InputError(
+                f"{names[row]!r} has a load of its own, but vehicles start, end or reload there, "
+                "so it is no stop; give the stop another row"
+            )
+        if (stops.windows[row] != stops.windows[row, 0]).any():
+            raise InputError(f"the depot {names[row]!r} can have only one window")
+        stops.demand[row] = stops.pickup[row] = stops.release[row] = 0
+        stops.late[row] = math.inf
+
+
+def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
+    """With the stops that must have a certain vehicle, and those that have had their visit."""
+    if not (isinstance(pinned, Mapping) and isinstance(done, Mapping)):
+        raise InputError("pinned is {stop: vehicle}, and done is {vehicle: [stops]}")
+    sites, number = instance.sites, instance.vehicle_number
+    pins = dict(zip(sites.rows(pinned).tolist(), map(number, pinned.values()), strict=True))
+    for row in pins.keys() & instance.depots:
+        raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
+    visits = {}
+    for vehicle, names in done.items():
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise InputError(f"done needs a list of stops for {vehicle!r}, not {names!r}")
+        rows, own = sites.rows(names), number(vehicle)
+        if len(stops := np.flatnonzero(instance.is_stop[rows])):
+            visits[own] = rows[stops[0] : stops[-1] + 1]
+    return replace(instance, pinned=pins, done=visits)
+
+
+def _with_travel(instance: Instance, durations: Any, speed: Any) -> Instance:
+    sites = instance.sites
+    if durations is not None and speed is not None:
+        raise InputError("give durations or a speed, not both")
+    if speed is not None:
+        if (value := numbers(speed, "speed")).ndim or not 0 < value < math.inf:
+            raise InputError(f"speed must be one number above 0, not {speed!r}")
+        instance = replace(instance, speed=float(value), clock=True)
+    elif durations is not None:
+        instance = replace(instance, durations=numbers(durations, "durations"))
+        assert instance.durations is not None
+        if (shape := instance.durations.shape) != (len(sites), len(sites)):
+            raise InputError(f"durations must be {len(sites)} by {len(sites)}, not {shape}")
+        np.fill_diagonal(instance.durations, 0)
+    elif instance.clock or (
+        sites.matrix is None and sites.metric == "great-circle" and instance.is_timed
+    ):
+        raise InputError(
+            "times need a speed, in distance an hour, or a matrix of durations in minutes"
+        )
+    matrix: Floats | None = instance.durations
+    if matrix is None and instance.is_timed:
+        matrix = sites.matrix
+    if matrix is not None and not matrix.min() >= 0:
+        origin, target = (sites.names[row] for row in np.argwhere(~(matrix >= 0))[0])
+        raise InputError(f"the time from {origin!r} to {target!r} is missing or negative")
+    return instance
+
+
+def _capacity(given: Any, units: int) -> tuple[float, ...]:
+    capacity = numbers([math.inf] * units if given is None else given, "capacity").ravel()
+    if len(capacity) != units:
+        raise InputError(
+            f"capacity has {len(capacity)} numbers and a stop's demand has {units}: "
+            "give one of each for every unit, and several types of vehicle as a list of Vehicle"
+        )
+    if not (capacity >= 0).all():
+        raise InputError(f"a capacity must be 0 or more, not {given}")
+    return tuple(np.where(capacity > LARGEST_AMOUNT, math.inf, capacity).tolist())
+
+
+def _skills(given: Any) -> frozenset[str]:
+    """One name, several, or none, which a data frame writes as NaN."""
+    if given is None or (isinstance(given, float) and math.isnan(given)):
+        return frozenset()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return frozenset(map(str, given if several else [given])) - {""}
+
+
+def _breaks(given: Any, times: Times, earliest: float, latest: float) -> tuple[Break, ...]:
+    breaks = sorted(_listed_breaks(() if given is None else given, times))
+    if len(breaks) > MOST_BREAKS:
+        raise InputError(f"a vehicle has {len(breaks)} breaks, and the limit is {MOST_BREAKS}")
+    for pause in breaks:
+        start = max(earliest, pause.earliest)
+        earliest = start + pause.length
+        if start > pause.latest or earliest > latest:
+            raise InputError("a vehicle's breaks must fit into its hours, one after the other")
+    return tuple(breaks)
+
+
+def _listed_breaks(given: Sequence[Any], times: Times) -> Iterator[Break]:
+    for pause in given if is_sequence(given) else [given]:
+        if is_sequence(pause) and len(pause) == 3:
+            pause = pause[:2], pause[2]
+        if not (is_sequence(pause) and len(pause) == 2 and is_sequence(pause[0])):
+            raise InputError(
+                f"breaks is a list, and each is ((earliest, latest), length), not {pause!r}"
+            )
+        window = times.span(pause[0], "a break's window")
+        yield Break(*window, times.one(pause[1], "a break's length"))

@@ -1,0 +1,122 @@
+"""A whole routing problem: the sites, what the stops need, and the vehicles."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.clock import clock_text
+from wellworn.core.display import figure
+from wellworn.core.errors import InputError
+from wellworn.routing.model.sites import Rows, Sites
+from wellworn.routing.model.stops import Shipment, Stops
+from wellworn.routing.model.vehicles import NOWHERE, VehicleType, vehicle_names
+from wellworn.routing.travel.metrics import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """Sites are known by their row, and vehicles by their place in `vehicles`."""
+
+    sites: Sites
+    stops: Stops
+    vehicles: Sequence[VehicleType]
+    """One entry a vehicle. Those of one type share an object."""
+    depots: Sequence[int]
+    """The sites that are no stops."""
+    shipments: Sequence[Shipment] = ()
+    pinned: Mapping[int, int] = field(default_factory=dict)
+    """The vehicle that a stop must have."""
+    done: Mapping[int, Rows] = field(default_factory=dict)
+    """The visits that a vehicle's route must begin with."""
+    now: float | None = None
+    """When the day is planned again. `replanning.resumed` turns this into windows and hours."""
+    durations: Floats | None = None
+    speed: float | None = None
+    """Distance an hour. With neither this nor `durations`, travel takes as long as it costs."""
+    clock: bool = False
+    """Times are minutes, and are shown as on a clock."""
+    is_fleet: bool = True
+    """Otherwise it is a tour, whose one vehicle goes out even with no stop between its ends."""
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+    @cached_property
+    def types(self) -> list[VehicleType]:
+        return list(dict.fromkeys(self.vehicles))
+
+    @cached_property
+    def vehicle_names(self) -> list[str]:
+        return vehicle_names(self.vehicles)
+
+    @cached_property
+    def interchangeable(self) -> NDArray[np.int32]:
+        """A number for each vehicle, which those share that could take each other's routes."""
+        numbers: dict[object, int] = {}
+        nameless = {
+            kind: astuple(replace(kind, name="", is_unlimited=False)) for kind in self.types
+        }
+        of_type = {kind: numbers.setdefault(key, len(numbers)) for kind, key in nameless.items()}
+        groups = np.array([of_type[kind] for kind in self.vehicles])
+        pinned = sorted({*self.pinned.values()})
+        groups[pinned] = len(numbers) + np.arange(len(pinned))
+        return np.unique(groups, return_inverse=True)[1].astype(np.int32)
+
+    @cached_property
+    def is_stop(self) -> NDArray[np.bool_]:
+        is_stop = np.ones(len(self), bool)
+        is_stop[list(self.depots)] = False
+        return is_stop
+
+    @cached_property
+    def shipped(self) -> Floats:
+        """What each site adds to the load by a shipment. At a destination it is negative."""
+        shipped = np.zeros_like(self.stops.demand)
+        for origin, destination, amount in self.shipments:
+            shipped[origin], shipped[destination] = amount, -amount
+        return shipped
+
+    @cached_property
+    def is_timed(self) -> bool:
+        """Whether time can rule a plan out or change its cost."""
+        return bool(self.stops.windows[..., 1].min() < math.inf) or any(
+            min(kind.latest_end, kind.shift) < math.inf or kind.breaks or kind.cost_per_hour
+            for kind in self.types
+        )
+
+    @cached_property
+    def is_order_free(self) -> bool:
+        """Whether only its legs tell one order of a route's stops from another."""
+        reloads = any(kind.reload != NOWHERE for kind in self.types)
+        return not (self.is_timed or reloads or self.shipments or self.stops.pickup.any())
+
+    @property
+    def has_timetable(self) -> bool:
+        """Whether a plan's times mean anything to the user."""
+        return self.clock or self.durations is not None or self.is_timed
+
+    def vehicle_number(self, name: object) -> int:
+        if str(name) not in self._vehicle_numbers:
+            known = ", ".join(map(repr, self.vehicle_names[:5])) + ", ..." * (
+                len(self.vehicles) > 5
+            )
+            raise InputError(f"there is no vehicle named {name!r}; there are {known}")
+        return self._vehicle_numbers[str(name)]
+
+    @cached_property
+    def _vehicle_numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.vehicle_names)}
+
+    def travel(self, origins: Rows, targets: Rows) -> Floats:
+        """The time from each origin to its target. The two arrays of rows broadcast."""
+        if self.durations is not None:
+            return self.durations[origins, targets]
+        legs = self.sites.legs(origins, targets)
+        return legs if self.speed is None else legs * 60 / self.speed
+
+    def time_text(self, time: float) -> str:
+        return clock_text(time) if self.clock and time < math.inf else figure(time)

@@ -1,0 +1,101 @@
+"""Plans, and what the checker finds out about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from wellworn.routing.model.sites import Name, Rows
+from wellworn.routing.travel.metrics import Floats
+
+Plan: TypeAlias = list[Rows]
+"""For each vehicle in turn, the rows that it visits between its start and its end.
+
+A depot's row is a reload. Vehicles past the end of the list stay at home.
+"""
+IDLE: Rows = np.empty(0, np.int32)
+
+Rule: TypeAlias = Literal[
+    "unassigned",
+    "repeated",
+    "vehicles",
+    "forbidden",
+    "capacity",
+    "window",
+    "hours",
+    "shift",
+    "break",
+    "skills",
+    "pinned",
+    "done",
+    "shipment",
+    "reload",
+    "max_stops",
+    "max_distance",
+]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A rule that a plan breaks."""
+
+    rule: Rule
+    message: str
+    vehicle: str | None = None
+    stop: Name | None = None
+    amount: float | None = None
+    """By how much a limit is passed, in its own unit."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class TakenBreak(NamedTuple):
+    after: int
+    """The visit that it follows. It is -1 for a break before the vehicle sets out."""
+    start: float
+    length: float
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """The lists of times have an entry for each visit."""
+
+    arrivals: Sequence[float]
+    starts: Sequence[float]
+    departures: Sequence[float]
+    breaks: Sequence[TakenBreak]
+    lateness_cost: float
+
+    @property
+    def duration(self) -> float:
+        return self.departures[-1] - self.starts[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """One vehicle's day. Each array has a row for each visit, its start and end included."""
+
+    vehicle: int
+    visits: Rows
+    legs: Floats
+    """The distance to each visit from the one before, so the first is 0."""
+    loads: Floats
+    """What is on board after each visit, in each unit."""
+    timetable: Timetable | None
+    distance: float
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """A plan as it would be driven."""
+
+    routes: Sequence[Route]
+    """Of the vehicles that go out."""
+    unassigned: Rows
+    """The stops that it leaves out, whether they are required or not."""
+    violations: Sequence[Violation]
+    cost: float
+    """With the prizes of the optional stops that it leaves out."""

@@ -1,0 +1,94 @@
+"""A day that is under way, restated with ordinary rules.
+
+Each visit that is done gets a window of one instant, and the last of them lasts until `now`. So
+neither the checker nor the engine needs to know of the time.
+"""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from wellworn.core.errors import InputError
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.model.stops import Stops
+from wellworn.routing.model.vehicles import NOWHERE, VehicleType
+
+
+def resumed(instance: Instance) -> Instance:
+    if not instance.done and instance.now is None:
+        return instance
+    now, stops = instance.now or 0.0, instance.stops
+    stops = replace(
+        stops,
+        **{rule: getattr(stops, rule).copy() for rule in ("windows", "service", "late", "prize")},
+    )
+    pinned = _pins(instance)
+    at_home = {kind: _from(kind, max(kind.earliest, now), now) for kind in instance.types}
+    vehicles = [at_home[kind] for kind in instance.vehicles]
+    for vehicle, rows in instance.done.items():
+        on_board = [
+            row for row, own in pinned.items() if own == vehicle and stops.release[row] < now
+        ]
+        vehicles[vehicle] = _fix_times(instance, stops, vehicle, rows, on_board)
+    for origin, destination, _ in instance.shipments:
+        if any(origin in rows for rows in instance.done.values()):
+            stops.prize[destination] = math.inf
+    return replace(instance, stops=stops, vehicles=vehicles, pinned=pinned, now=None)
+
+
+def _pins(instance: Instance) -> dict[int, int]:
+    """Done stops stay with their vehicle, and so do the goods that it collected there."""
+    names, is_stop = instance.sites.names, instance.is_stop
+    visits = [(row, v) for v, rows in instance.done.items() for row in rows[is_stop[rows]].tolist()]
+    for row, count in Counter(row for row, _ in visits).most_common(1):
+        if count > 1:
+            raise InputError(f"done lists {names[row]!r} more than once")
+    order, done = {row: i for i, (row, _) in enumerate(visits)}, dict(visits)
+    pinned = {**instance.pinned, **done}
+    for origin, destination, _ in instance.shipments:
+        if destination in done and not (
+            done.get(origin) == done[destination] and order[origin] < order[destination]
+        ):
+            raise InputError(f"done lists {names[destination]!r}, but not {names[origin]!r} first")
+        if origin in done:
+            pinned[destination] = done[origin]
+    return pinned
+
+
+def _fix_times(
+    instance: Instance, stops: Stops, vehicle: int, rows: Rows, on_board: list[int]
+) -> VehicleType:
+    """The visits are taken to have been made as soon as they could, with the least waiting."""
+    kind = instance.vehicles[vehicle]
+    visits = np.append(kind.start, rows) if kind.start != NOWHERE else rows
+    legs = visits[:-1], visits[1:]
+    if (
+        np.isinf(travel := instance.travel(*legs)).any()
+        or np.isinf(instance.sites.legs(*legs)).any()
+    ):
+        raise InputError(f"done has {instance.vehicle_names[vehicle]} take a forbidden leg")
+    opens = stops.windows[visits, :, 0].min(axis=1)
+    depots = sorted({0, *np.flatnonzero(~instance.is_stop[visits]).tolist()})
+    for first, last in zip(depots, [*depots[1:], None], strict=True):
+        loaded = [*visits[first:last], *(on_board if last is None else ())]
+        unloaded = np.setdiff1d(loaded, visits[:first])
+        opens[first] = max(opens[first], stops.release[unloaded].max(initial=0))
+    opens[0] = max(opens[0], kind.earliest)
+    busy = np.append(0, np.cumsum(stops.service[visits[:-1]] + travel))
+    closes = stops.windows[visits, :, 1].max(axis=1)
+    setting_out = max(opens[0], min((opens - busy).max(), (closes - busy).min()))
+    starts = busy + np.maximum.accumulate(np.maximum(opens - busy, setting_out))
+    is_stop = instance.is_stop[visits]
+    stops.windows[visits[is_stop]] = starts[is_stop, None, None]
+    stops.late[rows] = stops.prize[rows] = math.inf
+    stops.service[rows[-1]] = max(stops.service[rows[-1]], (instance.now or 0) - starts[-1])
+    return _from(kind, setting_out, starts[-1] + stops.service[rows[-1]])
+
+
+def _from(kind: VehicleType, earliest: float, now: float) -> VehicleType:
+    """A break that had to begin before now is taken to be behind it."""
+    ahead = tuple(pause for pause in kind.breaks if pause.latest >= now)
+    return replace(kind, earliest=earliest, breaks=ahead)

@@ -1,0 +1,53 @@
+"""What each stop needs, and the shipments between stops."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from wellworn.routing.travel.metrics import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Stops:
+    """Each array has a row for every site. A depot's window is its day, its service the loading."""
+
+    demand: Floats
+    """Delivered from the depot. It has a column for each unit, as `pickup` has."""
+    pickup: Floats
+    service: Floats
+    windows: Floats
+    """By site and window, the earliest and latest start. A site with fewer repeats its last."""
+    late: Floats
+    """The price of each minute after a window. Where the window is a rule it is `inf`."""
+    release: Floats
+    priority: Floats
+    prize: Floats
+    """The price of leaving the stop out. For a required stop it is `inf`."""
+    skills: Mapping[int, frozenset[str]] = field(default_factory=dict)
+    """By row, for the stops that need any."""
+
+    @classmethod
+    def without_rules(cls, count: int) -> Self:
+        nothing, zeros, never = (
+            np.zeros((count, 0)),
+            np.zeros((3, count)),
+            np.full((2, count), math.inf),
+        )
+        windows = np.zeros((count, 1, 2))
+        windows[..., 1] = math.inf
+        return cls(nothing, nothing, zeros[0], windows, never[0], zeros[1], zeros[2], never[1])
+
+    @property
+    def units(self) -> int:
+        return self.demand.shape[1]
+
+
+class Shipment(NamedTuple):
+    """Goods that one vehicle collects at the row `origin` and later delivers at `destination`."""
+
+    origin: int
+    destination: int
+    amount: Floats

@@ -1,0 +1,90 @@
+"""Vehicles as users state them, and as the checker and the engines see them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from wellworn.routing.model.sites import Name
+
+NOWHERE = -1
+"""As a start or an end: the route begins with its first stop, or ends with its last."""
+FIRST_STOP = -2
+"""As an end: the route is a round trip from whichever stop comes first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vehicle:
+    """A type of vehicle. What it leaves out is taken from the fleet's own arguments."""
+
+    count: int | None = 1
+    """None means as many as it takes."""
+    capacity: float | Sequence[float] | None = None
+    fixed_cost: float | None = None
+    """Paid for each one that goes out, in the unit of the costs."""
+    shift: float | str | None = None
+    """The longest time from the start of loading to the end of the route."""
+    name: str = ""
+    start: Name | None = None
+    """The site where it is loaded, by default the depot. False starts it at its first stop."""
+    end: Name | None = None
+    """By default its start, if the fleet is closed. False ends it at its last stop."""
+    hours: tuple[Any, Any] | None = None
+    """The earliest that it sets out and the latest that it ends."""
+    breaks: Sequence[Any] = ()
+    """Each is a window in which the break begins, and a length: (("12:00", "13:00"), 30)."""
+    skills: Iterable[str] = ()
+    cost_per_distance: float = 1
+    cost_per_hour: float = 0
+    max_stops: int | None = None
+    max_distance: float | None = None
+    reload: Name | None = None
+    """The site where it may unload and load again on the way. True means its start."""
+
+
+class Break(NamedTuple):
+    earliest: float
+    latest: float
+    length: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VehicleType:
+    """A `Vehicle` that is complete and checked. Sites are rows, and no limit is `inf`."""
+
+    start: int
+    end: int
+    reload: int = NOWHERE
+    name: str = ""
+    is_unlimited: bool = False
+    """There are as many as it takes, so only those that go out are shown."""
+    capacity: tuple[float, ...] = ()
+    skills: frozenset[str] = frozenset()
+    fixed_cost: float = 0.0
+    cost_per_distance: float = 1.0
+    cost_per_hour: float = 0.0
+    earliest: float = 0.0
+    latest_end: float = math.inf
+    shift: float = math.inf
+    breaks: tuple[Break, ...] = ()
+    """In the order in which they are taken."""
+    max_stops: float = math.inf
+    max_distance: float = math.inf
+
+
+def vehicle_names(vehicles: Sequence[VehicleType]) -> list[str]:
+    """Vehicles that share a name are numbered: "van 1", "van 2". With none, "vehicle 3"."""
+    counts, seen = Counter(vehicle.name for vehicle in vehicles), Counter[str]()
+    names = []
+    for number, vehicle in enumerate(vehicles, 1):
+        name = vehicle.name
+        seen[name] += 1
+        if not name:
+            name = f"vehicle {number}"
+        elif counts[name] > 1 or vehicle.is_unlimited:
+            name = f"{name} {seen[name]}"
+        while name != vehicle.name and name in counts:  # Another vehicle is called just that.
+            name += "'"
+        names.append(name)
+    return names

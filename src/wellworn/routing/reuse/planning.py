@@ -1,0 +1,147 @@
+"""From an instance and its recalled cases to the plan that the user gets, with either engine."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from wellworn.core.budget import Budget
+from wellworn.core.options import Options
+from wellworn.core.problem import Evidence, Experience, Outcome, relative_gap
+from wellworn.routing.check import check
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import Plan, Schedule
+from wellworn.routing.model.sites import Name
+from wellworn.routing.model.solutions import routes_of, solution_of
+from wellworn.routing.reuse.cases import standing_plans
+from wellworn.routing.reuse.habit import Habit
+
+STEADYING_SHARE = 0.4
+"""Of the time, if the user asks for a steady plan."""
+ROUNDING = 1e-13
+
+
+@dataclass
+class Found:
+    """An engine's best plan, and what it knows about it."""
+
+    plan: Plan | None = None
+    """It may leave stops out, or break rules where no plan keeps them."""
+    notes: list[str] = field(default_factory=list)
+    helped: Sequence[int] = ()
+    """The cases that fit today, by their place in the experience."""
+    is_optimal: bool = False
+    is_infeasible: bool = False
+    reasons: Mapping[int, str] = field(default_factory=dict)
+    """Why each stop that the plan leaves out is left out."""
+    focused: bool = False
+    evidence: Evidence | None = None
+
+
+class Engine(Protocol):
+    def search(self, experience: Experience, budget: Budget, share: float) -> Found:
+        """Spend that share of the budget, and keep back from it what finishing will take."""
+
+    def steadied(self, habit: Habit, best: Plan, limit: float, budget: Budget) -> Iterable[Plan]:
+        """Plans that follow the habit more closely than `best`, and may cost up to `limit`."""
+
+
+class Checked(NamedTuple):
+    plan: Plan
+    schedule: Schedule
+
+    @property
+    def cost(self) -> float:
+        return self.schedule.cost
+
+
+def plan_routes(
+    instance: Instance, engine: Engine, experience: Experience, options: Options
+) -> Outcome:
+    budget = options.budget()
+    is_steady = options.steady is not None and bool(experience.cases)
+    found = engine.search(experience, budget, 1 - STEADYING_SHARE * is_steady)
+    case = experience.same or (experience.cases[min(found.helped)] if found.helped else None)
+    habit = Habit(instance, experience, case) if case else None
+
+    def checked(plan: Plan) -> Checked:
+        return Checked(plan, check(instance, plan))
+
+    candidates = [
+        c for c in map(checked, standing_plans(instance, experience)) if not c.schedule.violations
+    ]
+    if found.plan is not None:
+        own = checked(habit.follow(found.plan, idling=is_steady) if habit else found.plan)
+        candidates += [own] if not (candidates and own.schedule.violations) else []
+    if not candidates:
+        return _without_solution(instance, None, found, budget)
+
+    # The first of those that tie, so that a standing plan gives way only to a better one.
+    least = min(candidate.cost for candidate in candidates)
+    best = chosen = next(c for c in candidates if c.cost <= least + ROUNDING * abs(least))
+    extra = 0.0
+    if habit and options.steady is not None and not budget.is_interrupted:
+        limit = best.cost + options.steady * abs(best.cost)
+        with budget.interruptible():
+            for plan in engine.steadied(habit, best.plan, limit, budget):
+                candidates.append(checked(habit.follow(plan, idling=True)))
+        faults = len(best.schedule.violations)
+        affordable = [
+            c for c in candidates if c.cost <= limit and len(c.schedule.violations) <= faults
+        ]
+        chosen = max(affordable, key=lambda c: (habit.likeness(c.plan), -c.cost))
+        if chosen.cost > best.cost + ROUNDING * abs(best.cost):
+            extra = relative_gap(chosen.cost, best.cost)
+        found.notes.append(
+            f"Kept {habit.kept(chosen.plan):.0%} of the usual legs, for {extra:.2%} more."
+        )
+    if chosen.schedule.violations:
+        return _without_solution(instance, chosen, found, budget)
+    return Outcome(
+        solution_of(instance, chosen.plan),
+        "optimal" if found.is_optimal and not extra else "feasible",
+        bound=min(best.cost, chosen.cost) if found.is_optimal else None,
+        notes=found.notes,
+        helped=found.helped,
+        focused=found.focused and not extra,
+        interrupted=budget.is_interrupted,
+        best=solution_of(instance, best.plan) if extra else None,
+        changes=habit.changes(chosen.plan, extra) if habit else None,
+        evidence=found.evidence,
+        routes=routes_of(instance, chosen.plan) if instance.is_fleet else None,
+        unassigned=_unassigned(instance, chosen, found),
+    )
+
+
+def _without_solution(
+    instance: Instance, fullest: Checked | None, found: Found, budget: Budget
+) -> Outcome:
+    notes = found.notes
+    if fullest is not None:
+        unassigned = fullest.schedule.unassigned
+        required = unassigned[np.isinf(instance.stops.prize[unassigned])]
+        if len(required):
+            names = ", ".join(map(repr, instance.sites.named(required)))
+            notes.append(f"The fullest plan found leaves out {names}.")
+        faults = (v for v in fullest.schedule.violations if v.rule != "unassigned")
+        notes += [f"No plan was found in which this is not so: {fault}." for fault in faults]
+    return Outcome(
+        None,
+        "infeasible" if found.is_infeasible else "unknown",
+        notes=notes,
+        helped=found.helped,
+        interrupted=budget.is_interrupted,
+        routes=None if fullest is None else routes_of(instance, fullest.plan),
+        unassigned={} if fullest is None else _unassigned(instance, fullest, found),
+    )
+
+
+def _unassigned(instance: Instance, checked: Checked, found: Found) -> dict[Name, str]:
+    def reason(row: int) -> str:
+        if (prize := instance.stops.prize[row]) < np.inf:
+            return f"optional: no place for it was worth its prize of {prize:.12g}"
+        return "no room: the vehicles that could serve it have no load or time to spare"
+
+    names, rows = instance.sites.names, checked.schedule.unassigned.tolist()
+    return {names[row]: found.reasons.get(row) or reason(row) for row in rows}

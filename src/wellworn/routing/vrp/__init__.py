@@ -1,0 +1,1 @@
+"""The fleet engine: ruin and recreate by string removals, under simulated annealing."""

@@ -1,0 +1,189 @@
+"""An instance in the arrays that the kernels read, and their plans as rows again."""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import IDLE, Plan
+from wellworn.routing.model.vehicles import NOWHERE
+from wellworn.routing.travel.metrics import Floats
+from wellworn.routing.vrp.kernels.problem_data import BREAK, LOCATION, VEHICLE_TYPE, ProblemData
+from wellworn.routing.vrp.travel import Travel
+from wellworn.routing.vrp.tuning import Tuning
+
+SLACK = 1 + 4e-13
+"""Limits are this much wider, so that 0.1 and 0.2 fit into 0.3. The checker's are wider still."""
+
+
+class Encoding:
+    """Locations are in an order that ignores the input's, so that it cannot change the plan."""
+
+    def __init__(self, instance: Instance, tuning: Tuning) -> None:
+        self.instance = instance
+        self.travel = Travel(instance, tuning)
+        self.rows, self.stops = self.travel.rows, self.travel.stops
+        """The row of each location but the last, which is nowhere."""
+        self.location_of = np.append(np.argsort(self.rows), len(self.rows)).astype(np.int32)
+        """By row. It also takes `NOWHERE` to the last location."""
+        self.type_of = instance.interchangeable
+        firsts = np.unique(self.type_of, return_index=True)[1]
+        self.kinds = [instance.vehicles[vehicle] for vehicle in firsts]
+        self.locations = np.zeros(len(self.rows) + 1, LOCATION)
+        self._link_shipments()
+        self.data = data = ProblemData(self.stops, self.locations, self._times(), self._loads())
+        data.set_vehicles(
+            self._vehicle_types(), self.type_of, self.capacities, self._breaks(), self._allowed()
+        )
+        self._set_flags()
+        self.travel.attach(data)
+
+    def encode(self, plan: Plan) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """All its locations, and where each vehicle's end."""
+        plan = plan[: len(self.type_of)]
+        sizes = np.zeros(len(self.type_of), np.int32)
+        sizes[: len(plan)] = list(map(len, plan))
+        return self.location_of[np.concatenate([IDLE, *plan])], sizes.cumsum(dtype=np.int32)
+
+    def decode(self, locations: NDArray[np.int32], ends: NDArray[np.int32]) -> Plan:
+        rows, bounds = self.rows[locations], [0, *ends[: ends.searchsorted(ends[-1]) + 1].tolist()]
+        return [rows[a:b] for a, b in pairwise(bounds)] if len(rows) else []
+
+    def _link_shipments(self) -> None:
+        """A shipment is served whole, so both its ends get its prize and priority."""
+        stops, locations = self.instance.stops, self.locations
+        prize, priority = stops.prize[self.rows], stops.priority[self.rows]
+        locations["partner"] = -1
+        done = set(np.concatenate([IDLE, *self.instance.done.values()]).tolist())
+        for origin, destination, _ in self.instance.shipments:
+            if origin not in done:
+                ends = self.location_of[[origin, destination]]
+                locations["partner"][ends], locations["is_destination"][ends[1]] = ends[::-1], True
+                prize[ends], priority[ends] = prize[ends].sum(), priority[ends].max()
+        levels = np.unique(priority, return_inverse=True)[1] if priority.any() else 0
+        locations["prize"][:-1], locations["level"][:-1] = (
+            prize,
+            np.where(prize < math.inf, -1, levels),
+        )
+
+    def _times(self) -> Floats:
+        stops, locations = self.instance.stops, self.locations
+        windows = np.concatenate((stops.windows[self.rows], stops.windows[:1]))
+        windows[-1] = 0, math.inf
+        windows[..., 1] *= SLACK
+        for field in ("service", "release", "late"):
+            locations[field][:-1] = getattr(stops, field)[self.rows]
+        locations["late"][-1] = math.inf
+        is_own = (windows != windows[:, -1:]).any(axis=2)
+        locations["windows"] = 1 + (is_own * np.arange(1, is_own.shape[1] + 1)).max(axis=1)
+        locations["opens"] = np.maximum(windows[..., 0].min(axis=1), locations["release"])
+        locations["due"] = windows[..., 1].max(axis=1)
+        locations["closes"] = np.where(locations["late"] < math.inf, math.inf, locations["due"])
+        return windows
+
+    def _loads(self) -> Floats:
+        """In shares of about a vehicle, with the tightest unit first and none that cannot bind."""
+        instance = self.instance
+        loads = np.stack((instance.stops.demand, instance.stops.pickup, instance.shipped), axis=1)
+        totals = np.abs(loads).sum(axis=(0, 1))
+        capacities = np.array([kind.capacity for kind in self.kinds])
+        binding = np.flatnonzero(totals > capacities.min(axis=0))
+        largest = np.minimum(capacities.max(axis=0), totals)
+        scales = np.ldexp(1.0, -np.frexp(largest)[1])  # Powers of two lose nothing.
+        units = binding[np.argsort(largest[binding] / totals[binding], kind="stable")]
+        scaled = np.zeros((len(self.locations), 3, max(len(units), 1)))
+        scaled[:-1, :, : len(units)] = (loads * scales)[self.rows][..., units]
+        self.capacities = np.full((len(self.kinds), scaled.shape[2]), math.inf)
+        self.capacities[:, : len(units)] = (capacities * scales * SLACK)[:, units]
+        for field, amounts in zip(("demand", "pickup", "shipped"), scaled[..., 0].T, strict=True):
+            self.locations[field] = amounts
+        self._has_load_rules = len(units) > 1 or bool(scaled[:, 1:].any())
+        return scaled
+
+    def _vehicle_types(self) -> NDArray[np.void]:
+        self.types = types = np.zeros(len(self.kinds), VEHICLE_TYPE)
+
+        def column(field: str) -> NDArray[Any]:
+            return np.array([getattr(kind, field) for kind in self.kinds])
+
+        types["start"], types["end"] = self.location_of[np.array([column("start"), column("end")])]
+        reloads = column("reload")
+        types["reload"] = np.where(reloads == NOWHERE, -1, self.location_of[reloads])
+        start, end = self.locations[types["start"]], self.locations[types["end"]]
+        types["earliest"] = np.maximum(column("earliest"), start["opens"])
+        latest = np.minimum(column("latest_end") * SLACK, end["closes"])
+        types["latest_end"] = np.where(types["earliest"] <= start["closes"], latest, -1)
+        types["capacity"], types["fixed_cost"] = self.capacities[:, 0], column("fixed_cost")
+        types["distance_cost"] = column("cost_per_distance")
+        types["time_cost"] = column("cost_per_hour") / 60
+        types["shift"], types["max_distance"] = (
+            column("shift") * SLACK,
+            column("max_distance") * SLACK,
+        )
+        types["max_stops"] = np.minimum(column("max_stops"), len(self.rows))
+        types["breaks"] = [len(kind.breaks) for kind in self.kinds]
+        types["first_break"] = np.cumsum(types["breaks"] + 1) - types["breaks"] - 1
+        return types
+
+    def _breaks(self) -> NDArray[np.void]:
+        rows = []
+        for kind in self.kinds:
+            ready, deadlines = [kind.earliest], [kind.latest_end]
+            for pause, last in zip(kind.breaks, reversed(kind.breaks), strict=True):
+                ready.append(max(ready[-1], pause.earliest) + pause.length)
+                deadlines.insert(0, min(deadlines[0] - last.length, last.latest))
+            for pause, time, deadline in zip(
+                [*kind.breaks, (0, 0, 0)], ready, deadlines, strict=True
+            ):
+                rows.append((pause[0], pause[1] * SLACK, pause[2], time, deadline * SLACK))
+        return np.array(rows, BREAK)
+
+    def _allowed(self) -> NDArray[np.uint8]:
+        """For each kind of stop, the types of vehicle that may serve it."""
+        instance = self.instance
+        skills, pinned = instance.stops.skills, instance.pinned
+        done = set(np.concatenate([IDLE, *instance.done.values()]).tolist())
+        needs: dict[tuple[frozenset[str], int], int] = {(frozenset(), -1): 0}
+        for row in skills.keys() | pinned.keys():
+            own = frozenset() if row in done else skills.get(row, frozenset())
+            need = own, self.type_of[pinned[row]] if row in pinned else -1
+            self.locations["kind"][self.location_of[row]] = needs.setdefault(need, len(needs))
+        allowed = np.array(
+            [
+                [own <= kind.skills and pin in (-1, type) for type, kind in enumerate(self.kinds)]
+                for own, pin in needs
+            ],
+            np.uint8,
+        )
+        origins = np.flatnonzero(
+            (self.locations["partner"] >= 0) & ~self.locations["is_destination"].astype(bool)
+        )
+        kinds = self.locations["kind"]
+        both = allowed[kinds[origins]] & allowed[kinds[self.locations["partner"][origins]]]
+        kinds[origins] = len(allowed) + np.arange(len(origins))
+        self._is_restricted = not allowed.all()
+        return np.concatenate((allowed, both))
+
+    def _set_flags(self) -> None:
+        data, locations, types = self.data, self.locations, self.types
+        data.is_timed = timed = self.instance.is_timed
+        data.has_releases = bool(timed and locations["release"].any())
+        data.has_reloads = types["reload"].max() >= 0
+        data.has_shipments = locations["partner"].max() >= 0
+        data.has_prizes = locations["level"].min() < 0
+        data.is_restricted = self._is_restricted or types["max_stops"].min() < len(self.rows)
+        data.has_load_rules = self._has_load_rules or data.has_reloads or data.has_shipments
+        data.has_time_rules = data.has_releases or bool(
+            timed
+            and (
+                locations["windows"].max() > 1
+                or (locations["closes"] != locations["due"]).any()
+                or types["shift"].min() < math.inf
+                or types["breaks"].any()
+                or types["time_cost"].any()
+            )
+        )
+        data.instant = 1e-14 * locations["opens"].max()

@@ -1,0 +1,151 @@
+"""The fleet engine as the planner sees it: where a search starts, and what it is asked for."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from wellworn.core.budget import Budget
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
+from wellworn.routing.check import check
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import IDLE, Plan
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.model.vehicles import NOWHERE, VehicleType
+from wellworn.routing.reuse.cases import fitting_plans
+from wellworn.routing.reuse.habit import Habit
+from wellworn.routing.reuse.planning import Found
+from wellworn.routing.vrp.infeasibility import hopeless_stops, overload
+from wellworn.routing.vrp.search import Search
+from wellworn.routing.vrp.steady import steady_plans
+from wellworn.routing.vrp.tuning import Tuning
+
+FINISHING_CHECKS = 3.5
+"""Naming, checking and encoding the answer take about as long as checking a plan this often."""
+
+
+class FleetEngine:
+    def __init__(self, instance: Instance, options: Options, tuning: Tuning | None = None) -> None:
+        self.instance, self.options, self.tuning = instance, options, tuning or Tuning()
+        self.stops = len(instance) - len(instance.depots)
+
+    def search(self, experience: Experience, budget: Budget, share: float) -> Found:
+        if not self.stops:
+            return Found([], is_optimal=True)
+        found = self._proofs()
+        with budget.interruptible():
+            self._search = search = Search(self._relaxed(found), self.options.seed, self.tuning)
+            search.on_best = None if found.is_infeasible else self.options.progress
+            search.start_from([])
+            found.plan = search.best()
+            if self.options.seconds is not None:
+                with budget.rehearsal(FINISHING_CHECKS):
+                    check(self.instance, found.plan)
+            self._improve(experience, self._effort(budget, share), found)
+        if found.plan is not None:
+            found.plan, steps = _first_vehicles(self.instance, search.best()), search.kernel.steps
+            origin = "an adapted case" if self._is_warm else "a greedy plan"
+            searched = f"Annealed from {origin}, by {steps:,} steps of ruin and recreate."
+            found.notes.append(
+                searched if steps else f"Made {origin}, and stopped before any search."
+            )
+        return found
+
+    def steadied(self, habit: Habit, best: Plan, limit: float, budget: Budget) -> Iterator[Plan]:
+        if self.stops:
+            yield from steady_plans(self._search, habit, limit, self._effort(budget, 1))
+
+    def _improve(self, experience: Experience, budget: Budget, found: Found) -> None:
+        search, tuning = self._search, self.tuning
+        hottest = tuning.warm if self._adapt(experience, budget, found) else tuning.hottest
+        if not self._is_overloaded:
+            for spent in search.anneal(budget, hottest):
+                if spent > tuning.shortfall_after and not search.is_complete:
+                    break
+        if not search.is_complete:
+            search.seek_fullest()
+            for _ in search.anneal(budget, tuning.hottest):
+                pass
+
+    def _adapt(self, experience: Experience, budget: Budget, found: Found) -> bool:
+        """Start from the recalled plan that adapts best, if any beats the greedy plan."""
+        search, plans = self._search, fitting_plans(self.instance, experience)
+        greedy = search.ledger.best_cost if search.is_complete else math.inf
+        objectives: dict[int, float] = {}
+        for index, plan in plans.items():
+            if objectives and budget.spent(search.kernel.work()) > self.tuning.adapting_share:
+                break
+            objectives[index] = search.start_from(plan, may_overload=True)
+        found.helped = sorted(plans, key=lambda index: objectives.get(index, math.inf))
+        self._is_warm = bool(plans) and objectives[found.helped[0]] <= greedy
+        if plans:
+            search.start_from(plans[found.helped[0]] if self._is_warm else [], may_overload=True)
+        return self._is_warm
+
+    def _effort(self, budget: Budget, share: float) -> Budget:
+        """Seconds if the user set them, and counted work otherwise. A tiny fleet needs no more."""
+        tuning, search = self.tuning, self._search
+        work = share * min(tuning.work_per_stop * self.stops, tuning.most_work)
+        is_ample = self.stops <= tuning.tiny and budget.remaining > 1
+        is_counted = self.options.seconds is None or is_ample
+        return budget.part(share, search.kernel.work() + work if is_counted else math.inf)
+
+    def _proofs(self) -> Found:
+        instance, reasons = self.instance, hopeless_stops(self.instance)
+        is_needed = instance.is_stop & np.isinf(instance.stops.prize)
+        names = instance.sites.names
+        notes = [
+            f"{names[row]!r} cannot be served, {why}."
+            for row, why in reasons.items()
+            if is_needed[row]
+        ]
+        is_needed[list(reasons)] = False
+        crowded = overload(instance, is_needed)
+        self._is_overloaded, self._is_warm = crowded is not None, False
+        notes += [f"Too few vehicles: {crowded}."] if crowded else []
+        return Found(notes=notes, is_infeasible=bool(notes), reasons=reasons)
+
+    def _relaxed(self, found: Found) -> Instance:
+        """Hopeless stops are made optional, and a vehicle that has broken a rule serves no more."""
+        instance = self.instance
+        if found.reasons:
+            prize = instance.stops.prize.copy()
+            prize[list(found.reasons)] = 0
+            instance = replace(instance, stops=replace(instance.stops, prize=prize))
+        if not instance.done:
+            return instance
+        vehicles = list(instance.vehicles)
+        so_far = [instance.done.get(vehicle, IDLE) for vehicle in range(max(instance.done) + 1)]
+        for violation in check(instance, so_far).violations:
+            if violation.vehicle and violation.rule in (
+                "capacity",
+                "hours",
+                "window",
+                "shift",
+                "break",
+                "max_stops",
+                "max_distance",
+            ):
+                vehicle = instance.vehicle_number(violation.vehicle)
+                kind, made = vehicles[vehicle], instance.is_stop[so_far[vehicle]].sum()
+                vehicles[vehicle] = VehicleType(
+                    start=NOWHERE,
+                    end=NOWHERE,
+                    reload=kind.reload,
+                    max_stops=made,
+                    capacity=(math.inf,) * len(kind.capacity),
+                )
+        return replace(instance, vehicles=vehicles)
+
+
+def _first_vehicles(instance: Instance, plan: Plan) -> Plan:
+    """Of vehicles that could take each other's routes, the first go out."""
+    groups, routes = instance.interchangeable, dict[int, Rows]()
+    used = [vehicle for vehicle, rows in enumerate(plan) if len(rows)]
+    for group in {*groups[used].tolist()}:
+        own = [plan[vehicle] for vehicle in used if groups[vehicle] == group]
+        own.sort(key=lambda rows: instance.sites.key_of_row[rows[0]])
+        routes.update(zip(np.flatnonzero(groups == group).tolist(), own, strict=False))
+    return [routes.get(vehicle, IDLE) for vehicle in range(max(routes, default=-1) + 1)]

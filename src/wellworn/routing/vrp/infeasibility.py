@@ -1,0 +1,184 @@
+"""Proofs that a stop, or all of them together, cannot be served."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.model.vehicles import NOWHERE, VehicleType
+from wellworn.routing.travel.metrics import Floats
+
+MARGIN = 1 + 1e-9
+MOST_FOR_SHORTEST_PATHS = 5_000
+TRIANGULAR = ("euclidean", "great-circle")
+"""Metrics in which no detour is shorter than the direct way."""
+
+
+def hopeless_stops(instance: Instance) -> dict[int, str]:
+    """For each stop that no plan can serve, the reason of the vehicle that comes nearest."""
+    ways = _Ways(instance)
+    reasons = _Obstacles(ways, shortest=False).reasons()
+    if reasons and not ways.is_direct_shortest:
+        reasons = _Obstacles(ways, shortest=True).reasons()
+    names = instance.sites.names
+    for origin, destination, _ in instance.shipments:
+        for end, other in ((origin, destination), (destination, origin)):
+            if other in reasons and end not in reasons:
+                reasons[end] = f"its shipment's other end, {names[other]!r}, cannot be served"
+    return reasons
+
+
+def overload(instance: Instance, is_needed: NDArray[np.bool_]) -> str | None:
+    """Why all vehicles together are too few for these stops."""
+    vehicles, stops = instance.vehicles, instance.stops
+    if (most := sum(kind.max_stops for kind in vehicles)) < is_needed.sum():
+        return f"there are {is_needed.sum():,} stops, and all vehicles may make {most:,.0f}"
+    if any(kind.reload != NOWHERE for kind in instance.types):
+        return None
+    counts = np.bincount(instance.interchangeable)
+    firsts = np.unique(instance.interchangeable, return_index=True)[1]
+    held = counts @ np.array([vehicles[first].capacity for first in firsts])
+    for needed in (stops.demand[is_needed].sum(axis=0), stops.pickup[is_needed].sum(axis=0)):
+        if (needed > held * MARGIN).any():
+            return f"the stops need {_amounts(needed)}, and all vehicles hold {_amounts(held)}"
+    return None
+
+
+class _Ways:
+    """The distances or times between a depot and every site: direct, or by way of any others."""
+
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.rows, sites = instance, np.arange(len(instance)), instance.sites
+        self.has_matrix = sites.matrix is not None or instance.durations is not None
+        self.is_direct_shortest = not self.has_matrix and sites.metric in TRIANGULAR
+        self.between = cache(self._between)
+
+    def _between(self, depot: int, *, outward: bool, timed: bool, shortest: bool) -> Floats:
+        """Times run from the start of service to the arrival. Dijkstra's method, with no heap."""
+        if depot == NOWHERE:
+            return self.instance.stops.service * (timed and not outward)
+        if shortest and not self.has_matrix and len(self.rows) > MOST_FOR_SHORTEST_PATHS:
+            return np.zeros(len(self.rows))
+        reached, waiting = self._legs(depot, outward, timed), self.rows != depot
+        for _ in range(len(self.rows) - 1 if shortest else 0):
+            nearest = np.flatnonzero(waiting)[reached[waiting].argmin()]
+            waiting[nearest] = False
+            np.minimum(reached, reached[nearest] + self._legs(nearest, outward, timed), out=reached)
+        return reached
+
+    def _legs(self, site: int, outward: bool, timed: bool) -> Floats:
+        instance, here = self.instance, np.array([site])
+        ends: tuple[Rows, Rows] = (here, self.rows) if outward else (self.rows, here)
+        distances = instance.sites.legs(*ends)
+        if not timed and instance.durations is None:
+            return distances
+        travel = instance.travel(*ends)
+        legs = travel + instance.stops.service[ends[0]] if timed else distances
+        return np.where(np.isinf(distances + travel), math.inf, legs)
+
+
+class _Obstacles:
+    def __init__(self, ways: _Ways, *, shortest: bool) -> None:
+        self.ways, self.instance, self.shortest = ways, ways.instance, shortest
+
+    def reasons(self) -> dict[int, str]:
+        instance, groups = self.instance, self.instance.interchangeable
+        is_open = instance.is_stop.copy()
+        for rows in instance.done.values():
+            is_open[rows] = False
+        passed = np.full(len(instance), -1)
+        nearest: dict[int, tuple[VehicleType, int]] = {}
+        for vehicle in np.unique(groups, return_index=True)[1].tolist():
+            rows, kind = np.flatnonzero(is_open), instance.vehicles[vehicle]
+            if not len(rows):
+                break
+            fails = np.array([test for test, _ in self._tests(kind, vehicle, rows)])
+            is_open[rows[~fails.any(axis=0)]] = False
+            is_nearer = fails.any(axis=0) & (fails.argmax(axis=0) > passed[rows])
+            passed[rows[is_nearer]] = fails.argmax(axis=0)[is_nearer]
+            nearest |= dict.fromkeys(rows[is_nearer].tolist(), (kind, vehicle))
+        return {
+            row: next(
+                why(0) for fails, why in self._tests(*nearest[row], np.array([row])) if fails[0]
+            )
+            for row in np.flatnonzero(is_open).tolist()
+        }
+
+    def _tests(
+        self, kind: VehicleType, vehicle: int, rows: Rows
+    ) -> Iterator[tuple[Any, Callable[[int], str]]]:
+        """For each rule, which of these stops it bars from this vehicle, and how to say so."""
+        instance, stops, text = self.instance, self.instance.stops, self.instance.time_text
+        is_barred = np.zeros((2, len(instance)), bool)
+        is_barred[0, [row for row, own in instance.pinned.items() if own != vehicle]] = True
+        is_barred[1, [row for row, own in stops.skills.items() if not own <= kind.skills]] = True
+        yield is_barred[0, rows], lambda _: "it is pinned to a vehicle that cannot serve it"
+        yield (
+            is_barred[1, rows],
+            lambda i: f"skills: no vehicle for it has {', '.join(sorted(stops.skills[rows[i]]))}",
+        )
+        shipped = instance.shipped[rows]
+        load = np.maximum(
+            stops.demand[rows] - shipped.clip(max=0), stops.pickup[rows] + shipped.clip(min=0)
+        )
+        yield (
+            (load > np.multiply(kind.capacity, MARGIN)).any(axis=1),
+            lambda i: f"too heavy: no vehicle holds {_amounts(load[i])}",
+        )
+        matrix = instance.sites.matrix
+        if self.ways.has_matrix or kind.max_distance < math.inf:
+            distance = np.add(*self._out_and_back(kind, rows, timed=False))
+            yield np.isinf(distance), lambda _: "every way to it or from it takes a forbidden leg"
+            is_far = distance > kind.max_distance * MARGIN
+            yield (
+                is_far & (matrix is None or not is_far.any() or matrix.min() >= 0),
+                lambda i: (
+                    f"too far: it is {distance[i]:.12g} there and back, more than max_distance"
+                ),
+            )
+        if not instance.is_timed:
+            return
+        out, back = self._out_and_back(kind, rows, timed=True)
+        opens, closes = stops.windows[..., 0].min(axis=1), stops.windows[..., 1].max(axis=1)
+        leaving = np.maximum(
+            stops.release[rows], max(kind.earliest, opens[kind.start] * (kind.start >= 0))
+        )
+        first = np.maximum(leaving + out, opens[rows])
+        if kind.reload not in (NOWHERE, kind.start):  # Its goods may come from the other depot.
+            first = np.maximum(kind.earliest + out, opens[rows])
+        yield (
+            (first > closes[rows] * MARGIN) & np.isinf(stops.late[rows]),
+            lambda i: (
+                f"window out of reach: it closes at {text(closes[rows[i]])}, "
+                f"and none comes before {text(first[i])}"
+            ),
+        )
+        last = min(kind.latest_end, closes[kind.end] if kind.end >= 0 else math.inf)
+        yield (
+            first + back > last * MARGIN,
+            lambda i: (
+                f"window out of reach: the route ends at {text(first[i] + back[i])}, "
+                f"and the day at {text(last)}"
+            ),
+        )
+        yield (
+            out + back > kind.shift * MARGIN,
+            lambda i: (
+                f"too far: serving it alone takes {text(out[i] + back[i])}, more than a shift"
+            ),
+        )
+
+    def _out_and_back(self, kind: VehicleType, rows: Rows, *, timed: bool) -> Iterator[Floats]:
+        for depot, outward in ((kind.start, True), (kind.end, False)):
+            yield self.ways.between(depot, outward=outward, timed=timed, shortest=self.shortest)[
+                rows
+            ]
+
+
+def _amounts(amounts: Floats) -> str:
+    return " / ".join(f"{amount:.12g}" for amount in amounts)

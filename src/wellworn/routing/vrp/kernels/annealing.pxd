@@ -1,0 +1,39 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.routing.vrp.kernels.insertion cimport Insertion
+from wellworn.routing.vrp.kernels.ledger cimport Ledger
+from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData
+from wellworn.routing.vrp.kernels.ruin cimport StringRemoval
+from wellworn.routing.vrp.kernels.solution cimport Solution
+from wellworn.core.kernels.rng cimport Rng
+
+cdef int STEP_WORK, STOP_WORK
+
+
+@cython.final
+cdef class RuinAndRecreate:
+    cdef ProblemData data
+    cdef Solution solution
+    cdef Ledger ledger
+    cdef StringRemoval removal
+    cdef Insertion insertion
+    cdef Rng rng
+    cdef const double[:, ::1] orders
+    cdef public double[::1] weights
+    cdef double[::1] keys
+    cdef public double weight_rise
+    cdef double blind_rate, patient_rate, prize_leeway
+    cdef readonly int64_t steps
+    cdef int64_t own_work
+
+    cpdef int64_t work(self) noexcept nogil
+    cpdef double objective(self) noexcept nogil
+    @cython.locals(steps=int64_t, within=int64_t, i=int)
+    cpdef double run(self, int64_t work, double temperature) noexcept
+    @cython.locals(limit=double, owed=double, i=int, stop=int, is_blind=bint, is_patient=bint,
+                   leeway=double, bound=double)
+    cdef bint _step(self, double temperature) noexcept nogil
+    @cython.locals(i=int, j=int, key=double)
+    cdef void _sort(self) noexcept nogil
+    cdef inline double _prize(self, int stop) noexcept nogil

@@ -1,0 +1,119 @@
+"""Slack induction by string removals (Christiaens and Vanden Berghe, 2020).
+
+Each step ruins the plan near one stop, recreates it by greedy insertion, and is accepted by the
+rule of simulated annealing. The threshold is drawn first, so most steps can be given up half way.
+
+Unlike in the paper, a vehicle may be overloaded at a price. A required stop that fits nowhere is
+missing, at a weight that outranks all costs. As in the paper's fleet minimisation, the weight of
+a missing stop can rise with each step, so that it soon displaces one that is easier to place.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, log
+from numpy.typing import NDArray
+
+from wellworn.routing.vrp.kernels.insertion import Insertion
+from wellworn.routing.vrp.kernels.ruin import StringRemoval
+
+# A unit of work is about one place weighed. These are the overheads of a step and of a stop.
+STEP_WORK, STOP_WORK = 30, 20
+
+
+class RuinAndRecreate:
+    def __init__(
+        self, removal: StringRemoval, insertion: Insertion, orders: NDArray[np.float64], tuning: Any
+    ) -> None:
+        """Each step inserts by rising rank in a random row of `orders`. Ties go at random."""
+        self.removal, self.insertion, self.orders = removal, insertion, orders
+        self.ledger, self.rng = removal.ledger, removal.rng
+        self.solution, self.data = removal.solution, removal.data
+        self.weights, self.keys = np.zeros((2, self.data.stops))
+        self.weight_rise = 0.0
+        self.steps = self.own_work = 0
+        is_tiny = self.data.stops <= tuning.tiny
+        self.blind_rate = tuning.random_rate * is_tiny
+        self.patient_rate = 1 if is_tiny or self.data.has_shortcuts else 0
+        self.prize_leeway = tuning.prize_leeway
+
+    def work(self) -> int:
+        return (
+            self.own_work + self.insertion.work + self.solution.work + self.solution.evaluator.work
+        )
+
+    def objective(self) -> float:
+        """The cost of the routes, with the prices of their overloads and tolls."""
+        totals = cython.address(self.solution.totals)
+        if totals.forbidden and self.insertion.load_price == INFINITY:
+            return INFINITY
+        penalty = self.insertion.load_price * totals.excess if totals.overloaded else 0.0
+        return totals.cost + penalty + self.insertion.toll * totals.tolls
+
+    @property
+    def cost(self) -> float:
+        return self.solution.totals.cost + self.ledger.prizes
+
+    def run(self, work: int, temperature: float) -> float:
+        """Make steps for this much work. The share after which no vehicle was overloaded."""
+        steps = within = 0
+        with cython.nogil:
+            work += self.work()
+            while not steps or self.work() < work:
+                self.solution.begin()
+                if self._step(temperature):
+                    self.ledger.commit()
+                else:
+                    self.solution.undo()
+                for i in range(min(self.ledger.missing_count, self.removal.most_retried)):
+                    self.weights[self.ledger.missing[i]] += self.weight_rise
+                steps += 1
+                within += not self.solution.totals.overloaded
+        self.steps += steps
+        return within / cython.cast(cython.double, steps)
+
+    def _step(self, temperature: float) -> bool:
+        """Weights are summed apart from costs, which they would drown."""
+        limit, owed = self.objective() - temperature * log(1 - self.rng.uniform()), 0.0
+        self.removal.ruin()
+        self._sort()
+        self.own_work += STEP_WORK + STOP_WORK * self.removal.count
+        for i in range(self.removal.count):
+            stop = self.removal.waiting[i]
+            if self.solution.visits[stop].step != self.solution.step:  # It was absent before.
+                limit, owed = limit + self._prize(stop), owed + self.weights[stop]
+        is_blind = self.blind_rate > 0 and self.rng.uniform() < self.blind_rate
+        is_patient = self.patient_rate > 0 and self.rng.uniform() < self.patient_rate
+        # Optional stops may pay only together, so at times the first are taken at a loss.
+        leeway = self.prize_leeway * self.rng.below(2) if self.data.has_prizes else 0.0
+        for i in range(self.removal.count):
+            stop = self.removal.waiting[i]
+            bound = INFINITY if is_patient else limit - self.objective() + owed
+            if not bound > 0:
+                return False
+            if self.data.locations[stop].level < 0:
+                bound = min(bound, self._prize(stop) * (1 + leeway * self.rng.uniform()))
+            if is_blind and self.rng.below(2):
+                self.insertion.insert_anywhere(stop)
+            elif not self.insertion.insert(stop, bound):
+                limit, owed = limit - self._prize(stop), owed - self.weights[stop]
+        return not self.solution.totals.broken and self.objective() < limit + owed
+
+    def _sort(self) -> None:
+        """By insertion, as the stops are few."""
+        order = self.rng.below(self.orders.shape[0])
+        for i in range(self.removal.count):
+            stop, j = self.removal.waiting[i], i
+            key = self.orders[order, stop] + self.rng.uniform()
+            while j and self.keys[j - 1] > key:
+                self.removal.waiting[j], self.keys[j] = (
+                    self.removal.waiting[j - 1],
+                    self.keys[j - 1],
+                )
+                j -= 1
+            self.removal.waiting[j], self.keys[j] = stop, key
+
+    def _prize(self, stop: int) -> float:
+        place = cython.address(self.data.locations[stop])
+        return place.prize if place.level < 0 else 0.0

@@ -1,0 +1,31 @@
+cimport cython
+
+from wellworn.routing.vrp.kernels.insertion cimport Insertion
+from wellworn.routing.vrp.kernels.ledger cimport Ledger
+from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData, Route
+from wellworn.routing.vrp.kernels.solution cimport Solution
+
+
+@cython.final
+cdef class Construction:
+    cdef ProblemData data
+    cdef Solution solution
+    cdef Ledger ledger
+    cdef Insertion insertion
+
+    @cython.locals(node=int, location=int)
+    cpdef void lock(self, int vehicle, const int[::1] locations) noexcept
+    @cython.locals(vehicle=int, first=int, i=int, node=int)
+    cpdef void load(self, const int[::1] locations, const int[::1] ends) noexcept
+    @cython.locals(i=int, stop=int)
+    cpdef void complete(self, const int[::1] order) noexcept
+    @cython.locals(vehicle=int)
+    cpdef void recount(self) noexcept
+    @cython.locals(node=int)
+    cdef void _clear(self, int vehicle) noexcept nogil
+    @cython.locals(node=int)
+    cdef int _append(self, int vehicle, int location) noexcept nogil
+    @cython.locals(is_overloaded=bint)
+    cdef bint _is_sound(self, int vehicle) noexcept nogil
+    @cython.locals(node=int)
+    cdef void _drop_halves(self, int vehicle) noexcept nogil

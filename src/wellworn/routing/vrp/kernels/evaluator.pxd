@@ -1,0 +1,47 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.routing.vrp.kernels.problem_data cimport (
+    Break, Location, ProblemData, VehicleType, Visit
+)
+
+cdef int MOST_LABELS
+
+
+cdef struct Label:
+    double time, busy, latest_start, cost
+    int breaks
+
+
+@cython.final
+cdef class RouteEvaluator:
+    cdef ProblemData data
+    cdef Visit[::1] visits
+    cdef Label[::1] labels
+    cdef int64_t[::1] seen
+    cdef int64_t evaluations, work
+    cdef int first, count
+    cdef bint minds_duration
+    cdef double excess, time_cost, duration
+
+    cdef bint evaluate(self, int start, int type) noexcept nogil
+    @cython.locals(node=int)
+    cdef bint _shipments_are_paired(self, int start) noexcept nogil
+    @cython.locals(node=int, excess=double, aboard=double, change=double, rise=double,
+                   demand=double)
+    cdef double _excess_load(self, int start, int type, int unit) noexcept nogil
+    @cython.locals(node=int, release=double)
+    cdef double _release(self, int depot) noexcept nogil
+    @cython.locals(node=int, opens=double, old=int, count=int, taken=int, i=int, label=Label)
+    cdef bint _schedule(self, int start, int type) noexcept nogil
+    @cython.locals(taken=int)
+    cdef inline void _drive(
+        self, Label label, double travel, Visit *visit, double opens, const VehicleType *kind
+    ) noexcept nogil
+    @cython.locals(label=Label, window=int, service=double)
+    cdef inline void _serve(self, Label arrived, int here, double opens, bint is_end) noexcept nogil
+    @cython.locals(i=int, kept=int)
+    cdef inline void _keep(self, Label label) noexcept nogil
+    cdef inline bint _dominates(self, Label a, Label b) noexcept nogil
+    @cython.locals(i=int)
+    cdef bint _finish(self, const VehicleType *kind) noexcept nogil

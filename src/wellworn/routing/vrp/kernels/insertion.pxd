@@ -1,0 +1,73 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.routing.vrp.kernels.evaluator cimport RouteEvaluator
+from wellworn.routing.vrp.kernels.ledger cimport Ledger
+from wellworn.routing.vrp.kernels.problem_data cimport (
+    Location, ProblemData, Route, VehicleType, Visit
+)
+from wellworn.routing.vrp.kernels.solution cimport Solution
+from wellworn.core.kernels.rng cimport Rng
+
+cdef int NONE
+
+
+cdef struct Placement:
+    int first, after_first, second, after_second
+
+
+@cython.final
+cdef class Insertion:
+    cdef readonly ProblemData data
+    cdef readonly Solution solution
+    cdef readonly Ledger ledger
+    cdef RouteEvaluator evaluator
+    cdef readonly Rng rng
+    cdef Visit[::1] visits
+    cdef Route[::1] routes
+    cdef const int[:, ::1] neighbours
+    cdef const double[::1] reach
+    cdef int64_t[::1] scanned
+    cdef int64_t insertions, work
+    cdef int stop, width, widest_scan, short_route
+    cdef public double load_price, toll
+    cdef double least, demand, blink_rate
+    cdef bint by_route
+    cdef Placement best
+
+    @cython.locals(i=int, type=int, vehicle=int)
+    cdef bint insert(self, int stop, double bound) noexcept nogil
+    @cython.locals(node=int, type=int, vehicle=int, trial=Placement)
+    cdef void insert_anywhere(self, int stop) noexcept nogil
+    @cython.locals(node=int, count=int, chosen=int)
+    cdef int _random_visit(self, int after) noexcept nogil
+    cdef void _apply(self) noexcept nogil
+    @cython.locals(rank=int, node=int, surcharge=double)
+    cdef inline void _beside_neighbours(self) noexcept nogil
+    @cython.locals(i=int, type=int, first=int, count=int, until=int64_t)
+    cdef void _in_all_routes(self) noexcept nogil
+    @cython.locals(node=int, surcharge=double)
+    cdef void _in_route(self, int vehicle) noexcept nogil
+    @cython.locals(surcharge=double, is_full=bint)
+    cdef inline double _surcharge(self, int vehicle) noexcept nogil
+    cdef inline double _overload(self, double added) noexcept nogil
+    cdef inline double _distance(self, int a, int b) noexcept nogil
+    cdef inline double _distance_to(self, int a, int stop) noexcept nogil
+    cdef inline void _weigh(self, int after, double surcharge) noexcept nogil
+    cdef double _tolls(self, int a, int between, int b) noexcept nogil
+    @cython.locals(extra=double, trial=Placement)
+    cdef void _test(self, int after, double into, double out, double cost) noexcept nogil
+    @cython.locals(extra=double)
+    cdef inline double _time_bound(self, Visit *before, double into, double out) noexcept nogil
+    cdef inline double _load_bound(self, Visit *before) noexcept nogil
+    @cython.locals(trial=Placement, time=double, here=int, there=int, side=int, added=double)
+    cdef void _with_reload(self, int after, double surcharge) noexcept nogil
+    @cython.locals(trial=Placement, node=int, here=int, time=double, peak=double, leg=double,
+                   held=double)
+    cdef void _weigh_shipment(self, int after, double surcharge) noexcept nogil
+    cdef inline double _departure(self, double time, int a, int b, double distance) noexcept nogil
+    cdef inline bint _arrives(self, double time, int a, Visit *visit, double distance) noexcept nogil
+    cdef inline double _duration(self, int a, int b, double distance) noexcept nogil
+    @cython.locals(first=Visit, second=Visit, is_feasible=bint)
+    cdef void _consider(self, Placement trial, double detour, double cost) noexcept nogil
+    cdef inline void _splice(self, int node, int after) noexcept nogil

@@ -1,0 +1,368 @@
+"""Greedy insertion with blinks: a stop goes where it costs least, but some places are overlooked.
+
+Each place is tested in constant time, from the times and loads that its two visits keep. For a
+simple fleet that test is exact. Otherwise it gives a lower bound, and the evaluator prices only
+the places whose bound beats the best so far.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+from numpy.typing import NDArray
+
+from wellworn.core.kernels.rng import Rng
+from wellworn.routing.vrp.kernels.ledger import Ledger
+
+NONE = -1
+
+
+class Insertion:
+    """A placement links in one node or two: a shipment's ends, or a stop and a reload."""
+
+    best: Any
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        neighbours: NDArray[np.int32],
+        reach: NDArray[np.float64],
+        rng: Rng,
+        tuning: Any,
+    ) -> None:
+        """All routes are tried for a stop that costs over its `reach` beside its neighbours."""
+        self.ledger, self.solution, self.data = ledger, ledger.solution, ledger.data
+        self.visits, self.routes = self.solution.visits, self.solution.routes
+        self.evaluator, self.rng = self.solution.evaluator, rng
+        self.neighbours, self.reach = neighbours, reach
+        self.width = min(tuning.insertion_neighbours, neighbours.shape[1])
+        self.blink_rate, self.widest_scan = tuning.blink_rate, tuning.widest_scan
+        self.short_route = tuning.short_route
+        self.scanned = np.zeros(len(self.routes), np.int64)
+        self.load_price, self.toll = INFINITY, 0.0
+        self.insertions = self.work = 0
+
+    def insert(self, stop: int, bound: float) -> bool:
+        """Insert a stop, or the shipment that begins at it, if that adds less than `bound`."""
+        place = cython.address(self.data.locations[stop])
+        self.stop, self.demand, self.least, self.best.first = stop, place.demand, bound, NONE
+        self.by_route = place.partner >= 0 or self.data.has_reloads
+        self.insertions += 1
+        for i in range(self.solution.route_count):
+            vehicle = self.solution.touched_routes[i]
+            if self.routes[vehicle].size <= self.short_route:
+                self._in_route(vehicle)
+        self._beside_neighbours()
+        if self.toll and self.data.usual_vehicles[stop, 0] >= 0:
+            vehicle = self.data.usual_vehicles[stop, 0]
+            if not self.routes[vehicle].size:
+                self._in_route(vehicle)
+        for type in range(len(self.data.types)):
+            vehicle = self.ledger.idle(type)
+            if vehicle >= 0:
+                self._in_route(vehicle)
+        if self.least > self.reach[stop]:
+            self._in_all_routes()
+        if self.best.first != NONE:
+            self._apply()
+        return self.best.first != NONE
+
+    def insert_anywhere(self, stop: int) -> None:
+        """With no test, for the routes that cannot be built from feasible parts."""
+        type = self.rng.below(len(self.data.types))
+        first = self.ledger.first_of_type[type]
+        count = min(self.ledger.in_use[type] + 1, self.ledger.first_of_type[type + 1] - first)
+        vehicle = self.ledger.vehicles[first + self.rng.below(count)]
+        node = self.solution.start(vehicle)
+        while self.visits[self.visits[node].next].is_locked:
+            node = self.visits[node].next
+        self.solution.insert(stop, self._random_visit(node))
+        if self.data.locations[stop].partner >= 0:
+            self.solution.insert(self.data.locations[stop].partner, self._random_visit(stop))
+        if self.data.types[type].reload >= 0 and self.rng.below(2):
+            self.solution.insert(self.solution.spare_reload(vehicle), self._random_visit(node))
+            self.solution.drop_empty_trips(vehicle)
+        self.solution.update_route(vehicle)
+
+    def _random_visit(self, after: int) -> int:
+        """This visit or a later one, but not the route's end."""
+        chosen, node, count = after, self.visits[after].next, 1
+        while self.visits[node].next >= 0:
+            count += 1
+            chosen = chosen if self.rng.below(count) else node
+            node = self.visits[node].next
+        return chosen
+
+    def _apply(self) -> None:
+        after = self.best.after_first
+        following = self.visits[after].next
+        if max(self.best.first, self.best.second) >= self.data.stops:
+            self.solution.spare_reload(self.visits[after].vehicle)
+        self.solution.insert(self.best.first, after)
+        if self.best.second != NONE:
+            self.solution.insert(self.best.second, self.best.after_second)
+        self.solution.update(after, following)
+
+    def _beside_neighbours(self) -> None:
+        for rank in range(self.width):
+            node = self.neighbours[self.stop, rank]
+            vehicle = self.visits[node].vehicle
+            if vehicle < 0 or self.scanned[vehicle] == self.insertions:
+                continue
+            if self.by_route:
+                self._in_route(vehicle)
+                continue
+            surcharge = self._surcharge(vehicle)
+            if surcharge < self.least:
+                self._weigh(node, surcharge)
+                self._weigh(self.visits[node].previous, surcharge)
+        self.work += self.width
+
+    def _in_all_routes(self) -> None:
+        """In a large fleet, only as many as `widest_scan` allows, from a random one on."""
+        until = self.work + self.widest_scan
+        for type in range(len(self.data.types)):
+            first, count = self.ledger.first_of_type[type], self.ledger.in_use[type]
+            offset = self.rng.below(count)
+            for i in range(count):
+                if self.work > until:
+                    return
+                self._in_route(self.ledger.vehicles[first + (offset + i) % count])
+
+    def _in_route(self, vehicle: int) -> None:
+        self.work += 1
+        if self.scanned[vehicle] == self.insertions:
+            return
+        self.scanned[vehicle] = self.insertions
+        node, surcharge = self.solution.start(vehicle), self._surcharge(vehicle)
+        if not self.routes[vehicle].size:  # An idle vehicle's cost counts for nothing so far.
+            kind = cython.address(self.data.types[self.routes[vehicle].type])
+            surcharge += kind.fixed_cost + kind.distance_cost * self.visits[node].leg
+            surcharge += self.toll * self.routes[vehicle].tolls
+        if surcharge >= self.least:
+            return
+        place = cython.address(self.data.locations[self.stop])
+        while self.visits[node].next >= 0 and self.visits[node].departure <= place.closes:
+            if place.partner >= 0:
+                self._weigh_shipment(node, surcharge)
+            else:
+                self._weigh(node, surcharge)
+                if self.data.has_reloads:
+                    self._with_reload(node, surcharge)
+            node = self.visits[node].next
+
+    def _surcharge(self, vehicle: int) -> float:
+        """What the stop costs on this vehicle, wherever it goes in the route."""
+        route = cython.address(self.routes[vehicle])
+        surcharge = self._overload(self.demand - route.room)
+        if self.data.is_restricted:
+            place = cython.address(self.data.locations[self.stop])
+            is_full = route.size + (place.partner >= 0) >= self.data.types[route.type].max_stops
+            if is_full or not self.data.allowed[place.kind, route.type]:
+                return INFINITY
+        if self.toll:
+            partner = self.data.locations[self.stop].partner
+            surcharge += self.toll * self.data.vehicle_toll(self.stop, vehicle)
+            surcharge += self.toll * self.data.vehicle_toll(partner, vehicle) if partner >= 0 else 0
+        return surcharge
+
+    def _overload(self, added: float) -> float:
+        return self.load_price * added if added > 0 else 0.0
+
+    def _distance(self, a: int, b: int) -> float:
+        return self.data.distances[a, b] if self.data.is_dense else self.data.distance(a, b)
+
+    def _distance_to(self, a: int, stop: int) -> float:
+        """From the stop's own row where possible, which is in the cache."""
+        return self._distance(stop, a) if self.data.is_symmetric else self._distance(a, stop)
+
+    def _weigh(self, after: int, surcharge: float) -> None:
+        before = cython.address(self.visits[after])
+        following = self.visits[before.next].location
+        into = self._distance_to(before.location, self.stop)
+        out = self._distance(self.stop, following)
+        cost = surcharge + self.routes[before.vehicle].distance_cost * (into + out - before.leg)
+        self.work += 1
+        if self.toll:
+            cost += self._tolls(before.location, self.stop, following)
+        if cost < self.least:
+            self._test(after, into, out, cost)
+
+    def _tolls(self, a: int, between: int, b: int) -> float:
+        tolls = self.data.leg_toll(a, between) + self.data.leg_toll(between, b)
+        return self.toll * (tolls - self.data.leg_toll(a, b))
+
+    def _test(self, after: int, into: float, out: float, cost: float) -> None:
+        before = cython.address(self.visits[after])
+        extra = self._time_bound(before, into, out) if self.data.is_timed else 0.0
+        if self.data.has_load_rules:
+            extra += self._load_bound(before)
+        if cost + extra < self.least:
+            trial = self.best
+            trial.first, trial.after_first, trial.second = self.stop, after, NONE
+            self._consider(trial, into + out - before.leg, cost)
+
+    def _time_bound(self, before: Any, into: float, out: float) -> float:
+        """The least that the stop adds in lateness and paid time. Infinite if it cannot fit."""
+        following = cython.address(self.visits[before.next])
+        place = cython.address(self.data.locations[self.stop])
+        if self.data.has_durations:
+            into = self.data.durations[before.location, self.stop]
+            out = self.data.durations[self.stop, following.location]
+        else:
+            into, out = into * self.data.pace, out * self.data.pace
+        start = max(before.departure + into, place.opens)
+        latest = min(following.latest - out - place.service, place.closes)
+        if start > latest:
+            return INFINITY
+        if not self.data.has_time_rules:
+            return 0.0
+        if place.release > self.visits[before.trip].latest:
+            return INFINITY
+        route, first = (
+            cython.address(self.routes[before.vehicle]),
+            self.solution.start(before.vehicle),
+        )
+        kind = cython.address(self.data.types[route.type])
+        ahead = route.busy - before.elapsed - before.travel + out + place.service
+        end = max(self.visits[first + 1].departure, start + ahead)
+        setting_out = min(self.visits[first].latest, latest - before.elapsed - into)
+        duration = max(before.elapsed + into + ahead, end - setting_out)
+        if duration > kind.shift:
+            return INFINITY
+        extra = kind.time_cost * (duration - route.duration)
+        return max(extra, 0.0) + (place.late * (start - place.due) if start > place.due else 0.0)
+
+    def _load_bound(self, before: Any) -> float:
+        place = cython.address(self.data.locations[self.stop])
+        capacity = self.data.types[self.routes[before.vehicle].type].capacity
+        collected = before.peak_after + place.pickup + place.shipped
+        peak = max(before.peak_before + place.demand, collected)
+        return self._overload(peak - max(capacity, before.peak_before, before.peak_after))
+
+    def _with_reload(self, after: int, surcharge: float) -> None:
+        """The stop and a new reload, in either order, unless that leaves a trip empty."""
+        before = cython.address(self.visits[after])
+        route = cython.address(self.routes[before.vehicle])
+        following, depot = (
+            cython.address(self.visits[before.next]),
+            self.data.types[route.type].reload,
+        )
+        trial = self.best
+        for side in range(2 if depot >= 0 else 0):
+            if (before.next if side else after) >= self.data.stops:
+                continue
+            here, there = (self.stop, depot) if side else (depot, self.stop)
+            into, between = self._distance(before.location, here), self._distance(here, there)
+            out = self._distance(there, following.location)
+            added = into + between + out - before.leg
+            cost = surcharge + route.distance_cost * added
+            if self.toll:
+                cost += self._tolls(before.location, here, following.location)
+                cost += self._tolls(here, there, following.location)
+            if cost >= self.least:
+                continue
+            time = self._departure(before.departure, before.location, here, into)
+            time = self._departure(time, here, there, between)
+            if self._arrives(time, there, following, out):
+                reload = self.solution.spare_reload(before.vehicle)
+                trial.first, trial.second = (self.stop, reload) if side else (reload, self.stop)
+                trial.after_first, trial.after_second = after, trial.first
+                self._consider(trial, added, cost)
+
+    def _weigh_shipment(self, after: int, surcharge: float) -> None:
+        """The origin after this visit, and the destination at each place from there on."""
+        visit = cython.address(self.visits[after])
+        route = cython.address(self.routes[visit.vehicle])
+        origin = cython.address(self.data.locations[self.stop])
+        into = self._distance_to(visit.location, self.stop)
+        leg = self._distance(self.stop, self.visits[visit.next].location)
+        detour = into + leg - visit.leg
+        surcharge += route.distance_cost * detour
+        self.work += 1
+        if self.toll:
+            surcharge += self._tolls(visit.location, self.stop, self.visits[visit.next].location)
+        if surcharge >= self.least:
+            return
+        time = self._departure(visit.departure, visit.location, self.stop, into)
+        held = max(self.data.types[route.type].capacity, visit.peak_before, visit.peak_after)
+        trial, node, here, peak = self.best, self.stop, self.stop, visit.load
+        trial.first, trial.after_first, trial.second = self.stop, after, origin.partner
+        while time <= self.data.locations[origin.partner].closes and time < INFINITY:
+            overload = self._overload(peak + origin.shipped - held)
+            if surcharge + overload >= self.least:
+                return
+            following = cython.address(self.visits[visit.next])
+            into = self._distance_to(here, origin.partner)
+            out = self._distance(origin.partner, following.location)
+            cost = surcharge + route.distance_cost * (into + out - leg)
+            self.work += 2
+            if self.toll:
+                cost += self._tolls(here, origin.partner, following.location)
+            if cost + overload < self.least:
+                delivered = self._departure(time, here, origin.partner, into)
+                if self._arrives(delivered, origin.partner, following, out):
+                    trial.after_second = node
+                    self._consider(trial, detour + into + out - leg, cost)
+            if following.next < 0 or not self._arrives(time, here, following, leg):
+                return
+            time = self._departure(time, here, following.location, leg)
+            node, visit = visit.next, following
+            here, leg, peak = visit.location, visit.leg, max(peak, visit.load)
+
+    def _departure(self, time: float, a: int, b: int, distance: float) -> float:
+        """When a vehicle that leaves `a` at `time` can leave `b`. Infinite if it is too late."""
+        if not self.data.is_timed:
+            return time
+        place = cython.address(self.data.locations[b])
+        start = max(time + self._duration(a, b, distance), place.opens)
+        return start + place.service if start <= place.closes else INFINITY
+
+    def _arrives(self, time: float, a: int, visit: Any, distance: float) -> bool:
+        if not self.data.is_timed:
+            return True
+        return (
+            time < INFINITY and time + self._duration(a, visit.location, distance) <= visit.latest
+        )
+
+    def _duration(self, a: int, b: int, distance: float) -> float:
+        return self.data.durations[a, b] if self.data.has_durations else self.data.pace * distance
+
+    def _consider(self, trial: Any, detour: float, cost: float) -> None:
+        """Keep a placement if it is the best so far. `cost` lacks what the evaluator adds."""
+        first = self.visits[trial.after_first]
+        route = cython.address(self.routes[first.vehicle])
+        if self.visits[first.next].is_locked:
+            return
+        if route.distance + detour > self.data.types[route.type].max_distance:
+            return
+        if route.distance + detour >= self.data.forbidden and not route.is_forbidden:
+            cost += INFINITY if self.load_price == INFINITY else self.data.forbidden
+        if self.best.first != NONE and self.rng.uniform() < self.blink_rate:
+            return
+        if self.solution.is_rich:
+            self._splice(trial.first, trial.after_first)
+            if trial.second != NONE:
+                second = self.visits[trial.after_second]
+                self._splice(trial.second, trial.after_second)
+            is_feasible = self.evaluator.evaluate(self.solution.start(first.vehicle), route.type)
+            if trial.second != NONE:
+                self.visits[trial.after_second] = second
+            self.visits[trial.after_first] = first
+            if not is_feasible:
+                return
+            cost += self.evaluator.time_cost - route.time_cost
+            if self.data.has_load_rules:
+                cost += self._overload(self.evaluator.excess - route.excess)
+        if cost < self.least:
+            self.least, self.best = cost, trial
+
+    def _splice(self, node: int, after: int) -> None:
+        """Link a node in just far enough for the evaluator, and past the journal."""
+        before, visit = cython.address(self.visits[after]), cython.address(self.visits[node])
+        visit.next, before.next = before.next, node
+        if self.data.has_time_rules:
+            a, b, c = before.location, visit.location, self.visits[visit.next].location
+            before.travel = self._duration(a, b, self._distance(a, b))
+            visit.travel = self._duration(b, c, self._distance(b, c))

@@ -1,0 +1,33 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+
+from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData
+from wellworn.routing.vrp.kernels.solution cimport Solution
+
+
+@cython.final
+cdef class Ledger:
+    cdef readonly Solution solution
+    cdef readonly ProblemData data
+    cdef int[::1] missing, place_of_missing, missing_by_level
+    cdef int[::1] vehicles, place_of_vehicle, first_of_type, in_use
+    cdef int[::1] best_next, best_location, best_by_level, stale
+    cdef uint8_t[::1] is_stale
+    cdef readonly int missing_count, best_missing, routes
+    cdef int stale_count
+    cdef readonly double prizes, best_tolls
+    cdef double cost_limit
+    cdef readonly double best_cost
+
+    @cython.locals(i=int, is_absent=bint, goes_out=bint)
+    cdef void commit(self) noexcept nogil
+    cdef void _note_stop(self, int stop, int sign) noexcept nogil
+    cdef void _note_vehicle(self, int vehicle, bint goes_out) noexcept nogil
+    @cython.locals(place=int)
+    cdef int idle(self, int type) noexcept nogil
+    @cython.locals(level=int)
+    cdef bint _is_best(self, double cost, double tolls) noexcept nogil
+    @cython.locals(i=int)
+    cdef void _keep_best(self) noexcept nogil
+    @cython.locals(vehicle=int, node=int, count=int, listed=int[::1], ends=int[::1])
+    cdef _listed(self, const int[:] next, const int[:] location)

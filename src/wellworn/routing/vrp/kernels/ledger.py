@@ -1,0 +1,137 @@
+"""What is recorded when a step is accepted: who is missing, who goes out, and the best plan.
+
+Most steps are rejected, so none of this needs undoing.
+"""
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+from numpy.typing import NDArray
+
+from wellworn.routing.vrp.kernels.solution import Solution
+
+
+class Ledger:
+    def __init__(self, solution: Solution) -> None:
+        """The solution must still be empty."""
+        self.solution, self.data = solution, solution.data
+        stops, nodes = self.data.stops, len(self.solution.visits)
+        # The first `missing_count` are the required stops that no route has.
+        self.missing, self.place_of_missing = np.zeros((2, stops), np.int32)
+        levels = 1 + np.asarray(self.data.locations)["level"].max(initial=0)
+        self.missing_by_level, self.best_by_level = np.zeros((2, levels), np.int32)
+        self.missing_count = self.stale_count = self.routes = 0
+        self.prizes = 0.0
+        for stop in range(stops):
+            self._note_stop(stop, 1)
+        # The vehicles by type. Within each type the first `in_use` go out.
+        type_of = np.asarray(self.data.type_of)
+        self.vehicles = np.argsort(type_of, kind="stable").astype(np.int32)
+        self.place_of_vehicle = np.argsort(self.vehicles).astype(np.int32)
+        self.first_of_type = np.append(0, np.bincount(type_of).cumsum()).astype(np.int32)
+        self.in_use = np.zeros(len(self.data.types), np.int32)
+        # Only the `stale` nodes may differ from the best plan, so keeping a new one is quick.
+        self.best_next = np.asarray(self.solution.visits)["next"].copy()
+        self.best_location = np.asarray(self.solution.visits)["location"].copy()
+        self.stale, self.is_stale = np.zeros(nodes, np.int32), np.zeros(nodes, np.uint8)
+        self.best_cost = self.best_tolls = self.cost_limit = INFINITY
+        self.best_missing = stops + 1
+        self.best_by_level[:] = self.best_missing
+
+    def limit_cost(self, limit: float) -> None:
+        """From now on, the best plan is the one with the least tolls that costs no more."""
+        self.cost_limit, self.best_tolls = limit, INFINITY
+
+    def commit(self) -> None:
+        """Accept the step in the solution's journal."""
+        for i in range(self.solution.visit_count):
+            node = self.solution.touched_visits[i]
+            if not self.is_stale[node]:
+                self.is_stale[node], self.stale[self.stale_count] = True, node
+                self.stale_count += 1
+            is_absent = self.solution.visits[node].vehicle < 0
+            if node < self.data.stops and is_absent != (self.solution.saved_visits[i].vehicle < 0):
+                self._note_stop(node, 1 if is_absent else -1)
+        for i in range(self.solution.route_count):
+            goes_out = self.solution.routes[self.solution.touched_routes[i]].size > 0
+            if goes_out != (self.solution.saved_routes[i].size > 0):
+                self._note_vehicle(self.solution.touched_routes[i], goes_out)
+        if (
+            self.solution.totals.overloaded
+            or self.solution.totals.forbidden
+            or self.solution.totals.broken
+        ):
+            return
+        cost = self.solution.totals.cost + self.prizes
+        if cost <= self.cost_limit and self._is_best(cost, self.solution.totals.tolls):
+            self.best_cost, self.best_tolls = cost, self.solution.totals.tolls
+            self._keep_best()
+
+    def idle(self, type: int) -> int:
+        """A vehicle of this type that has no stops, or -1."""
+        for place in range(
+            self.first_of_type[type] + self.in_use[type], self.first_of_type[type + 1]
+        ):
+            if not self.solution.routes[self.vehicles[place]].size:
+                return self.vehicles[place]
+        return -1
+
+    def best(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The locations that the best plan visits, and where each vehicle's share of them ends."""
+        return self._listed(self.best_next, self.best_location)
+
+    def current(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        visits = np.asarray(self.solution.visits)
+        return self._listed(visits["next"], visits["location"])
+
+    def _listed(
+        self, next: NDArray[np.int32], location: NDArray[np.int32]
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        count, listed = 0, np.empty(len(next), np.int32)
+        ends = np.empty(len(self.vehicles), np.int32)
+        for vehicle in range(len(self.vehicles)):
+            node = next[self.solution.start(vehicle)]
+            while next[node] >= 0:
+                listed[count] = location[node]
+                count, node = count + 1, next[node]
+            ends[vehicle] = count
+        return np.asarray(listed)[:count], np.asarray(ends)
+
+    def _note_stop(self, stop: int, sign: int) -> None:
+        """`sign` is 1 for a stop that goes missing, and -1 for one that is served again."""
+        place = cython.address(self.data.locations[stop])
+        if place.level < 0:  # A shipment's origin holds the prize for both ends.
+            self.prizes += 0 if place.is_destination else sign * place.prize
+            return
+        self.missing_by_level[place.level] += sign
+        self.missing_count += sign
+        index = self.missing_count - 1 if sign > 0 else self.place_of_missing[stop]
+        moved = stop if sign > 0 else self.missing[self.missing_count]
+        self.missing[index], self.place_of_missing[moved] = moved, index
+
+    def _note_vehicle(self, vehicle: int, goes_out: bool) -> None:
+        type = self.data.type_of[vehicle]
+        border = self.first_of_type[type] + self.in_use[type] - (not goes_out)
+        other, place = self.vehicles[border], self.place_of_vehicle[vehicle]
+        self.vehicles[place], self.place_of_vehicle[other] = other, place
+        self.vehicles[border], self.place_of_vehicle[vehicle] = vehicle, border
+        self.in_use[type] += 1 if goes_out else -1
+        self.routes += 1 if goes_out else -1
+
+    def _is_best(self, cost: float, tolls: float) -> bool:
+        """Fewer missing stops come first, from the highest priority down, then tolls, then cost."""
+        for level in range(len(self.best_by_level) - 1, -1, -1):
+            if self.missing_by_level[level] != self.best_by_level[level]:
+                return self.missing_by_level[level] < self.best_by_level[level]
+        return tolls < self.best_tolls or (tolls == self.best_tolls and cost < self.best_cost)
+
+    def _keep_best(self) -> None:
+        self.best_missing = self.missing_count
+        for i in range(len(self.best_by_level)):
+            self.best_by_level[i] = self.missing_by_level[i]
+        for i in range(self.stale_count):
+            node = self.stale[i]
+            self.best_next[node] = self.solution.visits[node].next
+            self.best_location[node] = self.solution.visits[node].location
+            self.is_stale[node] = False
+        self.stale_count = 0

@@ -1,0 +1,62 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+
+from wellworn.routing.travel.kernels.costs cimport Costs
+
+
+cdef struct Location:
+    double opens, closes, service, due, late, release, demand, pickup, shipped, prize
+    int windows, level, kind, partner, is_destination
+
+
+cdef struct VehicleType:
+    double capacity, fixed_cost, distance_cost, time_cost
+    double earliest, latest_end, shift, max_distance
+    int start, end, reload, max_stops, first_break, breaks
+
+
+cdef struct Break:
+    double earliest, latest, length, ready, deadline
+
+
+cdef struct Visit:
+    int next, previous, vehicle, location
+    double leg, travel, departure, latest
+    int64_t step
+    double elapsed, load, peak_before, peak_after
+    int trip, is_locked
+
+
+cdef struct Route:
+    double room, distance_cost
+    int type, size, misfits
+    double distance, load, excess, cost, time_cost, busy, duration, tolls, counted_tolls
+    int is_late, is_broken, is_forbidden
+    int64_t step
+
+
+@cython.final
+cdef class ProblemData:
+    cdef readonly int stops
+    cdef public bint is_timed, has_time_rules, has_load_rules, has_reloads, has_shipments
+    cdef public bint has_releases, has_prizes, has_shortcuts, is_restricted
+    cdef public double instant
+    cdef bint is_dense, is_symmetric, has_durations, has_habit, has_leg_tolls
+    cdef double pace, unit, forbidden
+    cdef Location[::1] locations
+    cdef const VehicleType[::1] types
+    cdef const Break[::1] breaks
+    cdef const int[::1] type_of
+    cdef const double[:, :, ::1] windows, loads
+    cdef const double[:, ::1] capacities, distances, durations
+    cdef const uint8_t[:, ::1] allowed
+    cdef const float[:, ::1] leg_tolls, vehicle_tolls
+    cdef const int[:, ::1] usual_vehicles
+    cdef Costs points
+
+    cdef double distance(self, int a, int b) noexcept nogil
+    cdef double duration(self, int a, int b, double distance) noexcept nogil
+    cdef double leg_toll(self, int a, int b) noexcept nogil
+    cdef double vehicle_toll(self, int stop, int vehicle) noexcept nogil
+    @cython.locals(a=int, b=int)
+    cpdef void fill(self, double[:, ::1] distances) noexcept nogil

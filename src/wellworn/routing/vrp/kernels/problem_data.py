@@ -1,0 +1,140 @@
+"""A fleet as arrays of C structs. The .pxd declares the same fields in the same order.
+
+Locations are numbered with the stops first, then the depots, and last a place that is no
+distance from any other, at which open routes begin and end.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.travel.kernels.costs import Costs
+
+
+def _struct(*groups: tuple[str, str]) -> np.dtype[np.void]:
+    return np.dtype([(name, code) for code, names in groups for name in names.split()], align=True)
+
+
+# `opens` and `closes` span all windows, and a soft window never closes: it is only `due`. Loads are
+# those of the first unit. `level` ranks the priorities, and is -1 for an optional stop. `kind` is
+# a row of `allowed`, and `partner` is the other end of a shipment.
+LOCATION = _struct(
+    ("f8", "opens closes service due late release demand pickup shipped prize"),
+    ("i4", "windows level kind partner is_destination"),
+)
+VEHICLE_TYPE = _struct(
+    ("f8", "capacity fixed_cost distance_cost time_cost"),
+    ("f8", "earliest latest_end shift max_distance"),
+    ("i4", "start end reload max_stops first_break breaks"),
+)
+# A type has one row more than it has breaks. With k breaks behind it, a vehicle can set out at
+# row k's `ready`, and must be back by its `deadline` to take the others within its hours.
+BREAK = _struct(("f8", "earliest latest length ready deadline"))
+# `leg` and `travel` lead to the next visit. `departure` is the earliest end of this one, and
+# `latest` its latest start. `elapsed` is the time since the vehicle set out, less waiting. `load`
+# is on board after it, and the peaks are the highest loads of its trip up to it and from it on.
+# A locked visit is done already, so it stays and nothing may come before it.
+VISIT = _struct(
+    ("i4", "next previous vehicle location"),
+    ("f8", "leg travel departure latest"),
+    ("i8", "step"),
+    ("f8", "elapsed load peak_before peak_after"),
+    ("i4", "trip is_locked"),
+)
+# `misfits` counts the stops that the vehicle may not serve, and `tolls` adds up its departures
+# from the habit, which count only if it goes out.
+# A route is broken if it breaks any rule but capacity, which has a price.
+ROUTE = _struct(
+    ("f8", "room distance_cost"),
+    ("i4", "type size misfits"),
+    ("f8", "distance load excess cost time_cost busy duration tolls counted_tolls"),
+    ("i4", "is_late is_broken is_forbidden"),
+    ("i8", "step"),
+)
+
+
+class ProblemData:
+    """The flags say which rules are in use, so that a simple fleet pays for no others.
+
+    `has_time_rules` means more than one hard window a stop and the vehicles' hours.
+    `has_load_rules` means more than deliveries in one unit. Times that differ by less than
+    `instant` differ only by rounding. With `has_shortcuts`, an insertion can save much.
+    """
+
+    def __init__(
+        self,
+        stops: int,
+        locations: NDArray[np.void],
+        windows: NDArray[np.float64],
+        loads: NDArray[np.float64],
+    ) -> None:
+        """`loads` has each location's demand, pickup and shipped amount, in each unit."""
+        self.stops, self.locations, self.windows, self.loads = stops, locations, windows, loads
+        self.is_timed = self.has_time_rules = self.has_releases = self.has_load_rules = False
+        self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
+        self.has_shortcuts = self.has_habit = self.has_leg_tolls = False
+        self.instant = 0.0
+
+    def set_vehicles(
+        self,
+        types: NDArray[np.void],
+        type_of: NDArray[np.int32],
+        capacities: NDArray[np.float64],
+        breaks: NDArray[np.void],
+        allowed: NDArray[np.uint8],
+    ) -> None:
+        self.types, self.type_of, self.capacities = types, type_of, capacities
+        self.breaks, self.allowed = breaks, allowed
+
+    def set_points(self, points: Costs, unit: float, forbidden: float) -> None:
+        """Distances are worked out as needed, and are `unit` times those of `points`."""
+        self.points, self.unit, self.forbidden = points, unit, forbidden
+        self.is_dense, self.is_symmetric = False, True
+
+    def set_distances(self, distances: NDArray[Any], is_symmetric: bool, forbidden: float) -> None:
+        """A route whose distance reaches `forbidden` takes a forbidden leg."""
+        self.distances, self.forbidden = distances, forbidden
+        self.is_dense, self.is_symmetric = True, is_symmetric
+
+    def set_durations(self, durations: Any, pace: float) -> None:
+        """With None for the matrix, a leg takes `pace` times its distance."""
+        self.has_durations, self.pace = durations is not None, pace
+        if self.has_durations:
+            self.durations = durations
+
+    def set_habit(
+        self,
+        leg_tolls: Any,
+        usual_vehicles: NDArray[np.int32],
+        vehicle_tolls: NDArray[np.float32],
+    ) -> None:
+        """A stop's vehicle tolls are for each of its usual vehicles, and last for any other.
+
+        `leg_tolls` is a matrix, or None.
+        """
+        self.has_habit, self.has_leg_tolls = True, leg_tolls is not None
+        self.usual_vehicles, self.vehicle_tolls = usual_vehicles, vehicle_tolls
+        if self.has_leg_tolls:
+            self.leg_tolls = leg_tolls
+
+    def distance(self, a: int, b: int) -> float:
+        return self.distances[a, b] if self.is_dense else self.unit * self.points.plain(a, b)
+
+    def duration(self, a: int, b: int, distance: float) -> float:
+        return self.durations[a, b] if self.has_durations else self.pace * distance
+
+    def leg_toll(self, a: int, b: int) -> float:
+        return self.leg_tolls[a, b] if self.has_leg_tolls else 0.0
+
+    def vehicle_toll(self, stop: int, vehicle: int) -> float:
+        rank = 0
+        while rank < self.usual_vehicles.shape[1] and self.usual_vehicles[stop, rank] != vehicle:
+            rank += 1
+        return self.vehicle_tolls[stop, rank]
+
+    def fill(self, distances: NDArray[np.float64]) -> None:
+        """Write out the matrix of the points."""
+        for a in range(distances.shape[0]):
+            for b in range(a + 1):
+                distances[a, b] = distances[b, a] = self.distance(a, b)

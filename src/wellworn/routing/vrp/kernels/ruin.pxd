@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from wellworn.routing.vrp.kernels.ledger cimport Ledger
+from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData, Route, Visit
+from wellworn.routing.vrp.kernels.solution cimport Solution
+from wellworn.core.kernels.rng cimport Rng
+
+
+@cython.final
+cdef class StringRemoval:
+    cdef readonly ProblemData data
+    cdef readonly Solution solution
+    cdef readonly Ledger ledger
+    cdef readonly Rng rng
+    cdef Visit[::1] visits
+    cdef const int[:, ::1] neighbours
+    cdef int[::1] waiting, string
+    cdef int64_t[::1] queued_at, ruined_at
+    cdef int count, retried, longest_string, most_retried
+    cdef double mean_removed, split_rate, split_end, tail_swap_rate, trade_rate, reversal_rate
+
+    @cython.locals(seed=int, strings=int, rank=int, stop=int, longest=double, length=int)
+    cdef void ruin(self) noexcept nogil
+    cdef int _seed(self) noexcept nogil
+    cdef void _retry(self, int stop) noexcept nogil
+    cdef bint _enqueue(self, int stop) noexcept nogil
+    @cython.locals(spared=int, others=int, i=int, gap=int, size=int, first=int, last=int, node=int)
+    cdef void _remove_string(self, int stop, int length) noexcept nogil
+    cdef inline bint _is_fixed(self, int node) noexcept nogil
+    cdef void _remove(self, int node) noexcept nogil
+    @cython.locals(rank=int, other=int, after=int, node=int, offset=int)
+    cdef void _reconnect(self, int stop) noexcept nogil
+    cdef inline bint _can_follow(self, int a, int b) noexcept nogil
+    @cython.locals(other=int, type=int)
+    cdef void _trade(self, int stop) noexcept nogil

@@ -1,0 +1,161 @@
+"""Adjacent string removal (Christiaens and Vanden Berghe, 2020).
+
+A step takes a string of consecutive stops out of each of a few routes near one seed stop. Strings
+are short, so some steps first make a change that no string can: they exchange the tails of two
+routes at the seed, turn part of its route round, or give its route to another type of vehicle.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.kernels.rng import Rng
+from wellworn.routing.vrp.kernels.ledger import Ledger
+
+
+class StringRemoval:
+    """The first `count` of `waiting` are to be inserted. A shipment is listed by its origin."""
+
+    def __init__(
+        self, ledger: Ledger, neighbours: NDArray[np.int32], rng: Rng, tuning: Any
+    ) -> None:
+        self.ledger, self.solution, self.data = ledger, ledger.solution, ledger.data
+        self.visits, self.neighbours, self.rng = self.solution.visits, neighbours, rng
+        self.waiting, self.string = np.zeros((2, len(self.visits)), np.int32)
+        self.queued_at = np.zeros(self.data.stops, np.int64)
+        self.ruined_at = np.zeros(len(self.solution.routes), np.int64)
+        self.mean_removed, self.longest_string = tuning.mean_removed, tuning.longest_string
+        self.split_rate, self.split_end = tuning.split_rate, tuning.split_end
+        self.most_retried, self.tail_swap_rate = tuning.most_retried, tuning.tail_swap_rate
+        self.trade_rate = tuning.trade_rate if len(self.data.types) > 1 else 0
+
+    def ruin(self) -> None:
+        """Stops near the seed that were absent already are tried again with the others."""
+        self.count = self.retried = 0
+        seed = self._seed()
+        if self.visits[seed].vehicle >= 0:
+            draw = self.rng.uniform()
+            if draw < self.tail_swap_rate:
+                self._reconnect(seed)
+            elif draw < self.tail_swap_rate + self.trade_rate:
+                self._trade(seed)
+        longest = min(self.longest_string, self.data.stops / (self.ledger.routes + 1e-9))
+        strings = 1 + cython.cast(
+            cython.int, max(4 * self.mean_removed / (1 + longest) - 1, 1) * self.rng.uniform()
+        )
+        for rank in range(-1, self.neighbours.shape[1]):
+            stop = self.neighbours[seed, rank] if rank >= 0 else seed
+            vehicle = self.visits[stop].vehicle
+            if vehicle < 0:
+                self._retry(stop)
+            elif self.ruined_at[vehicle] != self.solution.step and not self._is_fixed(stop):
+                self.ruined_at[vehicle] = self.solution.step
+                most = min(longest, self.solution.routes[vehicle].size)
+                self._remove_string(stop, 1 + cython.cast(cython.int, most * self.rng.uniform()))
+                strings -= 1
+                if not strings:
+                    break
+        if self.ledger.missing_count:  # A missing stop may fit into a route that is far from it.
+            self._retry(self.ledger.missing[self.rng.below(self.ledger.missing_count)])
+
+    def _seed(self) -> int:
+        if self.ledger.missing_count and self.rng.below(2):
+            return self.ledger.missing[self.rng.below(self.ledger.missing_count)]
+        return self.rng.below(self.data.stops)
+
+    def _retry(self, stop: int) -> None:
+        if self.retried < self.most_retried and self.visits[stop].vehicle < 0:
+            self.retried += self._enqueue(stop)
+
+    def _enqueue(self, stop: int) -> bool:
+        place = cython.address(self.data.locations[stop])
+        stop = place.partner if place.is_destination else stop
+        if self.queued_at[stop] == self.solution.step:
+            return False
+        self.queued_at[stop], self.waiting[self.count] = self.solution.step, stop
+        self.count += 1
+        return True
+
+    def _remove_string(self, stop: int, length: int) -> None:
+        """Remove `length` visits around this one. A split string spares some in its middle."""
+        vehicle = self.visits[stop].vehicle
+        others, spared = self.solution.routes[vehicle].size - length, 0
+        if length > 1 and others > 0 and self.rng.uniform() < self.split_rate:
+            spared = 1
+            while spared < others and self.rng.uniform() > self.split_end:
+                spared += 1
+        first, last = self.visits[stop].previous, self.visits[stop].next  # Just outside it.
+        size, leading = 1, self.rng.below(length + spared)
+        while size < length + spared and not (self._is_fixed(first) and self._is_fixed(last)):
+            if self._is_fixed(last) or (size <= leading and not self._is_fixed(first)):
+                first = self.visits[first].previous
+            else:
+                last = self.visits[last].next
+            size += 1
+        node = first
+        for i in range(size):
+            self.string[i] = node = self.visits[node].next
+        gap = 1 + self.rng.below(length - 1)
+        for i in range(size):
+            if not gap <= i < gap + spared:
+                self._remove(self.string[i])
+        if self.solution.is_rich:
+            self.solution.drop_empty_trips(vehicle)
+            self.solution.update_route(vehicle)
+        else:
+            self.solution.update(first, last)
+
+    def _is_fixed(self, node: int) -> bool:
+        visit = cython.address(self.visits[node])
+        return visit.previous < 0 or visit.next < 0 or visit.is_locked
+
+    def _remove(self, node: int) -> None:
+        """A shipment leaves whole. A reload stays half of the time."""
+        if node >= self.data.stops:
+            if self.rng.below(2):
+                self.solution.remove(node)
+        elif self._enqueue(node):
+            self.solution.remove(node)
+            if self.data.locations[node].partner >= 0:
+                self.solution.remove(self.data.locations[node].partner)
+
+    def _reconnect(self, stop: int) -> None:
+        """Make a near stop follow this one: by 2-opt* between routes, or 2-opt within one."""
+        width = min(self.neighbours.shape[1], 2 * self.longest_string)
+        offset = self.rng.below(width)
+        for rank in range(width):
+            other = self.neighbours[stop, (offset + rank) % width]
+            if self.visits[other].vehicle < 0 or not self._can_follow(stop, other):
+                continue
+            after = self.visits[other].previous
+            if self.visits[other].vehicle != self.visits[stop].vehicle:
+                if self._can_follow(after, self.visits[stop].next):
+                    self.solution.swap_tails(stop, after)
+                    return
+            elif self.data.is_symmetric and not self.data.has_shipments and after != stop:
+                node = stop
+                while node >= 0 and node != other:
+                    node = self.visits[node].next
+                if node == other and not self.visits[self.visits[stop].next].is_locked:
+                    self.solution.reverse(stop, other)
+                    return
+
+    def _can_follow(self, a: int, b: int) -> bool:
+        origin, target = cython.address(self.visits[a]), cython.address(self.visits[b])
+        if target.is_locked or not self.data.is_timed:
+            return not target.is_locked
+        distance = self.data.distance(origin.location, target.location)
+        travel = self.data.duration(origin.location, target.location, distance)
+        return origin.departure + travel <= target.latest
+
+    def _trade(self, stop: int) -> None:
+        """This stop's route changes vehicles with an idle one of another type, or with one out."""
+        vehicle, type = self.visits[stop].vehicle, self.rng.below(len(self.data.types))
+        other = self.ledger.idle(type)
+        if self.ledger.in_use[type] and (other < 0 or self.rng.below(2)):
+            place = self.ledger.first_of_type[type] + self.rng.below(self.ledger.in_use[type])
+            other = self.ledger.vehicles[place]
+        if other != vehicle:
+            self.solution.swap_tails(self.solution.start(vehicle), self.solution.start(other))

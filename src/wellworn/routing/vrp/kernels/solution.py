@@ -1,0 +1,319 @@
+"""A plan as doubly linked lists, with a journal that undoes the changes of one step.
+
+The first nodes are the stops, numbered as their locations. Then each vehicle has a start and an
+end, and the rest are spare visits to a depot, for reloads.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+
+from wellworn.routing.vrp.kernels.evaluator import RouteEvaluator
+from wellworn.routing.vrp.kernels.problem_data import ROUTE, VISIT, ProblemData
+
+ABSENT = -1
+
+
+class Solution:
+    """`insert`, `remove` and the other moves change links only. Call `update` after them."""
+
+    totals: Any
+    """Over all routes. It and its copy are structs, which start as zeros."""
+
+    def __init__(self, data: ProblemData) -> None:
+        """All vehicles are at home."""
+        self.data, self.stops = data, data.stops
+        vehicles = len(self.data.type_of)
+        self.is_rich = data.has_time_rules or data.has_load_rules
+        self.first_reload = self.spare = data.stops + 2 * vehicles
+        nodes = self.first_reload + (data.stops + 2) * data.has_reloads
+        visits = np.zeros(nodes, VISIT)
+        visits["vehicle"], visits["location"] = ABSENT, np.arange(nodes)
+        self.visits, self.saved_visits = visits, np.empty(nodes, VISIT)
+        self.routes, self.saved_routes = np.zeros((2, vehicles), ROUTE)
+        self.touched_visits = np.empty(nodes, np.int32)
+        self.touched_routes = np.empty(vehicles, np.int32)
+        self.evaluator = RouteEvaluator(data, visits)
+        self.step = self.work = self.visit_count = self.route_count = 0
+        for vehicle in range(vehicles):
+            self._park(vehicle)
+
+    def _park(self, vehicle: int) -> None:
+        start, route = self.start(vehicle), cython.address(self.routes[vehicle])
+        route.type = self.data.type_of[vehicle]
+        kind = cython.address(self.data.types[route.type])
+        route.distance_cost = kind.distance_cost
+        self.visits[start].location, self.visits[start + 1].location = kind.start, kind.end
+        self.visits[start].vehicle = self.visits[start + 1].vehicle = vehicle
+        self.visits[start].previous = self.visits[start + 1].next = ABSENT
+        self.visits[start + 1].latest = kind.latest_end
+        self._join(start, start + 1, route)
+        self.update_route(vehicle)
+
+    def start(self, vehicle: int) -> int:
+        """The vehicle's first node. Its end is the next by number."""
+        return self.stops + 2 * vehicle
+
+    def is_reload(self, node: int) -> bool:
+        return node >= self.first_reload
+
+    def spare_reload(self, vehicle: int) -> int:
+        """A node that is in no route, placed at the depot where this vehicle reloads."""
+        while self.visits[self.spare].vehicle != ABSENT:
+            self.spare = self.spare + 1 if self.spare + 1 < len(self.visits) else self.first_reload
+        self._visit(self.spare).location = self.data.types[self.routes[vehicle].type].reload
+        return self.spare
+
+    def insert(self, node: int, after: int) -> None:
+        vehicle, following = self.visits[after].vehicle, self.visits[after].next
+        route = self._route(vehicle)
+        self._cut(after, route)
+        self._join(after, node, route)
+        self._join(node, following, route)
+        self.visits[node].vehicle = vehicle
+        self._count_stop(node, vehicle, 1)
+
+    def remove(self, node: int) -> None:
+        visit = self._visit(node)
+        route = self._route(visit.vehicle)
+        self._cut(visit.previous, route)
+        self._cut(node, route)
+        self._join(visit.previous, visit.next, route)
+        self._count_stop(node, visit.vehicle, -1)
+        visit.vehicle = ABSENT
+
+    def swap_tails(self, a: int, b: int) -> None:
+        """2-opt*: the visits after `a` and those after `b` change routes."""
+        own, other = self.visits[a].vehicle, self.visits[b].vehicle
+        own_tail, other_tail = self.visits[a].next, self.visits[b].next
+        self._attach(a, other_tail, own)
+        self._attach(b, own_tail, other)
+        self.drop_empty_trips(own)
+        self.drop_empty_trips(other)
+        self.recount(own)
+        self.recount(other)
+
+    def _attach(self, after: int, tail: int, vehicle: int) -> None:
+        """Link the visits from `tail` on, up to their route's end, into this vehicle's route."""
+        route = self._route(vehicle)
+        reload = self.data.types[route.type].reload
+        while not self.stops <= tail < self.first_reload:
+            following = self.visits[tail].next
+            stays = tail < self.stops or self.visits[tail].location == reload
+            self._visit(tail).vehicle = vehicle if stays else ABSENT
+            if stays:
+                self._join(after, tail, route)
+                after = tail
+            tail = following
+        self._join(after, self.start(vehicle) + 1, route)
+
+    def reverse(self, after: int, last: int) -> None:
+        """2-opt: turn round the visits that follow `after`, up to `last`."""
+        vehicle, end, node = self.visits[after].vehicle, self.visits[last].next, last
+        route, before = self._route(vehicle), after
+        while node != after:
+            following = self.visits[node].previous
+            self._join(before, node, route)
+            before, node = node, following
+        self._join(before, end, route)
+        self.recount(vehicle)
+
+    def drop_empty_trips(self, vehicle: int) -> None:
+        node = self.visits[self.start(vehicle)].next
+        while self.data.has_reloads and self.visits[node].next >= 0:
+            visit = self.visits[node]
+            if node >= self.stops and max(visit.previous, visit.next) >= self.stops:
+                self.remove(node)
+            node = visit.next
+
+    def recount(self, vehicle: int) -> None:
+        """Add up a route afresh, and update it. This also clears the drift of rounding."""
+        route, node = self._route(vehicle), self.start(vehicle)
+        route.distance = route.load = route.tolls = 0
+        route.size = route.misfits = 0
+        while self.visits[node].next >= 0:
+            following = self.visits[node].next
+            route.distance += self.visits[node].leg
+            if self.data.has_habit:
+                here, there = self.visits[node].location, self.visits[following].location
+                route.tolls += self.data.leg_toll(here, there)
+            self._count_stop(node, vehicle, 1)
+            node = following
+        self.work += route.size
+        self.update_route(vehicle)
+
+    def update_route(self, vehicle: int) -> None:
+        self.update(self.start(vehicle), self.start(vehicle) + 1)
+
+    def update(self, first: int, last: int) -> None:
+        """Bring a route's times and cost up to date, after changes between these two visits."""
+        vehicle = self.visits[first].vehicle
+        route = self._route(vehicle)
+        kind = cython.address(self.data.types[route.type])
+        if self.is_rich or route.is_late:
+            first, last = self.start(vehicle), self.start(vehicle) + 1
+        if self.data.is_timed:
+            route.is_late = self._push_forward(first, last)
+            self._push_backward(first, last)
+        self._count_route(route, -1)
+        route.cost = route.time_cost = route.excess = route.duration = 0
+        route.is_broken = route.is_forbidden = False
+        route.counted_tolls = 0
+        if route.size:
+            route.cost = kind.fixed_cost + kind.distance_cost * route.distance
+            route.counted_tolls = route.tolls
+            route.is_forbidden = route.distance >= self.data.forbidden
+            route.cost += self.data.forbidden if route.is_forbidden else 0.0
+            route.is_broken = route.is_late or route.misfits or route.size > kind.max_stops
+            route.is_broken |= route.distance > kind.max_distance
+            if not self.data.has_load_rules:
+                route.excess = max(route.load - kind.capacity, 0.0)
+            if self.is_rich and not route.is_broken:
+                route.is_broken = not self.evaluator.evaluate(first, route.type)
+                route.excess += self.evaluator.excess
+                route.time_cost = 0.0 if route.is_broken else self.evaluator.time_cost
+                route.cost += route.time_cost
+                route.duration = self.evaluator.duration
+        route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
+        if self.is_rich:
+            self._profile(vehicle)
+        self._count_route(route, 1)
+
+    def begin(self) -> None:
+        self.step += 1
+        self.visit_count = self.route_count = 0
+        self.saved_totals = self.totals
+
+    def undo(self) -> None:
+        for i in range(self.visit_count):
+            self.visits[self.touched_visits[i]] = self.saved_visits[i]
+        for i in range(self.route_count):
+            self.routes[self.touched_routes[i]] = self.saved_routes[i]
+        self.totals = self.saved_totals
+        self.work += self.visit_count
+
+    def _visit(self, node: int) -> Any:
+        """The visit, to be changed. The journal keeps what it was when the step began."""
+        visit = cython.address(self.visits[node])
+        if visit.step != self.step:
+            self.saved_visits[self.visit_count] = visit[0]
+            self.touched_visits[self.visit_count] = node
+            self.visit_count += 1
+            visit.step = self.step
+        return visit
+
+    def _route(self, vehicle: int) -> Any:
+        route = cython.address(self.routes[vehicle])
+        if route.step != self.step:
+            self.saved_routes[self.route_count] = route[0]
+            self.touched_routes[self.route_count] = vehicle
+            self.route_count += 1
+            route.step = self.step
+        return route
+
+    def _join(self, a: int, b: int, route: Any) -> None:
+        origin, target = self._visit(a), self._visit(b)
+        origin.next, target.previous = b, a
+        origin.leg = self.data.distance(origin.location, target.location)
+        route.distance += origin.leg
+        if self.data.is_timed:
+            origin.travel = self.data.duration(origin.location, target.location, origin.leg)
+        if self.data.has_habit:
+            route.tolls += self.data.leg_toll(origin.location, target.location)
+
+    def _cut(self, a: int, route: Any) -> None:
+        origin = cython.address(self.visits[a])
+        route.distance -= origin.leg
+        if self.data.has_habit:
+            route.tolls -= self.data.leg_toll(origin.location, self.visits[origin.next].location)
+
+    def _count_stop(self, node: int, vehicle: int, sign: int) -> None:
+        if node >= self.stops:
+            return
+        route, stop = (
+            cython.address(self.routes[vehicle]),
+            cython.address(self.data.locations[node]),
+        )
+        route.size += sign
+        route.load += sign * stop.demand
+        if self.data.is_restricted:
+            route.misfits += sign * (1 - self.data.allowed[stop.kind, route.type])
+        if self.data.has_habit:
+            route.tolls += sign * self.data.vehicle_toll(node, vehicle)
+
+    def _count_route(self, route: Any, sign: int) -> None:
+        self.totals.cost += sign * route.cost
+        self.totals.tolls += sign * route.counted_tolls
+        self.totals.overloaded += sign * (route.excess > 0)
+        self.totals.excess = (
+            self.totals.excess + sign * route.excess if self.totals.overloaded else 0
+        )
+        self.totals.forbidden += sign * route.is_forbidden
+        self.totals.broken += sign * route.is_broken
+
+    def _push_forward(self, first: int, last: int) -> bool:
+        """Set the earliest departures, as far as they change. Whether some visit is too late.
+
+        Breaks and the gaps between windows are left to the evaluator, so these are lower bounds.
+        """
+        visit = cython.address(self.visits[first])
+        kind = cython.address(self.data.types[self.routes[visit.vehicle].type])
+        if visit.previous < 0:
+            visit = self._visit(first)
+            visit.departure = kind.earliest + self.data.locations[kind.start].service
+        is_past = is_late = False
+        while visit.next >= 0:
+            node, time = visit.next, visit.departure + visit.travel
+            visit = cython.address(self.visits[node])
+            place = cython.address(self.data.locations[visit.location])
+            start = max(time, place.opens)
+            is_late |= start > (place.closes if visit.next >= 0 else kind.latest_end)
+            time = start + place.service if visit.next >= 0 else start
+            is_past |= node == last
+            if is_past and time == visit.departure:
+                break
+            self._visit(node).departure = time
+            self.work += 1
+        return is_late
+
+    def _push_backward(self, first: int, last: int) -> None:
+        """Set the latest starts, as far as they change."""
+        visit, is_past = cython.address(self.visits[last]), False
+        while visit.previous >= 0:
+            node, latest = visit.previous, visit.latest
+            visit = cython.address(self.visits[node])
+            place = cython.address(self.data.locations[visit.location])
+            latest = min(latest - visit.travel - place.service, place.closes)
+            is_past |= node == first
+            if is_past and latest == visit.latest:
+                break
+            self._visit(node).latest = latest
+            self.work += 1
+
+    def _profile(self, vehicle: int) -> None:
+        """Set the elapsed times, and the loads of the first unit, that bound an insertion."""
+        node = trip = self.start(vehicle)
+        elapsed = aboard = load = peak = 0.0
+        while self.visits[node].next >= 0:
+            visit = self._visit(node)
+            place = cython.address(self.data.locations[visit.location])
+            if node >= self.stops:
+                trip, end, load = node, visit.next, aboard
+                while self.data.has_load_rules and end < self.stops:
+                    load += self.data.locations[end].demand
+                    end = self.visits[end].next
+                peak = load
+            aboard += place.shipped
+            load += place.pickup + place.shipped - place.demand
+            peak = max(peak, load)
+            visit.trip, visit.load, visit.peak_before = trip, load, peak
+            visit.elapsed = elapsed + place.service
+            elapsed, node = visit.elapsed + visit.travel, visit.next
+            self.work += 1
+        self.routes[vehicle].busy = elapsed
+        while self.data.has_load_rules and self.visits[node].previous >= 0:
+            peak = self.visits[node].peak_after if node < self.stops else 0.0
+            node = self.visits[node].previous
+            self.visits[node].peak_after = max(peak, self.visits[node].load)

@@ -1,0 +1,123 @@
+"""One fleet search: greedy construction, then simulated annealing over ruin and recreate steps."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.budget import Budget
+from wellworn.core.kernels.rng import Rng
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import Plan
+from wellworn.routing.travel.metrics import Floats
+from wellworn.routing.vrp.encoding import Encoding
+from wellworn.routing.vrp.kernels.annealing import RuinAndRecreate
+from wellworn.routing.vrp.kernels.construction import Construction
+from wellworn.routing.vrp.kernels.insertion import Insertion
+from wellworn.routing.vrp.kernels.ledger import Ledger
+from wellworn.routing.vrp.kernels.ruin import StringRemoval
+from wellworn.routing.vrp.kernels.solution import Solution
+from wellworn.routing.vrp.penalties import Penalty
+from wellworn.routing.vrp.tuning import Tuning
+
+WEIGHT_BITS, LEVEL_BITS = 360, 600
+"""A missing stop weighs 2 to the first power, which is above any cost, and its priority adds up to
+the second. Powers of two add up exactly."""
+
+
+class Search:
+    """The ledger keeps the best plan that any of its methods has met."""
+
+    def __init__(self, instance: Instance, seed: int, tuning: Tuning) -> None:
+        self.tuning, self.encoding = tuning, Encoding(instance, tuning)
+        encoding, travel, rng = self.encoding, self.encoding.travel, Rng(seed)
+        self.locations, types = encoding.locations[: encoding.stops], encoding.types
+        self.unit_cost = float(np.median(types["distance_cost"] + types["time_cost"] * travel.pace))
+        self.to_depot = travel.to_nearest(np.unique(types["start"]))
+        self.scale = self.unit_cost * travel.near_leg or 1.0
+        """The cost of a leg to a near stop, in which temperatures and tolls are measured."""
+        trip = 2 * self.unit_cost * abs(float(np.median(self.to_depot))) + types["fixed_cost"].max()
+        self.overload = Penalty(tuning.first_penalty * (trip + self.scale), tuning.penalty_factor)
+
+        types["fixed_cost"] += tuning.tie_break * self.scale
+        self.ledger = Ledger(Solution(encoding.data))
+        self.insertion = Insertion(self.ledger, travel.neighbours, self._reach(), rng, tuning)
+        removal = StringRemoval(self.ledger, travel.neighbours, rng, tuning)
+        self.kernel = RuinAndRecreate(removal, self.insertion, self._orders(), tuning)
+        self.construction = Construction(self.insertion)
+        self._first_order = np.lexsort((-self.to_depot, -self.locations["level"])).astype(np.int32)
+        self.on_best: Callable[[float], None] | None = None
+        for vehicle, rows in instance.done.items():
+            self.construction.lock(vehicle, encoding.location_of[rows])
+        self.seek_complete()
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.ledger.best_missing
+
+    def best(self) -> Plan:
+        return self.encoding.decode(*self.ledger.best())
+
+    def start_from(self, plan: Plan, *, may_overload: bool = False) -> float:
+        """Take what fits of a plan, insert the other stops greedily, and return its objective."""
+        self.insertion.load_price = self.overload.price if may_overload else math.inf
+        self.construction.load(*self.encoding.encode(plan))
+        self.construction.complete(self._first_order)
+        return (
+            math.inf if self.ledger.missing_count else self.kernel.objective() + self.ledger.prizes
+        )
+
+    def seek_complete(self) -> None:
+        """Overloads have a price, and a stop weighs more the longer it is missing."""
+        self._is_strict, self.kernel.weight_rise = False, 2.0**WEIGHT_BITS
+        self.kernel.weights = np.where(self.locations["level"] >= 0, 2.0**WEIGHT_BITS, 0.0)
+
+    def seek_fullest(self) -> None:
+        """No vehicle is overloaded, and a missing stop weighs what its priority says."""
+        levels, is_shipment = self.locations["level"], self.locations["partner"] >= 0
+        bits = WEIGHT_BITS + levels * min(8, LEVEL_BITS / max(levels.max(), 1)) + is_shipment
+        self._is_strict, self.kernel.weight_rise = True, 0
+        self.kernel.weights = np.where(levels >= 0, 2.0 ** np.floor(bits), 0)
+        self.start_from(self.best())
+
+    def anneal(self, budget: Budget, hottest: float) -> Iterator[float]:
+        """Cool geometrically until the budget is spent. Yields the share spent after each slice."""
+        tuning, kernel, first = self.tuning, self.kernel, budget.spent(self.kernel.work())
+        coldest, reported, recounted = min(tuning.coldest, hottest), math.inf, kernel.steps
+        while (spent := budget.spent(kernel.work())) < 1:
+            progress = (spent - first) / (1 - first)
+            temperature = self.scale * hottest * (coldest / hottest) ** progress
+            self.insertion.load_price = math.inf if self._is_strict else self.overload.price
+            feasible_share = kernel.run(tuning.slice_work, temperature)
+            wanted = tuning.feasible_share if progress < 0.9 else tuning.last_feasible_share
+            self.overload.update(rise=feasible_share < wanted)
+            if kernel.steps - recounted > 1000 + 10 * len(self.encoding.type_of):
+                recounted = kernel.steps
+                self.construction.recount()
+            if self.on_best and self.is_complete and self.ledger.best_cost < reported:
+                self.on_best(reported := self.ledger.best_cost)
+            yield spent
+
+    def _reach(self) -> Floats:
+        """For each stop, the cost beside its neighbours past which all routes are tried."""
+        travel, stops = self.encoding.travel, np.arange(len(self.locations))
+        if len(stops) <= self.tuning.tiny:
+            return np.full(len(stops), -math.inf)
+        last = travel.neighbours[:, : self.tuning.insertion_neighbours][:, -1]
+        return self.tuning.reach * self.unit_cost * travel.distances(stops, last)
+
+    def _orders(self) -> NDArray[np.float64]:
+        """The paper's orders of insertion, each as often as its weight, with priorities first."""
+        places = self.locations
+        size = places["demand"] + places["pickup"] + places["shipped"]
+        keys = [(4, 0 * size), (4, -size), (2, -self.to_depot), (1, self.to_depot)]
+        if self.encoding.data.is_timed:
+            keys += [
+                (2, places["due"] - places["opens"]),
+                (2, places["opens"]),
+                (2, -places["due"]),
+            ]
+        ranks = np.array([np.unique(key, return_inverse=True)[1] for _, key in keys], float)
+        ranks -= len(places) * places["level"]
+        return np.repeat(ranks, [weight for weight, _ in keys], axis=0)

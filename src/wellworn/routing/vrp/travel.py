@@ -1,0 +1,131 @@
+"""Distances, travel times and neighbours for the kernels. Many points get no matrix."""
+
+import math
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.travel.kernels.costs import Costs
+from wellworn.routing.travel.kernels.kd_query import KdQuery
+from wellworn.routing.travel.kernels.kdtree import KdTree
+from wellworn.routing.travel.kernels.neighbour_lists import NeighbourLists
+from wellworn.routing.travel.metrics import Floats
+from wellworn.routing.travel.scaling import scale_points
+from wellworn.routing.vrp.kernels.neighbours import find_neighbours
+from wellworn.routing.vrp.kernels.problem_data import ProblemData
+from wellworn.routing.vrp.tuning import Tuning
+
+BIG_M = 1e7
+"""Costs are cut off at this many times a short leg, so that the likes of 1e30 drown no others."""
+ARC_MARGIN = 1 + 2e-9
+"""The kernels' great circles may be this much too short, and no window may be missed by that."""
+
+
+class Travel:
+    def __init__(self, instance: Instance, tuning: Tuning) -> None:
+        self.instance, self.tuning, sites = instance, tuning, instance.sites
+        is_stop = instance.is_stop[sites.by_name]
+        self.rows = np.concatenate((sites.by_name[is_stop], sites.by_name[~is_stop]))
+        self.stops = int(is_stop.sum())
+        self.matrix: Floats | None = None
+        if sites.matrix is None:
+            assert sites.points is not None
+            self._scaled = scale_points(sites.points[self.rows], sites.metric)
+            self._tree = KdTree(self._scaled.points[: self.stops])  # Near stops get near numbers.
+            self.rows[: self.stops] = self.rows[self._tree.order]
+
+    def attach(self, data: ProblemData) -> None:
+        """Also sets `neighbours`, and `pace`, the usual time that a unit of distance takes."""
+        instance = self.instance
+        if instance.sites.matrix is None:
+            self._attach_points(data)
+        else:
+            self.matrix = self._in_order(instance.sites.matrix)
+        self.pace = 60 / instance.speed if instance.speed else 1.0
+        durations = None if instance.durations is None else self._in_order(instance.durations)
+        if self.matrix is not None:
+            durations = self._attach_matrix(data, self.matrix, durations)
+        data.set_durations(durations if data.is_timed else None, self.pace)
+        self.neighbours = self._neighbours(data)
+
+    def distances(self, origins: NDArray[np.integer], targets: NDArray[np.integer]) -> Floats:
+        """Between locations. The two arrays broadcast."""
+        if self.matrix is not None:
+            return self.matrix[origins, targets]
+        a, b = (ends.astype(np.int32) for ends in np.broadcast_arrays(origins, targets))
+        return np.multiply(
+            self._costs.of_legs(a.ravel(), b.ravel()).reshape(a.shape), self._unit, dtype=float
+        )
+
+    def to_nearest(self, depots: NDArray[np.integer]) -> Floats:
+        """For each stop, its distance from the nearest of these."""
+        stops = np.arange(self.stops)
+        return reduce(np.minimum, (self.distances(depot, stops) for depot in depots[:, None]))
+
+    @property
+    def near_leg(self) -> float:
+        """The mean distance to a stop's five nearest, in which a few vast ones count little."""
+        stops = np.arange(self.stops)[:, None]
+        legs = np.abs(self.distances(stops, self.neighbours[:, :5]))
+        legs = legs[legs > 0] if legs.any() else np.ones(1)
+        return float(np.minimum(legs, 100 * np.median(legs)).mean())
+
+    def _in_order(self, matrix: Floats) -> Floats:
+        ordered = np.zeros((len(matrix) + 1, len(matrix) + 1))
+        for own, row in zip(ordered, self.rows.tolist(), strict=False):
+            matrix[row].take(self.rows, out=own[:-1], mode="clip")
+        return ordered
+
+    def _attach_points(self, data: ProblemData) -> None:
+        size, scaled = len(self.rows) + 1, self._scaled
+        self._costs = Costs(size, size - 1, False)
+        self._costs.use_points(scaled.points, np.zeros(size, np.int64), *scaled.measure)
+        self._unit = (
+            ARC_MARGIN if self.instance.sites.metric == "great-circle" else 1
+        ) / scaled.scale
+        data.set_points(self._costs, self._unit, math.inf)
+        if self.stops <= self.tuning.most_dense or self.instance.durations is not None:
+            self.matrix = np.empty((size, size))
+            data.fill(self.matrix)
+
+    def _attach_matrix(
+        self, data: ProblemData, matrix: Floats, durations: Floats | None
+    ) -> Floats | None:
+        """A forbidden leg gets a distance that no route could reach without one."""
+        if self.instance.sites.matrix is None and durations is None:
+            data.set_distances(matrix, True, math.inf)
+            return None
+        sample = np.abs(matrix[: -1 : len(matrix) // 32 + 1])
+        shortest = sample.min(axis=1, where=sample > 0, initial=math.inf)
+        limits = [kind.max_distance for kind in self.instance.types if kind.max_distance < math.inf]
+        short = np.median(shortest[shortest < math.inf]) if shortest.min() < math.inf else 1.0
+        cap = max([BIG_M * float(short), *(2 * limit for limit in limits)])
+        forbidden = math.inf
+        if durations is not None:
+            is_leg = (matrix[0] < cap) & (durations[0] < math.inf)
+            self.pace = float(durations[0, is_leg].sum() / (matrix[0, is_leg].sum() or 1)) or 1.0
+        if matrix.max() > cap or (durations is not None and durations.max() == math.inf):
+            if durations is None and data.is_timed:
+                durations = matrix * self.pace
+            is_banned = np.isinf(matrix) if durations is None else np.isinf(matrix + durations)
+            np.minimum(matrix, cap, out=matrix)
+            forbidden = 4 * len(matrix) * float(np.abs(matrix).max(where=~is_banned, initial=short))
+            matrix[is_banned] = 2 * forbidden
+            if durations is not None:
+                durations[is_banned] = 0
+        data.has_shortcuts = forbidden < math.inf or matrix.min() < 0
+        is_symmetric = (matrix[0] == matrix[:, 0]).all() and (matrix == matrix.T).all()
+        data.set_distances(matrix, is_symmetric, forbidden)
+        return durations
+
+    def _neighbours(self, data: ProblemData) -> NDArray[np.int32]:
+        width = min(self.tuning.neighbours, self.stops - 1)
+        if self.matrix is None:
+            found = NeighbourLists(self.stops, width)
+            KdQuery(self._tree, found).nearest(0, self.stops)
+            return found.table
+        neighbours = np.empty((self.stops, width), np.int32)
+        find_neighbours(data, neighbours, np.empty(width), self.tuning.wait_weight)
+        return neighbours

@@ -1,0 +1,60 @@
+"""What `Tour` and `Fleet` share. Each builds an `Instance`, and all else follows from that."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from wellworn.core.problem import Array
+from wellworn.core.result import Result
+from wellworn.io.report import ColumnReport
+from wellworn.routing.check import check, feasible_cost
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.plans import Violation
+from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.solutions import plan_of
+from wellworn.routing.reuse.cases import encoded
+
+
+class RoutingProblem:
+    instance: Instance
+    label: str
+    column_reports: Sequence[ColumnReport] = ()
+    """What was made of each table that it was read from."""
+
+    def __len__(self) -> int:
+        return len(self.instance)
+
+    @property
+    def sites(self) -> Sites:
+        return self.instance.sites
+
+    @property
+    def names(self) -> Sequence[Name]:
+        return self.instance.sites.names
+
+    def evaluate(self, solution: Any) -> float:
+        """The cost of a plan. Raises `InputError` with the first rule that it breaks."""
+        return feasible_cost(self.instance, plan_of(self.instance, solution))
+
+    def violations(self, solution: Any) -> list[Violation]:
+        """Every rule that a plan breaks."""
+        return list(check(self.instance, plan_of(self.instance, solution)).violations)
+
+    def encode(self, solution: Any) -> Array:
+        return encoded(self.instance, plan_of(self.instance, solution))
+
+    def tabulate(self, solution: Any) -> dict[str, list[Any]]:
+        from wellworn.io.routing.plan_writing import tabulate
+
+        return tabulate(self.instance, check(self.instance, plan_of(self.instance, solution)))
+
+    def plot(self, result: Result[Any], axes: Any = None) -> Any:
+        from wellworn.io.routing.pictures import plot
+        from wellworn.io.routing.plan_writing import handout
+
+        return plot(handout(self.instance, result, self.label), axes)
+
+    def write(self, result: Result[Any], path: str | os.PathLike[str]) -> None:
+        from wellworn.io.routing.plan_writing import write_plan
+
+        write_plan(self.instance, result, self.label, path)

@@ -1,0 +1,82 @@
+"""All the rules at once: small days against enumeration, and larger ones against the checker."""
+
+import math
+
+import numpy as np
+import pytest
+
+import wellworn as ww
+from tests.fleets.judge import DEPOTS, Judge, random_day
+
+
+def broken(fleet, routes):
+    return [violation for violation in fleet.violations(routes) if violation.rule != "unassigned"]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_checker_and_the_search_agree_with_enumeration(seed):
+    day = random_day(seed, 3 + seed % 2)
+    fleet, judge = ww.Fleet(**day), Judge(day)
+    for number in range(2):
+        for route in judge.routes(number):
+            cost, routes = judge.route_cost(number, route), {f"v{number}": route}
+            halves = any((a in route) > (b in route) for a, b, _ in day["shipments"])
+            assert halves or bool(broken(fleet, routes)) == (cost == math.inf), routes
+            if cost < math.inf and not fleet.violations(routes):
+                assert fleet.evaluate(routes) == pytest.approx(judge.score(route, cost)[1]), routes
+
+    result, (missing, cost) = ww.solve(fleet), judge.best()
+    routes = [tuple(route) for route in result.routes.values()]
+    own = sum(judge.route_cost(number, route) for number, route in enumerate(routes) if route)
+    served = [stop for route in routes for stop in route]
+    assert judge.score(served, own) == (missing, pytest.approx(cost))
+    assert set(result.unassigned) == set(judge.stops) - set(served)
+    if any(missing):
+        assert result.solution is None
+    else:
+        assert (result.status, result.cost) == ("feasible", pytest.approx(cost))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_larger_days_keep_the_rules_with_and_without_a_memory(seed):
+    day = random_day(seed, 14 + seed % 20, vehicles=3 + seed % 12)
+    fleet = ww.Fleet(**day)
+    with ww.Memory() as memory:
+        other = random_day(seed + 1, 14 + seed % 20, vehicles=20)
+        memory.solve(ww.Fleet(other["costs"], demand=1, capacity=3), seconds=0.002)
+        results = [ww.solve(fleet, seconds=0.02), memory.solve(fleet, seconds=0.02, steady=0.1)]
+    for result in results:
+        assert not broken(fleet, result.routes)
+        assert len(result.unassigned) < len(fleet) - DEPOTS
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_stored_day_is_the_same_day(seed):
+    day = random_day(seed, 6)
+    if seed % 2:
+        day |= {"now": 9, "done": {"v0": [4]}, "shipments": [], "costs": day["durations"]}
+    description = ww.Fleet(**day).describe()
+    again = ww.Fleet.restore(description).describe()
+    assert again.arrays.keys() == description.arrays.keys()
+    for name, array in description.arrays.items():
+        assert np.array_equal(again.arrays[name], array), name
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_planning_again_keeps_what_is_done(seed):
+    day = random_day(seed, 10, vehicles=5)
+    before = ww.solve(ww.Fleet(**day), seconds=0.02).routes
+    done = {vehicle: route[: 1 + seed % 3] for vehicle, route in before.items()}
+    fleet = ww.Fleet(**day, done=done, now=seed % 20)
+    result = ww.solve(fleet, seconds=0.02)
+    for vehicle, route in result.routes.items():
+        stops = [stop for stop in done[vehicle] if stop >= DEPOTS]
+        assert [stop for stop in route if stop >= DEPOTS][: len(stops)] == stops
+        for origin, destination, _ in day["shipments"]:
+            assert origin not in stops or destination in route or destination in result.unassigned
+    table, visited = result.table(), {stop for route in done.values() for stop in route}
+    for name, departure in zip(table["name"], table["departure"], strict=True):
+        assert name < DEPOTS or name in visited or departure >= seed % 20
+    # Only a vehicle that can no longer be back in time may break a rule.
+    for violation in broken(fleet, result.routes):
+        assert len(result.routes[violation.vehicle]) <= len(done[violation.vehicle]), violation
