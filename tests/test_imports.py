@@ -4,7 +4,7 @@ from graphlib import TopologicalSorter
 
 import grimp
 
-KNOWN_CIRCLES = ("wellworn.routing.", "wellworn.fleets.", "wellworn.tour", "wellworn.fleet")
+KNOWN_CIRCLES = ("wellworn.routing.", "wellworn.tour", "wellworn.fleet")
 
 
 def test_there_is_no_import_circle():

@@ -118,7 +118,7 @@ def test_dask_gives_the_same_answers_though_a_worker_is_killed(tmp_path, monkeyp
 @pytest.mark.parametrize("in_flight", [1, 1024])
 def test_a_batch_is_finished_locally_when_dasks_scheduler_dies(tmp_path, monkeypatch, in_flight):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(batches, "MOST_IN_FLIGHT", in_flight)
+    monkeypatch.setattr(batches, "MAX_IN_FLIGHT", in_flight)
     monkeypatch.setattr(batches, "SILENT_SECONDS", 1)
     contact, problems = tmp_path / "scheduler.json", list(map(day, range(8)))
     with ExitStack() as stack:

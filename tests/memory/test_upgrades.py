@@ -140,7 +140,7 @@ def old_loadings(path, monkeypatch):
         arrays = description.arrays
         return Loading(arrays["weights"][0, 0], 2, str(arrays.get("driver", "anyone")))
 
-    monkeypatch.setattr(working, "MOST_CASES", 40)  # Some are archived.
+    monkeypatch.setattr(working, "MAX_CASES", 40)  # Some are archived.
     with ww.Memory(path) as memory:
         memory.remember(Loading(0, 1), 70)
         for weight in range(50):

@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
         raise InputError("give --sites, --stops and --overlap, or --memory, or all four")
     if args.memory is not None:
         with existing_memory(args.memory) as memory:
-            history = memory.rosters("tour")
+            history = memory.key_sets("tour")
         curve = overlap_curve(history, args.risk)
         sites = len(np.unique(np.concatenate(history))) if sites is None else sites
         stops = round(np.mean(list(map(len, history)))) if stops is None else stops

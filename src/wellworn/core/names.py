@@ -1,4 +1,4 @@
-"""When two spellings are one name."""
+"""Unicode normalisation of names, for every reader and for `Memory.forget`."""
 
 import unicodedata
 

@@ -32,15 +32,15 @@ def cases_needed(*, sites: int, stops: int, overlap: int, risk: float = 0.05) ->
     Every tour is taken to be `stops` of the `sites`, drawn uniformly. Counts of up to 25 digits
     are exact, and longer ones are rounded to that many.
     """
-    sites = _whole("sites", sites, 1, MAX_SITES)
-    stops = _whole("stops", stops, 1, sites, ", the number of sites")
-    overlap = _whole("overlap", overlap, 0, stops, ", the number of stops")
+    sites = _integer("sites", sites, 1, MAX_SITES)
+    stops = _integer("stops", stops, 1, sites, ", the number of sites")
+    overlap = _integer("overlap", overlap, 0, stops, ", the number of stops")
     _check_risk(risk)
     if overlap <= max(0, 2 * stops - sites):
         return 1  # Any two tours share that many.
     with localcontext(_WORKING):
         cases = Decimal(str(float(risk))).ln() / _log_miss(sites, stops, overlap)
-        cases = _ANSWER.plus(cases)  # Rounding noise must not push a whole number up.
+        cases = _ANSWER.plus(cases)  # Rounding noise must not push an integer up.
         zeros = max(0, cases.adjusted() + 1 - EXACT_DIGITS)
         return math.ceil(cases.scaleb(-zeros)) * 10**zeros
 
@@ -122,7 +122,7 @@ def _stirling(n: int) -> Decimal:
     return (2 * x + 1) / 2 * x.ln() - x + corrections
 
 
-def _whole(name: str, value: int, lowest: int, highest: int, meaning: str = "") -> int:
+def _integer(name: str, value: int, lowest: int, highest: int, meaning: str = "") -> int:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not (is_number and lowest <= value <= highest and value % 1 == 0):
         span = f"from {lowest} to {highest:,}{meaning}"

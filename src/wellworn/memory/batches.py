@@ -31,8 +31,8 @@ from wellworn.memory.steps import (
     revise,
 )
 
-MOST_JOBS = 256
-MOST_IN_FLIGHT = 1024
+MAX_JOBS = 256
+MAX_IN_FLIGHT = 1024
 SILENT_SECONDS = 10
 """After so long with no result, an executor is asked whether it still takes tasks."""
 POLL_SECONDS = 0.05
@@ -63,8 +63,8 @@ class Batch:
         jobs: int | None,
         remember: bool,
     ) -> list[Result[Any]]:
-        if jobs is not None and not (isinstance(jobs, Integral) and 1 <= jobs <= MOST_JOBS):
-            raise InputError(f"jobs must be from 1 to {MOST_JOBS}, not {jobs!r}")
+        if jobs is not None and not (isinstance(jobs, Integral) and 1 <= jobs <= MAX_JOBS):
+            raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
         if not isinstance(executor, Executor | None):
             raise InputError("give a concurrent.futures.Executor, such as client.get_executor()")
         # All retrieval comes first, so that no answer depends on which worker was quicker.
@@ -109,7 +109,7 @@ class Batch:
                     waiting.clear()
                     running = {f: i for f, i in running.items() if not (retry and f.cancel())}
                     (stop or running.clear)()
-                while waiting and len(running) < (pool_size or MOST_IN_FLIGHT):
+                while waiting and len(running) < (pool_size or MAX_IN_FLIGHT):
                     index = waiting.popleft()
                     running[self._submit(submit, index, retry)] = index
                 while finished:  # Only now, so that no worker waits for a write.
@@ -190,4 +190,4 @@ def _cancel(running: dict[Future[Any], int]) -> None:
 
 def _cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MOST_JOBS)
+    return min(usable or 1, MAX_JOBS)

@@ -160,7 +160,7 @@ class Memory:
 
         return stored_problems(self._cases, last)
 
-    def rosters(self, kind: str) -> list[Array]:
+    def key_sets(self, kind: str) -> list[Array]:
         """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
         with self._cases.opened():
             found = self._cases.tables.cases.of_kind(kind)

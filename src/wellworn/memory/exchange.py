@@ -35,7 +35,7 @@ ARRAY_ORDER = {
     "configuration": "catalogue *",
     "search": "features *",
 }
-"""What an export of format 1 leaves unsaid. The star stands for any other array."""
+"""The arrays' order, which an export of format 1 omits. The star stands for any other array."""
 
 
 def export(cases: CaseBase, path: Path) -> int:
@@ -47,7 +47,7 @@ def export(cases: CaseBase, path: Path) -> int:
     with (
         closing(copy),
         copy.transaction(write=False),
-        _unnamed_until_whole(path) as target,
+        _atomic_file(path) as target,
         _zipped(target, path, "wb") as file,
     ):
         for entry in _entries(copy.tables):
@@ -57,7 +57,7 @@ def export(cases: CaseBase, path: Path) -> int:
 
 
 @contextmanager
-def _unnamed_until_whole(path: Path) -> Iterator[IO[bytes]]:
+def _atomic_file(path: Path) -> Iterator[IO[bytes]]:
     """A killed export must leave no hidden copy of people's names. Only Linux can see to that."""
     with replacing(path) as scratch:
         try:

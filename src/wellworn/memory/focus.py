@@ -1,4 +1,4 @@
-"""Whether a solve may stop at a calibrated region, and what may then be claimed of it."""
+"""The choice between a focused search and a full one, which audits the conformal calibration."""
 
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -12,7 +12,7 @@ AUDIT_SHARE = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Focus:
-    """The choice between a focused and a full search, made before the search starts."""
+    """It is made before the search starts, so that audits are a fair sample."""
 
     radius: float | None = None
     wants_evidence: bool = False

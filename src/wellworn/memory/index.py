@@ -64,8 +64,7 @@ class OverlapIndex:
         for share, slot in zip(overlap[ranking].tolist(), slots[ranking].tolist(), strict=True):
             if len(matches) >= count and share < matches[-1][0]:
                 break
-            for case in self._cases[slot][-count:]:
-                matches.append((share, case))
+            matches += zip(repeat(share), self._cases[slot][-count:])
         return sorted(matches, reverse=True)[:count]
 
     def _new_slot(self) -> int:

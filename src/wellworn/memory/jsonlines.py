@@ -12,7 +12,7 @@ from wellworn.memory.store.packing import plain_type
 
 BYTES_A_LINE = 1_000_000
 """Of an array as it lies in memory. As Python objects its values take many times more."""
-MOST_BYTES = 1_000_000_000
+MAX_BYTES = 1_000_000_000
 """Of a line or an array that is read. SQLite stores no larger value."""
 
 
@@ -66,10 +66,10 @@ class EntryReader:
         return entry
 
     def _next_line(self) -> bytes:
-        while line := self._file.readline(MOST_BYTES):
+        while line := self._file.readline(MAX_BYTES):
             self.line += 1
-            if len(line) == MOST_BYTES:
-                raise ValueError(f"it is past the limit of {MOST_BYTES:,} bytes")
+            if len(line) == MAX_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_BYTES:,} bytes")
             if not line.isspace():
                 break
         return line
@@ -78,8 +78,8 @@ class EntryReader:
         if not isinstance(plain.get("type"), str):
             return plain
         dtype, size = plain_type(plain["type"]), math.prod(map(int, plain["shape"]))
-        if size * dtype.itemsize > MOST_BYTES:
-            raise ValueError(f"an array is past the limit of {MOST_BYTES:,} bytes")
+        if size * dtype.itemsize > MAX_BYTES:
+            raise ValueError(f"an array is past the limit of {MAX_BYTES:,} bytes")
         array = np.empty(size, dtype)
         if "values" in plain:
             _require_full(array, _fill(array, plain["values"]))

@@ -1,4 +1,4 @@
-"""Idle time, spent on better stored solutions and on the evidence behind a confidence."""
+"""Case-base maintenance in idle time: stored cases are solved again, or audited in full."""
 
 import math
 import random
@@ -23,10 +23,10 @@ RECENT_CASES = 1024
 FORECAST_CASES = 16
 """The next problems are taken to be like so many of the newest."""
 FIRST_SECONDS_PER_KEY, MIN_SECONDS = 1e-4, 0.01
-MOST_DOUBLINGS = 40
+MAX_DOUBLINGS = 40
 AUDIT_SHARE_OF_TIME, FORECAST_SHARE_OF_TIME = 1 / 3, 0.1
 AUDIT_CONFIDENCE = 0.9
-"""Any will do. Asking for one is what makes a family report its evidence."""
+"""Its value does not matter: a family reports evidence only if a confidence is set."""
 
 
 @dataclass
@@ -94,13 +94,13 @@ class Refiner:
     def _improve(self, tries: dict[int, int], demand: dict[int, float]) -> None:
         """Each further try at a case gets twice the time, and is half as urgent."""
         while tries and self._budget.remaining > MIN_SECONDS:
-            id = max(tries, key=lambda id: (demand[id] + 0.1) / 2 ** min(tries[id], MOST_DOUBLINGS))
+            id = max(tries, key=lambda id: (demand[id] + 0.1) / 2 ** min(tries[id], MAX_DOUBLINGS))
             if not (stored := self._restore(id)):
                 del tries[id]
                 continue
             first = FIRST_SECONDS_PER_KEY * len(stored.fingerprint.description.keys)
             seconds = max(first, stored.record.seconds, MIN_SECONDS)
-            seconds *= 2 ** min(tries[id], MOST_DOUBLINGS)
+            seconds *= 2 ** min(tries[id], MAX_DOUBLINGS)
             tries[id] += 1
             revision = self._search(stored, self._retrieve(stored), seconds, is_audit=False)
             self._retain(stored, revision, None)

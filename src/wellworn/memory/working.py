@@ -13,7 +13,7 @@ from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record, unpack_key_ids
 from wellworn.memory.store.tables import Tables
 
-MOST_CASES, MOST_KEYS = 1024, 1_000_000
+MAX_CASES, MAX_KEYS = 1024, 1_000_000
 BLOCK = 32
 """How many cases are archived at a time."""
 ARCHIVE_PICKS = 8
@@ -71,7 +71,7 @@ class WorkingSet:
     def archive_oldest(self) -> None:
         """Archive the oldest cases, if there are too many."""
         size = len(self._members)
-        if size > MOST_CASES or (self._keys > MOST_KEYS and size > 2 * BLOCK):
+        if size > MAX_CASES or (self._keys > MAX_KEYS and size > 2 * BLOCK):
             oldest = islice(self._members.items(), BLOCK)
             self.archive.add((id, digest, kind, keys) for digest, (id, kind, keys) in oldest)
             self._release_archived()

@@ -14,7 +14,7 @@ from wellworn.core.problem import Problem, relative_gap
 from wellworn.core.result import Result, finished
 from wellworn.memory import Memory, solve
 from wellworn.memory.steps import require_problem
-from wellworn.replaying.verdict import PATIENCE, Replay, Step
+from wellworn.replaying.verdict import MAX_SLOWDOWN, Replay, Step
 
 COMPARED_PLANS = 64
 HALVINGS = 10
@@ -145,7 +145,7 @@ class _Solver:
         """Time to target, by doubling or halving the limit, and the run that decided it."""
         last, limit = first, goal.seconds
         first_matches = self.matches(first, goal)
-        for _ in range(HALVINGS if first_matches else round(math.log2(PATIENCE))):
+        for _ in range(HALVINGS if first_matches else round(math.log2(MAX_SLOWDOWN))):
             if first_matches and not limit / 2 < last.seconds < 2 * limit:
                 break  # It ended by itself, or it cannot be quicker.
             limit *= 0.5 if first_matches else 2

@@ -10,7 +10,7 @@ from typing import Any
 from wellworn.core.display import html_table, text_table
 from wellworn.core.extras import require
 
-PATIENCE = 16
+MAX_SLOWDOWN = 16
 """A search without memory gets up to this many times as long to match the one with it."""
 STAGES = 8
 MIN_STEPS = 6
@@ -93,7 +93,7 @@ class Replay:
             "cold ms": medians("cold_seconds", 1e3),
             "cold excess": [f"{share:+.2%}" for share in medians("cold_excess")],
             "speed-up": [round(ratio, 1) for ratio in medians("speedup")],
-            "": ["#" * round(2 * min(ratio, PATIENCE)) for ratio in medians("speedup")],
+            "": ["#" * round(2 * min(ratio, MAX_SLOWDOWN)) for ratio in medians("speedup")],
         }
 
     def verdict(self) -> str:
@@ -135,7 +135,9 @@ class Replay:
     def _comparison(self) -> list[str]:
         later = self._later
         unmatched = sum(not step.matched for step in later)
-        caveat = f" (never reached in {unmatched}, which count as {PATIENCE})" if unmatched else ""
+        caveat = (
+            f" (never reached in {unmatched}, which count as {MAX_SLOWDOWN})" if unmatched else ""
+        )
         direction = "better" if self.cold_excess < 0 else "worse"
         lines = [
             f"Without memory, over the last {len(later)}:",

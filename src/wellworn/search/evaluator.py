@@ -17,8 +17,8 @@ TIE = 1e-12
 """Costs closer than this share are equal."""
 OPTIMA_KEPT = 4
 # A search visits no more than this many states, or numbers, as it remembers their costs.
-MOST_STATES = 1_000_000
-MOST_NUMBERS = 20_000_000
+MAX_STATES = 1_000_000
+MAX_NUMBERS = 20_000_000
 
 
 class OutOfWorkError(Exception):
@@ -64,7 +64,7 @@ class Evaluator:
         self.optima: list[State] = []
         self.visited = 0
         self.improved_at = 0
-        self.limit = min(MOST_STATES, MOST_NUMBERS // len(space.lower))
+        self.limit = min(MAX_STATES, MAX_NUMBERS // len(space.lower))
         self.costs: dict[State, float] = {}
 
     def step(self) -> None:

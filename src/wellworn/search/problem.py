@@ -27,7 +27,7 @@ from wellworn.search.regions import PredictedRegion, own_problem_measure
 from wellworn.search.space import Space
 
 LARGEST_ENTRY = 2**40
-MOST_ENTRIES = 10_000
+MAX_ENTRIES = 10_000
 
 
 class SearchProblem(Space):
@@ -89,8 +89,8 @@ def _finite(values: ArrayLike, what: str) -> Array:
         numbers = np.array(values, float).ravel()
     except (TypeError, ValueError):
         raise InputError(f"{what} must be numbers, not {values!r}") from None
-    if not (0 < len(numbers) <= MOST_ENTRIES and np.isfinite(numbers).all()):
-        raise InputError(f"{what} must be from 1 to {MOST_ENTRIES:,} finite numbers")
+    if not (0 < len(numbers) <= MAX_ENTRIES and np.isfinite(numbers).all()):
+        raise InputError(f"{what} must be from 1 to {MAX_ENTRIES:,} finite numbers")
     return numbers
 
 

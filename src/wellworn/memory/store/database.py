@@ -7,7 +7,7 @@ other file between transactions, so a fork, an exit or a read-only folder needs 
 import sqlite3
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -90,11 +90,8 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool, timeout: float = BUSY_SECONDS) -> Iterator[None]:
         """A writer takes its lock first, so it has done nothing if `timeout` ends the wait."""
-        if write:
-            with self._waiting(timeout):
-                self.rows("BEGIN EXCLUSIVE")
-        else:
-            self.rows("BEGIN")
+        with self._waiting(timeout) if write else nullcontext():
+            self.rows("BEGIN EXCLUSIVE" if write else "BEGIN")
         try:
             with self._connection:
                 yield

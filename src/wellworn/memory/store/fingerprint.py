@@ -1,4 +1,4 @@
-"""What identifies a problem."""
+"""The content hash that identifies a problem."""
 
 import json
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""Where a new case waits, safely on the disk, while another program has the memory locked.
+"""A spool folder, where new cases wait on the disk while the memory is locked.
 
 Each is a small database in a folder beside the memory, so that SQLite makes it whole and durable.
 """

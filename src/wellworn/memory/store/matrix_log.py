@@ -13,15 +13,15 @@ from wellworn.core.problem import Array, Arrays
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
 
-FEWEST_KEYS, MOST_KEYS = 32, 3072
-MOST_PATCHES = 2048
+MIN_KEYS, MAX_KEYS = 32, 3072
+MAX_PATCHES = 2048
 NARROW_FORMS = (("<u2", 1), ("<f4", 1), ("<i4", 1000), ("<i4", 1_000_000))
 """Types and scales that often hold people's costs exactly."""
 DEFLATED_VALUES = 100_000
 
 
 def is_pairwise(array: Array, keys: int) -> bool:
-    return array.shape == (keys, keys) and array.dtype == "<f8" and FEWEST_KEYS <= keys <= MOST_KEYS
+    return array.shape == (keys, keys) and array.dtype == "<f8" and MIN_KEYS <= keys <= MAX_KEYS
 
 
 class MatrixLog:
@@ -48,7 +48,7 @@ class MatrixLog:
         self.catch_up()
         known = len(self._places.keys() | key_ids)
         # A new log starts once this one would be slow to read.
-        if known > MOST_KEYS or self._logged > known**2 or self._patches >= MOST_PATCHES:
+        if known > MAX_KEYS or self._logged > known**2 or self._patches >= MAX_PATCHES:
             self._begin(0)
         bits = matrix.view(np.int64)
         changed = self._held(key_ids) != bits
@@ -83,7 +83,7 @@ class MatrixLog:
         self._logged = self._patches = 0
         self._places: dict[int, int] = {}
         # Rows take up memory only once they are used, and growing would copy them all.
-        self._cells = np.zeros((MOST_KEYS, MOST_KEYS), np.int64)
+        self._cells = np.zeros((MAX_KEYS, MAX_KEYS), np.int64)
 
     def _replay(self, log: int, last: int) -> None:
         if log != self._log or last < self._last:
@@ -108,16 +108,16 @@ class MatrixLog:
         rows, columns = places[rows], places[columns]
         bits = _widened(patch, len(rows)).view(np.int64)
         flat = self._cells.reshape(-1)
-        flat[rows * MOST_KEYS + columns] = bits
+        flat[rows * MAX_KEYS + columns] = bits
         if patch["mirrored"]:
-            flat[columns * MOST_KEYS + rows] = bits
+            flat[columns * MAX_KEYS + rows] = bits
         self._logged += len(bits) * (2 if patch["mirrored"] else 1)
         self._patches += 1
 
     def _placed(self, key_ids: list[int]) -> Array:
         places = self._places
         found = [places.setdefault(key, len(places)) for key in key_ids]
-        if len(places) > MOST_KEYS:
+        if len(places) > MAX_KEYS:
             self._begin(0)
             raise ValueError("a log has too many keys")
         return np.array(found)

@@ -1,4 +1,4 @@
-"""The numbers that stand for keys. Each name is stored once, and a forgotten one leaves a gap."""
+"""String interning of keys. Each name is stored once, and a forgotten one leaves a gap."""
 
 from collections.abc import Sequence
 from itertools import count, repeat

@@ -1,4 +1,4 @@
-"""A problem's arrays in the file, with whatever recurs stored once."""
+"""Content-addressed storage of a problem's arrays, so that one that recurs is stored once."""
 
 from functools import cache
 
