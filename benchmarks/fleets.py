@@ -20,7 +20,8 @@ import wellworn as ww
 from benchmarks.harness import Arguments, print_table, run_sections, timed
 from benchmarks.race import time_to
 from benchmarks.workloads import DEPOT, iowa_orders, iowa_places
-from wellworn.io.routing.fleet_history import read_plan
+from wellworn.io.routing.fleet_reader import FleetReader
+from wellworn.io.routing.history import read_plan
 from wellworn.routing.travel.metrics import great_circle
 
 CAPACITY, LARGEST_ORDER = 9000, 4500
@@ -170,7 +171,7 @@ def ortec(args: Arguments) -> None:
     seconds, solved, gaps = 0.1 if args.quick else 3, {}, defaultdict(list)
     for path in sorted(args.data.glob("ortec/*.sol"))[: 2 if args.quick else None]:
         fleet = ww.Fleet.read(path.with_suffix(".txt.gz"))
-        solved[fleet] = read_plan(path, fleet)
+        solved[fleet] = read_plan(path, fleet.instance, FleetReader())
     for fleet, published in solved.items():
         with ww.Memory() as memory:
             for other in solved:

@@ -95,7 +95,7 @@ class Fleet(RoutingProblem):
         """Read a table of stops, a data frame, or a VRPLIB or Solomon file."""
         from wellworn.io.routing.fleet_reader import FleetReader
 
-        return FleetReader(**options).read_as(cls, path)
+        return cls.from_data(FleetReader(**options).read(path))
 
     def __repr__(self) -> str:
         depots = ", ".join(repr(self.names[row]) for row in self.instance.depots)

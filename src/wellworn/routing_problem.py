@@ -1,11 +1,12 @@
 """What `Tour` and `Fleet` share. Each builds an `Instance`, and all else follows from that."""
 
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 from wellworn.core.problem import Array
 from wellworn.core.result import Result
+from wellworn.io import naming
 from wellworn.io.report import ColumnReport
 from wellworn.routing.check import check, feasible_cost
 from wellworn.routing.model.instance import Instance
@@ -14,12 +15,24 @@ from wellworn.routing.model.sites import Name, Sites
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.reuse.cases import encoded
 
+if TYPE_CHECKING:
+    from wellworn.io.routing.reader import ProblemData
+
 
 class RoutingProblem:
     instance: Instance
     label: str
     column_reports: Sequence[ColumnReport] = ()
     """What was made of each table that it was read from."""
+
+    @classmethod
+    def from_data(cls, data: "ProblemData") -> Self:
+        """The problem that a reader found in a file."""
+        build: Callable[..., Self] = cls
+        with naming(data.source):
+            problem = build(data.sites, **data.arguments)
+        problem.column_reports = data.reports
+        return problem
 
     def __len__(self) -> int:
         return len(self.instance)

@@ -44,9 +44,9 @@ class Tour(RoutingProblem):
     @classmethod
     def read(cls, path: Any, **options: Any) -> Self:
         """Read stops or a matrix from a file or a data frame. docs/files.md lists the options."""
-        from wellworn.io.routing.tour_reader import read_tour
+        from wellworn.io.routing.tour_reader import TourReader
 
-        return read_tour(cls, path, **options)
+        return cls.from_data(TourReader(**options).read(path))
 
     def __repr__(self) -> str:
         return f"<Tour of {len(self)} stops, {'closed' if self.closed else 'open'}>"

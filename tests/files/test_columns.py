@@ -3,7 +3,7 @@
 import pytest
 
 import wellworn as ww
-from wellworn.io.routing.tour_history import read_plans
+from wellworn.io.routing.history import read_plans
 from wellworn.io.routing.tour_reader import TourReader
 
 STOPS = {"Name": ["Depot", "Inn", "Mill"], "Lat": [52, 52.1, 52.2], "Lon": [5, 5, 5]}
@@ -83,7 +83,7 @@ READERS = pytest.mark.parametrize("read", [ww.Tour.read, ww.Fleet.read], ids=["t
 @pytest.mark.parametrize("title", RULES)
 def test_an_unused_rule_is_refused_until_it_is_ignored(read, title):
     stops = {**STOPS, title: ["", *RULES[title]]}
-    with pytest.raises(ww.InputError, match=f"--ignore '{title}'"):
+    with pytest.raises(ww.InputError, match=f"ignore='{title}'"):
         read(stops)
     assert read(stops, ignore=[title]).column_reports[0].ignored == (title,)
 
@@ -102,7 +102,7 @@ def test_a_rule_is_found_in_any_table(save):
     with pytest.raises(ww.InputError, match="'Closed'"):
         ww.Tour.read(save("From,A,B,Closed\nA,0,1,8:00-9:00\nB,1,0,\n"))
     history = {"name": [*"ab"], "Arrival": ["8:02", "8:40"]}
-    assert len(next(read_plans(history, TourReader(sites=SITES)))) == 2
+    assert len(next(read_plans(history, TourReader(sites=SITES)))[0].sites) == 2
     with pytest.raises(ww.InputError, match="'Deadline'"):
         next(read_plans({**history, "Deadline": ["9:00", ""]}, TourReader(sites=SITES)))
 
@@ -138,7 +138,7 @@ def test_unknown_customers_are_listed_together():
 
 def test_a_limit_in_a_catalogue_is_no_resource():
     parts = {"part": ["cell"], "price": [2], "power": [5], "Max per order": [1], "Note": ["new"]}
-    with pytest.raises(ww.InputError, match="--ignore 'Max per order'"):
+    with pytest.raises(ww.InputError, match="ignore='Max per order'"):
         ww.Configuration.read(parts, {"power": [10]})
     result = ww.solve(ww.Configuration.read(parts, {"power": [10]}, ignore="Max per order"))
     assert result.cost == 4

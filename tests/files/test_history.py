@@ -3,14 +3,16 @@ import pytest
 import wellworn as ww
 from wellworn.io import read_table
 from wellworn.io.dates import rows_by_day
-from wellworn.io.routing.tour_history import read_plans
+from wellworn.io.routing.history import read_plans
 from wellworn.io.routing.tour_reader import TourReader
 
 SITES = {"name": list("abcd"), "x": [0, 1, 2, 3], "y": [0, 1, 0, 1]}
 
 
 def orders(table, **options):
-    return ["".join(tour.names) for tour in read_plans(table, TourReader(sites=SITES, **options))]
+    return [
+        "".join(routes[""]) for _, routes in read_plans(table, TourReader(sites=SITES, **options))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,7 @@ def test_two_rounds_of_one_day_are_not_run_together(title):
 
 def test_a_column_that_may_be_the_order_of_visits_is_asked_about():
     table = {"Order": [3, 1, 2], "name": list("abc")}
-    with pytest.raises(ww.InputError, match="--position 'Order'"):
+    with pytest.raises(ww.InputError, match="position='Order'"):
         orders(table)
     assert orders(table, position="Order") == ["bca"]
     assert orders(table, position="") == orders({**table, "Order": [93, 91, 92]}) == ["abc"]

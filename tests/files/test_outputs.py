@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 import wellworn as ww
-from wellworn.io.routing.tour_history import read_plan, read_plans
+from wellworn.io.routing.history import read_plan, read_plans
 from wellworn.io.routing.tour_reader import TourReader
 
 matplotlib.use("agg")
@@ -33,7 +33,7 @@ def written(result, folder, suffix):
 
 
 def plans(path, **options):
-    return list(read_plans(path, TourReader(**options)))
+    return [ww.Tour.from_data(data) for data, _ in read_plans(path, TourReader(**options))]
 
 
 def test_the_table_runs_up_to_the_cost():
@@ -52,7 +52,7 @@ def test_the_table_runs_up_to_the_cost():
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".geojson", ".gpx", ".tour"])
 def test_an_output_is_accepted_back_as_a_plan(result, tmp_path, suffix):
     tour = result.problem
-    plan = read_plan(written(result, tmp_path, suffix), tour)
+    plan = read_plan(written(result, tmp_path, suffix), tour.instance, TourReader())
     assert tour.tabulate(plan) == result.table()
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from wellworn import Fleet, InputError, Tour, solve
-from wellworn.io.routing.tour_history import read_plan
+from wellworn.io.routing.history import read_plan
+from wellworn.io.routing.tour_reader import TourReader
 
 MATRIX = [[0, 1, 2, 3], [1, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]]
 POINTS = "DIMENSION: 2\nEDGE_WEIGHT_TYPE: {}\nNODE_COORD_SECTION\n1 {}\n2 {}\nEOF\n"
@@ -95,7 +96,7 @@ def test_published_tours_have_their_published_lengths(data):
     for plan in plans:
         name = plan.name.replace(".opt.tour", ".tsp")
         tour = Tour.read(plan.with_name(name))
-        assert tour.evaluate(read_plan(plan, tour)) == optima[name]
+        assert tour.evaluate(read_plan(plan, tour.instance, TourReader())) == optima[name]
 
 
 def test_road_durations_and_steel_changeovers(data):

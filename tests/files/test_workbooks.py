@@ -116,7 +116,7 @@ def test_a_stop_that_is_two_rows_high_is_one_stop(workbook):
 
 def test_hidden_rows_are_asked_about(workbook, capsys):
     path = workbook(STOPS, hidden=[2])
-    with pytest.raises(InputError, match=r"row 3 is hidden.*-rows skip.*-rows keep"):
+    with pytest.raises(InputError, match=r"row 3 is hidden.*rows='skip'.*rows='keep'"):
         Tour.read(path)
     assert Tour.read(path, hidden_rows="skip").sites.names == ["a", "c", "d"]
     assert Tour.read(path, hidden_rows="keep").sites.names == ["a", "b", "c", "d"]

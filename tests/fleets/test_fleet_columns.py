@@ -7,8 +7,8 @@ import pytest
 
 import wellworn as ww
 from wellworn.cli import main
-from wellworn.io.routing.fleet_history import read_plans
 from wellworn.io.routing.fleet_reader import FleetReader
+from wellworn.io.routing.history import read_plans
 
 STOPS = {"Name": ["Depot", "Inn"], "Lat": [52, 52.1], "Lon": [5, 5], "Demand": [0, 4]}
 DAY = """Name,Lat,Lon,Demand,From,To
@@ -114,7 +114,7 @@ def test_each_day_of_a_history_has_its_windows():
     days = {"Date": ["2026-03-02", "2026-03-03"], "Driver": ["Bo", "Bo"], "Name": ["Inn", "Inn"]}
     days["Window"] = ["8:00-9:00", "9:00-10:00"]
     plans = read_plans(days, FleetReader(sites=STOPS, speed=40))
-    assert [fleet.windows[1, 0] for fleet, _ in plans] == [480, 540]
+    assert [ww.Fleet.from_data(data).windows[1, 0] for data, _ in plans] == [480, 540]
 
 
 def test_degrees_under_x_and_y_are_asked_about():
@@ -162,7 +162,7 @@ def test_a_vehicles_unused_rule_is_refused(title, cell):
     Path("vans.csv").write_text(f"Type,Capacity,Plate,Year,{title}\nVan,6,12-34,2020,{cell}\n")
     with pytest.raises(ww.InputError, match=r"^vans\.csv") as refusal:
         read({}, vehicles="vans.csv")
-    assert str(refusal.value).endswith(f"say --ignore {title!r}")
+    assert str(refusal.value).endswith(f"say ignore={title!r}")
     assert read({}, vehicles="vans.csv", ignore=title).column_reports[1].ignored == (title,)
 
 

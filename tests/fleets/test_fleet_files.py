@@ -8,7 +8,8 @@ import pytest
 import wellworn as ww
 from wellworn.cli import main
 from wellworn.core.clock import minutes
-from wellworn.io.routing.fleet_history import read_plan
+from wellworn.io.routing.fleet_reader import FleetReader
+from wellworn.io.routing.history import read_plan
 
 DAY = """Name;Lat;Lon;Weight (kg);From;To;Service
 Depot;52,00;5,00;;7:00;18:00;
@@ -134,13 +135,13 @@ def test_a_type_with_no_capacity_has_the_fleets(text, held):
 def test_a_solution_may_have_tabs():
     Path("a.vrp").write_text(VRPLIB)
     Path("a.sol").write_text("Route #1:\t0\t2\r\nCost\t9\r\n")
-    assert read_plan("a.sol", ww.Fleet.read("a.vrp")) == [["1", "3"]]
+    assert read_plan("a.sol", ww.Fleet.read("a.vrp").instance, FleetReader()) == [["1", "3"]]
 
 
 def test_a_driver_is_the_same_in_capitals():
     stops = {"id": ["depot", *"abc"], "x": [0, 1, 2, 3], "y": [0] * 4}
     plan = {"driver": ["Bo", "Al", "BO"], "id": [*"abc"]}
-    assert read_plan(plan, ww.Fleet.read(stops)) == [["b"], ["a", "c"]]
+    assert read_plan(plan, ww.Fleet.read(stops).instance, FleetReader()) == [["b"], ["a", "c"]]
 
 
 @pytest.mark.parametrize(("name", "text", "cost"), [("a.txt", SOLOMON, 13), ("a.vrp", VRPLIB, 12)])

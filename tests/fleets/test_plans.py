@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import wellworn as ww
-from wellworn.io.routing.fleet_history import read_plan
+from wellworn.io.routing.fleet_reader import FleetReader
+from wellworn.io.routing.history import read_plan
 
 LINE = [(0, 0), (1, 0), (2, 0), (-1, 0)]
 
@@ -215,7 +216,9 @@ def test_published_ortec_solutions_cost_what_they_say(data):
     assert paths
     for path in paths:
         fleet = ww.Fleet.read(path.with_suffix(".txt.gz"))
-        assert fleet.evaluate(read_plan(path, fleet)) == float(path.read_text().split()[-1])
+        assert fleet.evaluate(read_plan(path, fleet.instance, FleetReader())) == float(
+            path.read_text().split()[-1]
+        )
 
 
 def test_a_mixed_fleet_trades_small_vehicles_for_large_ones():

@@ -1,4 +1,4 @@
-"""The options that say how files become problems, and which memory is meant."""
+"""The options for reading files and choosing a memory, which several commands share."""
 
 import csv
 import re

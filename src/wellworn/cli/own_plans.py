@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from wellworn.cli import fleet_options
+from wellworn.cli.families.fleets import Fleets
 from wellworn.core.errors import InputError
 from wellworn.fleet import Fleet
-from wellworn.io import naming, suffix_of
-from wellworn.io.routing import fleet_history as history
-from wellworn.io.routing.fleet_reader import FleetReader
-from wellworn.io.routing.tour_reader import LAYOUT_OPTIONS
+from wellworn.io import suffix_of
+from wellworn.io.routing.history import written_fleet_stops
+from wellworn.io.routing.reader import LAYOUT_OPTIONS
 from wellworn.memory import Memory
+from wellworn.routing_problem import RoutingProblem
 
 RECENT_CASES = 200
 
 
-def own_fleet_plan(path: str, args: Namespace) -> tuple[Fleet, Any] | None:
+def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | None:
     """Its problem and its routes, or None for any other file.
 
     The file lacks the capacities and the speed, so the problem is the latest in the memory that
@@ -26,9 +27,9 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[Fleet, Any] | None:
     if described and suffix_of(path) != ".gpx":  # GPX lacks the demands as well.
         return None
     layout = {key: vars(args).get(key) for key in LAYOUT_OPTIONS}
-    reader = FleetReader(**layout, earliest="", latest="", service="")
+    family = Fleets(**layout, earliest="", latest="", service="")
     try:
-        stops = history.own_plan_stops(path, reader)
+        stops = written_fleet_stops(path, family.reader)
     except InputError:
         return None  # Its own reader reports it.
     if stops is None:
@@ -36,15 +37,12 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[Fleet, Any] | None:
     faults = []
     for fleet in reversed(_stored(args.memory, stops)):
         try:
-            with naming(path):
-                plan = history.read_plan(path, fleet, reader)
-                fleet.evaluate(plan)
-            return fleet, plan
+            return fleet, family.read_plan(path, fleet)
         except InputError as fault:
             faults.append(fault)
     if faults:
         raise faults[0]
-    return next(history.read_plans(path, reader, dated=False))
+    return next(family.read_plans(path, dated=False))
 
 
 def _stored(path: str, stops: set[str]) -> list[Fleet]:

@@ -1,4 +1,4 @@
-"""An argument parser that drops no value."""
+"""An argument parser that refuses an option given twice."""
 
 from argparse import Action, ArgumentParser, Namespace
 from typing import Any

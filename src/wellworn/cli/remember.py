@@ -1,15 +1,14 @@
 """wellworn remember: store plans that were made or edited elsewhere."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.families import load_family
-from wellworn.cli.families.family import Routing
+from wellworn.cli.families.routing import Routing
 from wellworn.cli.fleet_options import add_fleet_arguments, is_fleet
 from wellworn.cli.own_plans import own_fleet_plan
 from wellworn.core.display import figure, printable
-from wellworn.fleet import Fleet
-from wellworn.io import naming
 from wellworn.memory import Memory
 
 
@@ -32,12 +31,10 @@ def run(args: Namespace) -> int:
     family = load_family(name, args, **columns)
     assert isinstance(family, Routing)
     problem = family.read(args.problem)[0] if args.problem else None
-    plans = []  # All are checked before any is stored.
+    plans: list[tuple[Any, Any]] = []  # All are checked before any is stored.
     for path, given in files:
         if problem is not None:
-            with naming(path):
-                plans.append((problem, family.read_plan(path, problem)))
-                problem.evaluate(plans[-1][1])
+            plans.append((problem, family.read_plan(path, problem)))
         elif own := own_fleet_plan(path, args):
             plans.append(own)
         else:
@@ -48,7 +45,7 @@ def run(args: Namespace) -> int:
     with Memory(args.memory) as memory:
         for problem, plan in plans:
             memory.remember(problem, plan)
-            stops = len(problem) - isinstance(problem, Fleet)  # A depot is no stop.
+            stops = len(problem) - len(problem.instance.depots) * problem.instance.is_fleet
             cost = figure(problem.evaluate(plan))
             print(printable(f"{problem.label}: {stops:,} stops, total {cost}"))
         print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")

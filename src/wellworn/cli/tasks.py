@@ -1,4 +1,4 @@
-"""One file's way through `wellworn solve`: read, solved, written and printed."""
+"""The work of `wellworn solve` on one file: reading, solving, writing and printing."""
 
 import json
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""What kind of thing a column holds, told from a sample of its cells."""
+"""Detecting the type of a column (times, ranges, amounts) from a sample of its cells."""
 
 import re
 from collections.abc import Iterable, Sequence

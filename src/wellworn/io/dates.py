@@ -1,4 +1,4 @@
-"""Dates as people write them, and parting a long table into its days."""
+"""Parsing dates, and grouping a table's rows by day."""
 
 import re
 from collections.abc import Collection, Iterable

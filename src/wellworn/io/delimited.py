@@ -1,4 +1,4 @@
-"""Lines of text whose cells stand between delimiters."""
+"""Parsing CSV and other delimited text."""
 
 import csv
 from collections.abc import Iterator

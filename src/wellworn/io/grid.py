@@ -87,7 +87,7 @@ class Grid:
         return list(islice(self.rows(), HEAD_ROWS))
 
     def error(self, line: int, cause: object) -> InputError:
-        return InputError(f"{self.source}, {self.unit} {line}: {cause}")
+        return InputError(cause, f"{self.source}, {self.unit} {line}")
 
     def notation(self, cells: Iterable[str]) -> Notation:
         if self.decimal:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.core.errors import option
+from wellworn.core.errors import InputError, option
 
 _OTHER = {".": ",", ",": "."}
 _TIDY = str.maketrans({"−": "-", **dict.fromkeys("\u00a0\u202f\u2009'’", " ")})
@@ -32,7 +32,7 @@ class Exact(str):
         return int(number) if number.is_integer() else number
 
 
-class UnreadableError(ValueError):
+class UnreadableError(InputError):
     def __init__(self, cell: str, reason: str) -> None:
         super().__init__(f"{cell!r} {reason}" if cell else "a number is missing")
         self.cell = cell
@@ -66,7 +66,7 @@ class Notation:
             raise UnreadableError(
                 doubtful,
                 "could have decimals or thousands; say which mark is the decimal one, "
-                f"with {option('decimal')} . or {option('decimal')} ,",
+                f"with {option('decimal', '.')} or {option('decimal', ',')}",
             )
         return cls()
 

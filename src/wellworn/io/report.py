@@ -1,4 +1,4 @@
-"""What a reader made of a table's columns."""
+"""The column report: which columns of a table were used, and for what."""
 
 from dataclasses import dataclass, field
 

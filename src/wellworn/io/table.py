@@ -151,6 +151,13 @@ class Table:
         }
         return replace(self, columns=columns, lines=[self.lines[row] for row in rows])
 
+    def groups(self, title: str) -> dict[str, "Table"]:
+        """The rows for each value of a column."""
+        rows: dict[str, list[int]] = {}
+        for row, cell in enumerate(self.texts(title)):
+            rows.setdefault(cell, []).append(row)
+        return {cell: self.take(part) for cell, part in rows.items()}
+
     def apart(self) -> "Table":
         """The same cells, with a record of their own of what is taken."""
         return replace(self, used={**self.used}, ignored={*self.ignored}, notes={**self.notes})

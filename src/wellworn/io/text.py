@@ -1,4 +1,4 @@
-"""From a path to its text."""
+"""Reading a file's bytes, gzipped or not, and decoding them."""
 
 import codecs
 import gzip
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from wellworn.core.errors import InputError
+from wellworn.core.errors import InputError, option
 from wellworn.io.limits import BYTES, QUOTAS
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -19,7 +19,7 @@ USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """Code pages cannot be told apart from a few names, so any other one has to be named."""
 NOT_TEXT = (
     "this is not plain text in the expected encoding; save it as CSV UTF-8, "
-    "or name its encoding, as in --encoding cp1250"
+    f"or name its encoding, as in {option('encoding', 'cp1250')}"
 )
 
 
@@ -42,7 +42,7 @@ def naming(source: object) -> Iterator[None]:
     except InputError as error:
         if str(error).startswith(str(source)):
             raise
-        raise InputError(f"{source}: {error}") from None
+        raise InputError(error, source) from None
 
 
 def read_bytes(path: PathLike) -> bytes:

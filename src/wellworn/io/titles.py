@@ -1,4 +1,4 @@
-"""The words in a column's title."""
+"""Matching column titles by their words, in any case and punctuation."""
 
 import re
 import unicodedata

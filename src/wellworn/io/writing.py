@@ -1,4 +1,4 @@
-"""Writing that is whole or not at all, and in which users' text stays text."""
+"""Atomic writing of files, and CSV and xlsx in which no cell becomes a formula."""
 
 import csv
 import io

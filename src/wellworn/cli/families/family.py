@@ -1,7 +1,7 @@
 """What the command needs of a family, beyond what the memory does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from wellworn.core.display import Columns
@@ -50,21 +50,3 @@ class Family(ABC):
     def changes(self, result: Result[Any]) -> list[str]:
         """How a steady solution differs from the usual one."""
         return []
-
-
-class Routing(Family):
-    """A family whose plans people make and edit by hand."""
-
-    @abstractmethod
-    def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Any, Any]]:
-        """Each problem in a table of plans, with its plan."""
-
-    @abstractmethod
-    def read_plan(self, file: str, problem: Any) -> Any:
-        """The plan of a known problem."""
-
-    def changes(self, result: Result[Any]) -> list[str]:
-        return [] if result.changes is None else result.changes.lines()
-
-    def read_days(self, file: str) -> Sequence[Any]:
-        return [problem for problem, _ in self.read_plans(file, dated=True)]

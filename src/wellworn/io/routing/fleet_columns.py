@@ -11,7 +11,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.io import Table
 from wellworn.io.grid import plain
 from wellworn.io.routing.roles import DEMAND, VEHICLE_ROLES
-from wellworn.io.routing.unused import refuse_vehicle_rules
+from wellworn.io.routing.unused_columns import refuse_vehicle_rules
 from wellworn.io.routing.windows import read_times
 from wellworn.io.table import TOTALS
 from wellworn.io.titles import unit_of, words

@@ -1,4 +1,4 @@
-"""A plan in the form that every output is made from."""
+"""A plan prepared for output: its routes, table and summary, from which each format is made."""
 
 from collections.abc import Mapping, Sequence
 from colorsys import hls_to_rgb

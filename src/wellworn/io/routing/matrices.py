@@ -13,8 +13,8 @@ from wellworn.io.grid import plain
 from wellworn.io.numbers import Notation, UnreadableError, looks_numeric
 from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import SPELLINGS, Layout
-from wellworn.io.routing.shapes import Shape, shape_of
-from wellworn.io.routing.unused import refuse_stop_rules
+from wellworn.io.routing.matrix_layout import MatrixLayout, find_layout
+from wellworn.io.routing.unused_columns import refuse_stop_rules
 from wellworn.io.table import find_header
 from wellworn.io.titles import among
 from wellworn.routing.model.sites import check_size
@@ -74,7 +74,7 @@ def _marks(given: float | str | Sequence[float | str] | None) -> set[str]:
 
 
 def _square(grid: Grid, forbidden: set[str], ignore: Sequence[str]) -> Matrix:
-    shape = shape_of(grid, forbidden)
+    shape = find_layout(grid, forbidden)
     size = len(shape.origins)
     costs = grid.plain_numbers(shape.lines[0], shape.left) if size and not shape.remarks else None
     if costs is None or costs.shape != (size, size):
@@ -93,7 +93,7 @@ def _square(grid: Grid, forbidden: set[str], ignore: Sequence[str]) -> Matrix:
     return Matrix(grid, shape.origins, costs, shape.lines, rest.report())
 
 
-def _cell_by_cell(grid: Grid, shape: Shape, forbidden: set[str]) -> Floats:
+def _cell_by_cell(grid: Grid, shape: MatrixLayout, forbidden: set[str]) -> Floats:
     size, notation = len(shape.origins), _notation(grid, shape)
     costs = np.empty((size, size))
     for row, (line, cells) in enumerate(islice(grid.rows(), shape.top, None)):
@@ -118,7 +118,7 @@ def _cell_by_cell(grid: Grid, shape: Shape, forbidden: set[str]) -> Floats:
     return costs
 
 
-def _notation(grid: Grid, shape: Shape) -> Notation:
+def _notation(grid: Grid, shape: MatrixLayout) -> Notation:
     body = (cells[shape.left :] for _, cells in islice(grid.rows(), shape.top, None))
     marked = (cells for cells in body if "." in (text := "".join(cells)) or "," in text)
     try:

@@ -1,4 +1,4 @@
-"""Several rows for one stop, as a list of order lines has them."""
+"""Merging the order lines of one stop into one row."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -1,19 +1,22 @@
-"""The plan of a tour or a fleet as a table, a picture or a file."""
+"""Writing the plan of a tour or a fleet in the format that a file's suffix names."""
 
 import math
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from wellworn.core.display import figure
+from wellworn.core.extras import require
 from wellworn.core.result import Result
-from wellworn.io import write_text
-from wellworn.io.routing.handout import Handout, cost_text, with_own_columns
-from wellworn.io.routing.stops import PLAN_TITLES
+from wellworn.io import naming, replacing, write_table, write_text
+from wellworn.io.routing.handout import Handout, cost_text, require_degrees, with_own_columns
+from wellworn.io.routing.stop_columns import PLAN_TITLES
 from wellworn.io.routing.tsplib import node_numbers, tour_text
-from wellworn.io.routing.writing import SUFFIXES, check_output, write_handout
 from wellworn.io.text import PathLike
+from wellworn.io.writing import check_target, refuse_inputs
 from wellworn.routing.check import check
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan, Route, Schedule
@@ -21,7 +24,9 @@ from wellworn.routing.model.solutions import plan_of, tour_order
 from wellworn.routing.model.tours import TourEnds
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
 
-TOUR_SUFFIXES, FLEET_SUFFIXES = (*SUFFIXES, ".tour"), (*SUFFIXES, ".sol")
+SUFFIXES = (".csv", ".xlsx", ".geojson", ".gpx", ".png", ".svg", ".html")
+
+_COUNT = re.compile(r"|0|-?[1-9][0-9]{0,9}")
 
 
 def tabulate(instance: Instance, schedule: Schedule) -> dict[str, list[Any]]:
@@ -50,8 +55,20 @@ def summary(instance: Instance, result: Result[Any]) -> str:
     return f"{counts}{f', {left_out:,} left out' * bool(left_out)}, total {total}, {result.status}"
 
 
+def check_output(path: PathLike, instance: Instance) -> None:
+    """Raise now whatever would stop the write, so that no search is spent in vain."""
+    suffix, sites = Path(path).suffix.lower(), instance.sites
+    refuse_inputs([path], sites.sources)
+    check_target(path, (*SUFFIXES, ".sol" if instance.is_fleet else ".tour"))
+    with naming(path):
+        if suffix in (".geojson", ".gpx"):
+            require_degrees(sites, "this format")
+        elif suffix in (".png", ".svg", ".html"):
+            require("matplotlib", extra="plot")
+
+
 def write_plan(instance: Instance, result: Result[Any], label: str, path: PathLike) -> None:
-    check_output(path, instance.sites, FLEET_SUFFIXES if instance.is_fleet else TOUR_SUFFIXES)
+    check_output(path, instance)
     suffix, plan = Path(path).suffix.lower(), _plan(instance, result)
     if suffix == ".tour":
         nodes = node_numbers(instance.sites)
@@ -61,7 +78,7 @@ def write_plan(instance: Instance, result: Result[Any], label: str, path: PathLi
         lines = [f"Route #{n}: {' '.join(map(str, rows))}" for n, rows in enumerate(plan, 1)]
         write_text(path, "\n".join([*lines, f"Cost {check(instance, plan).cost:.15g}\n"]))
     else:
-        write_handout(handout(instance, result, label), path)
+        _write_handout(handout(instance, result, label), path)
 
 
 def handout(instance: Instance, result: Result[Any], label: str) -> Handout:
@@ -75,6 +92,33 @@ def handout(instance: Instance, result: Result[Any], label: str) -> Handout:
         changes=[] if result.changes is None else result.changes.lines(),
         labels=[_label(instance, route) for route in schedule.routes if instance.is_fleet],
     )
+
+
+def _write_handout(handout: Handout, path: PathLike) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix in (".csv", ".xlsx"):
+        table = handout.table.items()
+        write_table(path, {t: cells if t == "name" else _counts(cells) for t, cells in table})
+    elif suffix in (".geojson", ".gpx"):
+        from wellworn.io.routing.geo_writing import geojson_text, gpx_text
+
+        write_text(path, gpx_text(handout) if suffix == ".gpx" else geojson_text(handout))
+    elif suffix == ".html":
+        from wellworn.io.routing.page import page_text
+
+        write_text(path, page_text(handout))
+    else:
+        from wellworn.io.routing.pictures import render
+
+        with replacing(path) as scratch:
+            scratch.write_bytes(render(handout, suffix[1:]))
+
+
+def _counts(cells: Sequence[Any]) -> Sequence[Any]:
+    """A column of whole numbers goes into a workbook as numbers, which can be added up."""
+    if all(isinstance(cell, str) and _COUNT.fullmatch(cell) for cell in cells):
+        return [int(cell) if cell else None for cell in cells]
+    return cells
 
 
 def _plan(instance: Instance, result: Result[Any]) -> Plan:

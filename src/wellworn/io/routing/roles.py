@@ -1,4 +1,4 @@
-"""The rules that a column can state, and how such a column is known.
+"""Column roles: the titles and cells by which each rule of a stop or a vehicle is recognised.
 
 A reader takes a column with `Role.take`. One that no reader took, and that a role here
 recognises, is refused, so a row may stand here before anything honours it.

@@ -1,89 +1,53 @@
-"""Tours from files and data frames."""
+"""The arguments of a `Tour`, from a file or a data frame."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
-from pathlib import Path
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any
 
 from wellworn.core.errors import InputError
-from wellworn.io import Grid, Source, naming, read_text
-from wellworn.io.grid import is_path, is_text_file
-from wellworn.io.report import ColumnReport
-from wellworn.io.routing.layout import Layout
-from wellworn.io.routing.reading import SiteReader
-from wellworn.io.routing.stops import PLAN_TITLES
+from wellworn.io import Table, naming
+from wellworn.io.routing.plan_order import in_order
+from wellworn.io.routing.reader import LAYOUT_OPTIONS, ProblemData, ProblemReader
+from wellworn.io.routing.stop_columns import PLAN_TITLES, is_written_plan
 from wellworn.io.routing.tsplib import Tsplib, is_tsplib
-from wellworn.routing.model.sites import Sites
-from wellworn.tour import Tour
-
-AnyTour = TypeVar("AnyTour", bound=Tour)
-
-SHAPE_OPTIONS = ("start", "end", "closed", "prefix", "label")
-LAYOUT_OPTIONS = tuple(field.name for field in fields(Layout))
 
 
-def read_tour(cls: type[AnyTour], path: Source, **options: Any) -> AnyTour:
-    return TourReader(**options).read_as(cls, path)
-
-
-class TourReader:
-    """Reads many days with one set of options. An option that is None is not given."""
+class TourReader(ProblemReader):
+    options = ("start", "end", "closed", "prefix", "label", *LAYOUT_OPTIONS)
 
     def __init__(self, **options: Any) -> None:
-        if unknown := options.keys() - {*SHAPE_OPTIONS, *LAYOUT_OPTIONS}:
-            known = ", ".join(SHAPE_OPTIONS + LAYOUT_OPTIONS)
-            raise InputError(f"there is no option {min(unknown)!r}; there are {known}")
-        self.shape = {key: options[key] for key in SHAPE_OPTIONS if options.get(key) is not None}
-        if (prefix := self.shape.get("prefix")) is not None:
+        if (prefix := options.get("prefix")) is not None:
             if isinstance(prefix, str) or not isinstance(prefix, Iterable):
                 raise InputError(f"prefix must be a list of names, not {prefix!r}")
-            self.shape["prefix"] = list(prefix)
-        self.sites = SiteReader(Layout(**{key: options.get(key) for key in LAYOUT_OPTIONS}))
+            options["prefix"] = list(prefix)
+        super().__init__(**options)
 
-    def open(self, source: Source) -> Tsplib | Grid:
-        layout = self.sites.layout
-        encoding = layout.dialect(layout.sheet).encoding
-        text = read_text(source, encoding) if is_text_file(source) else None
-        if text is not None and is_tsplib(text):
-            return Tsplib.parse(str(source), text)
-        return self.sites.grid(source, layout.sheet, text)
+    def _from_benchmark(self, source: str, text: str) -> ProblemData | None:
+        if not is_tsplib(text):
+            return None
+        if self.sites.joins or self.layout.forbidden is not None:
+            raise InputError("a TSPLIB file takes no sites, matrix or forbidden value")
+        return ProblemData(Tsplib.parse(source, text).sites(), {})
 
-    def read(self, source: Source) -> Tour:
-        return self.read_as(Tour, source)
+    def _from_stops(self, table: Table, planned: bool) -> ProblemData:
+        ends = (_written_ends(table) if planned and is_written_plan(table) else {}) | self.given
+        first, last = [ends.get("start"), *ends.get("prefix", ())], [ends.get("end")]
+        with naming(table.source):
+            visits = in_order(table, self.layout) if planned else table
+            sites = self.sites.sites(visits, _texts(first), _texts(last), planned=planned)
+            reports = self.sites.reports(table, sites, planned=planned)
+        if is_written_plan(table):  # An earlier plan's order and legs are no facts about its stops.
+            own = {title: c for title, c in sites.columns.items() if title not in PLAN_TITLES}
+            sites = replace(sites, columns=own)
+        return ProblemData(sites, {"closed": sites.family is None, **ends}, reports)
 
-    def read_as(self, cls: type[AnyTour], source: Source) -> AnyTour:
-        opened = self.open(source)
-        with naming(opened.source):
-            if isinstance(opened, Grid):
-                sites, reports = self.sites.read(opened, *self.ends(self.shape))
-            elif self.sites.joins or self.sites.layout.forbidden is not None:
-                raise InputError("a TSPLIB file takes no sites, matrix or forbidden value")
-            else:
-                sites, reports = opened.sites(), []
-            return self.build(cls, sites, reports, source, self.shape)
 
-    def build(
-        self,
-        cls: type[AnyTour],
-        sites: Sites,
-        reports: list[ColumnReport],
-        source: Source,
-        shape: dict[str, Any],
-    ) -> AnyTour:
-        columns = dict(sites.columns)
-        if all(title in columns for title in PLAN_TITLES if title != "name"):
-            # The order and the legs of an earlier plan are no facts about its stops.
-            columns = {title: cells for title, cells in columns.items() if title not in PLAN_TITLES}
-        sites = replace(sites, columns=columns, sources=self.sites.sources(source))
-        label = Path(source).name if is_path(source) else ""
-        tour = cls(sites, **{"label": label, "closed": sites.family is None, **shape})
-        tour.column_reports = reports
-        return tour
-
-    @staticmethod
-    def ends(shape: dict[str, Any]) -> tuple[list[str], list[str]]:
-        """The names that a plan must begin and end with."""
-        return _texts([shape.get("start"), *shape.get("prefix", ())]), _texts([shape.get("end")])
+def _written_ends(table: Table) -> dict[str, Any]:
+    """The start, end and prefix that a written plan records."""
+    roles = list(zip(table.columns["role"], table.columns["name"], strict=True))
+    ends: dict[str, Any] = {role: name for role, name in roles if role in ("start", "end")}
+    ends["prefix"] = [name for role, name in roles if role == "locked"]
+    return {**ends, "closed": "return" in table.columns["role"]}
 
 
 def _texts(names: Iterable[object]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Time windows and lengths of time in a table's columns."""
+"""Parsing time windows and durations from a table's columns."""
 
 import math
 import re

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from importlib import import_module
 from itertools import islice
 
-from wellworn.core.errors import InputError
+from wellworn.core.errors import InputError, option
 from wellworn.io.delimited import Row
 from wellworn.io.limits import HEAD_ROWS, check_area
 from wellworn.io.text import PathLike, naming, read_bytes
@@ -52,7 +52,9 @@ def _choose(sheets: list[Sheet], name: str | None, is_header: Callable[[list[str
         headed = [sheet for sheet in filled if any(is_header(row.cells) for row in heads[sheet])]
         chosen = headed or filled or visible[:1]
     if len(chosen) != 1:
-        raise InputError(f"choose one of the sheets {[s.name for s in sheets]} with --sheet")
+        raise InputError(
+            f"choose one of the sheets {[s.name for s in sheets]} with {option('sheet')}"
+        )
     return chosen[0]
 
 
@@ -88,7 +90,8 @@ def _wanted(rows: list[SheetRow], hidden_rows: str | None) -> list[SheetRow]:
     if hidden and hidden_rows is None:
         more = f" and {len(hidden) - 1:,} more are" if len(hidden) > 1 else " is"
         raise InputError(
-            f"row {hidden[0]}{more} hidden, by a filter or by hand; say --hidden-rows skip to "
-            "leave hidden rows out, or --hidden-rows keep to read them too"
+            f"row {hidden[0]}{more} hidden, by a filter or by hand; say "
+            f"{option('hidden_rows', 'skip')} to leave hidden rows out, or "
+            f"{option('hidden_rows', 'keep')} to read them too"
         )
     return [row for row in rows if hidden_rows == "keep" or not row.hidden]

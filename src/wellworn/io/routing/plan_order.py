@@ -1,62 +1,20 @@
-"""Tables that hold plans: their routes, and the order of their rows."""
-
-import json
-from collections.abc import Iterable
-from typing import Any
+"""The order of visits in a plan's table: that of its positions, or that of its rows."""
 
 import numpy as np
 
 from wellworn.core.errors import InputError, option
-from wellworn.io import Table, read_text
-from wellworn.io.dates import rows_by_day
+from wellworn.io import Table
 from wellworn.io.grid import plain
 from wellworn.io.numbers import Notation
 from wellworn.io.routing.layout import Layout
-from wellworn.io.routing.stops import count_known, is_written_plan, name_columns
-from wellworn.io.text import PathLike
+from wellworn.io.routing.stop_columns import is_written_plan, name_columns
 from wellworn.routing.travel.metrics import Floats
 
-ROUTES = [
-    f"{route} {part}"
-    for route in ("route", "tour", "round", "trip", "vehicle", "truck", "van", "driver")
-    for part in ("", "id", "no", "number", "name")
-]
 PERHAPS_POSITIONS = ("order", "no", "nr", "number", "rank", "step", "stopno", "stopnumber")
 
 
-def printed_solution(path: PathLike) -> list[Any]:
-    try:
-        return list(json.loads(read_text(path))["solution"])
-    except (json.JSONDecodeError, LookupError, TypeError):
-        raise InputError(f"{path}: this is not the {option('json')} output for one plan") from None
-
-
-def by_day(table: Table, layout: Layout, dated: bool) -> dict[str, Table]:
-    """The days of a table with their labels. One with no dates, or a plan of ours, is one day."""
-    dated = (dated or bool(layout.date)) and not is_written_plan(table)
-    if dated and (title := layout.column(table, "date")):
-        return {
-            day: table.take(rows).apart()
-            for day, rows in rows_by_day(table, table.use(title, "day")).items()
-        }
-    return {"": table}
-
-
-def column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:
-    """The title of the column that holds the most of these names."""
-    known, titles = set(names), name_columns(table, layout) or list(table.columns)
-    return table.use(max(titles, key=lambda title: count_known(table, title, known)), "name")
-
-
-def parted(table: Table, title: str) -> dict[str, Table]:
-    rows: dict[str, list[int]] = {}
-    for row, cell in enumerate(table.texts(title)):
-        rows.setdefault(cell, []).append(row)
-    return {cell: table.take(part) for cell, part in rows.items()}
-
-
 def in_order(table: Table, layout: Layout) -> Table:
-    """Positions rule, except in a plan of ours whose rows were moved and not renumbered."""
+    """Positions rule, except in a written plan whose rows were moved and not renumbered."""
     if is_written_plan(table):
         table = table.take([i for i, role in enumerate(table.columns["role"]) if role != "return"])
         if not layout.position and not _renumbered(table):
@@ -75,7 +33,7 @@ def in_order(table: Table, layout: Layout) -> Table:
 
 
 def adds_up(table: Table) -> bool:
-    """Whether the rows of a plan of ours still stand as they were written."""
+    """Whether the rows of a written plan still stand as they were written."""
     legs, totals = _figures(table, "leg", "total")
     return np.allclose(np.diff(totals), legs[1:], rtol=0, atol=1e-3 * np.abs(totals).max())
 
@@ -94,7 +52,7 @@ def _refuse_doubtful_positions(table: Table, layout: Layout) -> None:
 
 
 def _figures(table: Table, *titles: str) -> list[Floats]:
-    """Columns of a plan of ours, with NaN where a row was typed in."""
+    """Columns of a written plan, with NaN where a row was typed in."""
     return [Notation(thousands=False).parse(table.columns[title]) for title in titles]
 
 

@@ -1,4 +1,4 @@
-"""Joining a day's list of names to the files that all days share."""
+"""Master data: the table of sites and the cost matrix that a day's list of names is joined to."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.io import Table
 from wellworn.io.routing.layout import SPELLINGS, Layout
 from wellworn.io.routing.matrices import Matrix
-from wellworn.io.routing.stops import Axes, count_known, name_columns
+from wellworn.io.routing.stop_columns import CoordinateColumns, count_known, name_columns
 from wellworn.routing.model.sites import Sites
 
 Columns: TypeAlias = dict[str, Sequence[str]]
@@ -22,7 +22,7 @@ ADDED = 0
 
 
 @dataclass(frozen=True)
-class Masters:
+class MasterData:
     """A table of all sites, a matrix between sites or families, or both."""
 
     layout: Layout
@@ -113,8 +113,8 @@ class Masters:
 
     def _placed(self, day: Table, names: list[str], key: str) -> Sites | None:
         """The stops at the day's own coordinates, or else at the master's, if all have some."""
-        axes = Axes.of(day, self.layout)
-        shared = None if self.sites is None else Axes.of(self.sites, self.layout)
+        axes = CoordinateColumns.of(day, self.layout)
+        shared = None if self.sites is None else CoordinateColumns.of(self.sites, self.layout)
         kind = axes or shared
         points = np.full((len(day), kind.dimensions if kind else 1), np.nan)
         if axes:

@@ -1,4 +1,4 @@
-"""The names and the positions in a table of stops."""
+"""Finding the columns of names and of coordinates in a table of stops."""
 
 import re
 from collections.abc import Container, Sequence
@@ -26,14 +26,14 @@ _FLEET_TITLES = re.compile(r"vehicle( type)?|on board( \d+)?|arrival|departure")
 
 
 @dataclass(frozen=True)
-class Axes:
+class CoordinateColumns:
     """The columns that place a stop: two or three, or one that holds "latitude, longitude"."""
 
     titles: list[str]
     degrees: bool
 
     @classmethod
-    def of(cls, table: Table, layout: Layout) -> "Axes | None":
+    def of(cls, table: Table, layout: Layout) -> "CoordinateColumns | None":
         pairs = [("lat", "lon"), ("x", "y")]
         if layout.x or layout.y:
             pairs.reverse()
@@ -92,7 +92,7 @@ def name_columns(table: Table, layout: Layout) -> list[str]:
     return sorted(titles, key=lambda title: words.index(plain(title)))
 
 
-def name_column(table: Table, layout: Layout, axes: Axes) -> str | None:
+def name_column(table: Table, layout: Layout, axes: CoordinateColumns) -> str | None:
     """The column of names in a table that stands alone. With none, rows are numbered."""
     if titles := name_columns(table, layout):
         telling = (title for title in titles if tells_places_apart(table, title, axes.titles))
@@ -115,7 +115,7 @@ def without_way_home(
     """
     telling = list(table.columns)
     if planned or is_written_plan(table):
-        axes = Axes.of(table, layout)
+        axes = CoordinateColumns.of(table, layout)
         telling = [title, *(axes.titles if axes else ())]
     elif any(table.columns[demand][-1].strip("0.,") for demand in demands):
         return table

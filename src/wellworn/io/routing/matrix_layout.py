@@ -1,22 +1,23 @@
-"""Where a square matrix lies among a file's cells, and which of its edges hold names."""
+"""Finding a square matrix among a file's cells, with its row and column names."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 
-from wellworn.core.errors import InputError
+from wellworn.core.errors import InputError, option
 from wellworn.io import Grid
 from wellworn.io.numbers import looks_numeric
 from wellworn.routing.model.sites import MAX_MATRIX_STOPS, check_size
 
 NOT_A_PROBLEM = (
-    "A list of stops needs a header with lat and lon or x and y (--lat, --lon, --x and --y name "
-    "other titles), or else --sites or --matrix"
+    f"A list of stops needs a header with lat and lon or x and y ({option('lat')}, "
+    f"{option('lon')}, {option('x')} and {option('y')} name other titles), or else "
+    f"{option('sites')} or {option('matrix')}"
 )
 
 
 @dataclass(frozen=True)
-class Shape:
+class MatrixLayout:
     """Where the numbers begin, and the names of their rows and columns."""
 
     top: int
@@ -29,7 +30,7 @@ class Shape:
     """The titles of the columns that hold no costs, by their place in a row."""
 
 
-def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
+def find_layout(grid: Grid, forbidden: set[str]) -> MatrixLayout:
     """Tell from the first row, the first column and the diagonal which of them hold names."""
     top, left, width = _block(grid)
     check_size(width - 1, matrix=True)
@@ -39,7 +40,9 @@ def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
 
     if remarks := _remarks(grid, top, left, header, side):
         targets = [title for place, title in enumerate(header, left) if place not in remarks][1:]
-        return _named(grid, line, Shape(top + 1, left + 1, side[1:], targets, lines[1:], remarks))
+        return _named(
+            grid, line, MatrixLayout(top + 1, left + 1, side[1:], targets, lines[1:], remarks)
+        )
 
     height, across = len(side), list(filter(None, header))
     targets = across if len(across) < width else across[1:]
@@ -54,15 +57,15 @@ def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
         )
     alike = height == width or not set(targets).isdisjoint(side[1:])
     if (same_names and has_corner) or (worded_top and worded_side and alike):
-        return _named(grid, line, Shape(top + 1, left + 1, side[1:], targets, lines[1:]))
+        return _named(grid, line, MatrixLayout(top + 1, left + 1, side[1:], targets, lines[1:]))
 
     # With names on one edge only, it takes an idle diagonal to tell a matrix from a list.
     idle = {"", "0", "0.0", "0,0", "-", "inf", *forbidden}
     if height - 1 == width == len(across) and _diagonal(grid, top + 1, left) <= idle:
-        return _named(grid, line, Shape(top + 1, left, across, across, lines[1:]))
+        return _named(grid, line, MatrixLayout(top + 1, left, across, across, lines[1:]))
     names_beside = height == width - 1 and worded_side and not worded_top
     if names_beside and _diagonal(grid, top, left + 1) <= idle:
-        return _named(grid, line, Shape(top, left + 1, side, side, lines))
+        return _named(grid, line, MatrixLayout(top, left + 1, side, side, lines))
 
     if height != width:
         count = f"{height:,}" if height <= MAX_MATRIX_STOPS else "that many"
@@ -72,7 +75,7 @@ def shape_of(grid: Grid, forbidden: set[str]) -> Shape:
     if len({cell for cell in header if _is_worded([cell], forbidden)}) > max(width / 2, 1):
         raise grid.error(line, f"the first column must hold these names too. {NOT_A_PROBLEM}")
     numbers = list(map(str, range(width)))
-    return Shape(top, left, numbers, numbers, lines)
+    return MatrixLayout(top, left, numbers, numbers, lines)
 
 
 def _remarks(grid: Grid, top: int, left: int, header: list[str], side: list[str]) -> dict[int, str]:
@@ -119,7 +122,7 @@ def _is_worded(cells: list[str], forbidden: set[str]) -> bool:
     return not all(looks_numeric(cell) or cell.casefold() in marks for cell in cells)
 
 
-def _named(grid: Grid, line: int, shape: Shape) -> Shape:
+def _named(grid: Grid, line: int, shape: MatrixLayout) -> MatrixLayout:
     if set(shape.origins) != set(shape.targets):  # Headers are often typed in another case.
         spelled = {name.casefold(): name for name in shape.origins}
         shape = replace(shape, targets=[spelled.get(t.casefold(), t) for t in shape.targets])

@@ -1,4 +1,4 @@
-"""GeoJSON (RFC 7946) and GPX, read as tables of stops."""
+"""Reading GeoJSON (RFC 7946) and GPX as tables of stops."""
 
 import json
 import re

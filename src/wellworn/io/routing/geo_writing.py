@@ -1,4 +1,4 @@
-"""Plans as GeoJSON (RFC 7946) and GPX 1.1."""
+"""Writing plans as GeoJSON (RFC 7946) and GPX 1.1."""
 
 import json
 import math

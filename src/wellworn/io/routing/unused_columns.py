@@ -105,7 +105,7 @@ def _refuse(table: Table, suspects: Mapping[str, Role], advice: str) -> None:
         f"{title!r} looks like {'an' if role.name[0] in 'aeiou' else 'a'} {role.name}"
         for title, role in suspects.items()
     )
-    ignoring = " ".join(option("ignore", title) for title in suspects)
+    ignoring = option("ignore", *suspects)
     them = "it" if len(suspects) == 1 else "them"
     raise InputError(
         f"{table.source}: {causes}, and the plan would not keep to {them}. "

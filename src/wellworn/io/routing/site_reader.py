@@ -1,33 +1,32 @@
-"""From a day's file to `Sites`."""
+"""`Sites` from a table of stops or a cost matrix, joined to any master data."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
-from pathlib import Path
 
 from wellworn.core.errors import InputError, option
 from wellworn.io import Grid, Source, Table, naming, read_grid, read_text, suffix_of
 from wellworn.io.cells import sample
-from wellworn.io.grid import count_titles, is_path, is_text_file, text_grid
+from wellworn.io.grid import count_titles, is_text_file, text_grid
 from wellworn.io.numbers import looks_numeric
 from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import SPELLINGS, Layout, degrees_in
-from wellworn.io.routing.masters import Masters
+from wellworn.io.routing.master_data import MasterData
 from wellworn.io.routing.matrices import read_matrix
+from wellworn.io.routing.matrix_layout import NOT_A_PROBLEM
 from wellworn.io.routing.order_lines import merged
 from wellworn.io.routing.roles import DEMAND
-from wellworn.io.routing.shapes import NOT_A_PROBLEM
-from wellworn.io.routing.stops import (
-    Axes,
+from wellworn.io.routing.stop_columns import (
+    CoordinateColumns,
     is_plan_title,
     is_written_plan,
     name_column,
     refuse_total,
     without_way_home,
 )
-from wellworn.io.routing.unused import refuse_stop_rules
+from wellworn.io.routing.unused_columns import refuse_stop_rules
 from wellworn.io.table import find_header
 from wellworn.io.text import Text
 from wellworn.io.titles import among
@@ -40,11 +39,11 @@ _DEGREES = re.compile("lat|lon|lng", re.I)
 class SiteReader:
     """Reads any number of days. The files that they share are read once."""
 
-    def __init__(self, layout: Layout, *, fleet: bool = False, demands: Sequence[str] = ()) -> None:
-        """`demands` are titles that the user chose, besides those that are known."""
+    def __init__(self, layout: Layout, *, fleet: bool = False, summed: Sequence[str] = ()) -> None:
+        """`summed` are the titles of loads that the user chose, besides those that are known."""
         if layout.family and layout.matrix is None:
             raise InputError(f"families need the changeovers between them: give {option('matrix')}")
-        self.layout, self._fleet, self._demands = layout, fleet, demands
+        self.layout, self._fleet, self.summed = layout, fleet, summed
         self.joins = layout.sites is not None or layout.matrix is not None
 
     def grid(self, source: Source, sheet: str | None, text: Text | None = None) -> Grid:
@@ -53,53 +52,46 @@ class SiteReader:
             return read_grid(source, self.layout.titles, dialect)
         text = read_text(source, dialect.encoding) if text is None else text
         if suffix_of(source) in (".geojson", ".json", ".gpx"):
-            from wellworn.io.routing.mapfiles import geojson_grid, gpx_grid
+            from wellworn.io.routing.geo_reading import geojson_grid, gpx_grid
 
             return (gpx_grid if suffix_of(source) == ".gpx" else geojson_grid)(str(source), text)
         return text_grid(str(source), text, self.layout.titles, dialect)
 
-    def read(
-        self, grid: Grid, first: Sequence[str] = (), last: Sequence[str] = ()
-    ) -> tuple[Sites, list[ColumnReport]]:
-        """A list of stops or a matrix. `first` and `last` are as for `sites`."""
-        if self.lists_stops(grid):
-            table = self.table(grid)
-            sites = self.sites(table, first, last)
-            return sites, self.account(table, sites)
+    def matrix(self, grid: Grid) -> tuple[Sites, ColumnReport]:
         matrix = read_matrix(grid, self.layout)
         with naming(grid.source):
-            return Sites.of(matrix.among(matrix.names), names=matrix.names), [matrix.report]
+            return Sites.of(matrix.among(matrix.names), names=matrix.names), matrix.report
 
     def lists_stops(self, grid: Grid) -> bool:
         return self.joins or self._lists_positions(grid)
 
     def known(self, names: Sequence[str]) -> str | None:
         """The first of these names that the shared files have."""
-        return next(filter(self._masters.knows, names), None) if self.joins else None
+        return next(filter(self._master_data.knows, names), None) if self.joins else None
 
     def table(self, grid: Grid) -> Table:
         if not self.joins:
             return Table.of(grid, self._header(grid), self.layout.ignored)
-        shared = self._masters.sites.columns if self._masters.sites else ()
+        shared = self._master_data.sites.columns if self._master_data.sites else ()
         header = self._header(grid, *shared)
         if header is not None:
             # In a bare list, a stop that is called "Store" makes no header, nor does its trade.
             cells = [row[0] for _, row in grid.head[:header]] + grid.head[header][1]
-            header = None if any(map(self._masters.knows, cells)) else header
+            header = None if any(map(self._master_data.knows, cells)) else header
         return Table.of(grid, header, self.layout.ignored)
 
     def sites(
         self, table: Table, first: Sequence[str], last: Sequence[str], *, planned: bool = False
     ) -> Sites:
-        """The table's stops. Those of `first` and `last` that it lacks come from the masters."""
+        """The table's stops. The master data gives those of `first` and `last` that it lacks."""
         tidied = partial(self._tidied, planned=planned)
         with naming(table.source):
             if self.joins:
-                return self._masters.join(table, first, last, tidied)
-            return _standing_alone(table, self.layout, tidied)
+                return self._master_data.join(table, first, last, tidied)
+            return _without_master_data(table, self.layout, tidied)
 
     def columns(self, day: Table, sites: Sites) -> Table:
-        """The stops' columns, the master's among them. What is taken of it is taken of `day`."""
+        """The stops' columns with those of the master data. It shares `used` with `day`."""
         title = next((title for title in day.columns if day.used.get(title) == "name"), None)
         names = day.columns[title] if title else sites.texts
         lines = dict(zip(reversed(names), reversed(day.lines), strict=True))
@@ -111,40 +103,36 @@ class SiteReader:
             day, columns=dict(sites.columns), lines=[lines.get(name, top) for name in sites.texts]
         )
 
-    def account(self, day: Table, sites: Sites, *, planned: bool = False) -> list[ColumnReport]:
+    def reports(self, day: Table, sites: Sites, *, planned: bool = False) -> list[ColumnReport]:
         """Report on each table that the stops came from, unless one has a rule that is not used."""
         tables = [day]
         if master := self.master:
             used, ignored = day.used | master.used, day.ignored | master.ignored
             tables.append(replace(master, used=used, ignored=ignored))
-        # The columns of a plan of ours were looked at when it was made.
+        # The columns of a written plan were looked at when it was made.
         for table in () if planned and is_written_plan(day) else tables:
             own = [t for t in table.unused if not (is_written_plan(table) and is_plan_title(t))]
             columns = {title: sites.columns[title] for title in own if title in sites.columns}
             refuse_stop_rules(replace(table, columns=columns), fleet=self._fleet, planned=planned)
-        matrix = self._masters.matrix if self.joins else None
+        matrix = self._master_data.matrix if self.joins else None
         return [table.report() for table in tables] + ([matrix.report] if matrix else [])
 
     @property
     def master(self) -> Table | None:
-        return self._masters.sites if self.joins else None
+        return self._master_data.sites if self.joins else None
 
-    def places(self, grid: Grid) -> bool:
+    def has_coordinates(self, grid: Grid) -> bool:
         """Whether the day's file or the file of sites has coordinates."""
         return self._lists_positions(grid) or bool(
-            self.master and Axes.of(self.master, self.layout)
+            self.master and CoordinateColumns.of(self.master, self.layout)
         )
-
-    def sources(self, source: Source) -> list[Path]:
-        given = source, self.layout.sites, self.layout.matrix
-        return [Path(path).absolute() for path in given if is_path(path)]
 
     def _tidied(self, table: Table, title: str, planned: bool) -> Table:
         """One row a stop, without the way home and with a stop's order lines together."""
         demands = [
             other
             for other in table.titles
-            if among(other, self._demands)
+            if among(other, self.summed)
             or (DEMAND.rank(other) is not None and _holds_numbers(table.columns[other]))
         ]
         table = without_way_home(table, title, self.layout, demands, planned=planned)
@@ -153,7 +141,7 @@ class SiteReader:
         jobs = self.layout.matrix is not None and self.layout.sites is None and not self._fleet
         if jobs or (planned and len(list(groupby(names))) > len(set(names))):
             return table
-        axes = Axes.of(table, self.layout)
+        axes = CoordinateColumns.of(table, self.layout)
         return merged(table, title, axes.titles if axes else (), demands)
 
     def _header(self, grid: Grid, *titles: str) -> int | None:
@@ -179,7 +167,7 @@ class SiteReader:
         return {"lat", "lon"} <= found or {"x", "y"} <= found or "latlon" in found
 
     @cached_property
-    def _masters(self) -> Masters:
+    def _master_data(self) -> MasterData:
         layout, sites, matrix = self.layout, None, None
         if layout.sites is not None:
             grid = self.grid(layout.sites, layout.sites_sheet)
@@ -188,15 +176,17 @@ class SiteReader:
             sites = Table.of(grid, header, layout.ignored)
         if layout.matrix is not None:
             matrix = read_matrix(self.grid(layout.matrix, layout.matrix_sheet), layout)
-        return Masters(layout, sites, matrix)
+        return MasterData(layout, sites, matrix)
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
     return all(map(looks_numeric, sample(cells)))
 
 
-def _standing_alone(table: Table, layout: Layout, tidied: Callable[[Table, str], Table]) -> Sites:
-    if (axes := Axes.of(table, layout)) is None:
+def _without_master_data(
+    table: Table, layout: Layout, tidied: Callable[[Table, str], Table]
+) -> Sites:
+    if (axes := CoordinateColumns.of(table, layout)) is None:
         raise InputError(NOT_A_PROBLEM)
     if title := name_column(table, layout, axes):
         table = tidied(table, table.use(title, "name"))

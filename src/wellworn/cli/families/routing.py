@@ -1,0 +1,49 @@
+"""What the command does alike for tours and fleets, whose plans people also edit by hand."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from wellworn.cli.families.family import Family
+from wellworn.core.result import Result
+from wellworn.io import naming
+from wellworn.io.routing import history, plan_writing
+from wellworn.io.routing.reader import ProblemReader
+from wellworn.routing_problem import RoutingProblem
+
+
+class Routing(Family):
+    problem_type: ClassVar[type[RoutingProblem]]
+    reader_type: ClassVar[type[ProblemReader]]
+
+    def __init__(self, **options: Any) -> None:
+        self.reader = self.reader_type(**options)
+
+    def read(self, file: str) -> list[RoutingProblem]:
+        return [self.problem_type.from_data(self.reader.read(file))]
+
+    def read_days(self, file: str) -> list[RoutingProblem]:
+        return [self.problem_type.from_data(d) for d, _ in history.read_plans(file, self.reader)]
+
+    def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[RoutingProblem, Any]]:
+        """Each problem in a table of plans, with its plan, which has been checked."""
+        for data, routes in history.read_plans(file, self.reader, dated=dated):
+            problem = self.problem_type.from_data(data)
+            with naming(data.source):
+                problem.evaluate(plan := history.as_solution(routes, problem.instance))
+            yield problem, plan
+
+    def read_plan(self, file: str, problem: RoutingProblem) -> Any:
+        """The plan of a known problem, checked."""
+        with naming(file):
+            problem.evaluate(plan := history.read_plan(file, problem.instance, self.reader))
+        return plan
+
+    def check_output(self, path: str, problem: RoutingProblem) -> None:
+        plan_writing.check_output(path, problem.instance)
+
+    def summary(self, result: Result[Any]) -> str:
+        assert isinstance(result.problem, RoutingProblem)
+        return plan_writing.summary(result.problem.instance, result)
+
+    def changes(self, result: Result[Any]) -> list[str]:
+        return [] if result.changes is None else result.changes.lines()
