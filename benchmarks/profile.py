@@ -16,22 +16,22 @@ from benchmarks.race import Entrant, Mark, crossing
 
 # Under wellworn. Time counts for the innermost of these functions that is running.
 PHASES = {
-    "build the problem": ["tour:Tour.__init__", "routing.tsp.circuit:Circuit.__init__"],
-    "recall": ["memory.cycle.retrieve", "routing.tsp.recollection:Recollection.of"],
+    "build the problem": ["tour:Tour.__init__", "routing.tsp.reduction:Tsp.__init__"],
+    "recall": ["memory.cycle.retrieve", "routing.tsp.recalled_tours:RecalledTours.of"],
     "candidates": [
-        "routing.tsp.survey:Survey.nearest",
-        "routing.tsp.survey:Survey.hasty",
-        "routing.tsp.prospects:Prospects.__init__",
-        "routing.tsp.prospects:Prospects.narrow",
+        "routing.tsp.candidate_graph:CandidateGraph.nearest",
+        "routing.tsp.candidate_graph:CandidateGraph.unranked_candidates",
+        "routing.tsp.alpha_candidates:AlphaCandidates.__init__",
+        "routing.tsp.alpha_candidates:AlphaCandidates.narrow",
     ],
     "starts and local search": [
         "routing.tsp.evolution:Evolution.prepare",
-        "routing.tsp.sources:Sources.population",
+        "routing.tsp.initial_population:PopulationBuilder.build",
     ],
-    "crossover": ["routing.tsp.evolution:Evolution._bred"],
+    "crossover": ["routing.tsp.evolution:Evolution._recombine"],
     "polishing": [
-        "routing.tsp.evolution:Evolution._polished",
-        "routing.tsp.evolution:Evolution._kicked",
+        "routing.tsp.evolution:Evolution._polish",
+        "routing.tsp.evolution:Evolution._kick",
     ],
     "check and store": [
         "tour:Tour.evaluate",

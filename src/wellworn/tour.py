@@ -84,9 +84,9 @@ class Tour(RoutingProblem):
         return plan_routes(self.instance, TourEngine(self.instance, options), experience, options)
 
     def predict(self, experience: Experience, options: Options) -> Prediction:
-        from wellworn.routing.tsp.regions import predict_legs
+        from wellworn.routing.tsp.regions import predict_edges
 
-        return predict_legs(self.instance, experience, options)
+        return predict_edges(self.instance, experience, options)
 
 
 def _is_order(case: Case) -> bool:

@@ -1,4 +1,5 @@
 import math
+import threading
 from itertools import combinations, permutations
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wellworn as ww
-from wellworn.core.options import Options
+from wellworn.core.budget import Budget
 from wellworn.papers.classic import MAX_STOPS, METHODS
 from wellworn.papers.kernels.cheapest import CheapestInsertion
 from wellworn.papers.kernels.freezing import Freezing
@@ -30,7 +31,7 @@ def length(matrix, loop):
 def finish(kernel):
     while kernel.advance(2):
         pass
-    return kernel.loop().tolist()
+    return kernel.tour().tolist()
 
 
 @st.composite
@@ -197,10 +198,21 @@ def test_ctrl_c_gives_the_plan_so_far(method, monkeypatch):
     def press(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Options, "remaining", property(press))
+    monkeypatch.setattr(Budget, "expired", property(press))
     result = ww.solve(cities(range(120)), method=method)
     assert result.interrupted
     assert result.status == "feasible"
+
+
+@every_method
+def test_the_stop_token_ends_it_early(method):
+    tour, stop = ww.Tour(xy=np.random.default_rng(0).random((400, 2))), threading.Event()
+    finished = ww.solve(tour, method=method, stop=stop)
+    stop.set()
+    stopped = ww.solve(tour, method=method, stop=stop)
+    assert (stopped.status, stopped.interrupted, finished.interrupted) == ("feasible", True, False)
+    assert stopped.cost > 2 * finished.cost
+    assert "time ran out" not in stopped.explain()
 
 
 def test_refusals_name_their_cause():

@@ -15,16 +15,16 @@ from wellworn.core.problem import Experience
 from wellworn.routing.travel.kernels.kd_query import KdQuery
 from wellworn.routing.travel.kernels.kdtree import KdTree
 from wellworn.routing.travel.kernels.neighbour_lists import NeighbourLists
-from wellworn.routing.tsp.candidates import Candidates, Legs
-from wellworn.routing.tsp.circuit import Circuit
+from wellworn.routing.tsp.candidate_graph import CandidateGraph
+from wellworn.routing.tsp.candidates import Candidates, Edges
 from wellworn.routing.tsp.evolution import Evolution
 from wellworn.routing.tsp.kernels.assignment import Assignment
-from wellworn.routing.tsp.kernels.crossover import Crossover
+from wellworn.routing.tsp.kernels.eax import Eax
 from wellworn.routing.tsp.kernels.one_tree import OneTree
 from wellworn.routing.tsp.kernels.population import Population
 from wellworn.routing.tsp.recombination import recombine
-from wellworn.routing.tsp.survey import Survey
-from wellworn.routing.tsp.team import Team
+from wellworn.routing.tsp.reduction import Tsp
+from wellworn.routing.tsp.workers import WorkerPool
 
 seeds, sizes = st.integers(0, 10**6), st.integers(17, 90)
 
@@ -52,60 +52,58 @@ def test_nearest_points_and_those_in_empty_quadrants(seed, size):
 def test_assignment_bound_and_patch(seed, size, spread):
     matrix = np.random.default_rng(seed).integers(-1, spread, (size, size))
     np.fill_diagonal(matrix, 10**9)
-    assignment, loop = Assignment(matrix), np.empty(size, np.int32)
+    assignment, tour = Assignment(matrix), np.empty(size, np.int32)
     while not assignment.run(50):
         pass
-    rows, columns = assignment.prices
+    rows, columns = assignment.duals
     assert rows.sum() + columns.sum() == matrix[linear_sum_assignment(matrix)].sum()
     assert (matrix >= rows[:, None] + columns).all()
-    assignment.patch(loop)
-    assert sorted(loop) == list(range(size))
+    assignment.patch(tour)
+    assert sorted(tour) == list(range(size))
 
 
 @given(seeds, st.integers(4, 14), st.sampled_from([3, 1000]))
 @settings(max_examples=30)
-def test_nearness_is_the_price_of_forcing_a_leg(seed, size, spread):
+def test_nearness_is_the_price_of_forcing_a_edge(seed, size, spread):
     weights = np.random.default_rng(seed).integers(5, 5 + spread, (size, size))
     weights += weights.T
-    circuit = Circuit(ww.Tour(weights).instance)
+    tsp = Tsp(ww.Tour(weights).instance)
     high, low = np.array(np.tril_indices(size, -1), np.int32)
-    tree = OneTree(circuit.costs, low, high)
+    tree = OneTree(tsp.costs, low, high)
     inner = np.triu(weights[:-1, :-1], 1)
     lightest = minimum_spanning_tree(inner).sum()
-    assert tree.bound == (lightest + np.sort(weights[-1, :-1])[:2].sum()) * circuit.scale
-    for a, b, nearness in zip(low, high, tree.nearness(), strict=True):
+    assert tree.bound == (lightest + np.sort(weights[-1, :-1])[:2].sum()) * tsp.scale
+    for a, b, alpha in zip(low, high, tree.alpha(), strict=True):
         if b < size - 1:
             forced = inner.copy()
             forced[a, b] = 1
             heavier = minimum_spanning_tree(forced).sum() - 1 + inner[a, b] - lightest
-            assert nearness == heavier * circuit.scale
+            assert alpha == heavier * tsp.scale
 
 
 @given(seeds, sizes, st.booleans(), st.booleans(), st.sampled_from([4, 10**6]))
-def test_moves_keep_one_loop_and_count_its_length(seed, size, directed, closed, spread):
+def test_moves_keep_one_tour_and_count_its_length(seed, size, directed, closed, spread):
     costs = np.random.default_rng(seed).integers(0, spread, (size, size))
-    circuit = Circuit(
-        ww.Tour(costs if directed else costs + costs.T, closed=closed, start=0).instance
-    )
-    with Evolution(circuit, Budget(), seed, threads=1) as engine:
-        engine.prepare(Experience())
-        worker = engine.team.lead
-        loops = [worker.scattered() for _ in range(6)]
-        kicked = worker.kicked(loops[0].nodes, 2000)
-        assert kicked.length <= loops[0].length
-        if not engine.is_proved:
-            loops.append(recombine(loops, engine.team, engine.prospects.wide))
-            assert loops[-1].length == min(loop.length for loop in loops)
-    for length, nodes in (*loops, kicked):
-        assert sorted(nodes) == list(range(circuit.size))
-        assert length == circuit.matrix[nodes, np.roll(nodes, -1)].sum()
+    tsp = Tsp(ww.Tour(costs if directed else costs + costs.T, closed=closed, start=0).instance)
+    with Evolution(tsp, Budget(), seed, threads=1) as search:
+        search.prepare(Experience())
+        worker = search.pool.lead
+        tours = [worker.random_insertion() for _ in range(6)]
+        kicked = worker.kick(tours[0].nodes, 2000)
+        assert kicked.length <= tours[0].length
+        if not search.is_proved:
+            tours.append(recombine(tours, search.pool, search.alpha.wide))
+            assert tours[-1].length == min(tour.length for tour in tours)
+    for length, nodes in (*tours, kicked):
+        assert sorted(nodes) == list(range(tsp.size))
+        assert length == tsp.matrix[nodes, np.roll(nodes, -1)].sum()
 
 
-def surveyed(tour, seed=0):
-    """A circuit, a team of one with no limits, and the nearest legs."""
-    circuit = Circuit(tour.instance)
-    team = Team(circuit, Budget(), seed, threads=1)
-    return circuit, team, Survey(circuit, circuit.costs, team).nearest
+def prepared(problem, seed=0):
+    """A tsp, a pool of one with no limits, and the nearest edges."""
+    tsp = Tsp(problem.instance)
+    pool = WorkerPool(tsp, Budget(), seed, threads=1)
+    return tsp, pool, CandidateGraph(tsp, tsp.costs, pool).nearest
 
 
 def random_matrix(seed, size, directed, spread=1000):
@@ -114,73 +112,75 @@ def random_matrix(seed, size, directed, spread=1000):
 
 
 @given(seeds, sizes, st.booleans(), st.sampled_from([3, 1000]), st.sampled_from([0, 0.05]))
-def test_breeding_keeps_every_member_one_loop_of_its_length(seed, size, directed, spread, margin):
-    circuit, team, nearest = surveyed(ww.Tour(random_matrix(seed, size, directed, spread)), seed)
-    team.lead.use(nearest, depth=0)
+def test_breeding_keeps_every_member_one_tour_of_its_length(
+    seed, size, directed, spread, threshold
+):
+    tsp, pool, nearest = prepared(ww.Tour(random_matrix(seed, size, directed, spread)), seed)
+    pool.lead.use(nearest, depth=0)
     population, members = Population(5, size), np.arange(5, dtype=np.int32)
     for member in members:
-        length, nodes = team.lead.scattered()
+        length, nodes = pool.lead.random_insertion()
         population.put(member, nodes, length)
-    crossover = Crossover(circuit.costs, population, nearest.outgoing, team.lead.rng)
+    crossover = Eax(tsp.costs, population, nearest.outgoing, pool.lead.rng)
     for member in members:
         before = population.costs.copy()
-        trades, _ = crossover.breed(members, 1, margin)
-        assert (population.costs < before).any() == (trades > 0)
-        crossover.gather(member, math.inf)
+        accepted, _ = crossover.breed(members, 1, threshold)
+        assert (population.costs < before).any() == (accepted > 0)
+        crossover.absorb(member, math.inf)
         assert (population.costs <= before).all()
-        for nodes, length in zip(population.loops, population.costs, strict=True):
+        for nodes, length in zip(population.tours, population.costs, strict=True):
             assert sorted(nodes) == list(range(size))
-            assert length == circuit.matrix[nodes, np.roll(nodes, -1)].sum()
+            assert length == tsp.matrix[nodes, np.roll(nodes, -1)].sum()
 
 
 @given(seeds, sizes, st.booleans(), st.data())
 def test_starts_visit_all_and_keep_the_remembered_order(seed, size, directed, data):
-    _, team, nearest = surveyed(ww.Tour(random_matrix(seed, size, directed)), seed)
-    remembered = data.draw(st.lists(st.integers(-1, size - 1), max_size=size))
-    team.lead.use(nearest, depth=0)
-    adapted = team.lead.adapted(np.array(remembered, np.int32)).nodes.tolist()
-    assert sorted(adapted) == sorted(team.lead.walked().nodes) == list(range(size))
-    known = [node for node in dict.fromkeys(remembered) if node >= 0]
-    assert [node for node in adapted if node in known] == known
+    _, pool, nearest = prepared(ww.Tour(random_matrix(seed, size, directed)), seed)
+    recalled = data.draw(st.lists(st.integers(-1, size - 1), max_size=size))
+    pool.lead.use(nearest, depth=0)
+    completed = pool.lead.complete(np.array(recalled, np.int32)).nodes.tolist()
+    assert sorted(completed) == sorted(pool.lead.nearest_neighbour().nodes) == list(range(size))
+    known = [node for node in dict.fromkeys(recalled) if node >= 0]
+    assert [node for node in completed if node in known] == known
 
 
-def test_no_chain_starts_from_a_trusted_leg():
-    _, team, nearest = surveyed(ww.Tour(random_matrix(0, 40, directed=False)))
-    loop = np.arange(40, dtype=np.int32)
-    team.lead.use(Candidates(*nearest[:3], trusted=np.roll(loop, -1)[:, None]))
-    assert team.lead.polished(loop).nodes.tolist() == loop.tolist()
-    team.lead.use(nearest)
-    assert team.lead.polished(loop).length < nearest.costs.length(loop)
+def test_no_chain_starts_from_a_trusted_edge():
+    _, pool, nearest = prepared(ww.Tour(random_matrix(0, 40, directed=False)))
+    tour = np.arange(40, dtype=np.int32)
+    pool.lead.use(Candidates(*nearest[:3], trusted=np.roll(tour, -1)[:, None]))
+    assert pool.lead.local_search(tour).nodes.tolist() == tour.tolist()
+    pool.lead.use(nearest)
+    assert pool.lead.local_search(tour).length < nearest.costs.length(tour)
 
 
 @given(seeds, st.booleans())
-def test_no_step_cuts_a_settled_leg(seed, directed):
-    _, team, nearest = surveyed(ww.Tour(random_matrix(seed, 60, directed)))
-    loop = np.arange(60, dtype=np.int32)
-    chosen = Legs.along(loop).where(loop % 3 > 0)
+def test_no_step_cuts_a_settled_edge(seed, directed):
+    _, pool, nearest = prepared(ww.Tour(random_matrix(seed, 60, directed)))
+    tour = np.arange(60, dtype=np.int32)
+    chosen = Edges.along(tour).where(tour % 3 > 0)
     neighbours = chosen.neighbours(60)
-    team.lead.use(nearest._replace(trusted=neighbours, settled=neighbours))
-    length, nodes = team.lead.polished(loop)
-    assert length < nearest.costs.length(loop)
-    taken = set(map(frozenset, zip(*Legs.along(nodes), strict=True)))
+    pool.lead.use(nearest._replace(trusted=neighbours, backbone=neighbours))
+    length, nodes = pool.lead.local_search(tour)
+    assert length < nearest.costs.length(tour)
+    taken = set(map(frozenset, zip(*Edges.along(nodes), strict=True)))
     assert taken.issuperset(map(frozenset, zip(*chosen, strict=True)))
 
 
 @pytest.mark.parametrize(("nodes", "threads"), [(1, 3), (17, 1), (17, 5), (17, 20), (4500, 2)])
 def test_shared_work_covers_each_node_once(nodes, threads):
-    team, done = Team(Circuit(ww.Tour(np.ones((4, 4))).instance), Budget(), 0, threads), []
-    team.share(nodes, lambda first, stop: done.extend(range(first, stop)))()
-    team.disband()
+    pool, done = WorkerPool(Tsp(ww.Tour(np.ones((4, 4))).instance), Budget(), 0, threads), []
+    pool.share(nodes, lambda first, stop: done.extend(range(first, stop)))()
+    pool.shutdown()
     assert sorted(done) == list(range(nodes))
 
 
 def test_recombining_after_the_deadline_takes_linear_work():
     size = 60_000  # Its square overflows 32 bits, which the checked build would trap.
-    circuit, team, nearest = surveyed(ww.Tour(xy=np.random.default_rng(0).random((size, 2))))
-    team.lead.use(nearest, depth=1)
-    loops = [team.lead.scattered() for _ in range(3)]
-    team.budget.stop()
-    before = team.lead.search.work
-    length, nodes = recombine(loops, team, nearest)
-    assert team.lead.search.work - before < 2 * size
-    assert circuit.costs.length(nodes) == length < min(loop.length for loop in loops)
+    tsp, pool, nearest = prepared(ww.Tour(xy=np.random.default_rng(0).random((size, 2))))
+    pool.lead.use(nearest, depth=1)
+    tours = [pool.lead.random_insertion() for _ in range(3)]
+    pool.budget.stop()
+    before = pool.lead.search.work
+    length, nodes = recombine(tours, pool, nearest)
+    assert pool.lead.search.work - before < 2 * size
+    assert tsp.costs.length(nodes) == length < min(tour.length for tour in tours)

@@ -1,6 +1,7 @@
 """Inputs that other solvers get wrong. Sizes above 16 reach the engine, and the rest are exact."""
 
 import math
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -154,12 +155,12 @@ def test_our_own_output_is_a_plan():
 
 
 def test_the_limit_covers_set_up(monkeypatch):
-    from wellworn.routing.tsp import prospects
+    from wellworn.routing.tsp import alpha_candidates
 
     def too_late(*_):
         raise AssertionError("the set-up went on after the deadline")
 
-    monkeypatch.setattr(prospects, "OneTree", too_late)
+    monkeypatch.setattr(alpha_candidates, "OneTree", too_late)
     tour = ww.Tour(xy=np.random.default_rng(0).random((30_000, 2)))
     assert len(set(ww.solve(tour, seconds=0).solution)) == 30_000
 
@@ -171,6 +172,21 @@ def test_threads_with_one_seed_repeat_their_result(threads):
         seeds = pool.map(lambda s: ww.solve(lattice, seed=s, threads=threads), [5, 5, 5, 6])
         first, second, third, other = (result.solution for result in seeds)
     assert first == second == third != other
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("reports", [1, 3])
+def test_another_thread_stops_the_search(threads, reports):
+    tour = ww.Tour(xy=np.random.default_rng(0).random((20_000, 2)))
+    stop, reported = threading.Event(), threading.Semaphore(0)
+    options = {"seconds": 1e6, "threads": threads, "progress": lambda _: reported.release()}
+    with ThreadPoolExecutor(1) as pool:
+        solving = pool.submit(ww.solve, tour, stop=stop, **options)
+        under_way = all(reported.acquire(timeout=60) for _ in range(reports))
+        stop.set()
+    result = solving.result()
+    assert (under_way, result.interrupted, result.status) == (True, True, "feasible")
+    assert result.cost == tour.evaluate(result.solution)
 
 
 def test_names_that_look_like_numbers_stay_apart(tmp_path):

@@ -1,4 +1,4 @@
-"""The methods of Cunningham, Smyth and Hurley (1995): a first tour, then one way to improve it."""
+"""The TSP methods of Cunningham, Smyth and Hurley (1995): a construction, then 2-opt moves."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.solutions import solution_of
 from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.reuse.cases import recalled_rows
-from wellworn.routing.tsp.circuit import Circuit, Ints
+from wellworn.routing.tsp.reduction import Ints, Tsp
 
 METHODS = ("anneal", "myopic", "myopic+freeze", "myopic+ltsa", "tcbr", "tcbr+freeze", "tcbr+ltsa")
 MAX_STOPS = 20_000
@@ -29,66 +29,67 @@ LOW_TEMPERATURE = 1 / 51.2
 """Of the median distance. The paper's 1.0 is for a 100 by 100 world, where that is 51.2."""
 NEAR_BEST_OVERLAP, SHORTLISTED = 0.9, 10
 SMALLEST_SKELETON = 3
-SURVEYED_LEGS = 100_000
-LEGS_PER_SLICE = 5_000
+SAMPLED_EDGES = 100_000
+EDGES_PER_SLICE = 5_000
 REPAIRS = 200
 
 
-def search(tour: Instance, experience: Experience, options: Options) -> Outcome:
-    _check(tour, options)
+def search(instance: Instance, experience: Experience, options: Options) -> Outcome:
+    _check(instance, options)
     first, _, then = options.method.partition("+")
-    run = _Run(tour, options)
+    run = _Run(instance, options)
     helped: list[int] = []
     if first == "anneal":
-        loop, then = run.completed(), first
+        tour, then = run.completed(), first
     elif first == "myopic":
-        loop = run.drive(Myopic(run.costs, run.completed(), run.fixed))
+        tour = run.drive(Myopic(run.costs, run.completed(), run.fixed))
     else:
         helped, skeleton = run.retrieve(experience)
-        loop = run.add_cities(skeleton)
-    loop = run.repaired(loop)
+        tour = run.add_cities(skeleton)
+    tour = run.repaired(tour)
     if then and not run.stopped:
-        loop = min(loop, run.repaired(run.improved(loop, then)), key=run.costs.length)
+        tour = min(tour, run.repaired(run.improved(tour, then)), key=run.costs.length)
 
+    interrupted = run.budget.is_interrupted
     notes = [f"Method {options.method}, of Cunningham, Smyth and Hurley (1995).", *run.notes]
-    if (cost := run.circuit.cost(loop)) == math.inf:
+    if (cost := run.tsp.cost(tour)) == math.inf:
         notes.append("It found no way round the forbidden legs. The default method tries harder.")
-        return Outcome(None, "unknown", notes=notes, interrupted=run.interrupted)
-    plan = solution_of(tour, run.circuit.plan(loop))
+        return Outcome(None, "unknown", notes=notes, interrupted=interrupted)
+    plan = solution_of(instance, run.tsp.plan(tour))
     if options.progress:
         options.progress(cost)
-    return Outcome(plan, "feasible", notes=notes, helped=helped, interrupted=run.interrupted)
+    return Outcome(plan, "feasible", notes=notes, helped=helped, interrupted=interrupted)
 
 
-def _check(tour: Instance, options: Options) -> None:
+def _check(instance: Instance, options: Options) -> None:
     method = options.method
     if method not in METHODS:
         raise InputError(f"a tour has no method {method!r}: use auto, {', '.join(METHODS)}")
     if options.steady is not None:
         raise InputError(f"method {method} cannot keep a plan steady; the default method can")
-    if len(tour) > MAX_STOPS:
-        raise InputError(f"method {method} takes up to {MAX_STOPS:,} stops, not {len(tour):,}")
+    if len(instance) > MAX_STOPS:
+        raise InputError(f"method {method} takes up to {MAX_STOPS:,} stops, not {len(instance):,}")
 
 
 class _Kernel(Protocol):
     def advance(self, steps: int) -> bool:
         """Do some steps, each of about one look at every node. False once none is left."""
 
-    def loop(self) -> Ints:
-        """A loop through every node, however early it is asked for."""
+    def tour(self) -> Ints:
+        """A tour through every node, however early it is asked for."""
 
 
 class _Run:
-    """One solve. Every loop begins with `anchor`, which holds the fixed ends of a path."""
+    """One solve. Every tour begins with `anchor`, which holds the fixed ends of a path."""
 
-    def __init__(self, tour: Instance, options: Options) -> None:
-        self.circuit = circuit = Circuit(tour, merge=False)
-        self.costs, self.options = circuit.costs, options
+    def __init__(self, instance: Instance, options: Options) -> None:
+        self.tsp = tsp = Tsp(instance, merge=False)
+        self.costs, self.seed, self.budget = tsp.costs, options.seed, options.budget()
         self.rng = np.random.default_rng(options.seed)
         self.notes: list[str] = []
-        self.stopped = self.interrupted = False
-        first, last = circuit.node_of_row[[circuit.first, circuit.last]]
-        ends = [last, self.costs.joint, first] if circuit.is_path else []
+        self.stopped = False
+        first, last = tsp.node_of_row[[tsp.first, tsp.last]]
+        ends = [last, self.costs.joint, first] if tsp.is_path else []
         self.anchor = _distinct_nodes(np.array(ends, np.int32))
         self.fixed = max(len(self.anchor), 1)
 
@@ -102,9 +103,9 @@ class _Run:
 
         That is the case whose shared stops lie nearest, on average, to the stops of the target.
         """
-        tour, node_of_row = self.circuit.instance, self.circuit.node_of_row
+        instance, node_of_row = self.tsp.instance, self.tsp.node_of_row
         orders = [
-            node_of_row[recalled_rows(tour, experience, case, case.solution)]
+            node_of_row[recalled_rows(instance, experience, case, case.solution)]
             for case in experience.cases
         ]
         sizes = np.array([np.count_nonzero(order != NOWHERE) for order in orders])
@@ -114,54 +115,54 @@ class _Run:
         if not shared:
             self.notes.append(f"No case shares {SMALLEST_SKELETON} stops, so it started cold.")
             return [], self.anchor
-        best = min(shared, key=lambda i: self._survey[:, shared[i]].min(axis=1).mean())
-        self.notes.append(f"The skeleton holds {sizes[best]} of the {len(tour)} stops.")
+        best = min(shared, key=lambda i: self._sampled_costs[:, shared[i]].min(axis=1).mean())
+        self.notes.append(f"The skeleton holds {sizes[best]} of the {len(instance)} stops.")
         return [best], self._skeleton(shared[best])
 
     def add_cities(self, skeleton: Ints) -> Ints:
-        loop = self.completed(skeleton)
-        return self.drive(CheapestInsertion(self.costs, loop, max(len(skeleton), 1), self.fixed))
+        tour = self.completed(skeleton)
+        return self.drive(CheapestInsertion(self.costs, tour, max(len(skeleton), 1), self.fixed))
 
-    def improved(self, loop: Ints, how: str) -> Ints:
-        sections = Sections(self.costs, loop, self.fixed)
+    def improved(self, tour: Ints, how: str) -> Ints:
+        sections = Sections(self.costs, tour, self.fixed)
         if how == "freeze":
             return self.drive(Freezing(sections))
-        legs = self._survey[(self._survey != 0) & (self._survey != self.circuit.forbidden)]
+        edges = self._sampled_costs[
+            (self._sampled_costs != 0) & (self._sampled_costs != self.tsp.forbidden)
+        ]
         if how == "ltsa":
-            temperature = LOW_TEMPERATURE * np.median(np.abs(legs)) if len(legs) else 0
+            temperature = LOW_TEMPERATURE * np.median(np.abs(edges)) if len(edges) else 0
         else:
-            temperature = math.sqrt(self.costs.size) * np.abs(legs).max(initial=0) / 10
-        return self.drive(Annealing(sections, temperature, self.options.seed))
+            temperature = math.sqrt(self.costs.size) * np.abs(edges).max(initial=0) / 10
+        return self.drive(Annealing(sections, temperature, self.seed))
 
-    def repaired(self, loop: Ints) -> Ints:
-        """The paper forbids no leg. Here the stops around such legs go out and in again."""
-        if self.circuit.sites.matrix is None:
-            return loop
+    def repaired(self, tour: Ints) -> Ints:
+        """The paper forbids no edge. Here the stops around such edges go out and in again."""
+        if self.tsp.sites.matrix is None:
+            return tour
         for attempt in range(REPAIRS):
-            banned = self.circuit.matrix[loop, np.roll(loop, -1)] == self.circuit.forbidden
+            banned = self.tsp.matrix[tour, np.roll(tour, -1)] == self.tsp.forbidden
             if self.stopped or not banned.any():
                 break
-            out = banned | np.roll(banned, 1) | (self.rng.random(len(loop)) < attempt / REPAIRS)
+            out = banned | np.roll(banned, 1) | (self.rng.random(len(tour)) < attempt / REPAIRS)
             out[: self.fixed] = False
-            loop = min(loop, self.add_cities(loop[~out]), key=self.costs.length)
-        return loop
+            tour = min(tour, self.add_cities(tour[~out]), key=self.costs.length)
+        return tour
 
     def drive(self, kernel: _Kernel) -> Ints:
-        """Run a kernel in slices, until it is done, the time is up or Ctrl-C is pressed."""
-        steps = LEGS_PER_SLICE // self.costs.size + 1
-        try:
-            while kernel.advance(steps):
-                if self.options.remaining <= 0:
-                    self.stopped = True
-                    self.notes.append("The time ran out before the method had finished.")
-                    break
-        except KeyboardInterrupt:
-            self.stopped = self.interrupted = True
-        return kernel.loop()
+        """Run a kernel in slices, until it is done, the time is up or the solve is stopped."""
+        steps = EDGES_PER_SLICE // self.costs.size + 1
+        with self.budget.interruptible():
+            while not self.stopped and kernel.advance(steps):
+                self.stopped = self.budget.expired
+        if self.stopped and not self.budget.is_interrupted:
+            self.notes.append("The time ran out before the method had finished.")
+        self.stopped |= self.budget.is_interrupted
+        return kernel.tour()
 
     def _skeleton(self, shared: Ints) -> Ints:
         """The case's order, cut open at today's start and run in the cheaper direction."""
-        start = self.circuit.node_of_row[self.circuit.first]
+        start = self.tsp.node_of_row[self.tsp.first]
         ways: Sequence[Ints] = shared, shared[::-1]
         ways = [
             _distinct_nodes(self.anchor, np.roll(way, -(way == start).argmax())) for way in ways
@@ -169,10 +170,10 @@ class _Run:
         return min(ways, key=self.costs.length)
 
     @cached_property
-    def _survey(self) -> NDArray[np.int64]:
-        """The legs from every stop, or on a large tour from a sample, to every stop."""
-        stops = self.costs.size - self.circuit.is_path
-        origins = self.rng.permutation(stops)[: SURVEYED_LEGS // stops].astype(np.int32)
+    def _sampled_costs(self) -> NDArray[np.int64]:
+        """The edges from every stop, or on a large tour from a sample, to every stop."""
+        stops = self.costs.size - self.tsp.is_path
+        origins = self.rng.permutation(stops)[: SAMPLED_EDGES // stops].astype(np.int32)
         targets = np.tile(np.arange(stops, dtype=np.int32), len(origins))
         table = self.costs.of_legs(origins.repeat(stops), targets).reshape(-1, stops)
         table[range(len(origins)), origins] = 0

@@ -1,1 +1,1 @@
-"""The compiled steps of the 1995 methods."""
+"""The compiled steps of the methods of Cunningham, Smyth and Hurley (1995)."""

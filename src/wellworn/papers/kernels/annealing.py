@@ -20,8 +20,8 @@ class Annealing:
         self.frozen = self.sections.size - self.sections.fixed < 2
         self.tries = self.successes = 0
 
-    def loop(self) -> NDArray[np.int32]:
-        return self.sections.loop()
+    def tour(self) -> NDArray[np.int32]:
+        return self.sections.tour()
 
     def advance(self, steps: int) -> bool:
         """Make `steps` tries for each city. False once a whole pass has had no success."""

@@ -1,4 +1,4 @@
-"""Add-cities: of all the cities that remain, insert the one that adds least to the tour."""
+"""Cheapest insertion, the 1995 paper's Add-cities: insert the city that adds least to the tour."""
 
 import cython
 import numpy as np
@@ -11,27 +11,27 @@ UNKNOWN = -1
 
 
 class CheapestInsertion:
-    """The first `placed` nodes of `loop` are the skeleton. Nothing parts its first `fixed`.
+    """The first `placed` nodes of `tour` are the skeleton. Nothing parts its first `fixed`.
 
-    Each waiting node keeps the node that it would best follow, and the price. When that leg
-    goes, the price still bounds all older legs, so the node is looked at again only once that
+    Each waiting node keeps the node that it would best follow, and the price. When that edge
+    goes, the price still bounds all older edges, so the node is looked at again only once that
     bound is the lowest.
     """
 
-    def __init__(self, costs: Costs, loop: NDArray[np.int32], placed: int, fixed: int) -> None:
-        self.costs, self.nodes, self.placed, self.fixed = costs, loop.copy(), placed, fixed
-        following = np.empty_like(loop)
-        following[loop[:placed]] = np.roll(loop[:placed], -1)
+    def __init__(self, costs: Costs, tour: NDArray[np.int32], placed: int, fixed: int) -> None:
+        self.costs, self.nodes, self.placed, self.fixed = costs, tour.copy(), placed, fixed
+        following = np.empty_like(tour)
+        following[tour[:placed]] = np.roll(tour[:placed], -1)
         self.following = following
-        self.after = np.full(len(loop), UNKNOWN, np.int32)
-        self.price = np.full(len(loop), INT64_MIN, np.int64)
+        self.after = np.full(len(tour), UNKNOWN, np.int32)
+        self.price = np.full(len(tour), INT64_MIN, np.int64)
 
-    def loop(self) -> NDArray[np.int32]:
+    def tour(self) -> NDArray[np.int32]:
         """The tour so far, and then any nodes that still wait."""
-        loop = self.nodes.copy()
+        tour = self.nodes.copy()
         for i in range(1, self.placed):
-            loop[i] = self.following[loop[i - 1]]
-        return np.asarray(loop)
+            tour[i] = self.following[tour[i - 1]]
+        return np.asarray(tour)
 
     def advance(self, steps: int) -> bool:
         """Each step inserts a node or finds its best place. False once none waits."""

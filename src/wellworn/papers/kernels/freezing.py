@@ -1,4 +1,4 @@
-"""Freezing: one sweep over all pairs of cities, which reverses each section that pays."""
+"""One sweep of first-improvement 2-opt over all pairs of cities: the 1995 paper's freezing."""
 
 import cython
 import numpy as np
@@ -12,8 +12,8 @@ class Freezing:
         self.sections = sections
         self.first = self.sections.fixed
 
-    def loop(self) -> NDArray[np.int32]:
-        return self.sections.loop()
+    def tour(self) -> NDArray[np.int32]:
+        return self.sections.tour()
 
     def advance(self, steps: int) -> bool:
         """Try the sections that begin at each of the next positions. False once it is over."""

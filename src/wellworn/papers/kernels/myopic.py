@@ -1,4 +1,4 @@
-"""The Myopic tour: always on to the nearest city that remains."""
+"""The nearest-neighbour heuristic, which the 1995 paper calls the Myopic tour."""
 
 import cython
 import numpy as np
@@ -9,12 +9,12 @@ from wellworn.routing.travel.kernels.costs import Costs
 
 
 class Myopic:
-    """Sorts `loop` past its first `placed` nodes. Among equally near nodes the earliest wins."""
+    """Sorts `tour` past its first `placed` nodes. Among equally near nodes the earliest wins."""
 
-    def __init__(self, costs: Costs, loop: NDArray[np.int32], placed: int) -> None:
-        self.costs, self.order, self.placed = costs, loop.copy(), placed
+    def __init__(self, costs: Costs, tour: NDArray[np.int32], placed: int) -> None:
+        self.costs, self.order, self.placed = costs, tour.copy(), placed
 
-    def loop(self) -> NDArray[np.int32]:
+    def tour(self) -> NDArray[np.int32]:
         return np.array(self.order)
 
     def advance(self, steps: int) -> bool:

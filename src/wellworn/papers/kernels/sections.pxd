@@ -2,13 +2,13 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from wellworn.routing.travel.kernels.costs cimport Costs
-from wellworn.routing.tsp.kernels.route cimport Route
+from wellworn.routing.tsp.kernels.array_tour cimport ArrayTour
 
 
 @cython.final
 cdef class Sections:
     cdef Costs costs
-    cdef Route route
+    cdef ArrayTour array
     cdef int size, fixed
     cdef int64_t[::1] turning
 

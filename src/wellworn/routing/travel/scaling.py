@@ -1,4 +1,4 @@
-"""From the user's floats, in any unit, to integers that no sum can overflow."""
+"""Integer scaling: from the user's floats, in any unit, to costs that no sum can overflow."""
 
 import math
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from wellworn.routing.travel.metrics import EARTH_KM, TSPLIB_EARTH_KM, Floats, tsplib_radians
 
 HEADROOM_BITS = 58
-"""A whole loop stays under this, which leaves room for penalties and for sums of gains."""
+"""A whole tour stays under this, which leaves room for penalties and for sums of gains."""
 DETAIL_BITS = 16
-"""How finely a typical leg must be resolved."""
+"""How finely a typical edge must be resolved."""
 ROUNDED_UNIT = 1024
 """One unit of a rounded TSPLIB distance. The fractions are for node penalties."""
 VAST = 1e10
@@ -22,20 +22,20 @@ class ScaledMatrix(NamedTuple):
     matrix: NDArray[np.int64]
     scale: float
     forbidden: int
-    """The cost of a forbidden leg: more than a loop can save by taking it."""
+    """The cost of a forbidden edge: more than a tour can save by taking it."""
 
 
 class ScaledPoints(NamedTuple):
     points: Floats
     scale: float
     forbidden: int
-    """More than any change to a few legs can save."""
+    """More than any change to a few edges can save."""
     measure: tuple[str, int, float, float]
     """The shape, unit, rounding and radius that `Costs.use_points` takes."""
 
 
 def scale_matrix(costs: Floats, spare: int, directed: bool) -> ScaledMatrix:
-    """Scale by a power of two, so that whole costs stay exact. Adds `spare` nodes of cost 0."""
+    """Scale by a power of two, so that integer costs stay exact. Adds `spare` nodes of cost 0."""
     size = len(costs)
     size_bits = (size + spare).bit_length()
     banned = np.isinf(costs) if costs.max() == math.inf else None
@@ -56,7 +56,7 @@ def scale_matrix(costs: Floats, spare: int, directed: bool) -> ScaledMatrix:
 
 
 def reduced(costs: Floats) -> Floats:
-    """Less each row's minimum and then each column's, which every loop pays once."""
+    """Row and column reduction: subtract each one's minimum, which every tour pays once."""
     costs = costs.copy()
     np.fill_diagonal(costs, math.inf)
     for axis in (1, 0):
@@ -106,7 +106,7 @@ _SHAPES = {
 
 
 def _without_offsets(costs: Floats, each_stop: bool) -> Floats:
-    """Drop a vast cost that all legs share, or all legs of one stop, since it drowns the rest."""
+    """Subtract a huge offset that all edges share, or all of one stop, as it costs precision."""
     sample = np.abs(np.concatenate((costs[0], costs[:, 0])))
     if not ((sample > VAST) & (sample < math.inf)).any():
         return costs
@@ -117,10 +117,10 @@ def _without_offsets(costs: Floats, each_stop: bool) -> Floats:
 
 
 def _without_chasms(costs: Floats, span_bits: int, gap_bits: int) -> Floats:
-    """Pull costs such as 1e30 towards the ordinary ones, so that both fit in one integer.
+    """Compress big-M costs such as 1e30, so that small costs survive integer scaling.
 
-    Only a gap in which no cost lies is narrowed, and never to under `gap_bits`: a leg above it
-    still outweighs a whole loop of legs below it.
+    Only a range of exponents in which no cost lies is narrowed, and never to under `gap_bits`: an
+    edge above it still outweighs a whole tour of edges below it.
     """
     sample = np.abs(costs[:: len(costs) // SAMPLED_ROWS + 1])
     cheapest = np.sort(sample.min(axis=1, where=sample > 0, initial=math.inf))

@@ -1,1 +1,1 @@
-"""The tour engine: Lin-Kernighan local search and edge assembly crossover."""
+"""The TSP engine: alpha-nearness candidates, Lin-Kernighan and edge assembly crossover (EAX)."""

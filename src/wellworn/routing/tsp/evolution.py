@@ -1,4 +1,4 @@
-"""The search: fill a population with local optima, recombine them, polish the winner, repeat."""
+"""The main loop: a genetic algorithm with EAX (Nagata and Kobayashi, 2013), with restarts."""
 
 import math
 from collections.abc import Callable
@@ -8,63 +8,49 @@ import numpy as np
 
 from wellworn.core.budget import Budget, OutOfTime
 from wellworn.core.problem import Experience
+from wellworn.routing.tsp.alpha_candidates import AlphaCandidates
+from wellworn.routing.tsp.candidate_graph import CandidateGraph
 from wellworn.routing.tsp.candidates import Candidates
-from wellworn.routing.tsp.circuit import Circuit, Ints
-from wellworn.routing.tsp.prospects import LARGE, Prospects
-from wellworn.routing.tsp.recollection import Recollection
+from wellworn.routing.tsp.initial_population import PopulationBuilder, head_starts
+from wellworn.routing.tsp.pacing import Restarts
+from wellworn.routing.tsp.recalled_tours import RecalledTours
 from wellworn.routing.tsp.recombination import recombine
+from wellworn.routing.tsp.reduction import Ints, Tsp
 from wellworn.routing.tsp.relaxation import relax
-from wellworn.routing.tsp.sources import Sources, head_starts
-from wellworn.routing.tsp.survey import Survey
-from wellworn.routing.tsp.team import Team
-from wellworn.routing.tsp.worker import Loop, Pace, Worker, shortest
-
-WIDTH, DIRECTED_EXTRA_WIDTH = 4, 2
-"""Directed costs allow fewer moves, so they need more candidates a node."""
-POLISHING_PER_NODE, POLISHING_DEPTH = 15, 4
-"""The work that is kept back from breeding for the polish, and the steps in a chain of it."""
-SMALLEST_POPULATION = 4
-"""After a round that had time for fewer members, kicks are the better use of the rest."""
-LEAST_PATIENCE, MOST_PATIENCE = 8, 50
-"""Rounds in a row with no gain that end the search: half as many as there are nodes, or these."""
-KICKING_PER_NODE, LEAST_KICKING = 30, 50_000
-"""The work of one spell of kicks."""
-WIDE_KICKS_BELOW = 300
-"""Nodes. So small a loop can afford the wide candidates after every kick."""
-HASTE, HASTE_IF_KNOWN = 0.25, 0.5
-"""If the first loop takes this share of the time, ranking the legs would take all the rest."""
+from wellworn.routing.tsp.tuning import Tuning
+from wellworn.routing.tsp.workers import Individual, Worker, WorkerPool, shortest
 
 
 class Evolution:
-    """A context that ends quietly at the deadline. `best` is always a whole loop."""
+    """A context that ends quietly at the deadline. `best` is always a complete tour."""
 
     def __init__(
         self,
-        circuit: Circuit,
+        tsp: Tsp,
         budget: Budget,
         seed: int,
         threads: int,
         report: Callable[[Ints], None] | None = None,
     ) -> None:
-        self.circuit, self.budget, self._report = circuit, budget, report
-        self.team = Team(circuit, budget, seed, threads)
-        as_numbered = np.arange(circuit.size, dtype=np.int32)
-        self.best = Loop(circuit.costs.length(as_numbered), as_numbered)
+        self.tsp, self.budget, self._report = tsp, budget, report
+        self.pool = WorkerPool(tsp, budget, seed, threads)
+        as_numbered = np.arange(tsp.size, dtype=np.int32)
+        self.best = Individual(tsp.costs.length(as_numbered), as_numbered)
         self.bound: int | None = None
-        self.recollection = Recollection()
-        self._nearest: Candidates | None = None
-        self.built = 0
+        self.recalled = RecalledTours()
+        self.local_optima = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        self.team.disband()
+        self.pool.shutdown()
         if kind is not None:
-            halfway = [worker.current() for worker in self.team.workers if worker.has_route]
+            halfway = [worker.current() for worker in self.pool.workers if worker.has_tour]
             self.best = shortest(self.best, *halfway)
-        if kind in (None, OutOfTime) and not self.built and not self.is_proved:
-            self._keep(self._greedy())
+        if kind in (None, OutOfTime) and not self.local_optima and not self.is_proved:
+            self.pool.lead.use(self._nearest, depth=1)  # This may beat a start with little search.
+            self._keep(self.pool.lead.nearest_neighbour())
         return kind is OutOfTime
 
     @property
@@ -72,107 +58,95 @@ class Evolution:
         return self.best.length == self.bound
 
     def prepare(self, experience: Experience) -> None:
-        """Get a first loop at once, then work out which legs are worth searching."""
-        costs, self.bound, patched = relax(self.circuit, self.budget)
+        """Build a first tour at once, then rank the candidate edges."""
+        costs, self.bound, patched = relax(self.tsp, self.budget)
         self._keep(patched or self.best)
-        survey = Survey(self.circuit, costs, self.team)
+        graph = CandidateGraph(self.tsp, costs, self.pool)
         with self.budget.overtime():
-            self._nearest = survey.nearest
-        self.recollection = Recollection.of(self.circuit, experience, survey.nearest)
-        far_legs = () if self.recollection.is_rich else survey.look_round()
-        self._head_starts = head_starts(self.team, survey.nearest)
-        self._keep(self._first_loop(survey))
+            self._nearest = graph.nearest
+        self.recalled = RecalledTours.of(self.tsp, experience, self._nearest)
+        is_rich = self.recalled.is_rich
+        diverse_edges = () if is_rich else graph.quadrant_neighbours()
+        self._head_starts = head_starts(self.pool, self._nearest)
+        self._keep(self._first_tour())
         if self.is_proved:
             return
-        if self.budget.time_pressure > (HASTE_IF_KNOWN if self.recollection.is_rich else HASTE):
-            self._hurry(survey)
+        share = Tuning.first_tour_share_if_recalled if is_rich else Tuning.first_tour_share
+        if self.budget.time_pressure > share:
+            self._search_unranked(graph)
             raise OutOfTime
-        self.prospects = Prospects(survey, self.best.nodes, far_legs, self.recollection.tally)
+        frequencies = self.recalled.frequencies
+        self.alpha = AlphaCandidates(graph, self.best.nodes, diverse_edges, frequencies)
 
-    def run(self, width: int = WIDTH) -> None:
-        """Search until the budget is spent, or more of it is unlikely to help."""
+    def run(self, width: int = Tuning.narrow_width) -> None:
+        """Evolve one population after another, then kick the best tour in what time is left."""
         if self.is_proved:
             return
-        width += DIRECTED_EXTRA_WIDTH * self.circuit.costs.directed
-        candidates = self.prospects.narrow(width)
-        begun = [loop for loops in self._head_starts() for loop in loops]
-        self._sources = Sources(candidates, begun, self.best.nodes, self.recollection.loops)
-        patience = min(max(self.circuit.size // 2, LEAST_PATIENCE), MOST_PATIENCE)
-        fruitless, last_round = 0, 0.0
-        while (spent := self.team.spent) < 1 and fruitless < patience and not self.is_proved:
-            if 1 - spent < last_round:  # Another population would not fit.
-                self._keep(self._kicked(self.best))
-                continue
-            record, built_before = self.best.length, self.built
-            winner = self._polished(self._bred())
-            if built_before:  # An earlier round has a winner to cross this one with.
-                self._keep(self._merged([self._kicked(winner), self.best]))
-            fruitless = fruitless + 1 if self.best.length == record else 0
-            was_cramped = self.built - built_before < SMALLEST_POPULATION
-            last_round = 1 if was_cramped else self.team.spent - spent
+        candidates = self.alpha.narrow(width)
+        starts = PopulationBuilder(
+            candidates, self._head_starts(), self.best.nodes, self.recalled.tours
+        )
+        restarts = Restarts(self.pool, self.tsp.size)
+        while restarts.has_room and not self.is_proved:
+            incumbent, is_restart = self.best, self.local_optima > 0
+            population = starts.build(self.pool, restarts.polish_work, self._keep)
+            self.local_optima += len(population)
+            winner = self._polish(self._recombine(population, restarts.eax_deadline))
+            if is_restart:
+                self._keep(self._recombine([self._kick(winner, candidates), self.best]))
+            restarts.record(len(population), improved=self.best.length < incumbent.length)
+        while not restarts.is_over and not self.is_proved:
+            self._keep(self._kick(self.best, candidates))
 
-    def _first_loop(self, survey: Survey) -> Loop:
-        lead, remembered = self.team.lead, self.recollection.loops
-        if remembered:
-            lead.use(survey.nearest, depth=0)  # Searching near legs alone would spoil long ones.
-            return lead.adapted(remembered[0])
-        lead.use(survey.nearest, depth=1)
-        return lead.scattered() if self.circuit.size < LARGE else lead.walked()
+    def _first_tour(self) -> Individual:
+        lead = self.pool.lead
+        if self.recalled.tours:
+            lead.use(self._nearest, depth=0)  # A search over near edges would spoil the long ones.
+            return lead.complete(self.recalled.tours[0])
+        lead.use(self._nearest, depth=1)
+        is_large = self.tsp.size >= Tuning.large_size
+        return lead.nearest_neighbour() if is_large else lead.random_insertion()
 
-    def _greedy(self) -> Loop:
-        """A start that had little or no search may be worse than a nearest-neighbour walk."""
-        assert self._nearest is not None
-        self.team.lead.use(self._nearest, depth=1)
-        return self.team.lead.walked()
-
-    def _hurry(self, survey: Survey) -> None:
-        """Spend the rest of the time on the first loop, with unranked candidates."""
-        lead = self.team.lead
-        if self.budget.expired and self.recollection.loops:  # It has had no search at all.
-            lead.use(survey.nearest, depth=1)
-            self._keep(lead.polished(self.best.nodes))
+    def _search_unranked(self, graph: CandidateGraph) -> None:
+        """Chained Lin-Kernighan on the first tour, when there is no time for alpha values."""
+        lead = self.pool.lead
+        if self.budget.expired and self.recalled.tours:  # It has had no search at all.
+            lead.use(self._nearest, depth=1)
+            self._keep(lead.local_search(self.best.nodes))
         self.budget.check()
-        lead.use(survey.hasty(self.best.nodes))
-        self._keep(lead.polished(self.best.nodes))
-        self._keep(lead.kicked(self.best.nodes, math.inf))
+        lead.use(graph.unranked_candidates(self.best.nodes))
+        self._keep(lead.local_search(self.best.nodes))
+        self._keep(lead.kick(self.best.nodes, math.inf))
 
-    def _bred(self) -> Loop:
-        """The winner of a new population, in time for it to be polished."""
-        pace = Pace(self.team.lead)
-        polishing = POLISHING_PER_NODE * self.circuit.size / len(self.team)
-        loops = self._sources.population(self.team, polishing, self._keep)
-        self.built += len(loops)
-        return recombine(loops, self.team, self.prospects.wide, until=1 - pace.share(polishing))
-
-    def _polished(self, loop: Loop) -> Loop:
-        """Each worker searches one stretch more widely, and crossover merges the gains."""
-        self._keep(loop)
+    def _polish(self, tour: Individual) -> Individual:
+        """Each worker searches one segment with the wide candidates, and EAX merges the gains."""
+        self._keep(tour)
         if self.budget.expired:
-            return loop
-        stretches = np.array_split(loop.nodes, len(self.team))
+            return tour
+        segments = np.array_split(tour.nodes, len(self.pool))
 
-        def polish(number: int, worker: Worker) -> Loop:
-            worker.use(self.prospects.wide, POLISHING_DEPTH)
-            return worker.polished(loop.nodes, stretches[number])
+        def polish(number: int, worker: Worker) -> Individual:
+            worker.use(self.alpha.wide, Tuning.polish_depth)
+            return worker.local_search(tour.nodes, segments[number])
 
-        self._keep(polished := self._merged(self.team.each(polish)))
+        self._keep(polished := self._recombine(self.pool.each(polish)))
         return polished
 
-    def _kicked(self, loop: Loop) -> Loop:
-        """Each worker kicks the loop in places of its own, and crossover merges the gains."""
-        size = self.circuit.size
+    def _kick(self, tour: Individual, narrow: Candidates) -> Individual:
+        """Each worker kicks the tour in places of its own, and EAX merges the gains."""
+        work = max(Tuning.kick_work_per_node * self.tsp.size, Tuning.min_kick_work)
 
-        def kick(_: int, worker: Worker) -> Loop:
-            worker.use(self.prospects.wide if size < WIDE_KICKS_BELOW else self._sources.candidates)
-            return worker.kicked(loop.nodes, max(KICKING_PER_NODE * size, LEAST_KICKING))
+        def kick(_: int, worker: Worker) -> Individual:
+            worker.use(self.alpha.wide if self.tsp.size < Tuning.wide_kicks_below else narrow)
+            return worker.kick(tour.nodes, work)
 
-        return self._merged(self.team.each(kick))
+        return self._recombine(self.pool.each(kick))
 
-    def _merged(self, loops: list[Loop]) -> Loop:
-        return recombine(loops, self.team, self.prospects.wide)
+    def _recombine(self, tours: list[Individual], until: float = math.inf) -> Individual:
+        return recombine(tours, self.pool, self.alpha.wide, until)
 
-    def _keep(self, loop: Loop) -> None:
-        improves = loop.length < self.best.length
-        self.best = shortest(loop, self.best)
+    def _keep(self, tour: Individual) -> None:
+        improves = tour.length < self.best.length
+        self.best = shortest(tour, self.best)
         if improves and self._report:
-            self._report(loop.nodes)
+            self._report(tour.nodes)

@@ -1,10 +1,11 @@
-"""Nested regions of candidate legs, for the calibrator.
+"""Prediction regions for `confidence=`: nested sets of candidate edges, which are calibrated.
 
-The region of a radius holds each stop's best candidates, that many of them, and the loop that a
-search of fixed effort finds from there. Evidence compares that loop with a long search's, so the
-claim is about the answer that the user gets.
+The region of radius k holds each node's k best candidates, and the tour that a search of fixed
+effort finds from them. Evidence compares that tour with a long search's, so the claim is about
+the answer that the user gets.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -19,67 +20,62 @@ from wellworn.routing.check import feasible_cost
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Name
 from wellworn.routing.model.solutions import plan_of, tour_order
-from wellworn.routing.tsp.candidates import Legs
-from wellworn.routing.tsp.circuit import Circuit
+from wellworn.routing.tsp.candidates import Edges
 from wellworn.routing.tsp.evolution import Evolution
-from wellworn.routing.tsp.exact import MAX_EXACT, cheapest_loop, leg_table
-
-EFFORTS = {4: 200, 5: 600, 6: 1_500, 8: 4_000}
-"""For each radius, the work a node that has been spent when its search ends."""
-LONG_SEARCH = 16_000
+from wellworn.routing.tsp.exact import MAX_EXACT, cheapest_tour, edge_table
+from wellworn.routing.tsp.reduction import Tsp
+from wellworn.routing.tsp.tuning import Tuning
 
 
-def widen(engine: Evolution, radius: float) -> Iterator[int]:
+def widen(search: Evolution, radius: float) -> Iterator[int]:
     """Search the regions up to `radius` in turn, and yield the radius of each that is done."""
-    for width, effort in EFFORTS.items():
+    for width, effort in Tuning.region_work:
         if width <= radius:
-            engine.budget.allow(effort * engine.circuit.size)
-            engine.run(width)
-            engine.budget.check()
+            search.budget.allow(effort * search.tsp.size)
+            search.run(width)
+            search.budget.check()
             yield width
 
 
 @dataclass(frozen=True, eq=False)
-class LegRegion:
-    """The plans that use only these legs. Its size is their number."""
+class EdgeRegion:
+    """The plans that use only these edges. Its size is their number."""
 
     size: float
     confidence: float
-    _circuit: Circuit = field(repr=False)
+    _tsp: Tsp = field(repr=False)
     _codes: NDArray[np.int64] = field(repr=False)
 
     def __contains__(self, solution: Iterable[Name]) -> bool:
-        instance = self._circuit.instance
+        instance = self._tsp.instance
         try:
             feasible_cost(instance, plan := plan_of(instance, solution))
         except InputError:
             return False
-        nodes = self._circuit.nodes(tour_order(instance, plan))
-        return bool(
-            np.isin(_codes(self._circuit, Legs.along(nodes[nodes >= 0])), self._codes).all()
-        )
+        nodes = self._tsp.nodes(tour_order(instance, plan))
+        return bool(np.isin(_codes(self._tsp, Edges.along(nodes[nodes >= 0])), self._codes).all())
 
 
-def predict_legs(instance: Instance, experience: Experience, options: Options) -> LegRegion:
-    circuit = Circuit(instance)
+def predict_edges(instance: Instance, experience: Experience, options: Options) -> EdgeRegion:
+    tsp = Tsp(instance)
     parts, confidence = [], 0.0
-    if circuit.size <= MAX_EXACT:
-        if (loop := cheapest_loop(leg_table(circuit))) is not None:
-            parts, confidence = [Legs.along(loop)], 1.0
+    if tsp.size <= MAX_EXACT:
+        if (tour := cheapest_tour(edge_table(tsp))) is not None:
+            parts, confidence = [Edges.along(tour)], 1.0
     else:
-        with Evolution(circuit, Budget(), options.seed, threads=1) as engine:
-            engine.prepare(experience)
-            parts.append(Legs.along(engine.best.nodes))
-            for width in widen(engine, experience.radius or max(EFFORTS)):
-                parts.append(Legs.along(engine.best.nodes))
-                if not engine.is_proved:
-                    parts.append(Legs.listed(engine.prospects.ranking.outgoing.table[:, :width]))
+        with Evolution(tsp, Budget(), options.seed, threads=1) as search:
+            search.prepare(experience)
+            parts.append(Edges.along(search.best.nodes))
+            for width in widen(search, experience.radius or math.inf):
+                parts.append(Edges.along(search.best.nodes))
+                if not search.is_proved:
+                    parts.append(Edges.listed(search.alpha.ranking.outgoing.table[:, :width]))
         if experience.radius is not None:
             confidence = options.confidence or 0.0
-    codes = np.unique(np.concatenate([np.empty(0, np.int64), *(_codes(circuit, p) for p in parts)]))
-    return LegRegion(len(codes), confidence, circuit, codes)
+    codes = np.unique(np.concatenate([np.empty(0, np.int64), *(_codes(tsp, p) for p in parts)]))
+    return EdgeRegion(len(codes), confidence, tsp, codes)
 
 
-def _codes(circuit: Circuit, legs: Legs) -> NDArray[np.int64]:
-    a, b = legs if circuit.costs.directed else (np.minimum(*legs), np.maximum(*legs))
-    return (a.astype(np.int64) * circuit.size + b)[a != b]
+def _codes(tsp: Tsp, edges: Edges) -> NDArray[np.int64]:
+    a, b = edges if tsp.costs.directed else (np.minimum(*edges), np.maximum(*edges))
+    return (a.astype(np.int64) * tsp.size + b)[a != b]

@@ -1,4 +1,4 @@
-"""The assignment relaxation of directed costs: every node is left once and entered once."""
+"""The assignment relaxation of an asymmetric TSP: reduced costs, a bound and a first tour."""
 
 from typing import NamedTuple
 
@@ -6,35 +6,32 @@ import numpy as np
 
 from wellworn.core.budget import Budget
 from wellworn.routing.travel.kernels.costs import Costs
-from wellworn.routing.tsp.circuit import Circuit
 from wellworn.routing.tsp.kernels.assignment import Assignment
-from wellworn.routing.tsp.survey import LEGS_PER_SLICE
-from wellworn.routing.tsp.worker import Loop
-
-RELAXING_SHARE = 0.25
-"""Of a time limit, after which the prices are taken as they stand."""
+from wellworn.routing.tsp.reduction import Tsp
+from wellworn.routing.tsp.tuning import Tuning
+from wellworn.routing.tsp.workers import Individual
 
 
 class Relaxation(NamedTuple):
     costs: Costs
-    """Less the prices of leaving and entering, so that cheap means promising."""
+    """Reduced costs: less the duals of leaving and of entering a node."""
     bound: int | None = None
-    loop: Loop | None = None
-    """Its rings, patched into one."""
+    tour: Individual | None = None
+    """Its subtours, patched into one."""
 
 
-def relax(circuit: Circuit, budget: Budget) -> Relaxation:
-    if not circuit.costs.directed:
-        return Relaxation(circuit.costs)
-    assignment = Assignment(circuit.matrix)
-    while not (solved := assignment.run(LEGS_PER_SLICE)):
-        if budget.time_pressure > RELAXING_SHARE:
+def relax(tsp: Tsp, budget: Budget) -> Relaxation:
+    if not tsp.costs.directed:
+        return Relaxation(tsp.costs)
+    assignment = Assignment(tsp.matrix)
+    while not (solved := assignment.run(Tuning.edges_per_slice)):
+        if budget.time_pressure > Tuning.assignment_share:
             break
-    leaving, entering = assignment.prices
-    costs = circuit.costs.penalised(-leaving, -entering)
+    leaving, entering = assignment.duals
+    costs = tsp.costs.penalised(-leaving, -entering)
     if not solved:
         return Relaxation(costs)
-    nodes = np.empty(circuit.size, np.int32)
+    nodes = np.empty(tsp.size, np.int32)
     assignment.patch(nodes)
     bound = int(leaving.sum()) + int(entering.sum())
-    return Relaxation(costs, bound, Loop(circuit.costs.length(nodes), nodes))
+    return Relaxation(costs, bound, Individual(tsp.costs.length(nodes), nodes))

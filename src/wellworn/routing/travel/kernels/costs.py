@@ -1,4 +1,4 @@
-"""The cost of a leg as an integer, so that gains are exact and no search can cycle."""
+"""The distance function of both engines, in integers: gains are exact, so no search can cycle."""
 
 import cython
 import numpy as np
@@ -13,10 +13,10 @@ NO_HABIT = np.empty(0, np.int32)
 
 
 class Costs:
-    """Costs from a matrix or from points. Node penalties shift every loop by the same amount."""
+    """Costs from a matrix or from points. Node penalties shift every tour by the same amount."""
 
     def __init__(self, size: int, joint: int, directed: bool) -> None:
-        """`joint` is the node that closes an open path into a loop, or -1."""
+        """`joint` is the dummy node that closes an open path into a tour, or -1."""
         self.size, self.joint, self.directed = size, joint, directed
         self.leaving = self.entering = np.zeros(size, np.int64)
         self.habit, self.bonus = NO_HABIT, 0
@@ -33,7 +33,7 @@ class Costs:
         rounding: float,
         radius: float,
     ) -> None:
-        """Distances are floored to whole `unit`s after adding `rounding` of one.
+        """Distances are floored to multiples of `unit` after adding `rounding` of one.
 
         Points have three coordinates. `joining` is the cost between the joint and each node.
         """
@@ -48,7 +48,7 @@ class Costs:
         return twin
 
     def favouring(self, habit: NDArray[np.int32], bonus: int) -> "Costs":
-        """Directed costs in which the leg from each node a to `habit[a]` is `bonus` cheaper."""
+        """Directed costs in which the edge from each node a to `habit[a]` is `bonus` cheaper."""
         twin = self._copy()
         twin.directed, twin.habit, twin.bonus = True, habit, bonus
         return twin
@@ -94,7 +94,7 @@ class Costs:
         return asin(min(sine, 1.0)) / sqrt(self.curvature)
 
     def length(self, loop: NDArray[np.int32]) -> int:
-        """The cost of a closed loop, with no penalty or bonus."""
+        """The cost of a closed tour, with no penalty or bonus."""
         total = self.plain(loop[len(loop) - 1], loop[0])
         for i in range(1, len(loop)):
             total += self.plain(loop[i - 1], loop[i])

@@ -1,4 +1,4 @@
-"""Searches of a k-d tree for the nearest points, anywhere or within one quadrant."""
+"""Nearest-neighbour and quadrant-neighbour queries on a k-d tree (Bentley, 1990)."""
 
 import cython
 from cython.cimports.libc.math import INFINITY, sqrt
@@ -33,7 +33,7 @@ class KdQuery:
                     self._search(1, 0, self.tree.size)
 
     def _stand(self, node: int, row: int, quadrant: int) -> None:
-        """Begin a search from `node`. `reach` is the squared distance that a find must beat."""
+        """Begin a query at `node`. `reach` is the squared radius of the search ball."""
         self.node, self.row, self.quadrant, self.reach = node, row, quadrant, INFINITY
         self.x, self.y = self.tree.points[node, 0], self.tree.points[node, 1]
         self.z = self.tree.points[node, 2]

@@ -1,4 +1,4 @@
-"""Points sorted into nested boxes, so that near ones are found without a matrix.
+"""A k-d tree (Bentley, 1975), to find near points without a distance matrix.
 
 SciPy's tree has no quadrant search, and importing it takes longer than most solves.
 """

@@ -1,4 +1,4 @@
-"""For each node, the few others with the lowest score."""
+"""Neighbour lists: for each node, the k others with the lowest cost or alpha value."""
 
 import cython
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wellworn.routing.travel.kernels.costs import Costs
 
 SLACK = 0.3
-"""A long leg is promising if its nearness is under this share of its length."""
+"""A long edge is promising if its alpha value is under this share of its length."""
 
 
 class NeighbourLists:
@@ -32,7 +32,7 @@ class NeighbourLists:
         return np.where(np.asarray(self.scores)[:, :count] <= score, self.table[:, :count], -1)
 
     def bar(self, a: int) -> int:
-        """The score to get under, to enter the list of `a`."""
+        """The worst score in the list of `a`, which a new entry must beat."""
         return self.scores[a, self.width - 1]
 
     def offer(self, a: int, b: int, score: int) -> None:
@@ -57,10 +57,10 @@ class NeighbourLists:
     def price(
         self, ranked: "NeighbourLists", costs: Costs, incoming: bool, count: int, long_leg: int
     ) -> None:
-        """Offer nodes of lists that are ranked by nearness, at the cost of the leg to or from them.
+        """Fill these lists, ranked by cost, from lists that are ranked by alpha-nearness.
 
-        The first `count` are taken, and any long leg whose nearness is small for its length:
-        there are few such legs, they decide the shape of the loop, and short ones outrank them.
+        The first `count` are taken, and any long edge whose alpha is small for its length: there
+        are few such edges, they decide the shape of the tour, and short ones outrank them.
         """
         with cython.nogil:
             for a in range(ranked.size):
@@ -74,7 +74,7 @@ class NeighbourLists:
                         self.offer(a, b, costs.between(origin, target))
 
     def scan(self, costs: Costs, incoming: bool, first: int, stop: int) -> None:
-        """Offer every leg of the matrix that leaves one of the nodes first to stop - 1."""
+        """Offer every edge of the matrix that leaves one of the nodes first to stop - 1."""
         for a in range(first, stop):
             b = a
             for _ in range(self.size - 1):  # Start past `a`, so that ties spread over all nodes.

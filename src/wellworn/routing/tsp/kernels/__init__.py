@@ -1,1 +1,1 @@
-"""Compiled moves. Each module is plain Python; its .pxd gives the C types."""
+"""The TSP engine's compiled code. Each module is plain Python; its .pxd gives the C types."""

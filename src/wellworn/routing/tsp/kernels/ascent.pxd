@@ -16,8 +16,8 @@ cdef class Ascent:
     cdef int[::1] parents, surplus
     cdef int[:, ::1] signs
     cdef double[::1] shifts
-    cdef double[:, ::1] strides
+    cdef double[:, ::1] step_sizes
 
-    cpdef void climb(self, int steps)
+    cpdef void run(self, int steps)
     @cython.locals(sign=int, factor=double, shift=double, penalty=int64_t)
     cdef void _step(self, int side) noexcept nogil

@@ -1,9 +1,9 @@
-"""Node penalties that make the lightest 1-tree resemble a loop, found on all scales at once.
+"""Subgradient ascent on the Held-Karp bound (1971), with step sizes on several scales.
 
-A plain subgradient method moves each node by itself, and takes thousands of steps to shift a
-whole cluster. Here every group that Borůvka's method formed, from one node to half the map, has
-its own stride: it grows while the group keeps too many or too few legs, and shrinks when that
-changes. A few dozen steps come close to the Held-Karp bound.
+It seeks node penalties under which the minimum 1-tree resembles a tour. The plain method moves
+each node by itself, and takes thousands of steps to shift a whole cluster. Here every group of
+Borůvka's algorithm, from one node to half the map, has its own step size, which grows while the
+sign of its subgradient holds and shrinks when it flips, as in Rprop. A few dozen steps suffice.
 """
 
 import cython
@@ -16,20 +16,20 @@ GROWTH, SHRINKAGE = 1.3, 0.6
 
 
 class Ascent:
-    """Side 0 is the legs that leave a group and side 1 those that enter; undirected, they add."""
+    """Side 0 is the edges that leave a group and side 1 those that enter; undirected, they add."""
 
-    def __init__(self, tree: OneTree, directed: bool, stride: float, limit: int) -> None:
-        """No penalty grows past `limit`, whatever the legs are."""
+    def __init__(self, tree: OneTree, directed: bool, step_size: float, limit: int) -> None:
+        """No penalty grows past `limit`, whatever the edges are."""
         self.tree, self.directed, self.limit = tree, directed, limit
         self.top = self.tree.groups - 1
         self.parents = np.array(self.tree.parents)
         self.parents[self.tree.special] = self.top
-        self.strides = np.full((2, self.top), stride)
+        self.step_sizes = np.full((2, self.top), step_size)
         self.signs = np.zeros((2, self.top), np.int32)
         self.surplus, self.shifts = np.zeros(self.top + 1, np.int32), np.zeros(self.top + 1)
         self.best_bound, self.best_penalties = self.tree.bound, np.array(self.tree.penalties)
 
-    def climb(self, steps: int) -> None:
+    def run(self, steps: int) -> None:
         with cython.nogil:
             for _ in range(steps):
                 self._step(0)
@@ -62,9 +62,11 @@ class Ascent:
             if sign:
                 if self.signs[side, group]:
                     factor = GROWTH if sign == self.signs[side, group] else SHRINKAGE
-                    self.strides[side, group] *= factor
+                    self.step_sizes[side, group] *= factor
                 self.signs[side, group] = sign
-            self.shifts[group] = self.shifts[self.parents[group]] + sign * self.strides[side, group]
+            self.shifts[group] = (
+                self.shifts[self.parents[group]] + sign * self.step_sizes[side, group]
+            )
         for node in range(self.tree.size):
             shift = max(-self.limit, min(self.shifts[node], self.limit))
             penalty = self.tree.penalties[side, node] + cython.cast(cython.longlong, shift)

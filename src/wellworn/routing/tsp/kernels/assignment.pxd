@@ -7,12 +7,12 @@ cdef class Assignment:
     cdef const int64_t[:, ::1] matrix
     cdef int size, done
     cdef int64_t work
-    cdef int64_t[::1] row_prices, column_prices, distances
-    cdef int[::1] after, before, reached_from, columns, ring_of
+    cdef int64_t[::1] row_duals, column_duals, distances
+    cdef int[::1] after, before, reached_from, columns, subtour_of
 
     cpdef bint run(self, int64_t work)
-    cpdef void patch(self, int[::1] loop)
+    cpdef void patch(self, int[::1] tour)
     cdef void _augment(self, int first) noexcept nogil
-    cdef int _label_ring(self, int node, int ring) noexcept nogil
+    cdef int _label_subtour(self, int node, int subtour) noexcept nogil
     @cython.locals(cost=int64_t)
     cdef void _splice(self, int node) noexcept nogil

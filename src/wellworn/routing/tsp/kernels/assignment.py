@@ -1,7 +1,7 @@
-"""The assignment relaxation: every node gets one successor, though they may form several rings.
+"""The assignment relaxation of the asymmetric TSP: one successor a node, subtours allowed.
 
-With directed costs it is close to the best loop. Its prices show which legs are cheap, its cost
-is a lower bound, and patching its rings together (Karp, 1979) gives a good start.
+Its optimum is a lower bound, its duals give reduced costs that rank the edges, and patching its
+subtours together (Karp, 1979) gives a good first tour.
 """
 
 import cython
@@ -11,22 +11,22 @@ from numpy.typing import NDArray
 
 
 class Assignment:
-    """Shortest augmenting paths, one row at a time. The matrix's diagonal must be forbidding."""
+    """The Hungarian method, by shortest augmenting paths. The diagonal must be prohibitive."""
 
     def __init__(self, matrix: NDArray[np.int64]) -> None:
         self.matrix, self.size, self.done = matrix, len(matrix), 0
-        self.column_prices = np.min(matrix, axis=0)
-        self.row_prices, self.distances = np.zeros((2, self.size), np.int64)
-        self.after, self.before, self.ring_of = np.full((3, self.size), -1, np.int32)
+        self.column_duals = np.min(matrix, axis=0)
+        self.row_duals, self.distances = np.zeros((2, self.size), np.int64)
+        self.after, self.before, self.subtour_of = np.full((3, self.size), -1, np.int32)
         self.reached_from, self.columns = np.empty((2, self.size), np.int32)
 
     @property
-    def prices(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """No leg costs less than its row's and its column's price together."""
-        return np.asarray(self.row_prices), np.asarray(self.column_prices)
+    def duals(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """No edge costs less than its row's and its column's dual together."""
+        return np.asarray(self.row_duals), np.asarray(self.column_duals)
 
     def run(self, work: int) -> bool:
-        """Assign more rows, looking at about `work` legs. True once all are assigned."""
+        """Assign more rows, looking at about `work` edges. True once all are assigned."""
         self.work = 0
         with cython.nogil:
             while self.done < self.size and self.work < work:
@@ -34,33 +34,33 @@ class Assignment:
                 self.done += 1
         return self.done == self.size
 
-    def patch(self, loop: NDArray[np.int32]) -> None:
-        """Splice every ring into the largest, and write the loop that results."""
+    def patch(self, tour: NDArray[np.int32]) -> None:
+        """Splice every subtour into the largest, and write the tour that results."""
         with cython.nogil:
             largest, most = 0, 0
             for node in range(self.size):
-                if self.ring_of[node] < 0:
-                    count = self._label_ring(node, node)
+                if self.subtour_of[node] < 0:
+                    count = self._label_subtour(node, node)
                     if count > most:
                         largest, most = node, count
             for node in range(self.size):
-                if self.ring_of[node] == node and node != largest:
+                if self.subtour_of[node] == node and node != largest:
                     self._splice(node)
             node = 0
             for i in range(self.size):
-                loop[i], node = node, self.after[node]
+                tour[i], node = node, self.after[node]
 
     def _augment(self, first: int) -> None:
         for column in range(self.size):
             self.columns[column], self.distances[column] = column, INT64_MAX
         row, unsettled = first, self.size
-        distance = self.row_prices[first]
+        distance = self.row_duals[first]
         while True:
             nearest, lowest = 0, INT64_MAX
-            offset = distance - self.row_prices[row]
+            offset = distance - self.row_duals[row]
             for i in range(unsettled):
                 column = self.columns[i]
-                through = offset + self.matrix[row, column] - self.column_prices[column]
+                through = offset + self.matrix[row, column] - self.column_duals[column]
                 if through < self.distances[column]:
                     self.distances[column], self.reached_from[column] = through, row
                 through = self.distances[column]
@@ -74,25 +74,25 @@ class Assignment:
             if row < 0:
                 break
 
-        self.row_prices[first] = distance
+        self.row_duals[first] = distance
         for i in range(unsettled + 1, self.size):
             settled = self.columns[i]
-            self.row_prices[self.before[settled]] += distance - self.distances[settled]
-            self.column_prices[settled] -= distance - self.distances[settled]
+            self.row_duals[self.before[settled]] += distance - self.distances[settled]
+            self.column_duals[settled] -= distance - self.distances[settled]
         while column >= 0:
             row = self.reached_from[column]
             self.before[column] = row
             self.after[row], column = column, self.after[row]
 
-    def _label_ring(self, node: int, ring: int) -> int:
+    def _label_subtour(self, node: int, subtour: int) -> int:
         count = 0
-        while self.ring_of[node] != ring:
-            self.ring_of[node], node = ring, self.after[node]
+        while self.subtour_of[node] != subtour:
+            self.subtour_of[node], node = subtour, self.after[node]
             count += 1
         return count
 
     def _splice(self, node: int) -> None:
-        """Join the node's ring to another, where swapping two successors costs least."""
+        """Join the node's subtour to another, where swapping two successors costs least."""
         a, best_a, best_b, lowest = node, node, node, INT64_MAX
         while True:
             a2 = self.after[a]
@@ -100,11 +100,11 @@ class Assignment:
                 b2 = self.after[b]
                 cost = self.matrix[a, b2] + self.matrix[b, a2]
                 cost -= self.matrix[a, a2] + self.matrix[b, b2]
-                if cost < lowest and self.ring_of[b] != node:
+                if cost < lowest and self.subtour_of[b] != node:
                     best_a, best_b, lowest = a, b, cost
             a = a2
             if a == node:
                 break
         if best_b != node:
-            self._label_ring(node, self.ring_of[best_b])
+            self._label_subtour(node, self.subtour_of[best_b])
             self.after[best_a], self.after[best_b] = self.after[best_b], self.after[best_a]

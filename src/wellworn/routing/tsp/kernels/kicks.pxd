@@ -3,15 +3,15 @@ from libc.stdint cimport int64_t
 
 from wellworn.core.kernels.rng cimport Rng
 from wellworn.routing.tsp.kernels.lin_kernighan cimport LinKernighan
-from wellworn.routing.tsp.kernels.route cimport Route
+from wellworn.routing.tsp.kernels.array_tour cimport ArrayTour
 
-cdef int LONGEST_STRETCH
+cdef int LONGEST_SEGMENT
 
 
 @cython.final
-cdef class Kicks:
+cdef class DoubleBridgeKicks:
     cdef LinKernighan search
-    cdef Route route
+    cdef ArrayTour tour
     cdef Rng rng
     cdef int[::1] cuts
 

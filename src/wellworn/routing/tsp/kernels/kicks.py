@@ -1,4 +1,7 @@
-"""Iterated local search: shake one neighbourhood, descend, and keep the result unless worse."""
+"""Chained Lin-Kernighan (Martin, Otto and Felten, 1991), with local double-bridge kicks.
+
+Each kick is followed by a local search, and undone if the tour is then longer.
+"""
 
 import cython
 import numpy as np
@@ -7,12 +10,12 @@ from cython.cimports.libc.stdint import INT64_MAX
 from wellworn.core.kernels.rng import Rng
 from wellworn.routing.tsp.kernels.lin_kernighan import LinKernighan
 
-LONGEST_STRETCH = 100
+LONGEST_SEGMENT = 100
 
 
-class Kicks:
+class DoubleBridgeKicks:
     def __init__(self, search: LinKernighan, rng: Rng) -> None:
-        self.search, self.route, self.rng = search, search.route, rng
+        self.search, self.tour, self.rng = search, search.tour, rng
         self.cuts = np.zeros(4, np.int32)
 
     def run(self, work: int) -> None:
@@ -20,27 +23,27 @@ class Kicks:
         with cython.nogil:
             while self.search.work < until:
                 self.search.work += 8
-                self.route.mark()
+                self.tour.mark()
                 self.search.gained = -self._double_bridge()
                 self.search.descend(INT64_MAX)
                 if self.search.gained < 0:
-                    self.route.undo()
+                    self.tour.undo()
 
     def _double_bridge(self) -> int:
-        """Turn stretches A B C D into C B A D, which no chain of steps undoes. Gives the cost."""
-        self.route.view(self.rng.below(self.route.size), 1)
-        longest = min(LONGEST_STRETCH, (self.route.size - 1) // 3)
+        """Turn segments A B C D into C B A D, which no sequential move undoes. Gives the cost."""
+        self.tour.view(self.rng.below(self.tour.size), 1)
+        longest = min(LONGEST_SEGMENT, (self.tour.size - 1) // 3)
         for i in range(1, 4):
             self.cuts[i] = self.cuts[i - 1] + 1 + self.rng.below(longest)
         cost = 0
         for i in range(4):
-            before = self.route.at(self.cuts[i] - 1)
-            after, across = self.route.at(self.cuts[i]), self.route.at(self.cuts[(i + 2) % 4])
+            before = self.tour.at(self.cuts[i] - 1)
+            after, across = self.tour.at(self.cuts[i]), self.tour.at(self.cuts[(i + 2) % 4])
             cost += self.search.costs.between(before, across)
             cost -= self.search.costs.between(before, after)
-            self.search.wake(before)
-            self.search.wake(after)
+            self.search.activate(before)
+            self.search.activate(after)
         for i in range(3):
-            self.route.reverse(self.cuts[i], self.cuts[i + 1])
-        self.route.reverse(0, self.cuts[3])
+            self.tour.reverse(self.cuts[i], self.cuts[i + 1])
+        self.tour.reverse(0, self.cuts[3])
         return cost

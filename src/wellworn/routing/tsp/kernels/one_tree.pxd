@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 
 @cython.final
 cdef class OneTree:
-    cdef int size, special, legs, groups, extra
+    cdef int size, special, edges, groups, extra
     cdef readonly int64_t bound
     cdef const int[::1] origins, targets
     cdef int64_t[::1] plain, weights, group_weights
@@ -13,10 +13,10 @@ cdef class OneTree:
     cdef int[:, ::1] degrees
 
     @cython.locals(displaced=int64_t)
-    cdef void _fill_nearness(self, int64_t[::1] nearness) noexcept nogil
+    cdef void _fill_alpha(self, int64_t[::1] alpha) noexcept nogil
     cdef void span(self) noexcept nogil
     cdef void _merge_groups(self, int first, int stop) noexcept nogil
     cdef inline int _leader(self, int group) noexcept nogil
     cdef void _attach_special(self) noexcept nogil
-    cdef inline void _use(self, int leg) noexcept nogil
-    cdef inline int64_t _weight(self, int leg) noexcept nogil
+    cdef inline void _use(self, int edge) noexcept nogil
+    cdef inline int64_t _weight(self, int edge) noexcept nogil

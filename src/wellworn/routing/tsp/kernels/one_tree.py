@@ -1,9 +1,8 @@
-"""Held and Karp's 1-trees (1971), and the legs that they recommend.
+"""Minimum 1-trees (Held and Karp, 1971) and alpha-nearness (Helsgaun, 2000) on a sparse graph.
 
-A 1-tree is a spanning tree with a special node attached by two legs; a loop is a 1-tree in which
-every node has one way in and one way out. Penalising the nodes that have more makes the lightest
-1-tree resemble the best loop. A leg's nearness (Helsgaun, 2000) is how much heavier the 1-tree
-gets if it has to use that leg. Everything here works on a sparse list of legs.
+A 1-tree is a spanning tree with a special node attached by two edges; a tour is a 1-tree in which
+every node has degree two. An edge's alpha value is how much heavier the minimum 1-tree gets if
+it has to use that edge.
 """
 
 import numpy as np
@@ -14,7 +13,7 @@ from wellworn.routing.travel.kernels.costs import Costs
 
 
 class OneTree:
-    """The last node is the special one. The legs must hold a loop, and list that node's last.
+    """The last node is the special one. The edges must hold a tour, and list that node's last.
 
     Groups 0 to size - 1 are the nodes, and each later group is a merger of earlier ones.
     """
@@ -24,44 +23,47 @@ class OneTree:
     ) -> None:
         self.size, self.special = costs.size, costs.size - 1
         self.origins, self.targets = origins, targets
-        self.legs = int(np.count_nonzero(np.maximum(origins, targets) < self.special))
+        self.edges = int(np.count_nonzero(np.maximum(origins, targets) < self.special))
         self.penalties = penalties = costs.penalties
         self.plain = costs.of_legs(origins, targets) - penalties[0, origins] - penalties[1, targets]
-        self.weights = np.empty(self.legs, np.int64)
-        self.live, self.live_origins, self.live_targets = np.empty((3, self.legs), np.int32)
+        self.weights = np.empty(self.edges, np.int64)
+        self.live, self.live_origins, self.live_targets = np.empty((3, self.edges), np.int32)
         self.lightest, self.parents, self.leaders = np.zeros((3, 2 * self.size), np.int32)
         self.group_weights = np.empty(2 * self.size, np.int64)
         self.degrees = np.empty((2, self.size), np.int32)
         self.span()
 
-    def nearness(self) -> NDArray[np.int64]:
-        """For each leg. Those in the tree have zero or less."""
-        nearness = np.empty(len(self.origins), np.int64)
-        self._fill_nearness(nearness)
-        return nearness
+    def alpha(self) -> NDArray[np.int64]:
+        """For each edge. Those in the tree have zero or less."""
+        alpha = np.empty(len(self.origins), np.int64)
+        self._fill_alpha(alpha)
+        return alpha
 
-    def _fill_nearness(self, nearness: NDArray[np.int64]) -> None:
-        for leg in range(self.legs):
-            # The heaviest leg on the tree's path from a to b is the heaviest that a group of
+    def _fill_alpha(self, alpha: NDArray[np.int64]) -> None:
+        for edge in range(self.edges):
+            # The heaviest edge on the tree's path from a to b is the heaviest that a group of
             # either chose before the two met (King, 1997).
-            displaced, a, b = INT64_MIN, self.origins[leg], self.targets[leg]
+            displaced, a, b = INT64_MIN, self.origins[edge], self.targets[edge]
             while a != b:
                 displaced = max(displaced, self.group_weights[a], self.group_weights[b])
                 a, b = self.parents[a], self.parents[b]
-            nearness[leg] = self._weight(leg) - displaced
-        for leg in range(self.legs, len(nearness)):
-            nearness[leg] = self._weight(leg) - self._weight(self.extra)
+            alpha[edge] = self._weight(edge) - displaced
+        for edge in range(self.edges, len(alpha)):
+            alpha[edge] = self._weight(edge) - self._weight(self.extra)
 
     def span(self) -> None:
-        """Borůvka's method: each group of nodes takes its lightest leg, until one group is left."""
+        """Borůvka's algorithm: each group of nodes takes its lightest edge, until one is left."""
         self.bound = 0
         for node in range(self.size):
             self.degrees[0, node] = self.degrees[1, node] = 0
             self.bound -= self.penalties[0, node] + self.penalties[1, node]
-        for leg in range(self.legs):
-            self.live[leg], self.weights[leg] = leg, self._weight(leg)
-            self.live_origins[leg], self.live_targets[leg] = self.origins[leg], self.targets[leg]
-        first, count = 0, self.legs
+        for edge in range(self.edges):
+            self.live[edge], self.weights[edge] = edge, self._weight(edge)
+            self.live_origins[edge], self.live_targets[edge] = (
+                self.origins[edge],
+                self.targets[edge],
+            )
+        first, count = 0, self.edges
         self.groups = self.size
         while count:
             stop = self.groups if first else self.special
@@ -105,20 +107,20 @@ class OneTree:
         return group
 
     def _attach_special(self) -> None:
-        lightest, self.extra = self.legs, self.legs + 1
-        for leg in range(self.legs + 1, len(self.origins)):
-            if self._weight(leg) < self._weight(lightest):
-                lightest, self.extra = leg, lightest
-            elif self._weight(leg) < self._weight(self.extra):
-                self.extra = leg
+        lightest, self.extra = self.edges, self.edges + 1
+        for edge in range(self.edges + 1, len(self.origins)):
+            if self._weight(edge) < self._weight(lightest):
+                lightest, self.extra = edge, lightest
+            elif self._weight(edge) < self._weight(self.extra):
+                self.extra = edge
         self._use(lightest)
         self._use(self.extra)
 
-    def _use(self, leg: int) -> None:
-        self.bound += self._weight(leg)
-        self.degrees[0, self.origins[leg]] += 1
-        self.degrees[1, self.targets[leg]] += 1
+    def _use(self, edge: int) -> None:
+        self.bound += self._weight(edge)
+        self.degrees[0, self.origins[edge]] += 1
+        self.degrees[1, self.targets[edge]] += 1
 
-    def _weight(self, leg: int) -> int:
-        penalty = self.penalties[0, self.origins[leg]] + self.penalties[1, self.targets[leg]]
-        return self.plain[leg] + penalty
+    def _weight(self, edge: int) -> int:
+        penalty = self.penalties[0, self.origins[edge]] + self.penalties[1, self.targets[edge]]
+        return self.plain[edge] + penalty

@@ -8,6 +8,6 @@ cdef class Population:
     cdef int[:, ::1] orders, places, links
     cdef int64_t[::1] lengths
 
-    cpdef void put(self, int member, const int[::1] loop, int64_t length) noexcept nogil
+    cpdef void put(self, int member, const int[::1] tour, int64_t length) noexcept nogil
     @cython.locals(node=int, before=int, place=int)
     cdef void follow_links(self, int member, int first, int count) noexcept nogil

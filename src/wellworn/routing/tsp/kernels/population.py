@@ -1,4 +1,4 @@
-"""Loops kept side by side, in the forms that crossover needs."""
+"""The population of EAX: each tour as an array, as its inverse and as a doubly linked list."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,18 @@ class Population:
         self.lengths = np.zeros(count, np.int64)
 
     @property
-    def loops(self) -> NDArray[np.int32]:
+    def tours(self) -> NDArray[np.int32]:
         return np.asarray(self.orders)
 
     @property
     def costs(self) -> NDArray[np.int64]:
         return np.asarray(self.lengths)
 
-    def put(self, member: int, loop: NDArray[np.int32], length: int) -> None:
+    def put(self, member: int, tour: NDArray[np.int32], length: int) -> None:
         self.lengths[member] = length
-        before = loop[self.size - 1]
+        before = tour[self.size - 1]
         for i in range(self.size):
-            node = loop[i]
+            node = tour[i]
             self.orders[member, i], self.places[member, node] = node, i
             self.links[member, 2 * node], self.links[member, 2 * before + 1] = before, node
             before = node
@@ -38,7 +38,7 @@ class Population:
         """
         place, node = first, self.orders[member, first]
         before = self.orders[member, first - 1 if first else self.size - 1]
-        if count == self.size:  # Even the leg into the first place may be gone.
+        if count == self.size:  # Even the edge into the first place may be gone.
             before = self.links[member, 2 * node]
         for _ in range(count):
             self.orders[member, place], self.places[member, node] = node, place

@@ -1,4 +1,4 @@
-"""First loops for the local search: a greedy walk, or a remembered loop adapted to today."""
+"""Construction heuristics: nearest neighbour, and random insertion into a partial tour."""
 
 import cython
 import numpy as np
@@ -11,53 +11,53 @@ from wellworn.routing.tsp.kernels.lin_kernighan import LinKernighan
 ABSENT = -1
 
 
-class Starts:
-    """Each method loads the search's route and wakes the nodes that are worth improving."""
+class Construction:
+    """Each method loads the search's tour and activates the nodes that are worth improving."""
 
     def __init__(self, search: LinKernighan, rng: Rng, window: int) -> None:
         """Where no candidate serves, a `window` of nodes with close numbers is searched."""
         self.search, self.rng = search, rng
         self.size = self.search.size
         self.window = window
-        self.loop = np.empty(self.size, np.int32)
+        self.tour = np.empty(self.size, np.int32)
         self.after, self.before = np.empty(self.size, np.int32), np.empty(self.size, np.int32)
         self.onward = np.empty(self.size, np.int64)  # The cost from each node to the one after it.
 
-    def walk(self) -> None:
+    def nearest_neighbour(self) -> None:
         """From a random node, go on to the nearest one that is not yet visited."""
         with cython.nogil:
-            for node in range(self.size):  # A ring of the unvisited nodes, by number.
+            for node in range(self.size):  # A subtour of the unvisited nodes, by number.
                 self._link(node, (node + 1) % self.size)
             node = self.rng.below(self.size)
             for i in range(self.size - 1):
-                self.loop[i] = node
+                self.tour[i] = node
                 self._link(self.before[node], self.after[node])
                 following = self._nearest_unvisited(node)
                 self.after[node], node = ABSENT, following
-            self.loop[self.size - 1] = node
-            self.search.route.load(self.loop)
+            self.tour[self.size - 1] = node
+            self.search.tour.load(self.tour)
             self.search.work += self.size
-            self.search.wake_all(self.loop)
+            self.search.activate_all(self.tour)
 
-    def adapt(self, remembered: NDArray[np.int32]) -> None:
-        """Keep the order of the remembered nodes, and insert the rest where each costs least.
+    def insert_missing(self, recalled: NDArray[np.int32]) -> None:
+        """Keep the order of the recalled nodes, and insert the rest where each costs least.
 
-        Repeats and entries of -1 are passed over. With nothing remembered, this is random
+        Repeats and entries of -1 are passed over. With nothing recalled, this is random
         insertion, which finds good ways between clusters.
         """
         with cython.nogil:
-            node = self._skeleton(remembered)
+            node = self._link_recalled(recalled)
             missing = 0
             for new in range(self.size):  # List the missing nodes in random order.
                 if self.after[new] == ABSENT:
                     i = self.rng.below(missing + 1)
-                    self.loop[missing], self.loop[i] = self.loop[i], new
+                    self.tour[missing], self.tour[i] = self.tour[i], new
                     missing += 1
             for i in range(missing):
-                self._insert(self.loop[i])
+                self._insert(self.tour[i])
             for i in range(self.size):
-                self.loop[i], node = node, self.after[node]
-            self.search.route.load(self.loop)
+                self.tour[i], node = node, self.after[node]
+            self.search.tour.load(self.tour)
             self.search.work += 2 * (self.size + missing)
 
     def _nearest_unvisited(self, node: int) -> int:
@@ -79,28 +79,28 @@ class Starts:
             up, down = self.after[up], self.before[down]
         return nearest
 
-    def _skeleton(self, remembered: NDArray[np.int32]) -> int:
-        """Link the remembered nodes into a ring, and return one of them."""
+    def _link_recalled(self, recalled: NDArray[np.int32]) -> int:
+        """Link the recalled nodes into a subtour, and return one of them."""
         for node in range(self.size):
             self.after[node] = ABSENT
         first, last, skipped = ABSENT, ABSENT, False
-        for i in range(len(remembered)):
-            node = remembered[i]
+        for i in range(len(recalled)):
+            node = recalled[i]
             if node < 0:
                 skipped = True
             elif first == ABSENT:
                 first = last = node
             elif self.after[node] == ABSENT and node != last:
-                self._add_leg(last, node)
+                self._add_edge(last, node)
                 if skipped:
-                    self.search.wake(last)
-                    self.search.wake(node)
+                    self.search.activate(last)
+                    self.search.activate(node)
                 last, skipped = node, False
         if first == ABSENT:
             first = last = self.rng.below(self.size)
-        self._add_leg(last, first)
-        self.search.wake(first)
-        self.search.wake(last)
+        self._add_edge(last, first)
+        self.search.activate(first)
+        self.search.activate(last)
         return first
 
     def _insert(self, node: int) -> None:
@@ -108,9 +108,9 @@ class Starts:
         self._try_candidates(node)
         if self.detour == INT64_MAX:
             self._try_window(node)
-        self._add_leg(node, self.after[self.spot])
-        self._add_leg(self.spot, node)
-        self.search.wake(node)
+        self._add_edge(node, self.after[self.best_after])
+        self._add_edge(self.best_after, node)
+        self.search.activate(node)
 
     def _try_candidates(self, node: int) -> None:
         for rank in range(self.search.outgoing.width):
@@ -123,7 +123,7 @@ class Starts:
                 self._consider(self.before[b], inward + self.search.outgoing.scores[node, rank])
 
     def _try_window(self, node: int) -> None:
-        """After each of the nodes in the ring whose numbers are closest."""
+        """After each of the nodes in the subtour whose numbers are closest."""
         tried = 0
         for turn in range(1, self.size):  # One up, one down, two up, two down, and so on.
             a = node + (turn + 1) // 2 if turn & 1 else node - turn // 2
@@ -136,12 +136,12 @@ class Starts:
                 if tried == self.window:
                     return
 
-    def _consider(self, a: int, new_legs: int) -> None:
-        """Keep the spot after `a` if the detour through the two new legs is the least yet."""
-        if new_legs - self.onward[a] < self.detour:
-            self.spot, self.detour = a, new_legs - self.onward[a]
+    def _consider(self, a: int, new_edges: int) -> None:
+        """Keep the place after `a` if its two new edges are the least detour yet."""
+        if new_edges - self.onward[a] < self.detour:
+            self.best_after, self.detour = a, new_edges - self.onward[a]
 
-    def _add_leg(self, a: int, b: int) -> None:
+    def _add_edge(self, a: int, b: int) -> None:
         self._link(a, b)
         self.onward[a] = self.search.costs.between(a, b)
 

@@ -1,4 +1,4 @@
-"""Where two loops differ, as cycles that take a leg of A and a leg of B in turn."""
+"""The AB-cycles of EAX: where two tours differ, as cycles of an edge of A and one of B in turn."""
 
 import numpy as np
 from cython.cimports.libc.math import fabs
@@ -8,11 +8,11 @@ from wellworn.routing.travel.kernels.costs import Costs
 from wellworn.routing.tsp.kernels.population import Population
 
 
-class Differences:
-    """Cycle i is `nodes[starts[i] : starts[i + 1]]`, and its first leg is A's.
+class ABCycles:
+    """Cycle i is `nodes[starts[i] : starts[i + 1]]`, and its first edge is A's.
 
-    A directed cycle runs along A's legs and against B's. `gains[i]` is what A saves by trading
-    its legs in the cycle for B's.
+    A directed cycle runs along A's edges and against B's. `gains[i]` is what A saves by replacing
+    its edges in the cycle with B's.
     """
 
     def __init__(self, costs: Costs, population: Population, rng: Rng) -> None:
@@ -33,15 +33,15 @@ class Differences:
             while self.unused[0, 2 * seed] >= 0:
                 self._trace(seed)
 
-    def stake(self, cycle: int) -> float:
-        """The size of A's legs in a cycle, with no penalties."""
-        stake = 0.0
+    def removed_cost(self, cycle: int) -> float:
+        """The absolute cost of A's edges in a cycle, with no penalties."""
+        removed_cost = 0.0
         for i in range(self.starts[cycle], self.starts[cycle + 1], 2):
-            stake += fabs(self.costs.plain(self.nodes[i], self.nodes[i + 1]))
-        return stake
+            removed_cost += fabs(self.costs.plain(self.nodes[i], self.nodes[i + 1]))
+        return removed_cost
 
     def _collect(self, a: int, b: int) -> None:
-        """List the nodes whose legs differ, as the `seeds` of cycles."""
+        """List the nodes whose edges differ, as the `seeds` of cycles."""
         differing, directed = 0, 1 if self.costs.directed else 0
         for node in range(self.costs.size):
             a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
@@ -53,7 +53,7 @@ class Differences:
         self.differing = differing
 
     def _note_unused(self, a: int, b: int) -> None:
-        """For each parent and seed, the one or two legs that the other parent lacks, then -1."""
+        """For each parent and seed, the one or two edges that the other parent lacks, then -1."""
         for i in range(self.differing):
             node = self.seeds[i]
             a0, a1 = self.population.links[a, 2 * node], self.population.links[a, 2 * node + 1]
@@ -61,7 +61,7 @@ class Differences:
             if self.costs.directed:
                 leaving, entering = -1 if a1 == b1 else a1, -1 if a0 == b0 else b0
                 a0, a1, b0, b1 = leaving, -1, entering, -1
-            else:  # Bring a shared leg to the second place of both, and strike it out.
+            else:  # Bring a shared edge to the second place of both, and strike it out.
                 if a0 in (b0, b1):
                     a0, a1 = a1, a0
                 if b0 == a1:
@@ -72,7 +72,7 @@ class Differences:
             self.unused[1, 2 * node], self.unused[1, 2 * node + 1] = b0, b1
 
     def _trace(self, seed: int) -> None:
-        """Walk at random over unused legs, and cut a cycle off whenever the walk meets itself."""
+        """Walk at random over unused edges, and cut a cycle off whenever the walk meets itself."""
         self.trail[0], self.seen_at[0, seed] = seed, 0
         length = 0
         while True:
@@ -92,7 +92,7 @@ class Differences:
                 return
 
     def _take(self, parent: int, node: int) -> int:
-        """Use up one of the parent's legs at this node, and give its other end."""
+        """Use up one of the parent's edges at this node, and give its other end."""
         other, spare = self.unused[parent, 2 * node], self.unused[parent, 2 * node + 1]
         if spare >= 0 and self.rng.below(2):
             other, spare = spare, other
@@ -103,7 +103,7 @@ class Differences:
         return other
 
     def _record(self, first: int, stop: int) -> None:
-        """Keep this part of the trail as a cycle, turned to begin with a leg of A."""
+        """Keep this part of the trail as a cycle, turned to begin with an edge of A."""
         start, length = self.starts[self.count], stop - first
         for i in range(length):
             self.nodes[start + i] = self.trail[first + (first & 1) + i]

@@ -1,4 +1,4 @@
-"""The exact answer for a few stops, by dynamic programming over subsets (Bellman, 1962)."""
+"""The exact Held-Karp algorithm: dynamic programming over subsets (also Bellman, 1962)."""
 
 import cython
 import numpy as np
@@ -37,8 +37,8 @@ def cheapest_path(
         best, chosen = INFINITY, -1
         for following in range(size):
             if not visited >> following & 1:
-                leg = costs[stop, following] if visited else departures[following]
-                total = leg + table[visited | 1 << following, following]
+                edge = costs[stop, following] if visited else departures[following]
+                total = edge + table[visited | 1 << following, following]
                 if total < best:
                     best, chosen = total, following
         if chosen < 0:

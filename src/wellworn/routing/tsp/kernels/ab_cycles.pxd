@@ -7,7 +7,7 @@ from wellworn.routing.tsp.kernels.population cimport Population
 
 
 @cython.final
-cdef class Differences:
+cdef class ABCycles:
     cdef Costs costs
     cdef Population population
     cdef Rng rng
@@ -17,7 +17,7 @@ cdef class Differences:
     cdef int64_t[::1] gains
 
     cdef void find(self, int a, int b) noexcept nogil
-    cdef double stake(self, int cycle) noexcept nogil
+    cdef double removed_cost(self, int cycle) noexcept nogil
     @cython.locals(a0=int, a1=int, b0=int, b1=int, differing=int, straight=int, crosswise=int)
     cdef void _collect(self, int a, int b) noexcept nogil
     @cython.locals(a0=int, a1=int, b0=int, b1=int, leaving=int, entering=int)

@@ -1,4 +1,4 @@
-"""A closed loop in an array, with reversals that can be undone."""
+"""The array representation of a tour, with segment reversals that can be undone."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 JOURNAL_SIZE = 4096
 
 
-class Route:
-    """Positions count from the head of a view, which runs along the loop or against it.
+class ArrayTour:
+    """Positions count from the head of a view, which runs along the tour or against it.
 
-    Reversing a stretch and reversing all the rest give the same loop, read the other way. The
+    Reversing a segment and reversing all the rest give the same tour, read the other way. The
     shorter of the two is done, and `heading` keeps track of which way is forward in the array.
     """
 
@@ -18,17 +18,17 @@ class Route:
         self.order, self.place = np.empty(size, np.int32), np.empty(size, np.int32)
         self.journal = np.empty((JOURNAL_SIZE, 2), np.int32)
 
-    def load(self, loop: NDArray[np.int32]) -> None:
+    def load(self, tour: NDArray[np.int32]) -> None:
         for i in range(self.size):
-            self.order[i] = loop[i]
-            self.place[loop[i]] = i
+            self.order[i] = tour[i]
+            self.place[tour[i]] = i
         self.heading = 1
-        self.view(loop[0], 1)
+        self.view(tour[0], 1)
         self.mark()
 
-    def save(self, loop: NDArray[np.int32]) -> None:
+    def save(self, tour: NDArray[np.int32]) -> None:
         for i in range(self.size):
-            loop[i] = self.order[i if self.heading > 0 else self.size - 1 - i]
+            tour[i] = self.order[i if self.heading > 0 else self.size - 1 - i]
 
     def next(self, node: int) -> int:
         return self.order[self._wrap(self.place[node] + self.heading)]
@@ -37,7 +37,7 @@ class Route:
         return self.order[self._wrap(self.place[node] - self.heading)]
 
     def view(self, head: int, direction: int) -> None:
-        """Count positions from `head`: along the loop for 1, against it for -1."""
+        """Count positions from `head`: along the tour for 1, against it for -1."""
         self.origin, self.step = self.place[head], self.heading * direction
 
     def at(self, position: int) -> int:
@@ -54,7 +54,7 @@ class Route:
             first, count = self._wrap(first + count), self.size - count
             self.origin = self._wrap(self.origin + self._wrap(start + stop - 1) * self.step)
             self.step, self.heading = -self.step, -self.heading
-        self._turn(first, count)
+        self._flip(first, count)
         if self.entries < len(self.journal):
             self.journal[self.entries, 0], self.journal[self.entries, 1] = first, count
         self.entries = min(self.entries, len(self.journal)) + 1
@@ -68,7 +68,7 @@ class Route:
             return False
         while self.entries:
             self.entries -= 1
-            self._turn(self.journal[self.entries, 0], self.journal[self.entries, 1])
+            self._flip(self.journal[self.entries, 0], self.journal[self.entries, 1])
         self.heading = self.marked_heading
         return True
 
@@ -76,7 +76,7 @@ class Route:
         index += self.size if index < 0 else 0
         return index - self.size if index >= self.size else index
 
-    def _turn(self, first: int, count: int) -> None:
+    def _flip(self, first: int, count: int) -> None:
         left, right = first, self._wrap(first + count - 1)
         swaps = count // 2
         while swaps:

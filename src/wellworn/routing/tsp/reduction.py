@@ -1,4 +1,4 @@
-"""Any tour as the one problem that the kernels know: the cheapest closed loop through nodes."""
+"""The reduction of any `Tour`, open or partly driven, to a plain TSP with integer costs."""
 
 from typing import TypeAlias
 
@@ -18,11 +18,11 @@ from wellworn.routing.travel.scaling import scale_matrix, scale_points
 Ints: TypeAlias = NDArray[np.int32]
 
 
-class Circuit:
+class Tsp:
     """The stops that are still free to plan, as nodes with integer costs.
 
-    A locked prefix drops out, but for the stop at which it ends. An open path gets one more
-    node, the joint, which closes it and is tied to its fixed ends. With `merge`, stops on one
+    A locked prefix drops out, but for the stop at which it ends. An open path gets a dummy
+    node, `costs.joint`, which closes it and is tied to its fixed ends. With `merge`, stops on one
     point share a node. Ordinary costs are the user's times `scale`.
     """
 
@@ -48,7 +48,7 @@ class Circuit:
         self.size = self.costs.size
 
     @property
-    def has_forbidden_legs(self) -> bool:
+    def has_forbidden_edges(self) -> bool:
         matrix = self.sites.matrix
         return matrix is not None and bool(matrix.max() == np.inf)
 
@@ -72,22 +72,22 @@ class Circuit:
         nodes = self.node_of_row.take(rows)
         return np.append(nodes, np.int32(self.costs.joint)) if self.is_path else nodes
 
-    def cost(self, loop: Ints) -> float:
+    def cost(self, tour: Ints) -> float:
         """In the user's numbers."""
-        visits = path(self.instance.vehicles[0], self.plan(loop)[0])
+        visits = path(self.instance.vehicles[0], self.plan(tour)[0])
         return float(self.sites.legs(visits[:-1], visits[1:]).sum())
 
-    def plan(self, loop: Ints) -> Plan:
-        """The plan that a loop stands for. It keeps the fixed ends even if the loop does not."""
+    def plan(self, tour: Ints) -> Plan:
+        """The plan that a tour stands for. It keeps the fixed ends even if the tour does not."""
         head = self.costs.joint if self.is_path else self.node_of_row[max(self.first, 0)]
-        cut = int((loop == head).argmax())
-        loop = np.concatenate((loop[cut:], loop[:cut]))[self.is_path :]
+        cut = int((tour == head).argmax())
+        tour = np.concatenate((tour[cut:], tour[:cut]))[self.is_path :]
         first, last = self.node_of_row[[self.first, self.last]]
-        if self.is_path and not self.costs.directed and (loop[-1] == first or loop[0] == last):
-            loop = loop[::-1]
+        if self.is_path and not self.costs.directed and (tour[-1] == first or tour[0] == last):
+            tour = tour[::-1]
 
         rank = np.full(self.size + 1, self.size, np.int32)
-        rank[loop] = np.arange(len(loop))
+        rank[tour] = np.arange(len(tour))
         ranks = rank.take(self.node_of_row[:-1])
         ranks[self.ends.locked] = np.arange(-len(self.ends.locked), 0)
         if self.ends.last != NOWHERE:
@@ -103,8 +103,10 @@ class Circuit:
         self.matrix, self.scale, self.forbidden = scale_matrix(costs, self.is_path, directed)
         self.costs = Costs(len(self.matrix), len(rows) if self.is_path else NOWHERE, directed)
         if self.is_path:
-            self.matrix[-1] = self._ties(*([self.first] if directed else [self.first, self.last]))
-            self.matrix[:, -1] = self._ties(self.last) if directed else self.matrix[-1]
+            self.matrix[-1] = self._dummy_costs(
+                *([self.first] if directed else [self.first, self.last])
+            )
+            self.matrix[:, -1] = self._dummy_costs(self.last) if directed else self.matrix[-1]
         np.fill_diagonal(self.matrix, 2 * self.forbidden)
         self.costs.use_matrix(self.matrix)
 
@@ -118,15 +120,15 @@ class Circuit:
         self.tree = KdTree(self.space)
         self.node_of_row[rows] = np.argsort(self.tree.order)[twins]
         self.costs = Costs(len(kept) + self.is_path, len(kept) if self.is_path else NOWHERE, False)
-        self.costs.use_points(self.space, self._ties(self.first, self.last), *scaled.measure)
+        self.costs.use_points(self.space, self._dummy_costs(self.first, self.last), *scaled.measure)
 
-    def _ties(self, *rows: int) -> NDArray[np.int64]:
-        """The joint's legs: free, but so rewarding to these rows that a search keeps them."""
-        legs = np.zeros(self.costs.size, np.int64)
+    def _dummy_costs(self, *rows: int) -> NDArray[np.int64]:
+        """The dummy node's edges: free, but so negative to these rows that a search keeps them."""
+        edges = np.zeros(self.costs.size, np.int64)
         for row in rows:
             if row != NOWHERE:
-                legs[self.node_of_row[row]] = -self.forbidden
-        return legs
+                edges[self.node_of_row[row]] = -self.forbidden
+        return edges
 
 
 def _distinct(
