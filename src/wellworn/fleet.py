@@ -92,7 +92,7 @@ class Fleet(RoutingProblem):
 
     @classmethod
     def read(cls, path: Any, **options: Any) -> Self:
-        """Read a table of stops, a data frame, or a VRPLIB or Solomon file."""
+        """Read a table of stops, a data frame, a benchmark file or a VROOM request."""
         from wellworn.io.routing.fleet_reader import FleetReader
 
         return cls.from_data(FleetReader(**options).read(path))

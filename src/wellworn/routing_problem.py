@@ -17,6 +17,7 @@ from wellworn.routing.reuse.cases import encoded
 
 if TYPE_CHECKING:
     from wellworn.io.routing.reader import ProblemData
+    from wellworn.io.routing.vroom_day import VroomDay
 
 
 class RoutingProblem:
@@ -24,6 +25,8 @@ class RoutingProblem:
     label: str
     column_reports: Sequence[ColumnReport] = ()
     """What was made of each table that it was read from."""
+    vroom: "VroomDay | None" = None
+    """The VROOM request that it was read from, which its response repeats in part."""
 
     @classmethod
     def from_data(cls, data: "ProblemData") -> Self:
@@ -31,7 +34,7 @@ class RoutingProblem:
         build: Callable[..., Self] = cls
         with naming(data.source):
             problem = build(data.sites, **data.arguments)
-        problem.column_reports = data.reports
+        problem.column_reports, problem.vroom = data.reports, data.vroom
         return problem
 
     def __len__(self) -> int:
@@ -70,4 +73,4 @@ class RoutingProblem:
     def write(self, result: Result[Any], path: str | os.PathLike[str]) -> None:
         from wellworn.io.routing.plan_writing import write_plan
 
-        write_plan(self.instance, result, self.label, path)
+        write_plan(self.instance, result, self.label, path, self.vroom)

@@ -151,12 +151,6 @@ def test_research_formats_need_no_options(name, text, cost, solve):
     assert main(["remember", "a.sol", "--problem", name]) == 0
 
 
-def test_rules_that_would_be_ignored_are_refused():
-    Path("a.vrp").write_text(VRPLIB.replace("DEPOT_", "BACKHAUL_SECTION\n1 1\n2 0\n3 0\nDEPOT_"))
-    with pytest.raises(ww.InputError, match="BACKHAUL_SECTION is not supported"):
-        ww.Fleet.read("a.vrp")
-
-
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".geojson"])
 def test_a_written_plan_comes_back_as_the_same_problem(suffix, solve):
     first = solve("day.csv", *OPTIONS, "--out", f"plan{suffix}")

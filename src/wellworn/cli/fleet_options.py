@@ -21,8 +21,9 @@ OPTIONS = {
     "earliest": ("TITLE", "the column of the times at which windows open"),
     "latest": ("TITLE", "the column of the times at which they close"),
     "window": ("TITLE", "the column that holds both, as in 8:00-12:00"),
+    "rounding": ("RULE", "of a benchmark file's distances: nearest, dimacs or none"),
 }
-_INSTANCE = re.compile(r"^\s*(DEMAND_SECTION|TIME_WINDOW_SECTION|NUMBER\s+CAPACITY)\b", re.M)
+_INSTANCE = re.compile(r"^\s*(DEMAND|TIME_WINDOW|PICKUP_AND_DELIVERY)_SECTION\b", re.M)
 
 
 def add_fleet_arguments(parser: ArgumentParser) -> None:
@@ -38,14 +39,20 @@ def add_fleet_arguments(parser: ArgumentParser) -> None:
 
 
 def is_fleet(file: str, args: Namespace) -> bool:
-    """VRPLIB and Solomon files say so themselves, unless a tour is asked for by its start."""
+    """Benchmark files and VROOM requests say so themselves, unless --start asks for a tour."""
     if any(vars(args)[option] is not None for option in OPTIONS):
         return True
     if args.start is not None:
         return False
-    if suffix_of(file) == ".txt" and Path(file).is_file():
+    if suffix_of(file) in (".txt", ".json") and Path(file).is_file():
+        from wellworn.io.routing.solomon import is_solomon
+        from wellworn.io.routing.vroom_json import is_request
+
         with suppress(InputError):  # The reader reports it, in its turn.
-            return _INSTANCE.search(read_text(file, args.encoding)) is not None
+            text = read_text(file, args.encoding)
+            if suffix_of(file) == ".json":
+                return is_request(text)
+            return is_solomon(text) or _INSTANCE.search(text) is not None
     return suffix_of(file) == ".vrp"
 
 

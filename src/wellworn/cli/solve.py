@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="CSV, xlsx, GeoJSON, GPX, TSPLIB, VRPLIB, MPS, LP, a folder",
+        help="CSV, xlsx, GeoJSON, GPX, TSPLIB, VRPLIB, VROOM, MPS, LP, a folder",
     )
     add("--json", action="store_true", help="print one JSON object a problem")
     add("--explain", action="store_true", help="say which cases helped and what was searched")
@@ -37,7 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="FILE",
         help="write the plan as .csv or .xlsx; a route also as .html .png .svg .geojson .gpx "
-        ".tour, and a model as .sol; {name} stands for the input's name",
+        ".tour, a fleet or a model as .sol, and a VROOM response as .json; "
+        "{name} stands for the input's name",
     )
 
     memory = parser.add_argument_group("the memory")

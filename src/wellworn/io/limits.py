@@ -39,8 +39,12 @@ BYTES = Quota(MAX_BYTES, "bytes", len)
 LINES = Quota(MAX_LINES, "lines", lambda chunk: max(map(chunk.count, b"\r\n")))
 _CELLS = Quota(MAX_TEXT_CELLS, "cells", lambda chunk: max(map(chunk.count, b",;\t|")))
 _MAP = (
-    Quota(MAX_MAP_BYTES, "bytes for a map", len),
-    Quota(MAX_MAP_VALUES, "values or tags for a map", lambda chunk: sum(map(chunk.count, b",[{<"))),
+    Quota(MAX_MAP_BYTES, "bytes for a map or JSON", len),
+    Quota(
+        MAX_MAP_VALUES,
+        "values or tags for a map or JSON",
+        lambda chunk: sum(map(chunk.count, b",[{<")),
+    ),
 )
 QUOTAS = {
     **dict.fromkeys((".csv", ".tsv"), (BYTES, LINES, _CELLS)),

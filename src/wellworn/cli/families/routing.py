@@ -39,7 +39,7 @@ class Routing(Family):
         return plan
 
     def check_output(self, path: str, problem: RoutingProblem) -> None:
-        plan_writing.check_output(path, problem.instance)
+        plan_writing.check_output(path, problem.instance, problem.vroom)
 
     def summary(self, result: Result[Any]) -> str:
         assert isinstance(result.problem, RoutingProblem)

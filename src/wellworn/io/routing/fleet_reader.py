@@ -1,5 +1,6 @@
 """The arguments of a `Fleet`, from files or data frames."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from wellworn.core.clock import minutes
 from wellworn.core.errors import InputError, option
-from wellworn.io import Grid, Table, naming, read_table
+from wellworn.io import Grid, Table, naming, read_table, suffix_of
 from wellworn.io.grid import is_path
 from wellworn.io.numbers import Notation, looks_numeric
 from wellworn.io.routing import fleet_columns as columns
@@ -17,19 +18,23 @@ from wellworn.io.routing.matrices import Matrix, read_matrix
 from wellworn.io.routing.reader import LAYOUT_OPTIONS, ProblemData, ProblemReader
 from wellworn.io.routing.roles import STOP_ROLES, VEHICLE_ROLES
 from wellworn.io.routing.site_reader import SiteReader
+from wellworn.io.routing.solomon import is_solomon, solomon_fleet
 from wellworn.io.routing.stop_columns import is_plan_title, is_written_plan, name_columns
 from wellworn.io.routing.tsplib import is_tsplib
-from wellworn.io.routing.vrplib import Vrplib, solomon
+from wellworn.io.routing.vroom_json import is_request, parse_json
+from wellworn.io.routing.vrplib import Vrplib, rounded
 from wellworn.io.routing.windows import read_times, read_windows
 from wellworn.routing.model.sites import Sites
 
 AMOUNTS = ("capacity", "fixed_cost", "shift", "speed", "service")
 PASSED_ON = (*AMOUNTS, "depot", "vehicles", "durations", "demand", "windows", "closed", "label")
 WINDOW_TITLES = ("earliest", "latest", "window")
+VEHICLE_OPTIONS = ("vehicles", "capacity", "fixed_cost", "shift", "depot")
+STATED_BY_REQUESTS = [key for key in (*PASSED_ON, *WINDOW_TITLES) if key not in ("speed", "label")]
 
 
 class FleetReader(ProblemReader):
-    options = (*PASSED_ON, *WINDOW_TITLES, *LAYOUT_OPTIONS)
+    options = (*PASSED_ON, *WINDOW_TITLES, "rounding", *LAYOUT_OPTIONS)
     is_fleet = True
 
     def __init__(self, **options: Any) -> None:
@@ -42,6 +47,7 @@ class FleetReader(ProblemReader):
             {key: self._amount(self.given[key]) for key in self.given.keys() & AMOUNTS}
         )
         self._clock = "speed" in self.given or "durations" in self.given
+        self._rounding = self.given.pop("rounding", None)
         self._window_titles = {key: self.given.pop(key, None) for key in WINDOW_TITLES}
         if self._clock and isinstance(shift := self.given.get("shift"), float) and shift <= 24:
             raise InputError(f"a shift of {shift:g} could be hours or minutes; write it as 8:00")
@@ -50,9 +56,27 @@ class FleetReader(ProblemReader):
         return self._sites_for(grid).table(grid)
 
     def _from_benchmark(self, source: str, text: str) -> ProblemData | None:
+        if suffix_of(source) == ".json" and is_request(text):
+            from wellworn.io.routing.vroom_day import VroomDay
+
+            self._refuse_options(STATED_BY_REQUESTS, "a VROOM request")
+            day = VroomDay(parse_json(text), self.given.get("speed"))
+            return ProblemData(*day.fleet(), vroom=day)
         if is_tsplib(text):
-            return ProblemData(*Vrplib(**vars(Vrplib.parse(source, text))).fleet())
-        return ProblemData(*found) if (found := solomon(text)) else None
+            sites, found = Vrplib(**vars(Vrplib.parse(source, text))).fleet()
+        elif is_solomon(text):
+            sites, found = solomon_fleet(text)
+        else:
+            return None
+        if isinstance(found.get("vehicles"), list):
+            self._refuse_options(VEHICLE_OPTIONS, "a file that describes its vehicles")
+        return ProblemData(rounded(sites, self._rounding), found, is_benchmark=True)
+
+    def _refuse_options(self, keys: Iterable[str], what: str) -> None:
+        given = {**self.given, **self._window_titles}
+        for key in keys:
+            if given.get(key) is not None:
+                raise InputError(f"{option(key)} does not apply to {what}")
 
     def _from_matrix(self, grid: Grid) -> ProblemData | None:
         try:
@@ -157,6 +181,11 @@ class FleetReader(ProblemReader):
 
     def _with_options(self, data: ProblemData) -> ProblemData:
         """Options overrule the file, except those that only say where in it to look."""
+        if self._rounding is not None and not data.is_benchmark:
+            raise InputError(f"{option('rounding')} is for VRPLIB, Solomon and Li and Lim files")
+        if data.vroom:  # It has taken the speed.
+            label = self.given.get("label", data.arguments["label"])
+            return replace(data, arguments={**data.arguments, "label": label})
         found, reports, names = data.arguments, data.reports, data.sites.texts
         arguments = {**found, **self.given, "clock": self._clock}
         if data.sites.columns or is_path(self.given.get("vehicles")):

@@ -54,13 +54,16 @@ def read_plans(
         yield data, routes
 
 
-def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> list[Any]:
-    """The solution of a known problem in a table, a .tour or .sol file, or the command's JSON."""
+def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
+    """A known problem's solution in a table, a .tour or .sol file, or our JSON or VROOM's."""
     suffix, texts = suffix_of(source) if is_path(source) else "", instance.sites.texts
     if suffix == ".json":
+        from wellworn.io.routing.vroom_response import routes_in
+
         try:
-            return list(json.loads(read_text(source))["solution"])
-        except (json.JSONDecodeError, LookupError, TypeError):
+            printed = json.loads(read_text(source))
+            return list(printed["solution"]) if "solution" in printed else routes_in(printed)
+        except (ValueError, LookupError, TypeError):
             raise InputError(f"{source}: this is not the JSON output for one plan") from None
     if suffix == ".sol" and instance.is_fleet:
         from vrplib.parse import parse_solution

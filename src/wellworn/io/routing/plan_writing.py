@@ -1,14 +1,16 @@
 """Writing the plan of a tour or a fleet in the format that a file's suffix names."""
 
+import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wellworn.core.display import figure
+from wellworn.core.errors import InputError
 from wellworn.core.extras import require
 from wellworn.core.result import Result
 from wellworn.io import naming, replacing, write_table, write_text
@@ -23,6 +25,9 @@ from wellworn.routing.model.plans import IDLE, Plan, Route, Schedule
 from wellworn.routing.model.solutions import plan_of, tour_order
 from wellworn.routing.model.tours import TourEnds
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
+
+if TYPE_CHECKING:
+    from wellworn.io.routing.vroom_day import VroomDay
 
 SUFFIXES = (".csv", ".xlsx", ".geojson", ".gpx", ".png", ".svg", ".html")
 
@@ -55,20 +60,24 @@ def summary(instance: Instance, result: Result[Any]) -> str:
     return f"{counts}{f', {left_out:,} left out' * bool(left_out)}, total {total}, {result.status}"
 
 
-def check_output(path: PathLike, instance: Instance) -> None:
+def check_output(path: PathLike, instance: Instance, vroom: "VroomDay | None" = None) -> None:
     """Raise now whatever would stop the write, so that no search is spent in vain."""
     suffix, sites = Path(path).suffix.lower(), instance.sites
     refuse_inputs([path], sites.sources)
-    check_target(path, (*SUFFIXES, ".sol" if instance.is_fleet else ".tour"))
+    check_target(path, (*SUFFIXES, *((".sol", ".json") if instance.is_fleet else (".tour",))))
     with naming(path):
+        if suffix == ".json" and vroom is None:
+            raise InputError(".json is VROOM's response, and the problem is no VROOM request")
         if suffix in (".geojson", ".gpx"):
             require_degrees(sites, "this format")
         elif suffix in (".png", ".svg", ".html"):
             require("matplotlib", extra="plot")
 
 
-def write_plan(instance: Instance, result: Result[Any], label: str, path: PathLike) -> None:
-    check_output(path, instance)
+def write_plan(
+    instance: Instance, result: Result[Any], label: str, path: PathLike, vroom: "VroomDay | None"
+) -> None:
+    check_output(path, instance, vroom)
     suffix, plan = Path(path).suffix.lower(), _plan(instance, result)
     if suffix == ".tour":
         nodes = node_numbers(instance.sites)
@@ -77,6 +86,10 @@ def write_plan(instance: Instance, result: Result[Any], label: str, path: PathLi
     elif suffix == ".sol":
         lines = [f"Route #{n}: {' '.join(map(str, rows))}" for n, rows in enumerate(plan, 1)]
         write_text(path, "\n".join([*lines, f"Cost {check(instance, plan).cost:.15g}\n"]))
+    elif suffix == ".json" and vroom:
+        from wellworn.io.routing.vroom_response import response
+
+        write_text(path, json.dumps(response(vroom, check(instance, plan))) + "\n")
     else:
         _write_handout(handout(instance, result, label), path)
 

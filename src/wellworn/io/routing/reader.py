@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from wellworn.core.errors import InputError
 from wellworn.io import Grid, Source, Table, naming, read_text
@@ -13,6 +13,9 @@ from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import Layout
 from wellworn.io.routing.site_reader import SiteReader
 from wellworn.routing.model.sites import Sites
+
+if TYPE_CHECKING:
+    from wellworn.io.routing.vroom_day import VroomDay
 
 LAYOUT_OPTIONS = tuple(field.name for field in fields(Layout))
 
@@ -26,6 +29,8 @@ class ProblemData:
     reports: Sequence[ColumnReport] = ()
     source: str = ""
     """The file, as errors name it."""
+    is_benchmark: bool = False
+    vroom: "VroomDay | None" = None
 
 
 class ProblemReader(ABC):
@@ -82,4 +87,4 @@ class ProblemReader(ABC):
         sites = replace(data.sites, sources=[Path(path).absolute() for path in files])
         arguments = {"label": Path(source).name if is_path(source) else "", **data.arguments}
         with naming(name):
-            return self._with_options(ProblemData(sites, arguments, data.reports, name))
+            return self._with_options(replace(data, sites=sites, arguments=arguments, source=name))

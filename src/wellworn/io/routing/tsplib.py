@@ -32,7 +32,10 @@ TRIANGLES = {
     for order in ("ROW", "COL")
 }
 TOUR_TYPES = ("TSP", "ATSP")
-FLEET_TYPES = ("CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "VRPTW", "CVRPTW")
+FLEET_TYPES = (
+    *("CVRP", "ACVRP", "DCVRP", "ADCVRP", "OVRP", "VRPTW", "CVRPTW", "HFVRP", "MDVRP", "MDVRPTW"),
+    *("MTVRP", "MTVRPTW", "MTVRPTWR", "PCVRPTW", "PDPTW", "SDVRPTW", "VRPSPD"),
+)
 CRYSTAL_TYPES = ("XRAY1", "XRAY2")
 NODE_SECTIONS = ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION")
 COST_SECTIONS = {*NODE_SECTIONS, "EDGE_WEIGHT_SECTION", "TOUR_SECTION"}
@@ -106,7 +109,7 @@ class Tsplib:
         """The names in the file's first tour."""
         numbers = self._numbers("TOUR_SECTION")
         ends = np.flatnonzero(numbers == -1)
-        return _node_names(numbers[: ends[0]] if len(ends) else numbers)
+        return node_names(numbers[: ends[0]] if len(ends) else numbers)
 
     def _unsupported(self) -> set[str]:
         """The sections and fields that would make it another problem than the one solved."""
@@ -133,7 +136,7 @@ class Tsplib:
             matrix[filled] = matrix.T[filled] = numbers
         else:
             raise InputError(f"EDGE_WEIGHT_FORMAT {layout} is none of TSPLIB's")
-        sites = Sites.of(matrix, names=_node_names(np.arange(1, size + 1)))
+        sites = Sites.of(matrix, names=node_names(np.arange(1, size + 1)))
         for section in NODE_SECTIONS:
             if section in self.sections:
                 axes = 3 if len(self._numbers(section)) == 4 * size else 2
@@ -149,7 +152,7 @@ class Tsplib:
         if odd.any() or (table[:, 0] % 1).any():
             cause = f"each line needs a node's number and {axes} coordinates"
             raise InputError(f"{self.source}, line {first + odd.argmax()}: {cause}")
-        return _node_names(table[:, 0]), table[:, 1:]
+        return node_names(table[:, 0]), table[:, 1:]
 
     def _numbers(self, section: str, count: int | None = None) -> Floats:
         """A section is a stream of numbers, however it is broken into lines."""
@@ -200,7 +203,7 @@ def _without_labels(section: str) -> str:
     return _LABEL.sub(r"\1", section) if _ANY_LETTER.search(section) else section
 
 
-def _node_names(numbers: Iterable[float]) -> list[str]:
+def node_names(numbers: Iterable[float]) -> list[str]:
     return [f"{number:.15g}" for number in numbers]
 
 

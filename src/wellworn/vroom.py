@@ -1,0 +1,30 @@
+"""VROOM's requests and responses as dicts. docs/fleet-formats.md says which keys are taken."""
+
+from typing import Any
+
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
+from wellworn.fleet import Fleet
+from wellworn.io.routing.reader import ProblemData
+from wellworn.io.routing.vroom_day import VroomDay
+from wellworn.io.routing.vroom_response import response, routes_in
+from wellworn.routing.check import check
+from wellworn.routing.model.solutions import plan_of
+
+__all__ = ["routes_in", "to_fleet", "to_response"]
+
+
+def to_fleet(request: dict[str, Any], *, speed: float | None = None, label: str = "") -> Fleet:
+    """`speed` is in km/h, for a request that has coordinates and no matrices."""
+    day = VroomDay(request, speed)
+    sites, arguments = day.fleet()
+    return Fleet.from_data(ProblemData(sites, {**arguments, "label": label}, vroom=day))
+
+
+def to_response(result: Result[Any]) -> dict[str, Any]:
+    """The fullest plan found, whatever the status."""
+    fleet = result.problem
+    if not isinstance(fleet, Fleet) or fleet.vroom is None:
+        raise InputError("only a fleet that was made from a VROOM request has a response")
+    plan = plan_of(fleet.instance, result.solution or result.routes or [])
+    return response(fleet.vroom, check(fleet.instance, plan))
