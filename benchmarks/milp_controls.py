@@ -18,9 +18,9 @@ from wellworn.milp.solver import Solver
 # With no start, the heuristics have to stay on.
 TUNED = {
     name: value
-    for name, value in parameters.FEW_CUTS.settings.items()
+    for name, value in parameters.RESTARTS.settings.items()
     if not name.startswith("mip_heuristic")
-}
+} | {"mip_allow_restart": False}
 
 
 class Solve(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.harness import Rows, arguments, print_table, timed
 from benchmarks.milp_families import FAMILIES
 from wellworn.core.options import Options
-from wellworn.milp.parameters import PARAMETER_SETS, ROOT_CUTS
+from wellworn.milp.parameters import FEW_CUTS, PARAMETER_SETS
 from wellworn.milp.solver import Solver
 
 
@@ -14,12 +14,13 @@ def rows(families: list[str], days: int) -> Rows:
         seconds, counted = np.zeros((2, len(PARAMETER_SETS)))
         for day in range(days):
             solver = Solver(FAMILIES[family](0, day).program, Options())
-            optimum = solver.search(ROOT_CUTS.settings, None).x
+            optimum = solver.search(FEW_CUTS.settings, None).x
             for index, style in enumerate(PARAMETER_SETS):
-                took, run = timed(solver.search, style.settings, optimum)
+                before = solver.work
+                took, _ = timed(solver.search, style.settings, optimum)
                 seconds[index] += took
-                counted[index] += style.work(run) / style.effort
-        efforts = seconds / counted / (seconds / counted)[PARAMETER_SETS.index(ROOT_CUTS)]
+                counted[index] += solver.work - before
+        efforts = seconds / counted / (seconds / counted)[PARAMETER_SETS.index(FEW_CUTS)]
         for style, total, effort in zip(PARAMETER_SETS, seconds, efforts, strict=True):
             yield family, style.name, f"{1000 * total / days:.0f}", f"{effort:.2f}", style.effort
 

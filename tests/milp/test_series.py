@@ -10,12 +10,9 @@ from scipy.optimize import LinearConstraint, milp
 
 import wellworn as ww
 from benchmarks.milp_families import configuration, facility, knapsack, lot_sizing
-from wellworn.core.budget import Budget
-from wellworn.milp import parameters, warm_start
+from wellworn.milp import warm_start
 from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
 from wellworn.milp.features import Thresholds
-from wellworn.milp.highs import Run
-from wellworn.milp.tuning import Tuning
 
 ITEMS = 18
 NAMES = np.array([f"item {number}" for number in range(ITEMS)])
@@ -80,7 +77,9 @@ def test_confidence_stops_at_a_box_and_covers_as_claimed(memory):
     models = [packing(day) for day in range(100, 140)]
     results = [memory.solve(model, confidence=0.9, remember=False) for model in models]
     optima = np.array([optimum(model) for model in models])
-    assert {result.status for result in results} == {"probably-optimal"}
+    proved = [result for result in results if result.status != "probably-optimal"]
+    assert len(proved) <= 6
+    assert all("unusually far from the bound" in result.explain() for result in proved)
     assert np.sum([result.cost for result in results] >= optima * (1 - 1e-4)) >= 32
     assert ([result.bound for result in results] >= optima - 1e-6).all()
 
@@ -104,7 +103,8 @@ def test_columns_may_be_dropped_and_added():
         model = packing(day, slice(day % 4, ITEMS - 3 + day % 4))
         result = memory.solve(model)
         assert result.cost == pytest.approx(optimum(model), rel=1e-4)
-    assert "A predicted box" in result.explain()
+    assert "matched by name: 11 of the cases" in result.explain()
+    assert memory.predict(packing(12, slice(2, None))).size < ITEMS - 2
 
 
 @pytest.mark.parametrize("change", [{"room": 900}, {"weights": WEIGHTS[:, ::-1]}])
@@ -210,24 +210,6 @@ def test_the_learner_finds_the_feature_that_matters():
         x = (rng.random(100) < 1 / (1 + np.exp(2 * features[:, 0]))).astype(float)
         logistic = logistic.updated(Thresholds(np.arange(100), np.ones(100), features), x)
     assert logistic.weights == pytest.approx(-2 * np.eye(len(PRIOR_WEIGHTS))[0], abs=0.25)
-
-
-@pytest.mark.parametrize("winner", parameters.PARAMETER_SETS)
-def test_trials_find_the_parameter_set_with_the_least_work_and_then_end(winner):
-    class Counter:
-        budget, runs = Budget(), 0
-
-        def search(self, settings, start):
-            self.runs += 1
-            chosen = {name: value for name, value in settings.items() if name != "mip_max_nodes"}
-            return Run("optimal", iterations=100 if chosen == winner.settings else 1000)
-
-    race, solver = parameters.Race.of({}), Counter()
-    for _ in range(40):
-        proof = Counter().search(race.best.settings, None)
-        race = parameters.Race.of(race.after_trial(solver, race.best, proof, None).saved())
-    assert race.best is winner
-    assert solver.runs <= Tuning.trials * (len(parameters.PARAMETER_SETS) - 1)
 
 
 def test_100_000_columns_need_no_dense_matrix():

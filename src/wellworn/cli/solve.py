@@ -18,7 +18,16 @@ from wellworn.core.options import Options
 from wellworn.io.writing import refuse_inputs
 from wellworn.memory import Memory, solve
 
-SEARCH_OPTIONS = ("seconds", "seed", "method", "confidence", "tolerance", "steady", "threads")
+SEARCH_OPTIONS = (
+    "seconds",
+    "seed",
+    "method",
+    "confidence",
+    "tolerance",
+    "gap",
+    "steady",
+    "threads",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,6 +71,7 @@ def add_search_arguments(parser: ArgumentParser) -> None:
     add("--method", help="default: auto")
     add("--confidence", type=share, metavar="90%", help="stop once this sure of the answer")
     add("--tolerance", type=share, metavar="SHARE", help="the gap that --confidence allows")
+    add("--gap", type=share, metavar="1%", help="prove an integer program to this relative gap")
 
 
 def search_options(args: Namespace) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def row_scales(catalogue: Components) -> Array:
 
 
 def prove(milp: "Milp", options: Options) -> Outcome:
-    return milp.search(Experience(), replace(options, method="auto", confidence=None, tolerance=0))
+    return milp.search(Experience(), replace(options, method="auto", confidence=None, gap=0))
 
 
 def unmet_demand(counts: Counts, options: Options) -> str:

@@ -237,7 +237,7 @@ class Configuration:
         notes = ["The catalogue is large, so it was treated as an integer program.", *outcome.notes]
         if outcome.status == "infeasible":
             notes.append(unmet_demand(self.counts, options))
-        return replace(outcome, notes=notes)
+        return replace(outcome, notes=notes, analysis=None)
 
     def predict(self, experience: Experience, options: Options) -> Prediction:
         if not self._is_milp:

@@ -24,6 +24,8 @@ class Options:
     method: str = "auto"
     confidence: float | None = None
     tolerance: float = 1e-4
+    gap: float | None = None
+    """The relative gap to which an integer program is proved."""
     steady: float | None = None
     threads: int = 1
     progress: Callable[[float], None] | None = None
@@ -41,6 +43,8 @@ class Options:
             raise InputError(f"confidence must lie between 0 and 1, not {self.confidence!r}")
         if not _between(self.tolerance, 0, math.inf):
             raise InputError(f"tolerance must be a share, such as 0.001, not {self.tolerance!r}")
+        if self.gap is not None and not _between(self.gap, 0, math.inf):
+            raise InputError(f"gap must be a share, such as 0.01, not {self.gap!r}")
         if self.steady is not None and not _between(self.steady, 0, 1):
             raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
         if self.progress is not None and not callable(self.progress):

@@ -45,6 +45,15 @@ class Examples(NamedTuple):
     similarity: Array
 
 
+class Match(NamedTuple):
+    """A family's own pairing of a case's keys with today's."""
+
+    places: Array
+    """For each key of the case, its index among today's keys, or -1."""
+    overlap: float
+    how: str
+
+
 @dataclass(frozen=True, slots=True)
 class Description:
     """A problem as the memory sees it. Equal kind, keys and arrays mean the same problem."""
@@ -71,6 +80,8 @@ class Description:
     """Raise it when the arrays or the encoding of a solution change: see `Upgradable`."""
     by_features: FeatureRetrieval | None = None
     """Without it, cases are retrieved by the overlap of their keys."""
+    matcher: "Callable[[Case, Array], Match] | None" = None
+    """Where equal keys are not the last word: takes a case, and its places by equal keys."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -128,6 +139,8 @@ class Experience:
     """The key that each of a case's `key_ids` stands for."""
     key_places: NDArray[np.int32] = field(default_factory=lambda: np.empty(0, np.int32))
     examples: Examples | None = None
+    matches: Mapping[int, Match] = field(default_factory=dict)
+    """What `Description.matcher` gave, by the case's id."""
 
     def places(self, case: Case) -> NDArray[np.int32]:
         """For each key of the case, its index among today's keys, or -1."""
@@ -152,6 +165,21 @@ class Experience:
         )
 
 
+class Analysis(Protocol):
+    """What a linear model can tell beyond its solution. `Result` explains each part."""
+
+    @property
+    def duals(self) -> Mapping[Any, float] | None: ...
+
+    @property
+    def reduced_costs(self) -> Mapping[Any, float] | None: ...
+
+    @property
+    def conflict(self) -> Sequence[Any] | None: ...
+
+    def notes(self) -> list[str]: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """What a search hands back. The cycle checks the solution and works out its cost."""
@@ -174,6 +202,7 @@ class Outcome:
     """A cheaper solution that was passed over for a steadier one."""
     changes: Any = None
     """How the solution differs from the habitual one, in the family's own terms."""
+    analysis: Analysis | None = None
     evidence: Evidence | None = None
     features: Arrays = field(default_factory=dict)
     """Stored with the case, beside the description's."""

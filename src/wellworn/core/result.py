@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, runtime_checkable
 
 from wellworn.core.display import html_table
 from wellworn.core.errors import InputError
-from wellworn.core.problem import Case, Problem, Solution, Status
+from wellworn.core.problem import Analysis, Case, Problem, Solution, Status
 
 if TYPE_CHECKING:
     from wellworn.io.report import ColumnReport
@@ -75,6 +75,22 @@ class Result(Generic[Solution]):
     notes: Sequence[str] = field(default=(), repr=False, compare=False)
     error: Exception | None = field(default=None, repr=False, compare=False)
     """Why this item of a batch failed, if it did."""
+    analysis: Analysis | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def duals(self) -> Mapping[Any, float] | None:
+        """The cost's change for one more unit on each row's right side, with the integers fixed."""
+        return self.analysis.duals if self.analysis else None
+
+    @property
+    def reduced_costs(self) -> Mapping[Any, float] | None:
+        """The same, for one more unit of each variable."""
+        return self.analysis.reduced_costs if self.analysis else None
+
+    @property
+    def conflict(self) -> Sequence[Any] | None:
+        """The names of rows that cannot all hold, if an integer program is infeasible."""
+        return self.analysis.conflict if self.analysis else None
 
     @property
     def column_reports(self) -> Sequence["ColumnReport"]:
@@ -94,7 +110,8 @@ class Result(Generic[Solution]):
             day = time.strftime("%Y-%m-%d", time.localtime(case.created))
             name = case.label or f"case {case.id}"
             lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
-        return "\n".join([*lines, *self.notes, *map(str, self.column_reports)])
+        lines += [*self.notes, *(self.analysis.notes() if self.analysis else ())]
+        return "\n".join([*lines, *map(str, self.column_reports)])
 
     def table(self) -> dict[str, list[Any]]:
         """The solution as columns by title, ready for `pandas.DataFrame`."""

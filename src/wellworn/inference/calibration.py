@@ -31,6 +31,8 @@ class Calibration:
     suspicious: bool
     """A recent check missed, so the next solve should be a check too."""
     drifted: bool
+    worst_miss: float = 0.0
+    """The largest gap that a check left in its region. Infinite if it knew no solution there."""
 
     @property
     def solves_needed(self) -> int:
@@ -44,18 +46,22 @@ def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float)
     after_miss = math.log((1 - confidence / 2) / (1 - confidence))
     scores: list[float] = []
     checks, hits, suspicion, drifted = 0, 0, 0.0, False
+    worst_miss = 0.0
     for solve in evidence:
         needed = score(solve, tolerance)
         if (radius := conformal_radius(scores, confidence)) is not None:
             hit = needed <= radius
             checks, hits = checks + 1, hits + hit
             suspicion = max(suspicion + (after_hit if hit else after_miss), 0)
+            if not hit:
+                worst_miss = max(worst_miss, _gap_within(solve, radius))
         insort(scores, needed)
         if suspicion >= math.log(DRIFT_ODDS):
             scores, checks, hits, suspicion, drifted = [], 0, 0, 0.0, True
+            worst_miss = 0.0
     radius = conformal_radius(scores, confidence)
     return Calibration(
-        confidence, tolerance, radius, len(scores), checks, hits, suspicion > 0, drifted
+        confidence, tolerance, radius, len(scores), checks, hits, suspicion > 0, drifted, worst_miss
     )
 
 
@@ -63,6 +69,11 @@ def score(evidence: Evidence, tolerance: float) -> float:
     """The smallest radius that was good enough, or infinity."""
     regions = zip(evidence.radii, evidence.gaps, strict=True)
     return min((radius for radius, gap in regions if gap <= tolerance), default=math.inf)
+
+
+def _gap_within(evidence: Evidence, radius: float) -> float:
+    regions = zip(evidence.radii, evidence.gaps, strict=True)
+    return min((gap for needed, gap in regions if needed <= radius), default=math.inf)
 
 
 def conformal_radius(sorted_scores: Sequence[float], confidence: float) -> float | None:

@@ -83,6 +83,9 @@ class CaseBase:
     def retrieve(self, problem: Fingerprint) -> Experience:
         description = problem.description
         cases, overlaps, places = self.working.neighbours(description)
+        matches = self.working.matched(description, cases, places)
+        if description.matcher:
+            cases, overlaps = list(matches), [match.overlap for match in matches.values()]
         series = cases[0].series if cases and overlaps[0] >= description.kinship else None
         same = self.working.same(problem.digest, description)
         found = Experience(
@@ -94,6 +97,7 @@ class CaseBase:
             digest=problem.digest,
             key_names=self.tables.names.texts,
             key_places=places,
+            matches={case.id: match for case, match in matches.items()},
         )
         return self._features.retrieve(description, found) if description.by_features else found
 

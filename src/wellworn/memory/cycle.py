@@ -32,6 +32,7 @@ class Keywords(TypedDict, total=False):
     method: str
     confidence: float | None
     tolerance: float
+    gap: float | None
     steady: float | None
     threads: int
     progress: Callable[[float], None] | None

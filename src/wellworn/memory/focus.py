@@ -1,5 +1,6 @@
 """The choice between a focused search and a full one, which audits the conformal calibration."""
 
+import math
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
@@ -48,7 +49,12 @@ class Focus:
         if not known.checks:
             return [claim, "Observed coverage: no full solve has checked the region yet."]
         share = known.hits / known.checks
-        return [claim, f"Observed coverage: {share:.0%} ({known.hits} of {known.checks} checks)."]
+        notes = [claim, f"Observed coverage: {share:.0%} ({known.hits} of {known.checks} checks)."]
+        if known.worst_miss == math.inf:
+            notes.append("In the worst miss, no solution was known within the region.")
+        elif known.worst_miss:
+            notes.append(f"The worst miss was up to {100 * known.worst_miss:.2g}% off.")
+        return notes
 
 
 def choose_focus(

@@ -127,6 +127,7 @@ def report(query: Query, revision: Revision, options: Options) -> Result[Any]:
         helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],
         likeness="overlap" if experience.examples is None else "similarity",
         notes=[*outcome.notes, *query.focus.notes(outcome)],
+        analysis=outcome.analysis,
     )
 
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from wellworn.core.problem import Array, Case, Description
+from wellworn.core.problem import Match as KeyMatch
 from wellworn.memory.index import Match, OverlapIndex
 from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record, unpack_key_ids
@@ -99,6 +100,30 @@ class WorkingSet:
         loaded = self._load([id for _, id in matches], description)
         overlaps = [share for share, id in matches if id in loaded]
         return [case for _, case in loaded.values()], overlaps, places
+
+    def matched(
+        self, description: Description, found: list[Case], places: Array
+    ) -> dict[Case, KeyMatch]:
+        """The best cases by the family's own matcher, among those `found` and the newest.
+
+        The newest are read only until there are enough, or until a kindred series is complete.
+        """
+        if not (matcher := description.matcher):
+            return {}
+        matches: dict[Case, KeyMatch] = {}
+        seen = {case.id for case in found}
+        members = reversed(self._members.values())
+        unseen = (id for id, kind, _ in members if kind == description.kind and id not in seen)
+        while True:
+            matches |= {case: matcher(case, places.take(case.key_ids)) for case in found}
+            kin = [case for case, match in matches.items() if match.overlap >= description.kinship]
+            first = min((case.series for case in kin), default=0)
+            ids = [id for id in islice(unseen, BLOCK) if id >= first]
+            if len(kin) >= description.recall or not ids:
+                break
+            found = [case for _, case in self._load(ids, description).values()]
+        ranked = sorted(matches.items(), key=lambda item: (-item[1].overlap, -item[0].id))
+        return {case: match for case, match in ranked[: description.recall] if match.overlap}
 
     def _archived(
         self, description: Description, key_ids: bytes, places: Array, recent: list[Match]

@@ -2,9 +2,9 @@
 
 import math
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import highspy
 import numpy as np
@@ -15,8 +15,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Array, Status
 from wellworn.milp.program import Box, Floats, Program
-
-Settings: TypeAlias = Mapping[str, bool | int | float | str]
+from wellworn.milp.settings import Settings
 
 SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 POLL_SECONDS = 0.05
@@ -46,13 +45,16 @@ class Run:
     bound: float = -math.inf
     iterations: int = 0
     nodes: int = 0
+    duals: Floats | None = None
+    """Those of the rows, for a linear program."""
 
 
 class HighsSession:
     """One `highspy.Highs` that holds a program within a box. Results are in the program's units."""
 
     def __init__(self, program: Program, box: Box, options: Options, *, integral: bool) -> None:
-        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        self._program = program
         self._unit, self._dropped_bound = program.cost_unit, program.dropped_bound
         self._branches = integral and bool(program.integer.any())
         self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
@@ -63,11 +65,21 @@ class HighsSession:
 
     def configure(self, settings: Settings) -> None:
         for name, value in settings.items():
+            if name == "mip_abs_gap":
+                value = float(value) / self._unit
             _require(self._highs.setOptionValue(name, value), f"the option {name}={value!r}")
 
     def fix(self, columns: Array, values: Floats) -> None:
         change = len(columns), columns.astype(np.int32), values, values
         _require(self._highs.changeColsBounds(*change), "new bounds")
+
+    def enforce(self, rows: Array, is_on: bool) -> None:
+        """Switch rows off, or on again."""
+        program, free = self._program, np.full(len(rows), np.inf)
+        lower = program.row_lower[rows] / program.row_units[rows] if is_on else -free
+        upper = program.row_upper[rows] / program.row_units[rows] if is_on else free
+        change = len(rows), rows.astype(np.int32), lower, upper
+        _require(self._highs.changeRowsBounds(*change), "new bounds")
 
     def start_from(self, x: Floats) -> None:
         """HiGHS takes any start on trust, and drops it if the model changes afterwards."""
@@ -78,7 +90,14 @@ class HighsSession:
     def reduced_costs(self) -> Floats:
         return self._unit * np.array(self._highs.getSolution().col_dual)
 
-    def run(self, budget: Budget, share: float, report: Callable[[float], None]) -> Run:
+    def dual_ray(self) -> Floats | None:
+        """Weights on the rows that prove a linear program infeasible."""
+        _, exists, ray = self._highs.getDualRay()
+        return np.array(ray) if exists else None
+
+    def run(
+        self, budget: Budget, share: float = 1.0, report: Callable[[Floats], None] | None = None
+    ) -> Run:
         """Run for a share of the time that is left, and return as soon as the budget expires.
 
         HiGHS can go seconds without a look at its clock or a callback. So it runs in a thread,
@@ -102,12 +121,13 @@ class HighsSession:
                 return
             incumbent = np.array(event.data_out.mip_solution)
             try:
-                report(self._unit * event.data_out.objective_function_value)
+                if report:
+                    report(incumbent)
             except BaseException as error:  # From the user's `progress`. HiGHS would swallow it.
                 errors.append(error)
 
         highs = self._highs
-        highs.clearCallbacks()  # type: ignore[no-untyped-call]
+        highs.clearCallbacks()
         highs.cbMipImprovingSolution.subscribe(improved)
         if self._branches:
             highs.cbMipInterrupt.subscribe(poll)
@@ -140,15 +160,17 @@ class HighsSession:
 
     def _outcome(self) -> Run:
         info, status = self._highs.getInfo(), self._highs.getModelStatus()
-        x, bound = None, -math.inf
+        x, duals, bound = None, None, -math.inf
         if info.primal_solution_status == highspy.kSolutionStatusFeasible:
             x = np.array(self._highs.getSolution().col_value)
         if self._branches and status in _WITH_BOUND and info.mip_node_count >= 0:
             bound = self._true_bound(info.mip_dual_bound)
         elif not self._branches and status == HighsModelStatus.kOptimal:
             bound = self._true_bound(info.objective_function_value)
+            if info.dual_solution_status == highspy.kSolutionStatusFeasible:
+                duals = self._highs.getSolution().row_dual / self._program.row_units * self._unit
         work = max(info.simplex_iteration_count, 0), max(info.mip_node_count, 0)
-        return Run(_VERDICTS.get(status, "unknown"), x, bound, *work)
+        return Run(_VERDICTS.get(status, "unknown"), x, bound, *work, duals)
 
     def _true_bound(self, scaled: float) -> float:
         return self._unit * scaled + self._dropped_bound

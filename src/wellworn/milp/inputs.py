@@ -95,3 +95,13 @@ def distinct_names(names: Iterable[Hashable], size: int) -> list[Hashable]:
         repeated = Counter(map(str, listed)).most_common(1)[0][0]
         raise InputError(f"more than one variable is named {repeated!r}")
     return listed
+
+
+def usable_row_names(names: list[Hashable], size: int) -> list[Hashable]:
+    """A row with no name goes by its number, and one with a repeated name by both."""
+    listed = [name.item() if isinstance(name, np.generic) else name for name in names[:size]]
+    listed = [i if name in ("", None) else name for i, name in enumerate(listed)]
+    listed += range(len(listed), size)
+    if len(counts := Counter(listed)) == size:
+        return listed
+    return [name if counts[name] == 1 else (name, i) for i, name in enumerate(listed)]

@@ -10,11 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.core.errors import InputError
-from wellworn.core.problem import Array
+from wellworn.core.problem import Array, Arrays
 from wellworn.milp.indicators import Indicators
-from wellworn.milp.inputs import bounds, coefficients, costs, distinct_names, flags
-from wellworn.milp.neighbours import sketch
+from wellworn.milp.inputs import (
+    bounds,
+    coefficients,
+    costs,
+    distinct_names,
+    flags,
+    usable_row_names,
+)
+from wellworn.milp.layout import Layout
+from wellworn.milp.neighbours import sketches
 from wellworn.milp.program import TOLERANCE, Floats, Program
+from wellworn.milp.settings import checked_settings
+from wellworn.milp.sos import OrderedSets, Sets
 
 Values: TypeAlias = Mapping[Any, float]
 
@@ -24,6 +34,8 @@ class Model:
 
     `A` is dense or SciPy sparse. A single number or flag stands for every row or variable.
     A `semi` (semi-continuous) variable may be zero as well as within its bounds.
+    In each list of names in `sos1` one variable may be nonzero, and in `sos2` two neighbours.
+    `options` are HiGHS's.
     """
 
     def __init__(
@@ -37,11 +49,14 @@ class Model:
         upper: ArrayLike | None = math.inf,
         integer: ArrayLike = False,
         semi: ArrayLike = False,
+        sos1: Sets = (),
+        sos2: Sets = (),
         maximize: bool = False,
         offset: float = 0,
         names: Iterable[Hashable] | None = None,
         row_names: Iterable[Hashable] | None = None,
         label: str = "",
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         c = costs(c, "c")
         if not (size := len(c)):
@@ -51,7 +66,8 @@ class Model:
         self.sign = -1.0 if maximize else 1.0
         self._named = names is not None
         self.names = list(range(size)) if names is None else distinct_names(names, size)
-        self._row_names = {} if row_names is None else dict(enumerate(row_names))
+        self._row_names = [] if row_names is None else list(row_names)
+        self.options = checked_settings(options)
         self.texts = list(map(str, self.names))
         by_name = sorted(range(size), key=self.texts.__getitem__) if self._named else range(size)
         self._order = order = np.array(by_name)
@@ -66,9 +82,15 @@ class Model:
             bounds(upper, "upper", size, math.inf)[order],
             flags(integer, "integer", size)[order],
         )
-        self.indicators = Indicators(self.stated, self.semi)
-        self.program = self.indicators.program()
+        self._sorted_texts = list(map(self.texts.__getitem__, by_name))
+        self.sets = OrderedSets.of(sos1, sos2, self._sorted_texts)
+        self.indicators = Indicators(self.stated, self.semi, self.sets)
+        restated = self.indicators.program()
+        needed = ~restated.redundant_rows()
+        self.program = restated.only_rows(needed)
         """What is searched: a minimisation, with the columns in the order of `keys`."""
+        self.rows = np.flatnonzero(needed[: matrix.shape[0]])
+        """The stated rows that `program` begins with. The others cannot be broken."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -86,7 +108,7 @@ class Model:
         shape and of the rows that the column appears in.
         """
         if self._named:
-            return list(map(self.texts.__getitem__, self._order.tolist()))
+            return self._sorted_texts
         matrix = self.stated.matrix
         shape = zlib.crc32(np.array(matrix.shape, "<i8").tobytes() + self.stated.integer.tobytes())
         rows = matrix.indices.astype("<i4").tobytes()
@@ -94,8 +116,16 @@ class Model:
         return [f"{j}@{zlib.crc32(rows[ends[j] : ends[j + 1]], shape):x}" for j in range(len(self))]
 
     @cached_property
-    def sketch(self) -> Array:
-        return sketch(self.stated, self.keys)
+    def row_names(self) -> list[Hashable]:
+        return usable_row_names(self._row_names, len(self.stated.row_lower))
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.stated, self.keys if self._named else None)
+
+    @cached_property
+    def sketches(self) -> Arrays:
+        return sketches(self.stated, self.keys, self.layout.ranks)
 
     def by_name(self, x: Array) -> dict[Any, Any]:
         """Values for the columns of `program`, in the user's order."""
@@ -129,7 +159,8 @@ class Model:
         if (broken := stated.broken_rows(x)).any():
             i = int(broken.argmax())
             raise InputError(
-                f"row {self._row_names.get(i, i)!r} comes to {(stated.matrix @ x)[i]:.10g}, "
+                f"row {self.row_names[i]!r} comes to {(stated.matrix @ x)[i]:.10g}, "
                 f"but must be from {stated.row_lower[i]:.10g} to {stated.row_upper[i]:.10g}"
             )
+        self.sets.check(x)
         return self.sign * math.fsum([stated.offset, *(stated.c * x).tolist()]) + 0.0

@@ -1,18 +1,16 @@
 """Sets of HiGHS options, and the race that picks one for a series (after Birattari et al. 2002).
 
-Sets are compared by counted work on the same model, so the choice is the same on any machine.
+Sets are compared by counted work, so the choice is the same on any machine.
 """
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from wellworn.core.problem import Arrays
-from wellworn.milp.highs import Run, Settings
 from wellworn.milp.program import Floats
-from wellworn.milp.solver import Solver
+from wellworn.milp.settings import Settings
 from wellworn.milp.tuning import Tuning
 
 
@@ -22,14 +20,12 @@ class ParameterSet:
     settings: Settings
     effort: float
     """The relative cost of a simplex iteration, with the work that HiGHS does not count."""
-
-    def work(self, run: Run) -> float:
-        return self.effort * (1 + run.iterations + Tuning.iterations_per_node * run.nodes)
+    dives: bool = True
+    """The predicted box is searched first, for a better start."""
 
 
 # With a good start in hand, looking for solutions is wasted, and small trees need little care.
 _LEAN: Settings = {
-    "mip_allow_restart": False,
     "mip_allow_cut_separation_at_nodes": False,
     "mip_pscost_minreliable": 0,
     "mip_find_analytic_centre": False,
@@ -40,57 +36,133 @@ _LEAN: Settings = {
     "mip_heuristic_run_root_reduced_cost": False,
 }
 _FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1}
+# Restarts go only together with presolve. With presolve alone, a good start makes HiGHS leave the
+# root for a restart that never comes, and branch with next to no cuts.
+_NO_PRESOLVE: Settings = {"presolve": "off", "mip_allow_restart": False}
 
-DEFAULTS = ParameterSet("HiGHS's usual options", {}, 3.0)
-ROOT_CUTS = ParameterSet("cuts at the root only, and no heuristics or restarts", _LEAN, 1.0)
-FEW_CUTS = ParameterSet("few cuts, and no heuristics or restarts", _FEW_CUTS, 0.8)
-RESTARTS = ParameterSet("few cuts and no heuristics", {**_FEW_CUTS, "mip_allow_restart": True}, 1.3)
-PARAMETER_SETS = (DEFAULTS, ROOT_CUTS, FEW_CUTS, RESTARTS)
+DEFAULTS = ParameterSet("HiGHS's usual options", {}, 3.0, dives=False)
+FEW_CUTS = ParameterSet("few cuts, and no heuristics or presolve", {**_FEW_CUTS, **_NO_PRESOLVE}, 1)
+NODE_CUTS = ParameterSet(
+    "few cuts at every node, and no heuristics or presolve",
+    {**FEW_CUTS.settings, "mip_allow_cut_separation_at_nodes": True},
+    1.1,
+    dives=False,
+)
+RESTARTS = ParameterSet("few cuts and no heuristics", _FEW_CUTS, 1.2)
+ROOT_CUTS = ParameterSet(
+    "all cuts at the root, and no heuristics or presolve", {**_LEAN, **_NO_PRESOLVE}, 1.6
+)
+CANDIDATES = (FEW_CUTS, NODE_CUTS, RESTARTS, ROOT_CUTS)
+PARAMETER_SETS = (DEFAULTS, *CANDIDATES)
 
 
 @dataclass(frozen=True, eq=False)
 class Race:
     """Paired trials: each repeats a proof just made, as models differ more than sets do."""
 
-    log_work: Floats
-    """For each set, the mean over its trials, with the usual options at zero."""
+    work: Floats
+    """For each candidate, the total over its trials."""
+    par: Floats
+    """What the first candidate would have needed for those same proofs."""
     trials: Floats
 
     @classmethod
     def of(cls, state: Arrays) -> Self:
-        stored = state.get("styles", np.empty(0))
-        if stored.shape == (2, len(PARAMETER_SETS)) and np.isfinite(stored).all():
+        stored = state.get("race", np.empty(0))
+        if stored.shape == (3, len(CANDIDATES)) and _is_sound(stored):
             return cls(*stored)
-        return cls(np.zeros(len(PARAMETER_SETS)), np.zeros(len(PARAMETER_SETS)))
+        return cls(*np.zeros((3, len(CANDIDATES))))
 
     def saved(self) -> Arrays:
-        return {"styles": np.array([self.log_work, self.trials])}
+        return {"race": np.array([self.work, self.par, self.trials])}
 
     @property
-    def best(self) -> ParameterSet:
-        return PARAMETER_SETS[int(self.log_work.argmin())]
+    def leader(self) -> ParameterSet:
+        return CANDIDATES[int(self._ratings.argmin())]
 
-    def after_trial(self, solver: Solver, used: ParameterSet, proof: Run, start: Floats) -> "Race":
-        """Give the least tried rival the task that `used` has just done, if any is still due."""
-        leader = PARAMETER_SETS.index(used)
-        due = [
-            i
-            for i in range(1, len(PARAMETER_SETS))
-            if i != leader and self.trials[i] < Tuning.trials
-        ]
-        if not due or not proof.iterations:
-            return self
-        rival = min(due, key=self.trials.__getitem__)
-        work = used.work(proof)
-        nodes = min(1000 + 10 * proof.nodes, int(work), 2**31 - 1)
-        run = solver.search({**PARAMETER_SETS[rival].settings, "mip_max_nodes": nodes}, start)
-        if solver.budget.expired:
-            return self
-        excess = math.log(PARAMETER_SETS[rival].work(run) / work)
-        if run.status != "optimal":
-            excess = max(excess, math.log(Tuning.unfinished_penalty))
-        rating = self.log_work[leader] + excess
-        log_work, trials = self.log_work.copy(), self.trials.copy()
-        trials[rival] += 1
-        log_work[rival] += (rating - log_work[rival]) / trials[rival]
-        return Race(log_work, trials)
+    @property
+    def rival(self) -> ParameterSet | None:
+        """The least tried set that still has a chance, if any trial is due."""
+        ratings = self._ratings
+        allowed = np.where(
+            ratings < Tuning.contender * ratings.min(), Tuning.max_trials, Tuning.min_trials
+        )
+        due = [i for i in np.flatnonzero(self.trials < allowed) if i != ratings.argmin()]
+        return CANDIDATES[min(due, key=self.trials.__getitem__)] if due else None
+
+    def after_trial(self, rival: ParameterSet, work: float, leaders_work: float) -> "Race":
+        entry = np.eye(len(CANDIDATES))[CANDIDATES.index(rival)]
+        par = leaders_work / self._ratings.min()
+        return Race(self.work + work * entry, self.par + par * entry, self.trials + entry)
+
+    def after_failure(self, work: float) -> "Race":
+        """The leader gave way, which counts as a lost trial against itself."""
+        return self.after_trial(self.leader, Tuning.unfinished_penalty * work, work)
+
+    @property
+    def _ratings(self) -> Floats:
+        """Each candidate's relative work."""
+        tried = (self.work > 0) & (self.par > 0)
+        return np.divide(self.work, self.par, out=np.ones(len(CANDIDATES)), where=tried)
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    """What the learned sets have saved over HiGHS's own. Each figure is a sum that fades."""
+
+    default_proofs: float = 0.0
+    default_work: float = 0.0
+    learned_proofs: float = 0.0
+    learned_work: float = 0.0
+    """With trials, and with searches that gave way."""
+    learned_nodes: float = 0.0
+
+    @classmethod
+    def of(cls, state: Arrays) -> Self:
+        stored = state.get("ledger", np.empty(0))
+        return cls(*stored.tolist()) if stored.shape == (5,) and _is_sound(stored) else cls()
+
+    def saved(self) -> Arrays:
+        return {"ledger": np.array([getattr(self, name) for name in self.__slots__])}
+
+    @property
+    def baseline(self) -> float:
+        """The mean work of a proof with HiGHS's own options."""
+        return self.default_work / self.default_proofs if self.default_proofs else 0.0
+
+    @property
+    def savings(self) -> float:
+        return self.learned_proofs * self.baseline - self.learned_work
+
+    @property
+    def is_solvent(self) -> bool:
+        """Otherwise HiGHS's own options take over, which also brings the baseline up to date."""
+        return self.savings > -Tuning.overdraft * self.baseline
+
+    @property
+    def node_limit(self) -> int:
+        """Far past what the series usually needs."""
+        usual = self.learned_nodes / self.learned_proofs if self.learned_proofs else 0.0
+        limit = max(Tuning.patience * usual, self.baseline / Tuning.work_per_node, Tuning.min_nodes)
+        return int(min(limit, 2**31 - 1))
+
+    def after_defaults(self, work: float) -> "Ledger":
+        proofs, total = Tuning.fading * self.default_proofs, Tuning.fading * self.default_work
+        return replace(self._faded(), default_proofs=proofs + 1, default_work=total + work)
+
+    def after_learned(self, work: float, nodes: int) -> "Ledger":
+        old = self._faded().charged(work)
+        return replace(
+            old, learned_proofs=old.learned_proofs + 1, learned_nodes=old.learned_nodes + nodes
+        )
+
+    def charged(self, work: float) -> "Ledger":
+        return replace(self, learned_work=self.learned_work + work)
+
+    def _faded(self) -> "Ledger":
+        names = "learned_proofs", "learned_work", "learned_nodes"
+        return replace(self, **{name: Tuning.fading * getattr(self, name) for name in names})
+
+
+def _is_sound(stored: Floats) -> bool:
+    return bool(np.all((stored >= 0) & (stored < np.inf)))

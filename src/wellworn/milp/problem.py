@@ -12,9 +12,12 @@ from wellworn.core.problem import Case, Description, Experience, Outcome
 from wellworn.core.result import Result
 from wellworn.io import naming
 from wellworn.milp.formats import highs_model, read_model
+from wellworn.milp.layout import Layout
+from wellworn.milp.matching import Matcher
 from wellworn.milp.model import Model, Values
 from wellworn.milp.search import Search
 from wellworn.milp.solutions import read_solution, write_solution
+from wellworn.milp.sos import listed_sets
 from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import PredictedBox, predict
 
@@ -23,14 +26,20 @@ class Milp(Model):
     __doc__ = Model.__doc__
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], *, encoding: str | None = None) -> Self:
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        encoding: str | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> Self:
         """Read an MPS or LP file, gzipped or not."""
         with naming(path):
-            return cls(**read_model(path, encoding))
+            return cls(**read_model(path, encoding), options=options)
 
     @classmethod
     def from_highs(cls, model: Any) -> Self:
-        """Copy a `highspy.Highs`, `HighsModel` or `HighsLp`."""
+        """Copy a `highspy.Highs` with its options, or a `HighsModel` or `HighsLp`."""
         return cls(**highs_model(model))
 
     def tabulate(self, solution: Mapping[Any, Any]) -> dict[str, list[Any]]:
@@ -58,28 +67,33 @@ class Milp(Model):
             "bounds": np.array([stated.lower, stated.upper]),
             "kinds": np.array([stated.integer, self.semi]),
         }
+        if self.sets:
+            arrays["sets"] = self.sets.table()
         recall = Tuning.recalled_values // max(stated.matrix.shape)
         return Description(
             "milp",
             self.keys,
             arrays,
-            {"sketch": self.sketch},
+            {**self.sketches, **self.layout._asdict()},
             label=self.label,
             maximize=self.maximize,
             recall=min(max(recall, Tuning.min_cases), Tuning.max_cases),
             kinship=Tuning.min_overlap,
-            accepts=_is_numeric,
+            accepts=_is_sound,
             accepts_model_state=lambda state: all(a.dtype == float for a in state.values()),
+            matcher=Matcher(self.keys, self.layout),
         )
 
     @classmethod
     def restore(cls, description: Description) -> Self:
-        """The model that was described, without the names of its rows."""
+        """The model that was described, without the names of its rows or its options."""
         arrays, keys = description.arrays, description.keys
         entries = arrays["values"], arrays["rows"], arrays["starts"]
         matrix = csc_array(entries, shape=(arrays["row_bounds"].shape[1], len(keys)), copy=True)
         matrix.check_format()
         numbered = all(key.startswith(f"{j}@") for j, key in enumerate(keys))
+        names = range(len(keys)) if numbered else keys
+        sets: dict[str, Any] = listed_sets(arrays["sets"], names) if "sets" in arrays else {}
         return cls(
             arrays["c"],
             matrix,
@@ -93,6 +107,7 @@ class Milp(Model):
             offset=arrays["objective"][1],
             names=None if numbered else keys,
             label=description.label,
+            **sets,
         )
 
     def search(self, experience: Experience, options: Options) -> Outcome:
@@ -102,6 +117,8 @@ class Milp(Model):
         return predict(self, experience, options)
 
 
-def _is_numeric(case: Case) -> bool:
-    names = case.features.keys() & {"sketch", "relaxed", "search"}
-    return all(a.dtype.kind in "iuf" for a in (case.solution, *(case.features[n] for n in names)))
+def _is_sound(case: Case) -> bool:
+    names = case.features.keys() & {"sketch", "placed_sketch", "relaxed", "search"}
+    arrays = case.solution, *(case.features[name] for name in names)
+    is_numeric = all(array.dtype.kind in "iuf" for array in arrays)
+    return is_numeric and Layout.is_sound(case.features, len(case.key_ids))

@@ -1,8 +1,8 @@
 """A mixed-integer program as plain arrays, with its feasibility check and its scaling."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,6 +42,32 @@ class Program:
     def cost(self, x: Floats) -> float:
         return float(self.c @ x + self.offset)
 
+    def without_costs(self) -> Self:
+        return replace(self, c=np.zeros_like(self.c), offset=0.0)
+
+    def with_rows(self, rows: sparse.sparray, lower: float, upper: float) -> Self:
+        return replace(
+            self,
+            matrix=sparse.vstack([self.matrix, rows], format="csc"),
+            row_lower=np.r_[self.row_lower, np.full(rows.shape[0], lower)],
+            row_upper=np.r_[self.row_upper, np.full(rows.shape[0], upper)],
+        )
+
+    def only_rows(self, kept: Mask) -> Self:
+        if kept.all():
+            return self
+        lower, upper = self.row_lower[kept], self.row_upper[kept]
+        return replace(self, matrix=self.matrix[kept], row_lower=lower, row_upper=upper)
+
+    def redundant_rows(self) -> Mask:
+        """Those that no point within the variables' bounds can even touch."""
+        is_free = np.isinf(self.lower) | np.isinf(self.upper)
+        lower, upper = np.where(is_free, 0, [self.lower, self.upper])
+        middle = self.matrix @ (lower + upper) / 2
+        reach = self.magnitudes @ np.where(is_free, np.inf, np.abs(upper - lower) / 2)
+        reach += TOLERANCE + RELATIVE_TOLERANCE * (self.magnitudes @ (abs(lower) + abs(upper)))
+        return (middle - reach > self.row_lower) & (middle + reach < self.row_upper)
+
     def rounded(self, x: Floats) -> Floats:
         """Without the noise that a solver leaves on integers, bounds and zeros."""
         return np.where(self.integer, np.round(x), np.clip(x, self.lower, self.upper)) + 0.0
@@ -63,7 +89,8 @@ class Program:
 
     @cached_property
     def magnitudes(self) -> sparse.csc_array:
-        return abs(self.matrix)
+        matrix = self.matrix
+        return sparse.csc_array((np.abs(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
 
     @cached_property
     def row_units(self) -> Floats:

@@ -11,11 +11,13 @@ import numpy as np
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
+from wellworn.milp.analysis import Analysis
 from wellworn.milp.boxes import LogisticModel, NestedBoxes
-from wellworn.milp.highs import Settings
 from wellworn.milp.model import Model
-from wellworn.milp.parameters import DEFAULTS, FEW_CUTS, Race
+from wellworn.milp.parameters import DEFAULTS, FEW_CUTS
 from wellworn.milp.program import Box, Floats, Program
+from wellworn.milp.proof import Prover
+from wellworn.milp.settings import Settings, merged
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import WarmStart, warm_start
@@ -33,10 +35,12 @@ class Search:
             )
         if options.steady is not None:
             raise InputError("an integer program cannot be solved with steady")
+        options, own = merged(options, model.options)
         self.model, self.experience, self.options = model, experience, options
-        self.program, self.solver = model.program, Solver(model.program, options, model.sign)
+        self.program, self.solver = model.program, Solver(model.program, options, model.sign, own)
         self.budget, self.warm = self.solver.budget, WarmStart()
-        self.race = Race.of(experience.model_state)
+        self.prover = Prover(self.solver, experience.model_state, self._dive)
+        self.duals: Floats | None = None
         self.best: Floats | None = None
         self.cost, self.bound = math.inf, -math.inf
         self.found: list[Floats] = []
@@ -48,9 +52,9 @@ class Search:
         with self.budget.interruptible():
             radius = self._warm_start()
             boxes = self.warm.boxes
-            if boxes and radius is None:
-                self._search_first_boxes(boxes)
-            elif boxes and radius is not None and self._search_calibrated(boxes, radius):
+            if boxes and radius is None and self.warm.hard:
+                self._search_wider_boxes(boxes)
+            elif boxes and radius is not None and self._claims(boxes, radius):
                 return replace(self._answer(self._status), focused=True)
             status = "optimal" if self._proved else self._search_whole()
             if status != "optimal":
@@ -61,6 +65,8 @@ class Search:
     def _warm_start(self) -> float | None:
         """Take the first incumbent and bound. Returns the calibrated radius, if it applies."""
         self.warm = warm = warm_start(self.model, self.experience, self.solver)
+        for how, count in warm.matched.items():
+            self.notes.append(f"Variables were matched {how}: {count} of the cases.")
         if warm.relaxation:
             self.bound = warm.relaxation.cost
         if warm.start is not None:
@@ -70,13 +76,33 @@ class Search:
             self.notes.append("Too few earlier cases are like this model to stop at a box.")
         if warm.poor_fit and not self.budget.expired:
             self.notes.append("The cases fit too badly to guide a short search, so it was cold.")
+        if self.experience.radius is not None and self.solver.gap > self.options.tolerance:
+            self.notes.append("The gap is wider than the tolerance, so a proof is the quicker.")
+            return None
         return self.experience.radius if warm.typical else None
+
+    def _claims(self, boxes: NestedBoxes, radius: float) -> bool:
+        """Whether the search can end at the calibrated box."""
+        if not self._search_calibrated(boxes, radius):
+            return False
+        if not (is_usual := self._has_usual_gap()):
+            self.notes.append("Its answer lay unusually far from the bound, so the search went on.")
+        return is_usual
+
+    def _has_usual_gap(self) -> bool:
+        """Claims and evidence both need it, which keeps the coverage among claims.
+
+        An answer that is claimed has a usual gap, and so then has the optimum. Those are the
+        models that were calibrated on, and each hit among them is claimed.
+        """
+        assert self.warm.relaxation
+        bound = self.warm.relaxation.cost
+        return self.solver.closes(self.cost, bound, self.warm.widest_gap + self.options.tolerance)
 
     def _search_calibrated(self, boxes: NestedBoxes, calibrated: float) -> bool:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
         if self.best is None and calibrated > Tuning.first_radius + 1:
             self._search_box(boxes, Tuning.first_radius, QUICK, Tuning.box_share)
-        # The fixed variables would set off restarts, which cost more than a box takes.
         parameters = DEFAULTS if self.warm.hard else FEW_CUTS
         # The box's own gap comes on top of the tolerance that the radius was calibrated for.
         settings = {**parameters.settings, "mip_rel_gap": self.options.tolerance / 10}
@@ -90,18 +116,25 @@ class Search:
             radius = boxes.widened(radius)
         return False
 
-    def _search_first_boxes(self, boxes: NestedBoxes) -> None:
-        """A quick look for a good start or, where no proof is in reach, ever wider boxes."""
-        hard, settings = self.warm.hard, QUICK
-        if hard:  # A fresh seed keeps each day from retracing the steps of the last.
-            seed = (self.options.seed + max(case.id for case in self.experience.cases)) % 2**31
-            settings = {"random_seed": seed, "mip_find_analytic_centre": False}
+    def _search_wider_boxes(self, boxes: NestedBoxes) -> None:
+        """Where no proof is in reach. A fresh seed keeps each day from retracing the last."""
+        seed = (self.options.seed + max(case.id for case in self.experience.cases)) % 2**31
+        settings = {"random_seed": seed, "mip_find_analytic_centre": False}
         radius: float | None = Tuning.first_radius
         while radius is not None and not self._proved:
-            status = self._search_box(boxes, radius, settings, Tuning.box_share)
-            if not (status == "infeasible" or (hard and status == "optimal")):
+            if self._search_box(boxes, radius, settings, Tuning.box_share) == "unknown":
                 return
             radius = boxes.widened(radius)
+
+    def _dive(self) -> Floats | None:
+        """A quick search of the first box that holds a solution, for a better start."""
+        boxes = self.warm.boxes
+        radius: float | None = Tuning.first_radius
+        while boxes and radius is not None:
+            if self._search_box(boxes, radius, QUICK, Tuning.box_share) != "infeasible":
+                break
+            radius = boxes.widened(radius)
+        return self.best
 
     def _search_box(
         self, boxes: NestedBoxes, radius: float, settings: Settings, share: float
@@ -129,25 +162,22 @@ class Search:
         if self.budget.expired:
             self.notes.append("The solve ended before any search of the whole model.")
             return self._status
-        start, began = self.best, self.options.elapsed
-        parameters = DEFAULTS if self.warm.hard or start is None else self.race.best
-        run = self.solver.search(parameters.settings, None if self.warm.poor_fit else start)
+        start = self.best
+        if self.warm.boxes and not self.warm.hard:
+            run = self.prover.learned(start)
+        else:
+            run = self.prover.plain(None if self.warm.poor_fit else start)
+        self.notes += self.prover.notes
         if run.status == "unbounded":
             # HiGHS may mean "unbounded or infeasible", and a solution tells which.
             status = "optimal" if start is not None else self.solver.feasibility()
             self.best = None
             return "unbounded" if status == "optimal" else status
         self._offer(run.x)
-        self.bound = max(self.bound, run.bound)
+        self.bound, self.duals = max(self.bound, run.bound), run.duals
         if self.best is None:
             return run.status
-        if run.status != "optimal" and not self._proved:
-            return "feasible"
-        self.notes.append(f"The whole model was searched, with {parameters.name}.")
-        time_to_spare = self.budget.remaining > 3 * (self.options.elapsed - began)
-        if self.warm.boxes and start is not None and time_to_spare:
-            self.race = self.race.after_trial(self.solver, parameters, run, start)
-        return "optimal"
+        return "optimal" if run.status == "optimal" or self._proved else "feasible"
 
     def _offer(self, x: Floats | None) -> None:
         if x is None:
@@ -166,21 +196,30 @@ class Search:
         return "optimal" if self._proved else "unknown" if self.best is None else "feasible"
 
     def _evidence(self) -> Evidence | None:
-        boxes, start = self.warm.boxes, self.warm.start
+        boxes, start, program = self.warm.boxes, self.warm.start, self.program
         if not (self.experience.wants_evidence and boxes and self.warm.typical):
             return None
+        if not self._has_usual_gap():
+            return None
+        points = [
+            *self.found,
+            *filter(program.allows, map(program.rounded, self.solver.incumbents)),
+        ]
+        # After a loose proof only the bound says how good a solution is.
+        best = min(self.bound, self.cost) if self.solver.is_loose else self.cost
         return Evidence(
-            [0.0 if x is start else boxes.radius(x) for x in self.found],
-            [relative_gap(self.program.cost(x), self.cost) for x in self.found],
+            [0.0 if x is start else boxes.radius(x) for x in points],
+            [relative_gap(max(program.cost(x), best), best) for x in points],
         )
 
     def _fit(self) -> Arrays | None:
-        if self.warm.boxes is None or self.best is None or self.budget.expired:
+        if self.best is None or self.budget.expired or not self.program.integer.any():
             return None
         logistic = LogisticModel.of(self.experience.model_state)
-        if self.experience.same is None:  # A model that is its own neighbour teaches nothing.
+        # A model that is its own neighbour teaches nothing.
+        if self.warm.boxes and self.experience.same is None:
             logistic = logistic.updated(self.warm.boxes.thresholds, self.best)
-        return {**logistic.saved(), **self.race.saved()}
+        return {**logistic.saved(), **self.prover.saved()}
 
     def _answer(self, status: Status) -> Outcome:
         model, solver, relaxation = self.model, self.solver, self.warm.relaxation
@@ -190,6 +229,13 @@ class Search:
         if relaxation:
             features["relaxed"] = relaxation.x[: len(model)].astype(np.float32)
         work = f"Finished runs: {solver.iterations} simplex iterations, {solver.nodes} nodes."
+        if status == "optimal" and self.program.integer.any():
+            absolute = f", or {solver.absolute_gap:g} in all" if solver.absolute_gap else ""
+            self.notes.append(
+                f"It is proved to a gap of {100 * solver.gap:g}%{absolute}: "
+                f"no solution is better than {model.sign * bound + 0.0:.10g}."
+            )
+        has_analysis = self.best is not None or status == "infeasible"
         return Outcome(
             None if self.best is None else model.solution(self.best),
             status,
@@ -197,6 +243,7 @@ class Search:
             notes=[*self.notes, work],
             helped=self.warm.helped,
             interrupted=self.budget.is_interrupted,
+            analysis=Analysis(model, self.best, self.duals) if has_analysis else None,
             features=features,
         )
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from wellworn.core.options import Options
 from wellworn.core.problem import Status
-from wellworn.milp.highs import HighsSession, Run, Settings
+from wellworn.milp.highs import HighsSession, Run
 from wellworn.milp.program import ABSOLUTE_GAP, Box, Floats, Program
+from wellworn.milp.settings import Settings
 from wellworn.milp.tuning import Tuning
 
 DEFAULT_GAP = 1e-4
@@ -28,14 +29,28 @@ class Relaxation:
 
 
 class Solver:
-    """The HiGHS runs of one solve. `sign` turns its costs into the user's, for `progress`."""
+    """The HiGHS runs of one solve. `sign` turns its costs into the user's, for `progress`.
 
-    def __init__(self, program: Program, options: Options, sign: float = 1.0) -> None:
+    The user's `own` settings overrule those of each search.
+    """
+
+    def __init__(
+        self, program: Program, options: Options, sign: float = 1.0, own: Settings | None = None
+    ) -> None:
         self.program, self.options, self.budget = program, options, options.budget()
-        self.gap = min(options.tolerance, DEFAULT_GAP)
+        self.gap = min(options.tolerance, DEFAULT_GAP) if options.gap is None else options.gap
         self.iterations = self.nodes = 0
-        self._sign = sign
+        self.work = 0.0
+        """In simplex iterations."""
+        self.incumbents: list[Floats] = []
+        """The latest solutions that HiGHS reported on its way, unchecked."""
+        self._sign, self._own = sign, own or {}
+        self.absolute_gap = float(self._own.get("mip_abs_gap", 0))
         self._best_cost = math.inf
+
+    @property
+    def is_loose(self) -> bool:
+        return self.gap > DEFAULT_GAP or self.absolute_gap > ABSOLUTE_GAP
 
     def search(
         self, settings: Settings, start: Floats | None, box: Box | None = None, share: float = 1.0
@@ -54,14 +69,14 @@ class Solver:
 
     def feasibility(self) -> Status:
         """Solve with no objective: `optimal` means that there is a solution."""
-        program = replace(self.program, c=np.zeros_like(self.program.c))
-        solver = Solver(program, replace(self.options, progress=None))
+        solver = Solver(self.program.without_costs(), replace(self.options, progress=None))
         solver.budget = self.budget
         return solver.search({}, None).status
 
     def closes(self, cost: float, bound: float, gap: float) -> bool:
         """Whether the bound proves the cost, by HiGHS's own rule."""
-        return cost - bound <= gap * abs(cost) + 2 * ABSOLUTE_GAP * self.program.cost_unit
+        allowed = max(gap * abs(cost), self.absolute_gap)
+        return cost - bound <= allowed + 2 * ABSOLUTE_GAP * self.program.cost_unit
 
     def relax(self, share: float) -> Relaxation | None:
         """Call it before `complete`, whose runs then start from its basis."""
@@ -72,15 +87,18 @@ class Solver:
 
     def complete(self, x: Floats, share: float = 1.0) -> Floats | None:
         """The best solution with the integer values of `x`, if there is one."""
-        if self.budget.expired:
-            return None
-        columns = np.flatnonzero(self.program.integer)
-        self._lp.fix(columns, x[columns])
-        run = self._run(self._lp, share)
+        run = self._with_integers_of(x, share)
         if run.status != "optimal" or run.x is None:
             return None
         x = self.program.rounded(run.x)
         return x if self.program.allows(x) else None
+
+    def duals(self, x: Floats) -> Floats | None:
+        """Those of the rows in the linear program that the integer values of `x` leave."""
+        run = self._with_integers_of(x, 1.0)
+        if self.budget.is_interrupted:
+            raise KeyboardInterrupt
+        return run.duals
 
     def report(self, cost: float) -> None:
         if cost >= self._best_cost:
@@ -103,7 +121,7 @@ class Solver:
         program = self.program
         lower, upper = box or (program.lower, program.upper)
         session = HighsSession(program, (lower, upper), self.options, integral=True)
-        session.configure({"mip_rel_gap": self.gap, **settings})
+        session.configure({"mip_rel_gap": self.gap, **settings, **self._own})
         if start is not None and ((lower <= start) & (start <= upper)).all():
             session.start_from(start)
         run = self._run(session, share)
@@ -112,6 +130,13 @@ class Solver:
             x = self.complete(x)
         return replace(run, x=x)
 
+    def _with_integers_of(self, x: Floats, share: float) -> Run:
+        if self.budget.expired:
+            return Run("unknown")
+        columns = np.flatnonzero(self.program.integer)
+        self._lp.fix(columns, x[columns])
+        return self._run(self._lp, share)
+
     def _proves(self, run: Run, settings: Settings) -> bool:
         gap = float(settings.get("mip_rel_gap", self.gap)) + ROUNDING_GAP
         return run.x is not None and self.closes(self.program.cost(run.x), run.bound, gap)
@@ -119,10 +144,19 @@ class Solver:
     @cached_property
     def _lp(self) -> HighsSession:
         box = self.program.lower, self.program.upper
-        return HighsSession(self.program, box, self.options, integral=False)
+        session = HighsSession(self.program, box, self.options, integral=False)
+        if self.program.matrix.nnz < Tuning.presolved_entries:
+            session.configure({"presolve": "off"})
+        return session
 
     def _run(self, session: HighsSession, share: float) -> Run:
-        run = session.run(self.budget, share, self.report)
+        run = session.run(self.budget, share, self._note_incumbent)
         self.iterations += run.iterations
         self.nodes += run.nodes
+        self.work += run.iterations + Tuning.iterations_per_node * run.nodes
+        self.work += 1 + self.program.matrix.nnz / Tuning.entries_per_iteration
         return run
+
+    def _note_incumbent(self, x: Floats) -> None:
+        self.incumbents = [*self.incumbents[1 - Tuning.incumbents :], x]
+        self.report(self.program.cost(x))

@@ -1,6 +1,6 @@
 """A MIP start and predicted boxes, from recalled cases and the LP relaxation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,13 +31,17 @@ class WarmStart:
     """Most of those cases ran out of time, and this solve has a limit too."""
     poor_fit: bool = False
     """It is hard, and the cases fit so badly that a cold search spends the time better."""
+    widest_gap: float = np.inf
+    """The largest relative gap to the LP bound that is like those of the proved cases."""
+    matched: Mapping[str, int] = field(default_factory=dict)
 
 
 def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStart:
-    neighbours = experience.cases and nearest_neighbours(experience, model.sketch, model.indicators)
-    if not neighbours:
+    if not (experience.cases and model.program.integer.any()):
         return WarmStart()
-    relaxation = solver.relax(Tuning.relaxation_share) if model.program.integer.any() else None
+    if not (neighbours := nearest_neighbours(experience, model.sketches, model.indicators)):
+        return WarmStart()
+    relaxation = solver.relax(Tuning.relaxation_share)
     repairs = repair(solver, neighbours, relaxation)
     ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(neighbours))])
     hard = solver.options.seconds is not None and neighbours.unfinished
@@ -47,6 +51,7 @@ def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStar
     if relaxation and not solver.budget.expired and not poor_fit:
         thresholds = extract_features(model.program, relaxation, neighbours, repairs)
         boxes = NestedBoxes(model.program, thresholds, LogisticModel.of(experience.model_state))
+    gaps = neighbours.proved_gaps if len(neighbours.proved_gaps) else [np.inf]
     return WarmStart(
         neighbours.indices[list(ranked)].tolist(),
         repairs.points[0] if len(repairs.points) else None,
@@ -55,6 +60,8 @@ def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStar
         typical=neighbours.familiar and len(neighbours) >= Tuning.min_typical_cases,
         hard=hard,
         poor_fit=poor_fit,
+        widest_gap=float(np.quantile(gaps, Tuning.usual_gaps, method="higher")),
+        matched=neighbours.matched,
     )
 
 

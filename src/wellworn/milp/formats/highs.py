@@ -1,5 +1,8 @@
 """A highspy model as the keywords of `Milp`."""
 
+import re
+import tempfile
+from pathlib import Path
 from typing import Any
 
 import highspy
@@ -13,10 +16,11 @@ _Kind = highspy.HighsVarType
 
 
 def highs_model(model: Any) -> Keywords:
+    options = {}
     if isinstance(model, highspy.Highs):
         if model.getNumLinearObjectives():
             raise InputError("the model has a list of objectives; give it a single one")
-        model = model.getModel()
+        model, options = model.getModel(), _changed_options(model)
     if isinstance(model, highspy.HighsModel):
         if np.any(model.hessian_.value_):
             raise InputError("the objective is quadratic, and only linear models can be solved")
@@ -44,4 +48,20 @@ def highs_model(model: Any) -> Keywords:
         "offset": model.offset_,
         "names": names if any(model.col_names_) else None,
         "row_names": model.row_names_,
+        "options": options,
     }
+
+
+def _changed_options(highs: highspy.Highs) -> dict[str, Any]:
+    """highspy lists some options only in its file of them, and others only as attributes."""
+    usual = highspy.Highs()  # type: ignore[no-untyped-call]
+    usual.setOptionValue("output_flag", False)
+    with tempfile.TemporaryDirectory() as folder:
+        usual.writeOptions(str(listing := Path(folder, "options.txt")))
+        names = re.findall(r"^(\w+) =", listing.read_text("utf-8"), re.M)
+    values = {
+        name: (highs.getOptionValue(name)[1], default[1])
+        for name in {*names, *dir(highspy.HighsOptions)} - {"output_flag"}
+        if (default := usual.getOptionValue(name))[0] == highspy.HighsStatus.kOk
+    }
+    return {name: value for name, (value, default) in sorted(values.items()) if value != default}

@@ -1,0 +1,62 @@
+import linopy
+import numpy as np
+import pandas as pd
+import pytest
+
+import wellworn as ww
+from wellworn.solvers import solve_linopy
+
+SIZES = pd.Series([40, 25, 60], pd.Index(["coal", "gas", "wood"], name="unit"))
+
+
+def dispatch(day="2030-01-01", binary=True):
+    model, hours = linopy.Model(), pd.date_range(day, periods=4, freq="h", name="hour")
+    kind = {"binary": True} if binary else {"lower": 0, "upper": 1}
+    on = model.add_variables(coords=[hours, SIZES.index], name="on", **kind)
+    power = model.add_variables(0, coords=[hours, SIZES.index], name="power")
+    model.add_constraints(power <= on * SIZES, name="most")
+    load = pd.Series([30, 50, 70, 110], hours) + hours[0].day
+    model.add_constraints(power.sum("unit") == load, name="load", mask=load > 40)
+    model.add_objective((power * (100 / SIZES)).sum() + (on * (SIZES + 7)).sum())
+    return model
+
+
+def test_values_and_duals_are_those_of_linopys_own_solver():
+    ours, theirs = dispatch(binary=False), dispatch(binary=False)
+    assert solve_linopy(ours) == theirs.solve("highs", output_flag=False) == ("ok", "optimal")
+    assert ours.objective.value == pytest.approx(theirs.objective.value)
+    np.testing.assert_allclose(ours.solution["power"], theirs.solution["power"], atol=1e-9)
+    np.testing.assert_allclose(ours.dual["load"], theirs.dual["load"])
+
+
+def test_the_next_day_is_matched_by_its_coordinates():
+    memory = ww.Memory()
+    solve_linopy(dispatch(), memory)
+    solve_linopy(model := dispatch("2030-01-02"), memory, gap=0.001)
+    result = model.solver.result
+    assert result.solution["on[2030-01-02 03:00:00,wood]"] == 1
+    assert "by the names' pattern" in result.explain()
+    assert model.solver.report.dual_bound == pytest.approx(model.objective.value, rel=0.001)
+
+
+def test_linopy_can_find_the_infeasibilities():
+    model = dispatch(binary=False)
+    model.add_constraints(model["on"].sel(unit="wood").isel(hour=3) == 0, name="outage")
+    assert solve_linopy(model) == ("warning", "infeasible")
+    assert len(model.compute_infeasibilities()) == len(model.solver.result.conflict) == 5
+
+
+def test_ordered_sets_follow_their_coordinates():
+    model, places = linopy.Model(), pd.Index([1, 2, 3], name="place")
+    x = model.add_variables(0, 1, coords=[places], name="x")
+    model.add_sos_constraints(x, sos_type=2, sos_dim="place")
+    model.add_objective((x * pd.Series([5, 1, 4], places)).sum(), sense="max")
+    solve_linopy(model)
+    assert x.solution.to_numpy().tolist() == [1, 1, 0]
+
+
+def test_a_quadratic_objective_is_refused():
+    model = dispatch()
+    model.add_objective((model["power"] * model["power"]).sum(), overwrite=True)
+    with pytest.raises(ww.InputError, match="linear"):
+        solve_linopy(model)

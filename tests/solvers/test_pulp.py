@@ -1,0 +1,69 @@
+import pulp
+import pytest
+
+import wellworn as ww
+from wellworn.solvers import PulpSolver
+
+
+def shop(category="Continuous", wood=24):
+    problem = pulp.LpProblem("shop", pulp.LpMaximize)
+    tables, chairs = (problem.add_variable(n, 0, cat=category) for n in ("tables", "chairs"))
+    problem += 5 * tables + 4 * chairs + 100
+    problem += 6 * tables + 4 * chairs <= wood, "wood"
+    problem += tables + 2 * chairs <= 6
+    problem += tables >= 1, "order"
+    return problem, tables, chairs
+
+
+def test_values_duals_and_slacks_come_back_with_the_sense_and_the_constant():
+    problem, tables, chairs = shop()
+    solver = PulpSolver()
+    assert problem.solve(solver) == pulp.LpStatusOptimal
+    assert (tables.value(), chairs.value()) == pytest.approx((3, 1.5))
+    assert problem.objective.value() == problem.bestBound == pytest.approx(121)
+    assert [row.pi for row in problem.constraints()] == pytest.approx([0.75, 0.5, 0])
+    assert [row.slack for row in problem.constraints()] == pytest.approx([0, 0, -2])
+    assert list(solver.result.duals) == ["wood", "_C1", "order"]
+
+
+def test_the_memory_serves_the_next_day_and_pulps_own_options_are_taken():
+    solver = PulpSolver(ww.Memory(), gapRel=0.01, timeLimit=60, msg=False, presolve="off")
+    for wood in (24, 25):
+        problem, tables, _ = shop("Integer", wood)
+        problem.solve(solver)
+    assert (problem.sol_status, tables.value()) == (pulp.LpSolutionOptimal, 4)
+    assert solver.result.helped
+    assert "gap of 1%" in solver.result.explain()
+
+
+def test_mip_false_solves_the_relaxation():
+    problem, _, chairs = shop("Integer")
+    problem.solve(PulpSolver(mip=False).copy())
+    assert chairs.value() == pytest.approx(1.5)
+
+
+def test_an_infeasible_model_loses_its_old_values_and_names_its_conflict():
+    (problem, tables, _), solver = shop(), PulpSolver()
+    problem.solve(solver)
+    problem += tables >= 5, "big_order"
+    assert problem.solve(solver) == pulp.LpStatusInfeasible
+    assert tables.value() is None
+    assert solver.result.conflict == ["wood", "big_order"]
+
+
+def test_ordered_sets_and_a_model_with_no_objective():
+    problem, tables, chairs = shop()
+    problem.sos1["one product"] = {tables: 1, chairs: 2}
+    problem.solve(PulpSolver())
+    assert (tables.value(), chairs.value()) == pytest.approx((4, 0))
+    problem.objective = None
+    assert problem.solve(PulpSolver()) == pulp.LpStatusOptimal
+
+
+@pytest.mark.parametrize(
+    ("memory", "options", "fault"),
+    [("plans.db", {}, "expected a Memory"), (None, {"gapp": 0.1}, "no option 'gapp'")],
+)
+def test_bad_arguments_are_refused_at_once(memory, options, fault):
+    with pytest.raises(ww.InputError, match=fault):
+        PulpSolver(memory, **options)
