@@ -4,7 +4,7 @@ It shares no code with the engines, so a fault in a search cannot yield a wrong 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -25,16 +25,17 @@ def check(instance: Instance, plan: Plan) -> Schedule:
         if len(rows) or not instance.is_fleet
     ]
     visits = np.bincount(np.concatenate([IDLE, *plan]), minlength=len(instance))
-    unassigned = np.flatnonzero((visits == 0) & instance.is_stop)
-    prizes = instance.stops.prize[unassigned]
+    not_once = ((visits != 1) & instance.is_stop).nonzero()[0].tolist()
+    unassigned = [row for row in not_once if not visits[row]]
     violations = [
-        *_coverage(instance, plan, visits, unassigned[prizes == math.inf]),
+        *_coverage(instance, plan, [row for row in not_once if visits[row]], unassigned),
         *_assignments(instance, plan),
         *(violation for drive in driven for violation in drive.violations()),
     ]
     routes = [drive.route for drive in driven]
-    cost = _sum([*(route.cost for route in routes), *prizes[prizes < math.inf].tolist()])
-    return Schedule(routes, unassigned, violations, cost)
+    prizes = [prize for row in unassigned if (prize := instance.stops.prize[row]) < math.inf]
+    cost = _sum([route.cost for route in routes] + prizes)
+    return Schedule(routes, np.array(unassigned, np.intp), violations, cost)
 
 
 def feasible_cost(instance: Instance, plan: Plan) -> float:
@@ -54,13 +55,16 @@ def path(vehicle: VehicleType, rows: Rows) -> Rows:
     return whole[int(vehicle.start == NOWHERE) : len(whole) - (vehicle.end == NOWHERE)]
 
 
-def _coverage(instance: Instance, plan: Plan, visits: Rows, missing: Rows) -> Iterator[Violation]:
+def _coverage(
+    instance: Instance, plan: Plan, repeated: list[int], unassigned: list[int]
+) -> Iterator[Violation]:
     names = instance.sites.names
-    for row in np.flatnonzero((visits > 1) & instance.is_stop).tolist():
+    for row in repeated:
         message = f"the plan visits {names[row]!r} more than once"
         yield Violation("repeated", message, stop=names[row])
-    for row in missing.tolist():
-        yield Violation("unassigned", f"the plan leaves out {names[row]!r}", stop=names[row])
+    for row in unassigned:
+        if instance.stops.prize[row] == math.inf:
+            yield Violation("unassigned", f"the plan leaves out {names[row]!r}", stop=names[row])
     there = len(instance.vehicles)
     if extra := [vehicle for vehicle in range(there, len(plan)) if len(plan[vehicle])]:
         message = f"the plan needs {extra[-1] + 1} vehicles, and there are {there}"
@@ -110,12 +114,12 @@ class _Drive:
         self.instance, self.rows = instance, rows
         self.kind = kind = instance.vehicles[vehicle]
         self.visits = visits = path(kind, rows)
-        self.reloads = np.flatnonzero(~instance.is_stop[rows]) + (kind.start != NOWHERE)
+        self.reloads = (~instance.is_stop.take(rows)).nonzero()[0] + (kind.start != NOWHERE)
         self.trips = list(pairwise([0, *self.reloads.tolist(), len(visits)]))
         legs = np.concatenate(([0], instance.sites.legs(visits[:-1], visits[1:])))
         self.is_forbidden = np.isinf(legs)
         timetable = self._timetable() if instance.has_timetable else None
-        distance = _sum(legs.tolist())
+        distance = _sum(legs.data)
         cost = kind.fixed_cost + (kind.cost_per_distance and kind.cost_per_distance * distance)
         if timetable:
             cost += timetable.lateness_cost + kind.cost_per_hour / 60 * timetable.duration
@@ -123,7 +127,7 @@ class _Drive:
 
     def violations(self) -> Iterator[Violation]:
         route, kind, names = self.route, self.kind, self.instance.sites.names
-        for leg in np.flatnonzero(self.is_forbidden).tolist():
+        for leg in self.is_forbidden.nonzero()[0].tolist():
             origin, target = self.visits[leg - 1 : leg + 1]
             cause = f"goes from {names[origin]!r} to {names[target]!r}, which is forbidden"
             yield self._violation("forbidden", cause, target)
@@ -148,10 +152,9 @@ class _Drive:
     def _loads(self) -> Floats:
         """A trip sets out with all its deliveries, and its pickups come off at its end."""
         stops, visits = self.instance.stops, self.visits
-        loads = self.instance.shipped[visits]
         if not stops.units:
-            return loads
-        np.cumsum(loads, axis=0, out=loads)
+            return np.empty((len(visits), 0))
+        loads = self.instance.shipped[visits].cumsum(axis=0)
         demand, pickup = stops.demand[visits], stops.pickup[visits]
         for first, last in self.trips:
             loads[first:last] += np.cumsum(pickup[first:last], axis=0)
@@ -212,7 +215,7 @@ class _Drive:
         )
 
 
-def _sum(costs: list[float]) -> float:
+def _sum(costs: Iterable[float]) -> float:
     """Correctly rounded, so that routes with the same legs cost the same."""
     try:
         return math.fsum(costs)

@@ -121,7 +121,7 @@ class Sites:
     def rows(self, names: Iterable[Name]) -> NDArray[np.int32]:
         texts = list(map(str, names))
         try:
-            return np.array(list(map(self._rows.__getitem__, texts)), np.int32)
+            return np.fromiter(map(self._rows.__getitem__, texts), np.int32, len(texts))
         except KeyError:
             return np.array(list(map(self._row_however_spelt, texts)), np.int32)
 

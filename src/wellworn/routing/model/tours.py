@@ -32,9 +32,9 @@ class TourEnds(NamedTuple):
     ) -> Self:
         locked = _locked_rows(sites, start, prefix)
         last = NOWHERE if end is None else int(sites.rows([end])[0])
-        if closed and last in locked[:1]:
+        if closed and last in locked[:1].tolist():
             last = NOWHERE
-        if last in locked[: len(sites) - 1]:
+        if last in locked[: len(sites) - 1].tolist():
             raise InputError(f"the path cannot end at {end!r}, which it has to visit earlier")
         return cls(locked, last, bool(closed) and last == NOWHERE)
 
@@ -42,9 +42,8 @@ class TourEnds(NamedTuple):
     def of(cls, instance: Instance) -> Self:
         start, end = instance.vehicles[0].start, instance.vehicles[0].end
         closed = end == FIRST_STOP or end == start != NOWHERE
-        locked = (
-            IDLE if start == NOWHERE else np.append(np.int32(start), instance.done.get(0, IDLE))
-        )
+        begun = [start] * (start != NOWHERE) + instance.done.get(0, IDLE).tolist()
+        locked = np.array(begun, np.int32)
         return cls(locked, NOWHERE if closed else end, closed)
 
 

@@ -41,9 +41,10 @@ def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: 
     if not instance.is_fleet:
         vehicle = instance.vehicles[0]
         if vehicle.start == vehicle.end != NOWHERE:  # A round may have begun at another stop.
-            rows = np.roll(rows, -int((rows == vehicle.start).argmax()))
+            cut = (rows == vehicle.start).argmax()
+            rows = np.concatenate((rows[cut:], rows[:cut]))
         rows = rows[rows >= 0]
-        return [rows[instance.is_stop[rows]]]
+        return [rows[instance.is_stop.take(rows)]]
     is_end = keys == END_OF_ROUTE
     is_kept = ~is_end & (rows >= 0)
     rows, bounds = rows[is_kept], [0, *np.cumsum(is_kept)[is_end].tolist()]

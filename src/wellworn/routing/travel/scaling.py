@@ -78,7 +78,7 @@ def scale_points(points: Floats, metric: str) -> ScaledPoints:
     else:
         space[:, : points.shape[1]] = points / math.sqrt(10) if metric == "ATT" else points
     space -= space[0].copy()
-    extents = np.abs(space).max(axis=0)
+    extents = np.abs(space.T, order="C").max(axis=1)
 
     ceiling_bits = min(HEADROOM_BITS - len(points).bit_length() - 3, 48)
     scale, unit = _power_of_two(ceiling_bits - _top_exponent(extents)), 1

@@ -80,21 +80,21 @@ class CandidateGraph:
         """The ends of a tour's longest edges stand for their clusters: link each to others."""
         edges = Edges.along(tour[tour != self.costs.joint])
         count = int(Tuning.gateway_share * self.stops) + 1
-        longest = np.argsort(self.costs.of_legs(*edges), kind="stable")[-count:]
+        longest = self.costs.of_legs(*edges).argsort(kind="stable")[-count:]
         is_gateway = np.zeros(self.stops, bool)
         is_gateway[edges.origins[longest]] = is_gateway[edges.targets[longest]] = True
-        gateways = np.flatnonzero(is_gateway).astype(np.int32)
+        gateways = is_gateway.nonzero()[0].astype(np.int32)
         count = len(gateways)
         found = NeighbourLists(count, Tuning.gateway_neighbours)
         if self.tsp.tree is not None:
-            tree = KdTree(self.tsp.space[gateways])
+            tree = KdTree(self.tsp.space.take(gateways, 0))
             KdQuery(tree, found).nearest(0, count)
-            gateways = gateways[tree.order]
+            gateways = gateways.take(tree.order)
         else:
             among = Costs(count, -1, self.costs.directed)
             among.use_matrix(self.tsp.matrix[np.ix_(gateways, gateways)])
             found.scan(among.penalised(*self.costs.penalties.take(gateways, 1)), False, 0, count)
-        return Edges(*(gateways[ends] for ends in Edges.listed(found.table)))
+        return Edges(*map(gateways.take, Edges.listed(found.table)))
 
     @cached_property
     def _closest(self) -> NeighbourLists:

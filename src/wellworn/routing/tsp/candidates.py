@@ -25,8 +25,8 @@ class Edges(NamedTuple):
     @classmethod
     def listed(cls, table: Ints) -> "Edges":
         """From each row's node to the nodes in that row. Entries of -1 are skipped."""
-        filled = table >= 0
-        return cls(np.nonzero(filled)[0].astype(np.int32), table[filled])
+        filled = (table >= 0).ravel().nonzero()[0]
+        return cls(filled.astype(np.int32) // table.shape[1], table.take(filled))
 
     @classmethod
     def union(cls, parts: list["Edges"], directed: bool) -> "Edges":
@@ -34,14 +34,14 @@ class Edges(NamedTuple):
         origins, targets = map(np.concatenate, zip(*parts, strict=True))
         high, low = np.maximum(origins, targets).astype(np.int64), np.minimum(origins, targets)
         # One sortable number an edge: its higher node, its lower node, and a bit for its direction.
-        codes = np.sort(high << 32 | low << 1 | (directed & (origins > targets)))
-        codes = codes[np.concatenate(([True], codes[1:] != codes[:-1]))]
+        codes = np.sort(high << 32 | (low << 1 | (directed and origins > targets)))
+        codes = codes.compress(np.concatenate(([True], codes[1:] != codes[:-1])))
         high, low = (codes >> 32).astype(np.int32), codes.astype(np.int32) >> 1
-        falling = (codes & 1) == 1
-        return cls(np.where(falling, high, low), np.where(falling, low, high))
+        swap = (high - low) * (codes.astype(np.int32) & 1) if directed else 0
+        return cls(low + swap, high - swap)
 
     def where(self, chosen: NDArray[np.bool_]) -> "Edges":
-        return Edges(self.origins[chosen], self.targets[chosen])
+        return Edges(self.origins.compress(chosen), self.targets.compress(chosen))
 
     def neighbours(self, size: int) -> Ints:
         """For each node, up to two others to which these edges tie it, in either direction."""

@@ -28,15 +28,16 @@ class TourEngine:
         tsp, found = self.tsp, Found()
         if tsp.size <= MAX_EXACT:
             tour, found.is_optimal = cheapest_tour(edge_table(tsp)), tsp.merges_freely
-            found.helped = (
-                [0] if experience.cases and experience.overlaps[0] >= LEAST_OVERLAP else []
-            )
+            if experience.cases and experience.overlaps[0] >= LEAST_OVERLAP:
+                found.helped = [0]
             found.notes.append("Every order was weighed, by dynamic programming.")
         else:
-            with budget.rehearsal(Tuning.finishing_lookups):
-                tsp.sites.rows(tsp.sites.names)
+            if self.options.seconds is not None:
+                tsp.sites.rows(())  # This builds the index of names, which is done only once.
+                with budget.rehearsal(Tuning.finishing_lookups):
+                    tsp.sites.rows(tsp.sites.texts)
             tour = self._evolve(experience, budget.part(share), found)
-        if tour is not None and not (tsp.has_forbidden_edges and tsp.cost(tour) == math.inf):
+        if tour is not None and not tsp.is_forbidden(tour):
             found.plan = tsp.plan(tour)
         elif (reason := infeasibility(tsp)) or tour is None:
             return Found(notes=[reason or "Every order takes a forbidden leg."], is_infeasible=True)
@@ -87,7 +88,7 @@ def _search_by_work(search: Evolution) -> None:
         work = max(work, Tuning.min_work_if_forbidden)
     search.budget.allow(work / (1 + min(cases / Tuning.cases_to_halve_work, 1)))
     search.run()
-    if search.tsp.cost(search.best.nodes) == math.inf:
+    if search.tsp.is_forbidden(search.best.nodes):
         search.budget.allow(work * Tuning.infeasible_work_factor)
         search.run()
 

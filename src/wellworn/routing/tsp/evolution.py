@@ -123,7 +123,7 @@ class Evolution:
         self._keep(tour)
         if self.budget.expired:
             return tour
-        segments = np.array_split(tour.nodes, len(self.pool))
+        segments = np.array_split(tour.nodes, len(self.pool)) if len(self.pool) > 1 else [None]
 
         def polish(number: int, worker: Worker) -> Individual:
             worker.use(self.alpha.wide, Tuning.polish_depth)

@@ -35,7 +35,7 @@ class Tsp:
         self.is_path = not ends.closed or len(locked) > 1
         free = np.ones(len(instance), bool)
         free[locked[ends.closed : -1]] = False
-        rows = np.flatnonzero(free)
+        rows = free.nonzero()[0]
 
         self.node_of_row = np.full(len(instance) + 1, NOWHERE, np.int32)
         """-1 for a row with no node, and for row -1."""
@@ -46,11 +46,7 @@ class Tsp:
             assert self.sites.points is not None
             self._use_points(self.sites.points.take(rows, 0), rows, merge)
         self.size = self.costs.size
-
-    @property
-    def has_forbidden_edges(self) -> bool:
-        matrix = self.sites.matrix
-        return matrix is not None and bool(matrix.max() == np.inf)
+        self.has_forbidden_edges = matrix is not None and bool(matrix.max() == np.inf)
 
     @property
     def merges_freely(self) -> bool:
@@ -77,6 +73,9 @@ class Tsp:
         visits = path(self.instance.vehicles[0], self.plan(tour)[0])
         return float(self.sites.legs(visits[:-1], visits[1:]).sum())
 
+    def is_forbidden(self, tour: Ints) -> bool:
+        return self.has_forbidden_edges and self.cost(tour) == np.inf
+
     def plan(self, tour: Ints) -> Plan:
         """The plan that a tour stands for. It keeps the fixed ends even if the tour does not."""
         head = self.costs.joint if self.is_path else self.node_of_row[max(self.first, 0)]
@@ -87,15 +86,15 @@ class Tsp:
             tour = tour[::-1]
 
         rank = np.full(self.size + 1, self.size, np.int32)
-        rank[tour] = np.arange(len(tour))
+        rank.put(tour, np.arange(len(tour), dtype=np.int32))
         ranks = rank.take(self.node_of_row[:-1])
         ranks[self.ends.locked] = np.arange(-len(self.ends.locked), 0)
         if self.ends.last != NOWHERE:
             ranks[self.ends.last] = self.size
         elif self.ends.closed and self.first == NOWHERE:
             ranks[0] = -1
-        rows = np.argsort(ranks, kind="stable").astype(np.int32)
-        return [rows[self.instance.is_stop[rows]]]
+        rows = ranks.argsort(kind="stable").astype(np.int32)
+        return [rows[self.instance.is_stop.take(rows)]]
 
     def _use_matrix(self, costs: Floats, rows: NDArray[np.intp]) -> None:
         self.node_of_row[rows] = np.arange(len(rows))
@@ -118,7 +117,7 @@ class Tsp:
         scaled = scale_points(points.take(kept, 0), self.sites.metric)
         self.space, self.scale, self.forbidden = scaled.points, scaled.scale, scaled.forbidden
         self.tree = KdTree(self.space)
-        self.node_of_row[rows] = np.argsort(self.tree.order)[twins]
+        self.node_of_row[rows] = self.tree.order.argsort().take(twins)
         self.costs = Costs(len(kept) + self.is_path, len(kept) if self.is_path else NOWHERE, False)
         self.costs.use_points(self.space, self._dummy_costs(self.first, self.last), *scaled.measure)
 
@@ -137,9 +136,9 @@ def _distinct(
     """One index for each distinct point and tag, and for each point which of those it equals."""
     keys = points.T if tags is None else np.vstack((points.T, tags))
     order = np.lexsort(keys)
-    ordered = keys[:, order]
+    ordered = keys.take(order, 1)
     is_new = np.ones(len(order), bool)
     is_new[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
     twins = np.empty_like(order)
-    twins[order] = np.cumsum(is_new) - 1
+    twins[order] = is_new.cumsum() - 1
     return order[is_new], twins

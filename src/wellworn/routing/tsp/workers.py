@@ -38,8 +38,7 @@ class Worker:
         self._construction = Construction(self.search, self.rng, window)
         self._kicks = DoubleBridgeKicks(self.search, self.rng)
         self.has_tour = False
-        self.has_descended = False
-        """Whether any of its local searches has run to its end."""
+        self.has_descended = False  # Whether any of its local searches has run to its end.
 
     @property
     def spent(self) -> float:

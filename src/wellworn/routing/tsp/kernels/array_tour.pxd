@@ -14,9 +14,8 @@ cdef class ArrayTour:
     cdef int previous(self, int node) noexcept nogil
     cdef void view(self, int head, int direction) noexcept nogil
     cdef int at(self, int position) noexcept nogil
-    cdef int position(self, int node) noexcept nogil
     cdef void reverse(self, int start, int stop) noexcept nogil
     cdef void mark(self) noexcept nogil
-    cdef bint undo(self) noexcept nogil
+    cdef void undo(self) noexcept nogil
     cdef inline int _wrap(self, int index) noexcept nogil
     cdef void _flip(self, int first, int count) noexcept nogil

@@ -43,9 +43,6 @@ class ArrayTour:
     def at(self, position: int) -> int:
         return self.order[self._wrap(self.origin + position * self.step)]
 
-    def position(self, node: int) -> int:
-        return self._wrap((self.place[node] - self.origin) * self.step)
-
     def reverse(self, start: int, stop: int) -> None:
         """Reverse the nodes at positions start to stop - 1."""
         first = self._wrap(self.origin + (start if self.step > 0 else 1 - stop))
@@ -62,15 +59,14 @@ class ArrayTour:
     def mark(self) -> None:
         self.entries, self.marked_heading = 0, self.heading
 
-    def undo(self) -> bool:
-        """Go back to the mark. If the journal overflowed since, do nothing and return False."""
+    def undo(self) -> None:
+        """Go back to the mark, unless the journal has overflowed since."""
         if self.entries > len(self.journal):
-            return False
+            return
         while self.entries:
             self.entries -= 1
             self._flip(self.journal[self.entries, 0], self.journal[self.entries, 1])
         self.heading = self.marked_heading
-        return True
 
     def _wrap(self, index: int) -> int:
         index += self.size if index < 0 else 0

@@ -26,7 +26,7 @@ class Construction:
     def nearest_neighbour(self) -> None:
         """From a random node, go on to the nearest one that is not yet visited."""
         with cython.nogil:
-            for node in range(self.size):  # A subtour of the unvisited nodes, by number.
+            for node in range(self.size):  # A circular list of the unvisited nodes, by number.
                 self._link(node, (node + 1) % self.size)
             node = self.rng.below(self.size)
             for i in range(self.size - 1):

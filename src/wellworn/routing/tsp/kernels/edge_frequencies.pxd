@@ -18,10 +18,8 @@ cdef class EdgeFrequencies:
     cdef float[:, ::1] uses
 
     cpdef bint add(self, const int[::1] recalled) noexcept nogil
-    @cython.locals(a=int, b=int, together=uint64_t)
-    cdef void _fill_shares(
-        self, const int[::1] origins, const int[::1] targets, double[::1] shares
-    ) noexcept nogil
+    @cython.locals(a=int, b=int, together=uint64_t, shares=double[::1])
+    cpdef shares(self, const int[::1] origins, const int[::1] targets)
     cdef bint _fits(self, const int[::1] recalled) noexcept nogil
     @cython.locals(a=int, b=int)
     cdef inline void _count(self, int origin, int target, double weight) noexcept nogil

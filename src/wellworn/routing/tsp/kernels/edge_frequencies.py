@@ -49,12 +49,6 @@ class EdgeFrequencies:
     def shares(self, origins: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.float64]:
         """Each edge's uses, over one more than the number of tours that could have used it."""
         shares = np.zeros(len(origins))
-        self._fill_shares(origins, targets, shares)
-        return shares
-
-    def _fill_shares(
-        self, origins: NDArray[np.int32], targets: NDArray[np.int32], shares: NDArray[np.float64]
-    ) -> None:
         for edge in range(len(shares)):
             a, b = self._ends(origins[edge], targets[edge])
             for slot in range(SLOTS):
@@ -64,6 +58,7 @@ class EdgeFrequencies:
                         together &= together - 1
                         chances += 1
                     shares[edge] = min(self.uses[a, slot] / chances, 1.0)
+        return np.asarray(shares)
 
     def _fits(self, recalled: NDArray[np.int32]) -> bool:
         """Whether most of its first edges are short today. Unrelated problems may share names."""

@@ -5,7 +5,7 @@ from wellworn.routing.travel.kernels.costs cimport Costs
 from wellworn.routing.tsp.kernels.array_tour cimport ArrayTour
 from wellworn.routing.travel.kernels.neighbour_lists cimport NeighbourLists
 
-cdef int MAX_DEPTH, TWO_FLIPS, OR_OPT, FLIP_BOTH
+cdef int MAX_DEPTH, TWO_FLIPS, SEGMENT_SWAP, FLIP_BOTH
 
 
 @cython.final

@@ -19,7 +19,7 @@ MAX_DEPTH = 32
 
 # What a step does to the path, given two positions `near` and `far`.
 TWO_FLIPS = 0  # Reverse all before `near`, then all before `far`.
-OR_OPT = 1  # The segment before `near` and the segment from there to `far` change places.
+SEGMENT_SWAP = 1  # The segment before `near` and the segment from there to `far` change places.
 FLIP_BOTH = 2  # Each of those segments is reversed where it lies.
 
 
@@ -222,7 +222,7 @@ class LinKernighan:
             if q < p:
                 left = gain - self._candidate_cost(t4, rank)
                 self._consider(
-                    t3, t4, t5, self.pending.beside(t5, sign), left, OR_OPT, q + 1, p + 1
+                    t3, t4, t5, self.pending.beside(t5, sign), left, SEGMENT_SWAP, q + 1, p + 1
                 )
                 if not (self.closed or self.costs.directed):
                     t6 = self.pending.beside(t5, -sign)
@@ -248,7 +248,7 @@ class LinKernighan:
         self.pending.cut(self.t5, self.t6)
         self.pending.reverse(0, self.near)
         self.pending.reverse(0 if self.kind == TWO_FLIPS else self.near, self.far)
-        if self.kind == OR_OPT:
+        if self.kind == SEGMENT_SWAP:
             self.pending.reverse(0, self.far)
         at = self.touches
         self.touched[at], self.touched[at + 1] = self.t3, self.t4

@@ -12,8 +12,8 @@ cdef class OneTree:
     cdef int[::1] live, live_origins, live_targets, lightest, parents, leaders
     cdef int[:, ::1] degrees
 
-    @cython.locals(displaced=int64_t)
-    cdef void _fill_alpha(self, int64_t[::1] alpha) noexcept nogil
+    @cython.locals(displaced=int64_t, alpha=int64_t[::1])
+    cpdef alpha(self)
     cdef void span(self) noexcept nogil
     cdef void _merge_groups(self, int first, int stop) noexcept nogil
     cdef inline int _leader(self, int group) noexcept nogil

@@ -25,7 +25,8 @@ class OneTree:
         self.origins, self.targets = origins, targets
         self.edges = int(np.count_nonzero(np.maximum(origins, targets) < self.special))
         self.penalties = penalties = costs.penalties
-        self.plain = costs.of_legs(origins, targets) - penalties[0, origins] - penalties[1, targets]
+        included = penalties[0].take(origins) + penalties[1].take(targets)
+        self.plain = costs.of_legs(origins, targets) - included
         self.weights = np.empty(self.edges, np.int64)
         self.live, self.live_origins, self.live_targets = np.empty((3, self.edges), np.int32)
         self.lightest, self.parents, self.leaders = np.zeros((3, 2 * self.size), np.int32)
@@ -36,10 +37,6 @@ class OneTree:
     def alpha(self) -> NDArray[np.int64]:
         """For each edge. Those in the tree have zero or less."""
         alpha = np.empty(len(self.origins), np.int64)
-        self._fill_alpha(alpha)
-        return alpha
-
-    def _fill_alpha(self, alpha: NDArray[np.int64]) -> None:
         for edge in range(self.edges):
             # The heaviest edge on the tree's path from a to b is the heaviest that a group of
             # either chose before the two met (King, 1997).
@@ -50,6 +47,7 @@ class OneTree:
             alpha[edge] = self._weight(edge) - displaced
         for edge in range(self.edges, len(alpha)):
             alpha[edge] = self._weight(edge) - self._weight(self.extra)
+        return np.asarray(alpha)
 
     def span(self) -> None:
         """Borůvka's algorithm: each group of nodes takes its lightest edge, until one is left."""
