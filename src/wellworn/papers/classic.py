@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,14 +68,6 @@ def _check(instance: Instance, options: Options) -> None:
         raise InputError(f"method {method} cannot keep a plan steady; the default method can")
     if len(instance) > MAX_STOPS:
         raise InputError(f"method {method} takes up to {MAX_STOPS:,} stops, not {len(instance):,}")
-
-
-class _Kernel(Protocol):
-    def advance(self, steps: int) -> bool:
-        """Do some steps, each of about one look at every node. False once none is left."""
-
-    def tour(self) -> Ints:
-        """A tour through every node, however early it is asked for."""
 
 
 class _Run:
@@ -149,8 +140,11 @@ class _Run:
             tour = min(tour, self.add_cities(tour[~out]), key=self.costs.length)
         return tour
 
-    def drive(self, kernel: _Kernel) -> Ints:
-        """Run a kernel in slices, until it is done, the time is up or the solve is stopped."""
+    def drive(self, kernel: Annealing | CheapestInsertion | Freezing | Myopic) -> Ints:
+        """Run a kernel in slices, until it is done, the time is up or the solve is stopped.
+
+        A step looks at each node about once. The tour is complete however early it is asked for.
+        """
         steps = EDGES_PER_SLICE // self.costs.size + 1
         with self.budget.interruptible():
             while not self.stopped and kernel.advance(steps):

@@ -106,9 +106,8 @@ class CandidateGraph:
 
     def _relative_neighbours(self, matrix: NDArray[np.int64]) -> Edges:
         found = np.full((self.stops, Tuning.relative_neighbours), -1, np.int32)
-        scratch = np.empty(self.stops, np.int64)
         for rows in self._row_slices(self.stops):
-            relative_neighbours(matrix, found, scratch, *rows)
+            relative_neighbours(matrix, found, *rows)
         return Edges.listed(found)
 
     def _joint_edges(self) -> Edges:

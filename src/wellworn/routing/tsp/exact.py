@@ -27,9 +27,8 @@ def edge_table(tsp: Tsp) -> Floats:
 
 def cheapest_tour(table: Floats) -> Ints | None:
     """None if every tour needs a forbidden edge."""
-    table, last = reduced(table), len(table) - 1
-    between, arrivals = table[:last, :last].copy(), table[:last, last].copy()
-    path = cheapest_path(between, table[last], arrivals, np.empty((2**last, last))) if last else []
+    last = len(table) - 1
+    path = cheapest_path(reduced(table)) if last else []
     return np.array([last, *path], np.int32) if len(path) == last else None
 
 

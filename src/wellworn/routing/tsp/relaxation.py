@@ -1,7 +1,5 @@
 """The assignment relaxation of an asymmetric TSP: reduced costs, a bound and a first tour."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from wellworn.core.budget import Budget
@@ -12,17 +10,10 @@ from wellworn.routing.tsp.tuning import Tuning
 from wellworn.routing.tsp.workers import Individual
 
 
-class Relaxation(NamedTuple):
-    costs: Costs
-    """Reduced costs: less the duals of leaving and of entering a node."""
-    bound: int | None = None
-    tour: Individual | None = None
-    """Its subtours, patched into one."""
-
-
-def relax(tsp: Tsp, budget: Budget) -> Relaxation:
+def relax(tsp: Tsp, budget: Budget) -> tuple[Costs, int | None, Individual | None]:
+    """The costs less the duals, and if it was solved in time, its bound and its patched tour."""
     if not tsp.costs.directed:
-        return Relaxation(tsp.costs)
+        return tsp.costs, None, None
     assignment = Assignment(tsp.matrix)
     while not (solved := assignment.run(Tuning.edges_per_slice)):
         if budget.time_pressure > Tuning.assignment_share:
@@ -30,8 +21,8 @@ def relax(tsp: Tsp, budget: Budget) -> Relaxation:
     leaving, entering = assignment.duals
     costs = tsp.costs.penalised(-leaving, -entering)
     if not solved:
-        return Relaxation(costs)
+        return costs, None, None
     nodes = np.empty(tsp.size, np.int32)
     assignment.patch(nodes)
     bound = int(leaving.sum()) + int(entering.sum())
-    return Relaxation(costs, bound, Individual(tsp.costs.length(nodes), nodes))
+    return costs, bound, Individual(tsp.costs.length(nodes), nodes)

@@ -14,7 +14,7 @@ class Tuning:
     # The shares of a time limit at which a step of the preparation is cut short.
     assignment_share, ascent_share = 0.25, 0.3
     first_tour_share, first_tour_share_if_recalled = 0.25, 0.5  # Then no edges are ranked.
-    finishing_lookups = 12  # Naming, checking and storing a plan, in look-ups of all its names.
+    finishing_lookups = 8  # Naming, checking and storing a plan, in look-ups of all its names.
 
     # Recalled tours.
     min_relative_overlap = 0.5  # Of the closest case's overlap.

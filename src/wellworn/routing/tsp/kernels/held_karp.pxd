@@ -1,8 +1,5 @@
 cimport cython
 
 
-@cython.locals(best=double)
-cpdef list cheapest_path(
-    const double[:, ::1] costs, const double[::1] departures, const double[::1] arrivals,
-    double[:, ::1] table,
-)
+@cython.locals(best=double, table=double[:, ::1])
+cpdef list cheapest_path(const double[:, ::1] costs)

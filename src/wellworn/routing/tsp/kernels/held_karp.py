@@ -6,21 +6,13 @@ from cython.cimports.libc.math import INFINITY
 from numpy.typing import NDArray
 
 
-def cheapest_path(
-    costs: NDArray[np.float64],
-    departures: NDArray[np.float64],
-    arrivals: NDArray[np.float64],
-    table: NDArray[np.float64],
-) -> list[int]:
-    """The cheapest order of all stops, where the first costs a departure and the last an arrival.
-
-    `table[visited, stop]` is filled with the cost of finishing from `stop`, having visited that
-    set. Empty if every order costs infinity.
-    """
-    size = len(costs)
+def cheapest_path(costs: NDArray[np.float64]) -> list[int]:
+    """The cheapest way from the last node through all others and back. Empty if it is infinite."""
+    size = len(costs) - 1
+    table = np.empty((1 << size, size))  # By the set visited and the stop, the cost of finishing.
     everything = (1 << size) - 1
     with cython.nogil:
-        table[everything, :] = arrivals
+        table[everything, :] = costs[:size, size]
         for visited in range(everything - 1, 0, -1):
             for stop in range(size):
                 table[visited, stop] = INFINITY
@@ -32,13 +24,12 @@ def cheapest_path(
                         table[visited, stop] = min(table[visited, stop], best)
 
     path: list[int] = []
-    visited = 0
+    visited, stop = 0, size
     while visited < everything:
         best, chosen = INFINITY, -1
         for following in range(size):
             if not visited >> following & 1:
-                edge = costs[stop, following] if visited else departures[following]
-                total = edge + table[visited | 1 << following, following]
+                total = costs[stop, following] + table[visited | 1 << following, following]
                 if total < best:
                     best, chosen = total, following
         if chosen < 0:

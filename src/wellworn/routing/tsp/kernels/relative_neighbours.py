@@ -6,18 +6,15 @@ from numpy.typing import NDArray
 
 
 def relative_neighbours(
-    matrix: NDArray[np.int64],
-    found: NDArray[np.int32],
-    open_costs: NDArray[np.int64],
-    first: int,
-    stop: int,
+    matrix: NDArray[np.int64], found: NDArray[np.int32], first: int, stop: int
 ) -> None:
     """Each next neighbour is the nearest node that is no nearer to an earlier one.
 
     This is the rule of the relative neighbourhood graph (Toussaint, 1980). The nearest nodes may
     all lie in one cluster; these edges leave it.
     """
-    size = len(open_costs)
+    size = len(found)
+    open_costs = np.empty(size, np.int64)
     for a in range(first, stop):
         open_costs[:] = matrix[a, :size]
         latest = a
