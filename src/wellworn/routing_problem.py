@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from wellworn.core.problem import Array
 from wellworn.core.result import Result
-from wellworn.io import naming
-from wellworn.io.report import ColumnReport
 from wellworn.routing.check import check, feasible_cost
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Violation
@@ -16,6 +14,7 @@ from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.reuse.cases import encoded
 
 if TYPE_CHECKING:
+    from wellworn.io.report import ColumnReport
     from wellworn.io.routing.reader import ProblemData
     from wellworn.io.routing.vroom_day import VroomDay
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 class RoutingProblem:
     instance: Instance
     label: str
-    column_reports: Sequence[ColumnReport] = ()
+    column_reports: Sequence["ColumnReport"] = ()
     """What was made of each table that it was read from."""
     vroom: "VroomDay | None" = None
     """The VROOM request that it was read from, which its response repeats in part."""
@@ -31,6 +30,8 @@ class RoutingProblem:
     @classmethod
     def from_data(cls, data: "ProblemData") -> Self:
         """The problem that a reader found in a file."""
+        from wellworn.io import naming
+
         build: Callable[..., Self] = cls
         with naming(data.source):
             problem = build(data.sites, **data.arguments)

@@ -58,8 +58,7 @@ class TakenBreak(NamedTuple):
     length: float
 
 
-@dataclass(frozen=True)
-class Timetable:
+class Timetable(NamedTuple):
     """The lists of times have an entry for each visit."""
 
     arrivals: Sequence[float]
@@ -73,8 +72,7 @@ class Timetable:
         return self.departures[-1] - self.starts[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Route:
+class Route(NamedTuple):
     """One vehicle's day. Each array has a row for each visit, its start and end included."""
 
     vehicle: int
@@ -88,8 +86,7 @@ class Route:
     cost: float
 
 
-@dataclass(frozen=True, eq=False)
-class Schedule:
+class Schedule(NamedTuple):
     """A plan as it would be driven."""
 
     routes: Sequence[Route]
