@@ -61,7 +61,7 @@ class RoutingProblem:
         return encoded(self.instance, plan_of(self.instance, solution))
 
     def tabulate(self, solution: Any) -> dict[str, list[Any]]:
-        from wellworn.io.routing.plan_writing import tabulate
+        from wellworn.io.routing.plan_table import tabulate
 
         return tabulate(self.instance, check(self.instance, plan_of(self.instance, solution)))
 

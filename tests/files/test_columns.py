@@ -55,6 +55,7 @@ RULES = {
     "late": [1, 2],
     "after": [103, ""],
 }
+KEPT_BY_FLEETS = ("Pickup", "Priority", "Required skills", "Kind", "Prize", "Release", "late")
 HARMLESS = {
     "Order date": ["2026-02-02", "2026-02-05"],
     "Created at": ["2026-02-02 10:31", "2026-02-05 16:02"],
@@ -81,10 +82,13 @@ READERS = pytest.mark.parametrize("read", [ww.Tour.read, ww.Fleet.read], ids=["t
 
 @READERS
 @pytest.mark.parametrize("title", RULES)
-def test_an_unused_rule_is_refused_until_it_is_ignored(read, title):
+def test_a_rule_is_used_or_refused_until_it_is_ignored(read, title):
     stops = {**STOPS, title: ["", *RULES[title]]}
-    with pytest.raises(ww.InputError, match=f"ignore='{title}'"):
-        read(stops)
+    if read == ww.Fleet.read and title in KEPT_BY_FLEETS:
+        assert title in read(stops).column_reports[0].used
+    else:
+        with pytest.raises(ww.InputError, match=f"ignore='{title}'"):
+            read(stops)
     assert read(stops, ignore=[title]).column_reports[0].ignored == (title,)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import wellworn as ww
 from wellworn.io import read_table
-from wellworn.io.dates import rows_by_day
+from wellworn.io.days import rows_by_day
 from wellworn.io.routing.history import read_plans
 from wellworn.io.routing.tour_reader import TourReader
 

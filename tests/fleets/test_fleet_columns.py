@@ -87,8 +87,8 @@ def test_times_are_read_as_meant(cells, window):
         ({"Opening hours": "8.30-12.30"}, "could be minutes or an hour"),
         ({"From": "1:00", "To": "3:00 pm"}, "could be am or pm"),
         ({"From": "2026-03-02 08:00", "To": "2026-03-03 09:00"}, "within one day"),
-        ({"Window": "8:00-9:00, 14:00-15:00"}, "needs two times"),
-        ({"From": "8:00", "To": "9:00", "From 2": "14:00", "To 2": "15:00"}, "'From 2'"),
+        ({"Window": "8:00-9:00, 14:00"}, "needs two times"),
+        ({"From": "8:00", "To": "9:00", "From 2": "14:00"}, "'From 2'"),
         ({"Service (min per pallet)": 3}, "looks like a service time"),
     ],
     ids=str,
@@ -150,12 +150,11 @@ def test_vehicles_under_other_titles():
 @pytest.mark.parametrize(
     ("title", "cell"),
     [
-        ("Start", "04:00"),
-        ("End depot", "North"),
-        ("max stops", "12"),
-        ("Cost (per km)", "0.4"),
+        ("Hours", "8"),
+        ("Max height", "3.2"),
+        ("Cost (per stop)", "0.4"),
         ("Zasięg", "200"),
-        ("Reload", "yes"),
+        ("Trips", "2"),
     ],
 )
 def test_a_vehicles_unused_rule_is_refused(title, cell):

@@ -80,3 +80,9 @@ def test_planning_again_keeps_what_is_done(seed):
     # Only a vehicle that can no longer be back in time may break a rule.
     for violation in broken(fleet, result.routes):
         assert len(result.routes[violation.vehicle]) <= len(done[violation.vehicle]), violation
+
+
+def test_planning_again_on_great_circles():
+    places = [(52, 5), (52.1, 5), (52.1, 5.1)]
+    fleet = ww.Fleet(latlon=places, vehicles=1, speed=40, done={"vehicle 1": [2]}, now="9:00")
+    assert ww.solve(fleet).solution == [[2, 1]]

@@ -18,7 +18,7 @@ READABLE = (
     *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"),
     *(".geojson", ".gpx", ".tsp", ".atsp", ".vrp", *MODELS),
 )
-SHARED = ("sites", "matrix", "catalogue", "problem", "durations", "vehicles")
+SHARED = ("sites", "matrix", "catalogue", "problem", "durations", "vehicles", "shipments", "done")
 
 COLUMNS = {
     "name": "the names of the stops",

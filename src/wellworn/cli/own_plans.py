@@ -1,6 +1,8 @@
 """A fleet's written plan that comes back without the options that it was solved with."""
 
+import math
 from argparse import Namespace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,14 @@ from wellworn.cli.families.fleets import Fleets
 from wellworn.core.errors import InputError
 from wellworn.fleet import Fleet
 from wellworn.io import suffix_of
+from wellworn.io.routing.fleet_options import TITLES
 from wellworn.io.routing.history import written_fleet_stops
 from wellworn.io.routing.reader import LAYOUT_OPTIONS
 from wellworn.memory import Memory
 from wellworn.routing_problem import RoutingProblem
 
 RECENT_CASES = 200
+RULES = ("service", "late", "pickup", "skills", "priority", "prize", "release")
 
 
 def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | None:
@@ -27,7 +31,7 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     if described and suffix_of(path) != ".gpx":  # GPX lacks the demands as well.
         return None
     layout = {key: vars(args).get(key) for key in LAYOUT_OPTIONS}
-    family = Fleets(**layout, earliest="", latest="", service="")
+    family = Fleets(**layout, **dict.fromkeys((*TITLES, *RULES), ""))
     try:
         stops = written_fleet_stops(path, family.reader)
     except InputError:
@@ -35,7 +39,7 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     if stops is None:
         return None
     faults = []
-    for fleet in reversed(_stored(args.memory, stops)):
+    for fleet in reversed(_stored(args.memory, *stops)):
         try:
             return fleet, family.read_plan(path, fleet)
         except InputError as fault:
@@ -45,9 +49,18 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     return next(family.read_plans(path, dated=False))
 
 
-def _stored(path: str, stops: set[str]) -> list[Fleet]:
+def _stored(path: str, visited: set[str], left_out: set[str]) -> list[Fleet]:
+    """The fleets that have all these stops, and require none but those that are visited."""
+
+    def fits(fleet: Fleet) -> bool:
+        names, instance = fleet.sites.texts, fleet.instance
+        is_required = instance.is_stop & (instance.stops.prize == math.inf)
+        for origin, destination, _ in instance.shipments:
+            is_required[[origin, destination]] = is_required[[origin, destination]].all()
+        return {*compress(names, is_required)} <= visited and visited | left_out <= {*names}
+
     if not Path(path).exists():
         return []
     with Memory(path) as memory:
         problems = memory.problems(last=RECENT_CASES)
-        return [one for one in problems if isinstance(one, Fleet) and {*one.sites.texts} == stops]
+        return [one for one in problems if isinstance(one, Fleet) and fits(one)]

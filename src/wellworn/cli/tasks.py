@@ -103,12 +103,13 @@ class Task:
         family, args = self.family, self.args
         title = family.title(self.file, result)
         explanation = list(map(printable, result.explain().split("\n")))
-        if result.solution is None:
+        if result.solution is None and result.routes is None:
             return "\n".join([printable(f"{title}: {result.status}"), *explanation])
         lines = [] if self.outputs else [text_table(family.table(result))]
         helped = f"{len(result.helped)} earlier case{'s' * (len(result.helped) != 1)}"
         how = f"{'interrupted after' if result.interrupted else 'in'} {result.seconds:.3g} s"
         lines.append(printable(f"{title}: {family.summary(result)} ({how}, {helped})"))
+        lines += [printable(f"  Left out {name}: {why}") for name, why in result.unassigned.items()]
         if args.steady is not None:
             lines += [f"  {printable(line)}" for line in family.changes(result)]
-        return "\n".join(lines + explanation if args.explain else lines)
+        return "\n".join(lines + explanation if args.explain or result.solution is None else lines)

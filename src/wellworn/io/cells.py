@@ -11,6 +11,8 @@ from wellworn.io.numbers import looks_numeric
 SAMPLE = 200
 UNTIL = r"\s*(?:[-–—~]|\b(?:to|till|until|bis|tot|à|a)\b)\s*"
 """What stands between the two ends of a range."""
+NOTHING = {"0", "0.0", "0,0", "-", "no", "none", "false", "n/a"}
+YES = {"yes", "y", "true", "1", "x", "✓", "ja", "oui", "si", "sí"}
 
 _CLOCK = r"\d{1,2}(?:[:h][0-5]\d(?::\d\d)?(?: ?[ap]\.?m\.?| uhr)?|(?:\.\d\d)? ?(?:[ap]\.?m\.?|uhr))"
 _HAS_CLOCK = re.compile(rf"(?<![\d:]){_CLOCK}(?![^\Wz])", re.I)
@@ -33,6 +35,17 @@ _ZONE = re.compile(r"(?<=:\d\d:\d\d)[.\d]*[+-]\d\d:?\d\d$")
 def sample(cells: Iterable[str]) -> list[str]:
     """The first of the distinct cells that are filled."""
     return list(islice(filter(None, dict.fromkeys(cells)), SAMPLE))
+
+
+def stated(cells: Iterable[str]) -> list[str]:
+    """The sample, without the cells that say "none"."""
+    return [cell for cell in sample(cells) if cell.lower() not in NOTHING]
+
+
+def answer(cell: str) -> bool | None:
+    """Yes, no, or None for any other cell."""
+    word = cell.strip().lower()
+    return True if word in YES else False if word in {*NOTHING, "n", "nein", "nee", "non"} else None
 
 
 def anything(cells: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.errors import InputError
+from wellworn.io.cells import clock_times, sample, stated
 from wellworn.io.delimited import Delimited, Row
 from wellworn.io.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.io.numbers import Notation, UnreadableError, looks_numeric
@@ -74,6 +75,16 @@ class Table:
     @property
     def unused(self) -> list[str]:
         return [title for title in self.titles if title not in self.used]
+
+    def states(self, title: str) -> bool:
+        """Whether a column has more than empty cells, zeros and "none"."""
+        return bool(stated(self.columns[title]))
+
+    def holds_amounts(self, title: str) -> bool:
+        return any(map(looks_numeric, stated(self.columns[title])))
+
+    def holds_times(self, title: str) -> bool:
+        return clock_times(sample(self.columns[title]))
 
     def use(self, title: str, role: str) -> str:
         self.used[title] = role

@@ -15,6 +15,11 @@ def words(title: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
+def folded(text: str) -> str:
+    """Text as it is compared with a name that someone else typed: Bo, BO and "Bo." are one."""
+    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".")
+
+
 def mentions(title: str, phrases: str) -> bool:
     """Whether it has one of the phrases, in which "_" parts words and "*" is any letters."""
     return bool(phrases) and _pattern(phrases).search(" ".join(words(title))) is not None

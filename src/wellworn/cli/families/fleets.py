@@ -16,7 +16,13 @@ class Fleets(Routing):
 
     def table(self, result: Result[Any]) -> Columns:
         table = result.table()
-        return {title: table[title] for title in table if is_plan_title(title) and title != "role"}
+        hidden = {"vehicle type", *(() if {"reload", "locked"} & {*table["role"]} else ["role"])}
+        return {
+            title: table[title] for title in table if is_plan_title(title) and title not in hidden
+        }
+
+    def fields(self, result: Result[Any]) -> dict[str, Any]:
+        return {"routes": result.routes, "unassigned": result.unassigned}
 
 
 FAMILY = Fleets

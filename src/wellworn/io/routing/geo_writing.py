@@ -25,9 +25,9 @@ def geojson_text(handout: Handout) -> str:
             parts = list(_cut_at_date_line(points[route].tolist()))
             kind, line = ("LineString", parts[0]) if len(parts) == 1 else ("MultiLineString", parts)
             features.append(_feature(kind, line, {"role": "route", **own}))
-    visits = points[np.concatenate(handout.routes)].tolist()
-    for point, *cells in zip(visits, *handout.table.values(), strict=True):
-        properties = dict(zip(handout.table, map(_json_value, cells), strict=True))
+    visits = points[[*np.concatenate(handout.routes), *handout.left_out]].tolist()
+    for point, *cells in zip(visits, *handout.whole_table.values(), strict=True):
+        properties = dict(zip(handout.whole_table, map(_json_value, cells), strict=True))
         features.append(_feature("Point", point, properties))
     collection = {"type": "FeatureCollection", "features": features}
     return json.dumps(collection, ensure_ascii=False, default=str) + "\n"
@@ -36,13 +36,23 @@ def geojson_text(handout: Handout) -> str:
 def gpx_text(handout: Handout) -> str:
     points = require_degrees(handout.sites, "GPX")
     root = ElementTree.Element("gpx", version="1.1", creator="wellworn", xmlns=GPX)
-    for route, label in zip(handout.routes, handout.labels or [handout.title], strict=True):
+
+    def add_point(parent: ElementTree.Element, tag: str, row: int) -> ElementTree.Element:
+        lat, lon = (np.format_float_positional(value, trim="0") for value in points[row])
+        point = ElementTree.SubElement(parent, tag, lat=lat, lon=lon)
+        ElementTree.SubElement(point, "name").text = handout.sites.texts[row]
+        return point
+
+    for row, reason in handout.left_out.items():
+        ElementTree.SubElement(add_point(root, "wpt", row), "desc").text = f"left out: {reason}"
+    for index, route in enumerate(handout.routes):
         element = ElementTree.SubElement(root, "rte")
-        ElementTree.SubElement(element, "name").text = label
+        ElementTree.SubElement(element, "name").text = (handout.labels or [handout.title])[index]
+        if handout.labels:
+            ElementTree.SubElement(element, "number").text = str(handout.numbers[index])
+            ElementTree.SubElement(element, "type").text = "vehicle"
         for row in route.tolist():
-            lat, lon = (np.format_float_positional(value, trim="0") for value in points[row])
-            point = ElementTree.SubElement(element, "rtept", lat=lat, lon=lon)
-            ElementTree.SubElement(point, "name").text = handout.sites.texts[row]
+            add_point(element, "rtept", row)
     ElementTree.indent(root)
     body = xml_safe(ElementTree.tostring(root, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'

@@ -23,9 +23,15 @@ class Handout:
     """The rows that each vehicle visits, with the way home if it returns."""
     table: Mapping[str, Sequence[Any]]
     """One row a visit, route after route, with at least a position, a name and a leg."""
+    left_out: Mapping[int, str]
+    """The reason for each row of the sites that is in no route."""
+    whole_table: Mapping[str, Sequence[Any]]
+    """`table`, and then a row for each stop that is left out."""
     changes: Sequence[str] = ()
     labels: Sequence[str] = ()
     """What each route is called, where there can be several."""
+    numbers: Sequence[int] = ()
+    """The number of each route's vehicle."""
 
 
 def colour(route: int) -> str:

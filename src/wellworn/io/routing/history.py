@@ -2,21 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeAlias
-from unicodedata import normalize
 
 from wellworn.core.errors import InputError, option
 from wellworn.io import Grid, Source, Table, read_text, suffix_of
-from wellworn.io.dates import rows_by_day
+from wellworn.io.days import rows_by_day
 from wellworn.io.grid import is_path, is_text_file
 from wellworn.io.routing.layout import Layout
 from wellworn.io.routing.plan_order import adds_up, in_order
 from wellworn.io.routing.reader import ProblemData, ProblemReader
-from wellworn.io.routing.stop_columns import count_known, is_written_plan, name_columns
+from wellworn.io.routing.rule_columns import VehicleFinder
+from wellworn.io.routing.stop_columns import LEFT_OUT, count_known, is_written_plan, name_columns
 from wellworn.io.routing.tsplib import Tsplib, is_tsplib, node_numbers
+from wellworn.io.titles import folded
 from wellworn.routing.model.instance import Instance
 
 Routes: TypeAlias = dict[str, list[str]]
@@ -27,8 +28,8 @@ ROUTES = [
     for route in ("route", "tour", "round", "trip", "vehicle", "truck", "van", "driver")
     for part in ("", "id", "no", "number", "name")
 ]
-GPX_VEHICLE = "vehicle (of the route)"
-_LABEL = re.compile(r" (\d+)(?:: load .*)?$")
+GPX_VEHICLE, GPX_NUMBER = "vehicle (of the route)", "number (of the route)"
+_LABEL = re.compile(r"(?:vehicle (?=\d+\b))?(.*?)(: load [^:]*)?")
 
 
 def read_plans(
@@ -85,20 +86,53 @@ def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
 def as_solution(routes: Routes, instance: Instance) -> list[Any]:
     if not instance.is_fleet:
         return routes[""]
-    listed = list(routes.values())
-    if len(instance.types) == 1 and len(listed) > len(instance.vehicles):
-        listed = list(filter(None, listed))
-    depots = {instance.sites.texts[row] for row in instance.depots}
-    return [[name for name, _ in groupby(names) if name not in depots] for names in listed]
+    find, texts = VehicleFinder(instance.vehicle_names), instance.sites.texts
+    driven = [label for label, names in routes.items() if names]
+    names = list(map(find.get, driven))
+    is_named = any(kind.name for kind in instance.types) and not all(map(str.isdecimal, driven))
+    if (all(names) and len({*names}) == len(names)) or (is_named and any(names)):
+        by_number = {instance.vehicle_number(find(label)): routes[label] for label in driven}
+        listed = [by_number.get(number, []) for number in range(max(by_number, default=-1) + 1)]
+    else:
+        listed = list(routes.values())
+        if len(instance.types) == 1 and len(listed) > len(instance.vehicles):
+            listed = list(filter(None, listed))
+    depots, solution = {texts[row]: row for row in instance.depots}, []
+    for number, visits in enumerate(listed):
+        reload = instance.vehicles[min(number, len(instance.vehicles) - 1)].reload
+        kept = [name for name, _ in groupby(visits) if depots.get(name, reload) == reload]
+        solution.append(kept if {*kept} - depots.keys() else [])
+    return solution
 
 
-def written_fleet_stops(source: Source, reader: ProblemReader) -> set[str] | None:
-    """The names in a fleet's plan that wellworn wrote, or None for any other file."""
+def written_fleet_stops(source: Source, reader: ProblemReader) -> tuple[set[str], set[str]] | None:
+    """The names that a fleet's written plan visits and leaves out. None for any other file."""
     grid = _open(source, reader)
     if isinstance(grid, Tsplib) or not any({"vehicle", GPX_VEHICLE} & {*c} for _, c in grid.head):
         return None  # Told without reading the files that all days share.
-    table = reader.table(grid)
-    return set(table.columns["name"]) if _is_written_by_fleet(table) else None
+    if not _is_written_by_fleet(table := reader.table(grid)):
+        return None
+    names, missed = table.columns["name"], left_out(table)
+    return {*names} - {names[row] for row in missed}, {names[row] for row in missed}
+
+
+def left_out(table: Table) -> set[int]:
+    """The rows of a written plan that are in no route, unless someone has given them a vehicle."""
+    if not is_written_plan(table):
+        return set()
+    labels = [
+        table.columns[title] for title in ("vehicle", "vehicle name") if title in table.columns
+    ]
+    roles = enumerate(table.columns["role"])
+    return {row for row, role in roles if role == LEFT_OUT and not any(c[row] for c in labels)}
+
+
+def visits_by_vehicle(
+    table: Table, layout: Layout, names: Iterable[str]
+) -> tuple[str, dict[str, Table]]:
+    """The title of the stops' names, and each vehicle's rows in the order of its visits."""
+    title, parts = _column_of_stops(table, layout, names), _by_vehicle(table, layout)
+    return title, {label: _in_order(part, layout) for label, part in parts.items()}
 
 
 def _is_written_by_fleet(table: Table) -> bool:
@@ -118,20 +152,20 @@ def _open(source: Source, reader: ProblemReader) -> Tsplib | Grid:
 
 
 def _with_gpx_vehicles(grid: Grid, text: str) -> Grid:
-    """The points in the GPX of a fleet get the number of their vehicle."""
+    """The points in the GPX of a fleet get the name or the number of their vehicle."""
     from xml.etree import ElementTree
 
     routes = ElementTree.fromstring(text).findall("{*}rte")
-    labels = [route.findtext("{*}name", "") for route in routes]
-    numbers = [match[1] for label in labels if (match := _LABEL.search(label))]
-    is_tour = len(routes) == 1 and not re.search(r"^vehicle \d+$|: load ", labels[0])
-    if not routes or is_tour or len(numbers) < len(routes):
+    labels = [_LABEL.fullmatch(route.findtext("{*}name", "")) for route in routes]
+    column = [[GPX_VEHICLE, GPX_NUMBER]]
+    for route, label in zip(routes, labels, strict=True):
+        if not (label and (label[2] or route.findtext("{*}type") == "vehicle" or label.start(1))):
+            return grid
+        column += [[label[1], route.findtext("{*}number", "")]] * len(route.findall("{*}rtept"))
+    if len(column) == 1:
         return grid
-    column = [GPX_VEHICLE]
-    for route, number in zip(routes, numbers, strict=True):
-        column += [number] * len(route.findall("{*}rtept"))
     rows = zip(grid.rows(), column, strict=True)
-    return replace(grid, content=[(line, [cell, *cells]) for (line, cells), cell in rows])
+    return replace(grid, content=[(line, [*own, *cells]) for (line, cells), own in rows])
 
 
 def _by_day(table: Table, layout: Layout, dated: bool) -> dict[str, Table]:
@@ -158,25 +192,76 @@ def _by_route(table: Table, days: dict[str, Table], layout: Layout) -> dict[str,
 
 
 def _by_vehicle(table: Table, layout: Layout) -> dict[str, Table]:
-    """Bo, BO and "Bo." are one driver."""
-    if (title := table.find("vehicle", ["vehicle", *ROUTES], layout.route)) is None:
-        raise table.missing(f"of vehicles (name it with {option('route')})")
-    labels = [normalize("NFKC", label).casefold().rstrip(".") for label in table.columns[title]]
-    table.use(title, "vehicle")
-    return replace(table, columns={**table.columns, title: labels}).groups(title)
+    """Labels that differ only in case are one vehicle, under the first spelling."""
+    if missed := left_out(table):
+        table = table.take([row for row in range(len(table)) if row not in missed])
+    if is_written_plan(table) and "vehicle name" in table.columns and not layout.route:
+        title, labels = "vehicle name", _written_names(table)
+    else:
+        own = next((t for t in ("vehicle", GPX_VEHICLE) if t in table.titles), None)
+        if (found := table.find("vehicle", ["vehicle", *ROUTES], layout.route or own)) is None:
+            raise table.missing(f"of vehicles (name it with {option('route')})")
+        title, labels = found, table.columns[found]
+    spellings: dict[str, str] = {}
+    labels = [spellings.setdefault(folded(label), label) for label in labels]
+    return replace(table, columns={**table.columns, title: labels}).groups(
+        table.use(title, "vehicle")
+    )
+
+
+def _written_names(table: Table) -> Sequence[str]:
+    """A stop is given to another vehicle by changing its number or its name, or both.
+
+    The column that was not changed still parts the rows into routes numbered 0, 1, 2.
+    """
+    names = table.columns["vehicle name"]
+    numbers = table.columns.get("vehicle", [""] * len(table))
+    own = {numbers[row]: names[row] for row in reversed(range(len(table))) if names[row]}
+    own |= {numbers[r]: names[r] for r, role in enumerate(table.columns["role"]) if role == "start"}
+    by_number = [own.get(n, n) if n else name for n, name in zip(numbers, names, strict=True)]
+    by_name = [name or other for name, other in zip(names, by_number, strict=True)]
+
+    def is_untouched(labels: Sequence[str]) -> bool:
+        positions: dict[str, list[str]] = {}
+        for label, position in zip(labels, table.columns["position"], strict=True):
+            positions.setdefault(label, []).extend(filter(None, [position]))
+        return all({*held} == {*map(str, range(len(held)))} for held in positions.values())
+
+    if by_name == by_number or is_untouched(by_number):
+        return by_name
+    if is_untouched(by_name):
+        return by_number
+    row = next(row for row, name in enumerate(by_name) if name != by_number[row])
+    raise table.error(
+        row,
+        f"vehicle {numbers[row]} is not {names[row]!r}; make the two agree, or say "
+        f"{option('route', 'vehicle')} or {option('route', 'vehicle name')}",
+    )
 
 
 def _idle(table: Table, layout: Layout) -> Routes:
-    """An empty route for each vehicle: by their numbers if they have any, or else by name."""
-    labels = set(_by_vehicle(table, layout))
-    if _is_written_by_fleet(table) and all(one.isdecimal() and len(one) < 7 for one in labels):
-        labels |= set(map(str, range(1, max(map(int, labels)))))
-    return {label: [] for label in sorted(labels, key=lambda label: (len(label), label))}
+    """An empty route for each vehicle: by their numbers if they have any, or else by name.
+
+    A stored fleet has no names, so those in a written plan stand in the places of their numbers.
+    """
+    labels = sorted(_by_vehicle(table, layout), key=lambda label: (len(label), label))
+    if not _is_written_by_fleet(table):
+        return {label: [] for label in labels}
+    columns = table.columns
+    names = columns.get("vehicle name", columns.get(GPX_VEHICLE, ()))
+    numbers = columns.get("vehicle", columns.get(GPX_NUMBER, ()))
+    roles = columns.get("role", [""] * len(table))
+    rows = sorted(zip(roles, names, numbers, strict=False), key=lambda row: row[0] == "start")
+    number_of = {name: number for _, name, number in rows if number}
+    places = {number_of.get(label, label): label for label in labels}
+    last = max((int(n) for n in places if n.isdecimal() and len(n) < 7), default=0)
+    numbered = [places.get(str(n), f"{n} (idle)") for n in range(1, last + 1)]
+    return {label: [] for label in (*numbered, *labels)}
 
 
 def _routes(table: Table, layout: Layout, names: Iterable[str]) -> Routes:
-    title, parts = _column_of_stops(table, layout, names), _by_vehicle(table, layout)
-    return {label: _in_order(part, layout).texts(title) for label, part in parts.items()}
+    title, parts = visits_by_vehicle(table, layout, names)
+    return {label: part.texts(title) for label, part in parts.items()}
 
 
 def _column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:

@@ -11,6 +11,12 @@ BETWEEN = "; "
 """What parts the differing cells of one stop."""
 
 
+class Differing(str):
+    """The cells of one stop's order lines, where they do not agree."""
+
+    __slots__ = ()
+
+
 def merged(table: Table, title: str, place: Sequence[str], summed: Collection[str]) -> Table:
     """A row for each name in the column `title`. Its rows must agree on the columns `place`."""
     names = table.texts(title)
@@ -34,9 +40,9 @@ def merged(table: Table, title: str, place: Sequence[str], summed: Collection[st
             filled = list(dict.fromkeys(cells[row] for row in rows if cells[row]))
             if amounts is not None and filled and len(rows) > 1:
                 filled = [Exact(f"{amounts[rows].sum():.15g}")]
-            column.append(filled[0] if len(filled) == 1 else BETWEEN.join(filled))
+            column.append(Differing(BETWEEN.join(filled)) if filled[1:] else (filled or [""])[0])
         columns[other] = column
-    table.notes["merged"] = "rows with one name as one stop, with their demands added up"
+    table.notes["merged"] = "rows with one name as one stop, with their loads added up"
     return replace(table, columns=columns, lines=[table.lines[rows[0]] for rows in stops.values()])
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -18,16 +19,21 @@ def page_text(handout: Handout) -> str:
         for name in ("page.html", "page.js")
     )
     picture = render(handout, "svg", titled=False).decode()
-    changes = "".join(f"<li>{escape(line)}</li>" for line in handout.changes)
+    left_out = [f"{handout.sites.texts[row]}: {why}" for row, why in handout.left_out.items()]
     mapped = handout.sites.points is not None
     page = Template(template).substitute(
         title=escape(handout.title),
         summary=escape(handout.summary),
         kind="map" if mapped else "chart",
         picture=picture[picture.index("<svg") :],
-        changes=f"<h2>Changes from the usual plan</h2><ul>{changes}</ul>" if changes else "",
+        lists=_list("Left out", left_out) + _list("Changes from the usual plan", handout.changes),
         table=html_table(handout.table),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return xml_safe(page)
+
+
+def _list(heading: str, lines: Sequence[str]) -> str:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    return items and f"<h2>{heading}</h2><ul>{items}</ul>"

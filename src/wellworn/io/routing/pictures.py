@@ -94,9 +94,15 @@ def _draw_map(handout: Handout, axes: Any) -> None:
                     "lw": 0.7,
                 },
             )
-    if 1 < len(handout.labels) <= MOST_LISTED:
-        lines = axes.lines[-len(handout.labels) :]
-        labels = list(map(xml_safe, handout.labels))
+    labels = list(map(xml_safe, handout.labels))
+    if missed := list(handout.left_out):
+        axes.plot(*points[missed].T, "x", color=START_COLOUR, gid="left-out")
+        labels.append("left out")
+        for row in missed[:MOST_NAMED]:
+            name = xml_safe(handout.sites.texts[row][:40])
+            axes.annotate(name, points[row], (5, 3), textcoords="offset points", fontsize=7)
+    if 1 < len(labels) <= MOST_LISTED:
+        lines = axes.lines[-len(labels) :]
         axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 

@@ -3,9 +3,7 @@
 import json
 import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,17 +12,16 @@ from wellworn.core.errors import InputError
 from wellworn.core.extras import require
 from wellworn.core.result import Result
 from wellworn.io import naming, replacing, write_table, write_text
-from wellworn.io.routing.handout import Handout, cost_text, require_degrees, with_own_columns
-from wellworn.io.routing.stop_columns import PLAN_TITLES
+from wellworn.io.routing.handout import Handout, cost_text, require_degrees
+from wellworn.io.routing.plan_table import tabulate
 from wellworn.io.routing.tsplib import node_numbers, tour_text
 from wellworn.io.text import PathLike
 from wellworn.io.writing import check_target, refuse_inputs
 from wellworn.routing.check import check
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.plans import IDLE, Plan, Route, Schedule
+from wellworn.routing.model.plans import IDLE, Plan, Route
 from wellworn.routing.model.solutions import plan_of, tour_order
 from wellworn.routing.model.tours import TourEnds
-from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
 
 if TYPE_CHECKING:
     from wellworn.io.routing.vroom_day import VroomDay
@@ -32,16 +29,6 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".xlsx", ".geojson", ".gpx", ".png", ".svg", ".html")
 
 _COUNT = re.compile(r"|0|-?[1-9][0-9]{0,9}")
-
-
-def tabulate(instance: Instance, schedule: Schedule) -> dict[str, list[Any]]:
-    """A row for each visit. `leg` is the cost of getting there, so `total` ends at the route's."""
-    table: dict[str, list[Any]] = defaultdict(list)
-    for route in schedule.routes:
-        for title, cells in _columns(instance, route).items():
-            table[title] += cells
-    visits = [row for route in schedule.routes for row in route.visits.tolist()]
-    return with_own_columns(table or {title: [] for title in PLAN_TITLES}, instance.sites, visits)
 
 
 def summary(instance: Instance, result: Result[Any]) -> str:
@@ -96,13 +83,22 @@ def write_plan(
 
 def handout(instance: Instance, result: Result[Any], label: str) -> Handout:
     schedule = check(instance, _plan(instance, result))
+    reasons = dict(
+        zip(
+            instance.sites.rows(result.unassigned).tolist(), result.unassigned.values(), strict=True
+        )
+    )
+    table = tabulate(instance, schedule)
     return Handout(
         title=label or "Plan",
         summary=summary(instance, result),
         sites=instance.sites,
         routes=[route.visits for route in schedule.routes] or [IDLE],
-        table=tabulate(instance, schedule),
+        table=table,
+        left_out=reasons,
+        whole_table=tabulate(instance, schedule, reasons) if reasons else table,
         changes=[] if result.changes is None else result.changes.lines(),
+        numbers=[route.vehicle + 1 for route in schedule.routes if instance.is_fleet],
         labels=[_label(instance, route) for route in schedule.routes if instance.is_fleet],
     )
 
@@ -110,7 +106,7 @@ def handout(instance: Instance, result: Result[Any], label: str) -> Handout:
 def _write_handout(handout: Handout, path: PathLike) -> None:
     suffix = Path(path).suffix.lower()
     if suffix in (".csv", ".xlsx"):
-        table = handout.table.items()
+        table = handout.whole_table.items()
         write_table(path, {t: cells if t == "name" else _counts(cells) for t, cells in table})
     elif suffix in (".geojson", ".gpx"):
         from wellworn.io.routing.geo_writing import geojson_text, gpx_text
@@ -139,40 +135,8 @@ def _plan(instance: Instance, result: Result[Any]) -> Plan:
     return plan_of(instance, result.routes if result.solution is None else result.solution)
 
 
-def _columns(instance: Instance, route: Route) -> dict[str, list[Any]]:
-    count, legs, first = len(route.visits), route.legs.tolist(), int(not instance.is_fleet)
-    columns: dict[str, list[Any]] = {}
-    if instance.is_fleet:
-        columns["vehicle"] = [route.vehicle + 1] * count
-    if any(kind.name for kind in instance.types):
-        columns["vehicle type"] = [instance.vehicles[route.vehicle].name] * count
-    names, positions = instance.sites.named(route.visits), list(range(first, first + count))
-    ours = positions, names, legs, list(accumulate(legs)), _roles(instance, route)
-    columns.update(zip(PLAN_TITLES, ours, strict=True))
-    for unit, loads in enumerate(route.loads.T.tolist(), 1):
-        title = "on board" if instance.stops.units == 1 else f"on board {unit}"
-        columns[title] = [float(f"{load:.12g}") for load in loads]
-    if timetable := route.timetable:
-        for title, times in (("arrival", timetable.arrivals), ("departure", timetable.departures)):
-            columns[title] = list(map(instance.time_text, times)) if instance.clock else [*times]
-    return columns
-
-
-def _roles(instance: Instance, route: Route) -> list[str]:
-    """What was fixed, so that a plan which comes back is known for the same problem."""
-    kind = instance.vehicles[route.vehicle]
-    roles = ["" if is_stop else "reload" for is_stop in instance.is_stop[route.visits].tolist()]
-    done, first = len(instance.done.get(route.vehicle, ())), int(kind.start != NOWHERE)
-    roles[first : first + done] = ["locked"] * done
-    if kind.end != NOWHERE and len(roles) > 1:
-        roles[-1] = "return" if kind.end in (kind.start, FIRST_STOP) else "end"
-    if first:
-        roles[0] = "start"
-    return roles
-
-
 def _label(instance: Instance, route: Route) -> str:
-    vehicle = f"{instance.vehicles[route.vehicle].name or 'vehicle'} {route.vehicle + 1}"
+    vehicle = instance.vehicle_names[route.vehicle]
     load = " / ".join(map(figure, route.loads.max(axis=0)))
     return f"{vehicle}: load {load}" if load else vehicle
 

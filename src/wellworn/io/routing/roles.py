@@ -1,11 +1,11 @@
 """Column roles: the titles and cells by which each rule of a stop or a vehicle is recognised.
 
 A reader takes a column with `Role.take`. One that no reader took, and that a role here
-recognises, is refused, so a row may stand here before anything honours it.
+recognises, is refused.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,11 +39,13 @@ class Role:
         titles = [title for title in titles if not filled[title] or self.cells(filled[title])]
         return sorted(titles, key=lambda title: (not filled[title], self.rank(title)))
 
-    def take(self, table: Table, chosen: str | None = None) -> str | None:
-        """The column that the user chose, or the likeliest. An empty choice passes it over."""
+    def take(
+        self, table: Table, chosen: str | None = None, fits: Callable[[str], bool] | None = None
+    ) -> str | None:
+        """The chosen column, or the likeliest that `fits`. An empty choice takes none."""
         if chosen:
             return table.use(table.require(self.name, (), chosen), self.name)
-        titles = self.candidates(table)
+        titles = list(filter(fits, self.candidates(table)))
         if chosen == "":
             table.ignored.update(titles)
             return None
@@ -78,8 +80,15 @@ class Role:
         return re.compile(f"(?:{filler})*?({titles})(?:{filler})*(?:{'|'.join(units)})?")
 
 
+def titles_of(roles: Iterable[Role]) -> list[str]:
+    return [title for role in roles for title in role.titles.split()]
+
+
 _OF_A_STOP = "customer client stop site store order delivery deliver visit time in of at"
 _OF_A_WINDOW = f"{_OF_A_STOP} window tw slot service arrival arrive receiving hours hour"
+
+SKILL = "tail_lift lift_gate refrigerat* fridge chilled frozen crane forklift adr hazmat"
+"""Titles of columns that say yes or no to one skill."""
 
 STOP_ROLES = {
     "earliest": Role(
@@ -129,21 +138,67 @@ STOP_ROLES = {
         timed=True,
     ),
     "pickup": Role(
-        "pickup", "pickup collect collection returns", "pick_up* collect abhol* backhaul"
+        "pickup",
+        "pickup pickups collect collection collections returns empties abholung",
+        "pick_up* collect abhol* backhaul",
+        filler="quantity qty amount load weight volume kg pallets parcels boxes crates units to",
     ),
-    "skills": Role("need of skills", "skills skill requires requirements", "skill* tail_lift"),
-    "priority": Role("priority", "priority prio", "priorit* priorid* prio urgen*"),
-    "prize": Role("prize", "prize", "prize penalty optional mandatory"),
-    "release": Role("release time", "release", "release*"),
-    "late": Role("price of being late", "late", "late lateness tardiness"),
+    "skills": Role(
+        "need of skills",
+        "skills skill requires requirements needs equipment",
+        "skill* tail_lift",
+        filler="required needed vehicle",
+    ),
+    "priority": Role(
+        "priority",
+        "priority prio prioritat priorite prioridad prioriteit urgency urgent",
+        "priorit* priorid* prio urgen*",
+        filler="order delivery level",
+    ),
+    "prize": Role(
+        "prize", "prize skipcost skippenalty droppenalty", "prize penalty optional mandatory"
+    ),
+    "release": Role(
+        "release time", "release released goodsready readyatdepot", "release*", filler="time at"
+    ),
+    "late": Role(
+        "price of each minute late",
+        "late lateness",
+        "late lateness tardiness",
+        filler="cost price penalty fee perminute permin of",
+    ),
     "after": Role("order among stops", "after before", "after before predecessor* preced*"),
-    "vehicle": Role(
+    "pinned": Role(
         "choice of vehicle",
-        "vehicle driver truck van assignedto",
+        "pinned pin vehicle driver truck van assignedto",
         "vehicle* driver* truck* pinned fahrer fahrzeug* chauffeur vehicul* voertuig conductor",
-        filler="id no number name assigned",
+        filler="id no number name assigned pinned fixed to your",
     ),
     "limit": Role("limit", hints="max* limit* min minimum restriction* hochst*"),
+}
+
+LOAD_ROLES = {
+    "delivery": Role("demand", "delivery deliver drop", filler=STOP_ROLES["pickup"].filler),
+    "stop_type": Role(
+        "pickup or delivery", "type kind action activity task", filler="stop order job"
+    ),
+    "shipment": Role("shipment", "shipment pair", filler="id no number ref"),
+    "deliver_to": Role("end of a shipment", "deliverto shipto destination dropoff dropat"),
+    "collect_from": Role("start of a shipment", "collectfrom pickupfrom pickupat shipfrom origin"),
+}
+"""These titles are common enough to mean other things, so their cells must bear them out."""
+
+_OF_A_SITE = "site location place stop name at"
+
+SHIPMENT_ROLES = {
+    "origin": Role(
+        "origin", "origin from pickup collect source sender", filler=f"{_OF_A_SITE} from"
+    ),
+    "destination": Role(
+        "destination",
+        "destination to delivery deliver dropoff drop receiver",
+        filler=f"{_OF_A_SITE} to",
+    ),
 }
 
 FLEET_ROLES = Role("choice of depot", "depot"), Role("limit", "capacity")
@@ -157,9 +212,20 @@ DEMAND = Role(
 """It stands apart, because it is no rule until some vehicle has a capacity."""
 
 _OF_A_VEHICLE = "vehicle vehicles truck trucks van vans of in"
+_OF_A_DAY = "shift work working day available time at"
+_OF_A_BREAK = "lunch window time"
+_OF_A_PRICE = "cost costs price rate eur usd gbp"
+
+
+def _of_a_break(ends: str) -> str:
+    return " ".join(pause + end for end in ends.split() for pause in ("break", "lunch"))
+
 
 VEHICLE_ROLES = {
-    "type": Role("name", "name type vehicletype vehicle id truck van fahrzeug typ"),
+    "name": Role(
+        "name",
+        "name vehiclename type vehicletype vehicle id vehicleid truck van fahrzeug typ driver",
+    ),
     "count": Role(
         "count",
         "count number available vehicles quantity qty numberofvehicles anzahl aantal cantidad",
@@ -182,15 +248,49 @@ VEHICLE_ROLES = {
         times,
         _OF_A_VEHICLE,
     ),
-    "start": Role("start", "start from", "start* depot home base origin"),
-    "end": Role("end", "end to", "end finish return* destination"),
-    "hours": Role("time of work", "hours", "hours shift* schicht*"),
-    "breaks": Role("break", "break breaks", "break* lunch pause*"),
-    "skills": Role("set of skills", "skills", "skill* equipment tail_lift refrigerat* zone*"),
-    "reload": Role("rule on reloading", "reload", "reload* trips"),
-    "max_stops": Role("limit on stops", "maxstops"),
-    "max_distance": Role("limit on distance", "maxdistance maxkm range"),
-    "cost_per_distance": Role("cost of distance", "costperkm costkm costpermile costperdistance"),
-    "cost_per_hour": Role("cost of time", "costperhour hourlycost hourlyrate"),
+    "start": Role(
+        "start",
+        "start starts from depot home base origin",
+        "start* depot home base origin",
+        filler=f"{_OF_A_SITE} depot",
+    ),
+    "end": Role(
+        "end",
+        "end ends to finish returnto destination",
+        "end finish return* destination",
+        filler=f"{_OF_A_SITE} depot",
+    ),
+    "hours": Role(
+        "span of working hours",
+        "hours shift availability window",
+        "hours shift* schicht*",
+        filler=f"{_OF_A_DAY} hours",
+    ),
+    "earliest": Role("earliest start", "start starts from earliest begin", "", times, _OF_A_DAY),
+    "latest": Role("latest end", "end ends to until latest finish", "", times, _OF_A_DAY),
+    "breaks": Role("break", "break breaks lunch pause", "break* lunch pause*", filler=_OF_A_BREAK),
+    "break_earliest": Role("break's earliest start", _of_a_break("from start earliest")),
+    "break_latest": Role("break's latest start", _of_a_break("to until end latest")),
+    "break_length": Role("break's length", _of_a_break("length duration minutes min mins")),
+    "skills": Role(
+        "set of skills",
+        "skills skill equipment features capabilities",
+        "skill* equipment tail_lift refrigerat* zone*",
+        filler=_OF_A_VEHICLE,
+    ),
+    "reload": Role(
+        "rule on reloading",
+        "reload reloads reloading multitrip",
+        "reload* trips",
+        filler=f"{_OF_A_SITE} depot can may allowed",
+    ),
+    "max_stops": Role("limit on stops", "maxstops maximumstops maxdrops maxvisits stoplimit"),
+    "max_distance": Role(
+        "limit on distance", "maxdistance maximumdistance maxkm maxmiles range", filler="km miles"
+    ),
+    "cost_per_distance": Role(
+        "cost of distance", "perkm costkm permile costmile perdistance", filler=_OF_A_PRICE
+    ),
+    "cost_per_hour": Role("cost of time", "perhour costhour hourly", filler=_OF_A_PRICE),
     "limit": Role("limit", hints="max* limit* restriction*"),
 }

@@ -17,7 +17,7 @@ from wellworn.io.routing.master_data import MasterData
 from wellworn.io.routing.matrices import read_matrix
 from wellworn.io.routing.matrix_layout import NOT_A_PROBLEM
 from wellworn.io.routing.order_lines import merged
-from wellworn.io.routing.roles import DEMAND
+from wellworn.io.routing.roles import DEMAND, LOAD_ROLES, STOP_ROLES
 from wellworn.io.routing.stop_columns import (
     CoordinateColumns,
     is_plan_title,
@@ -133,7 +133,7 @@ class SiteReader:
             other
             for other in table.titles
             if among(other, self.summed)
-            or (DEMAND.rank(other) is not None and _holds_numbers(table.columns[other]))
+            or (_is_load(other) and _holds_numbers(table.columns[other]))
         ]
         table = without_way_home(table, title, self.layout, demands, planned=planned)
         names = table.columns[title]
@@ -177,6 +177,11 @@ class SiteReader:
         if layout.matrix is not None:
             matrix = read_matrix(self.grid(layout.matrix, layout.matrix_sheet), layout)
         return MasterData(layout, sites, matrix)
+
+
+def _is_load(title: str) -> bool:
+    roles = DEMAND, STOP_ROLES["pickup"], LOAD_ROLES["delivery"]
+    return any(role.rank(title) is not None for role in roles)
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:

@@ -22,7 +22,11 @@ from wellworn.routing.travel.metrics import Floats
 
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
-_FLEET_TITLES = re.compile(r"vehicle( type)?|on board( \d+)?|arrival|departure")
+LEFT_OUT, REASON = "left out", "reason left out"
+"""The role of a stop that is in no route, and the title of the column that says why."""
+_FLEET_TITLES = re.compile(
+    rf"vehicle( type| name)?|on board( \d+)?|arrival|waiting|late by|departure|break|{REASON}"
+)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from wellworn.core.errors import InputError, option
 from wellworn.io import Table
-from wellworn.io.cells import amounts, only_clock_times, sample, several_dates, surely_times
+from wellworn.io.cells import amounts, only_clock_times, several_dates, stated, surely_times
 from wellworn.io.grid import plain
 from wellworn.io.routing.roles import FLEET_ROLES, STOP_ROLES, VEHICLE_ROLES, Role
 from wellworn.io.titles import mentions
@@ -26,7 +26,8 @@ LABELS = """id code no nr number ref* sku zip* post_code* postal plz cp address*
 TIMES = """time times hour* minutes mins seconds duration eta *zeit *zeiten *dauer *tijd *tijden
     heure* horaire* duree hora* duracion tiempo tempo orario czas godzin* врем* *时间* *時間*"""
 DAYS = ("date", "day", "datum", "fecha", "data")
-NOTHING = {"0", "0.0", "0,0", "-", "no", "none", "false", "n/a"}
+
+NAMED_BY_OPTION = ("pickup", "skills", "priority", "prize", "release", "late", "pinned")
 
 _TIME = Role("time", timed=True)
 _DUE_DATE = Role("due date")
@@ -34,7 +35,7 @@ _AMOUNT = Role("limit or a cost")
 
 
 def refuse_stop_rules(table: Table, *, fleet: bool = False, planned: bool = False) -> None:
-    roles = [r for key, r in STOP_ROLES.items() if not (planned and key == "vehicle")]
+    roles = [r for key, r in STOP_ROLES.items() if not (planned and key == "pinned")]
     if fleet:
         roles += FLEET_ROLES
     titles = [title for title in table.unused if not (planned and _tells_of_visit(title))]
@@ -51,31 +52,35 @@ def refuse_stop_rules(table: Table, *, fleet: bool = False, planned: bool = Fals
                 f". Only a fleet keeps to times: for one vehicle, add {option('vehicles', 1)} and "
                 f"{option('speed')} or {option('durations')}"
             )
+    elif keys := [key for key in NAMED_BY_OPTION if STOP_ROLES[key] in suspects.values()]:
+        advice = f"Name such a column with {' or '.join(map(option, keys))}"
+        advice += "" if fleet else ", which plans a fleet"
     _refuse(table, suspects, advice)
 
 
 def refuse_vehicle_rules(table: Table) -> None:
     """Whatever is measured of a vehicle is likely to be a limit or a cost, in any language."""
-    roles = [role for key, role in VEHICLE_ROLES.items() if key != "type"]
+    roles = [role for key, role in VEHICLE_ROLES.items() if key != "name"]
     suspects = _suspects(table, table.unused, roles)
     for title in table.unused:
         harmless = mentions(title, f"{REMARKS} {RECORDS} {LABELS} name type")
-        if not harmless and amounts(_stated(table.columns[title])):
+        if not harmless and amounts(stated(table.columns[title])):
             suspects.setdefault(title, _AMOUNT)
-    advice = "Vehicles are read from the titles name, count, capacity, fixed cost and shift"
+    advice = f"Say what a column is as in {option('vehicle_column', 'max_stops=Drops')}"
     _refuse(table, suspects, advice)
+
+
+def refuse_shipment_rules(table: Table) -> None:
+    suspects = _suspects(table, table.unused, STOP_ROLES.values())
+    _refuse(table, suspects, "The rules of a shipment's two ends belong in the table of stops")
 
 
 def _tells_of_visit(title: str) -> bool:
     return plain(title) == "time" or (mentions(title, VISITS) and not mentions(title, "due *est"))
 
 
-def _stated(cells: Iterable[str]) -> list[str]:
-    return [cell for cell in sample(cells) if cell.lower() not in NOTHING]
-
-
 def _suspects(table: Table, titles: Iterable[str], roles: Collection[Role]) -> dict[str, Role]:
-    found = ((title, _suspect(title, _stated(table.columns[title]), roles)) for title in titles)
+    found = ((title, _suspect(title, stated(table.columns[title]), roles)) for title in titles)
     return {title: role for title, role in found if role}
 
 

@@ -4,18 +4,20 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from wellworn.core.clock import DAY, minutes
 from wellworn.core.errors import InputError, option
 from wellworn.io import Table
-from wellworn.io.cells import UNTIL
+from wellworn.io.cells import UNTIL, ranges
 from wellworn.io.dates import DATE, days_apart
 from wellworn.io.numbers import looks_numeric
-from wellworn.io.routing.order_lines import BETWEEN
+from wellworn.io.routing.order_lines import Differing
 from wellworn.io.routing.roles import STOP_ROLES
-from wellworn.io.titles import mentions, unit_of
+from wellworn.io.titles import listed, mentions, unit_of, words
 from wellworn.routing.travel.metrics import Floats
 
 WHOLE = "deadline due by not_before not_after"
@@ -29,6 +31,9 @@ _DATED = re.compile(
     rf"(?P<date>{DATE.pattern})(?:T|,? +)(?P<time>.+?) ?(?P<zone>Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.I
 )
 _ISO_RANGE = re.compile(r"(?P<opens>.+T.+?)(?:/| [-–] )(?P<closes>.+)")
+_BETWEEN_RANGES = re.compile(
+    r"\s*(?:[,;&|/+\n]|\b(?:and|or|und|et)\b)\s*|(?<=:\d\d)\s+(?=\d\d?:\d\d\s*[-–])", re.I
+)
 _HALF_OF_DAY = re.compile(r"[ap]\.?m\.?$", re.I)
 _HOUR_OF_TWELVE = re.compile(r"(0?[1-9]|1[0-2])(:\d\d){0,2}")
 _DOTTED = re.compile(r"\d\d?[.,](15|30|45)")
@@ -36,21 +41,89 @@ SERIAL_DAYS = 36_526, 73_050
 """The years 2000 to 2099, as spreadsheets count days."""
 _HHMM = re.compile(r"([01]?\d|2[0-4])[0-5]\d")
 
+Spans: TypeAlias = list[list[list[float]]]
+"""For each row, the two ends of each of its windows. An open end is NaN."""
+
 
 def read_windows(
-    table: Table, earliest: str | None, latest: str | None, window: str | None, clock: bool
-) -> Floats | None:
-    """NaN where a window has no such end. The three titles are those that the user chose."""
-    both = None
+    table: Table, earliest: Any, latest: Any, window: Any, clock: bool
+) -> Spans | None:
+    """Each of the three is what the user chose: no title, one, or one for each window."""
+    chosen = list(zip_longest(*map(listed, (earliest, latest, window))))
+    numbered = [] if chosen else _numbered_titles(table)
+    titles = [*(_window_titles(table, *own) for own in chosen or [(None, None, None)]), *numbered]
+    spans = read_spans(table, titles, clock)
+    return spans if any(spans) else None
+
+
+def read_spans(table: Table, titles: Sequence[tuple[str, str]], clock: bool) -> Spans:
+    """A pair of titles has those of openings and closings, or one twice for cells with both."""
+    titles = [pair for pair in titles if any(any(table.columns[t]) for t in pair if t)]
+    found = [
+        (row, *ends)
+        for pair in titles
+        for row in range(len(table))
+        for ends in _ends(table, row, *pair)
+        if any(ends)
+    ]
+    spans: Spans = [[] for _ in range(len(table))]
+    if not found:
+        return spans
+    if len({frozenset(unit_of(title) for title in pair if title) for pair in titles}) > 1:
+        raise InputError(f"the titles {titles} must give their times in one unit")
+    rows, *ends = map(list, zip(*found, strict=True))
+    stacked = replace(table, columns={}).take(rows)
+    for row, span in zip(rows, _as_times(stacked, titles[0], ends, clock).tolist(), strict=True):
+        spans[row].append(span)
+    return spans
+
+
+def parse_span(text: str, clock: bool) -> tuple[float, float]:
+    """An option's value, such as 8:00-17:00."""
+    if match := _RANGE.fullmatch(text):
+        opens, closes = match["opens"].strip(), match["closes"].strip()
+        first, last = minutes(_in_half_of_day(opens, closes)), minutes(closes)
+        if first is not None and last is not None:
+            return first, last or DAY
+        if not clock and opens.isdecimal() and closes.isdecimal():
+            return float(opens), float(closes)
+    raise InputError(f"{text!r} needs two times, as in 8:00-17:00")
+
+
+def _window_titles(
+    table: Table, earliest: str | None, latest: str | None, window: str | None
+) -> tuple[str, str]:
     if window or not (earliest or latest):
         both = STOP_ROLES["window"].take(table, "" if earliest == latest == "" else window)
-    if both and (window or any(table.columns[both])):
-        titles, ends = [both, both], _halves(table, both)
-    else:
-        titles = _end_titles(table, earliest, latest)
-        ends = [list(table.columns[title]) if title else [""] * len(table) for title in titles]
-    if not any(map(any, ends)):
-        return None
+        if both and (window or any(table.columns[both])):
+            return both, both
+    return _end_titles(table, earliest, latest)
+
+
+def _numbered_titles(table: Table) -> list[tuple[str, str]]:
+    """Columns such as "Window 2", or "From 2" with "To 2". Half a window is left unused."""
+    groups: dict[str, dict[str, str]] = {}
+    for title in table.unused:
+        if len(numbers := [word for word in words(title) if word.isdecimal()]) == 1:
+            bare = title.replace(numbers[0], "")
+            groups.setdefault(numbers[0], {})[bare] = title
+    pairs = []
+    for titles in groups.values():
+        view = Table(
+            table.grid, {bare: table.columns[t] for bare, t in titles.items()}, table.lines
+        )
+        both, opens, closes = (STOP_ROLES[k].take(view) for k in ("window", "earliest", "latest"))
+        if (first := both or opens) and (last := both or closes):
+            pairs.append(
+                (
+                    table.use(titles[first], view.used[first]),
+                    table.use(titles[last], view.used[last]),
+                )
+            )
+    return pairs
+
+
+def _as_times(table: Table, titles: Sequence[str], ends: list[list[str]], clock: bool) -> Floats:
     days = _take_off_dates(ends)
     _settle_afternoons(table, titles, ends)
     scale = _settle_bare_numbers(table, titles, ends, clock)
@@ -75,9 +148,8 @@ def read_windows(
 def read_times(table: Table, title: str, clock: bool, scale: float = 1) -> Floats:
     """NaN where empty. On a `clock`, bare numbers are minutes unless the title has a unit."""
     cells = table.columns[title]
-    for row, cell in enumerate(cells):
-        if BETWEEN in cell:
-            raise table.error(row, f"{title!r} gives one stop several times, {cell!r}; keep one")
+    for row in range(len(table)):
+        _cell(table, title, row)
     written = list(map(minutes, cells))
     if not clock and (rows := [row for row, time in enumerate(written) if time is not None]):
         raise table.error(
@@ -93,7 +165,7 @@ def read_times(table: Table, title: str, clock: bool, scale: float = 1) -> Float
     return np.where(np.isnan(values), np.array(written, float), values * scale)
 
 
-def _end_titles(table: Table, earliest: str | None, latest: str | None) -> list[str]:
+def _end_titles(table: Table, earliest: str | None, latest: str | None) -> tuple[str, str]:
     """The columns of openings and of closings, with "" for one that is not there."""
     for chosen, key in (earliest, "earliest"), (latest, "latest"):
         if chosen:  # First, so that the other end cannot take it.
@@ -115,17 +187,26 @@ def _end_titles(table: Table, earliest: str | None, latest: str | None) -> list[
             f"{option(missing)}, say {option(missing, '')} if there is none, or plan without it: "
             f"{option('ignore', alone)}"
         )
-    return [opens, closes]
+    return opens, closes
 
 
-def _halves(table: Table, title: str) -> list[list[str]]:
-    ends: list[list[str]] = [[], []]
-    for row, cell in enumerate(table.columns[title]):
-        match = _ISO_RANGE.fullmatch(cell) or _RANGE.fullmatch(cell or "-")
-        if not match or re.search(r"\d[^,;&]*[,;&] *\d+:", DATE.sub("", cell)):
-            raise table.error(row, f"{title!r} is {cell!r}; it needs two times, as in 8:00-12:00")
-        ends[0].append(match["opens"].strip())
-        ends[1].append(match["closes"].strip())
+def _cell(table: Table, title: str, row: int) -> str:
+    if isinstance(cell := table.columns[title][row] if title else "", Differing):
+        raise table.error(row, f"{title!r} gives one stop several times, {cell!r}; keep one")
+    return cell
+
+
+def _ends(table: Table, row: int, first: str, last: str) -> list[tuple[str, str]]:
+    """The text of each opening and closing in a row."""
+    cell = _cell(table, first, row)
+    if first != last or not cell:
+        return [(cell, _cell(table, last, row))]
+    parts, ends = _BETWEEN_RANGES.split(cell), []
+    for part in parts if len(parts) > 1 and all(ranges([part]) for part in parts) else [cell]:
+        match = _ISO_RANGE.fullmatch(part) or _RANGE.fullmatch(part)
+        if not match or re.search(r"\d[^,;&]*[,;&] *\d+:", DATE.sub("", part)):
+            raise table.error(row, f"{first!r} is {cell!r}; it needs two times, as in 8:00-12:00")
+        ends.append((match["opens"].strip(), match["closes"].strip()))
     return ends
 
 
@@ -153,16 +234,21 @@ def _several_days() -> InputError:
     return InputError("windows must lie within one day; past midnight, write text such as 26:00")
 
 
-def _settle_afternoons(table: Table, titles: Sequence[str], ends: list[list[str]]) -> None:
+def _in_half_of_day(opens: str, closes: str) -> str:
     """In "1:00-3:00 pm" both ends are in the afternoon, and in "11:00-1:00 pm" only one."""
+    if not (_HOUR_OF_TWELVE.fullmatch(opens) and (half := _HALF_OF_DAY.search(closes))):
+        return opens
+    if (minutes(alike := f"{opens} {half[0]}") or 0) <= (minutes(closes) or 0):
+        return alike
+    return f"{opens} {'am' if half[0][0] in 'pP' else 'pm'}"
+
+
+def _settle_afternoons(table: Table, titles: Sequence[str], ends: list[list[str]]) -> None:
     for row, (opens, closes) in enumerate(zip(*ends, strict=True)):
-        if not (_HOUR_OF_TWELVE.fullmatch(opens) and (half := _HALF_OF_DAY.search(closes))):
-            continue
-        alike = f"{opens} {half[0]}"
-        fits = (minutes(alike) or 0) <= (minutes(closes) or 0)
+        meant = _in_half_of_day(opens, closes)
         if titles[0] == titles[1]:
-            ends[0][row] = alike if fits else f"{opens} {'am' if half[0][0] in 'pP' else 'pm'}"
-        elif fits and minutes(opens) not in (None, minutes(alike)) and opens[0] != "0":
+            ends[0][row] = meant
+        elif meant != opens and minutes(opens) not in (None, minutes(meant)) and opens[0] != "0":
             raise table.error(
                 row, f"{titles[0]!r} is {opens!r}, which could be am or pm; say which"
             )

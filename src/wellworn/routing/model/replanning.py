@@ -84,8 +84,22 @@ def _fix_times(
     is_stop = instance.is_stop[visits]
     stops.windows[visits[is_stop]] = starts[is_stop, None, None]
     stops.late[rows] = stops.prize[rows] = math.inf
-    stops.service[rows[-1]] = max(stops.service[rows[-1]], (instance.now or 0) - starts[-1])
+    now = instance.now or 0
+    if now > _last_departure(instance, kind, int(rows[-1]), setting_out):  # Its day is over.
+        finished = replace(kind, max_stops=min(kind.max_stops, int(is_stop.sum())))
+        return _from(finished, setting_out, math.inf)
+    stops.service[rows[-1]] = max(stops.service[rows[-1]], now - starts[-1])
     return _from(kind, setting_out, starts[-1] + stops.service[rows[-1]])
+
+
+def _last_departure(instance: Instance, kind: VehicleType, row: int, setting_out: float) -> float:
+    """The latest that a vehicle can leave a stop and still end its day in time."""
+    deadline = min(kind.latest_end, setting_out + kind.shift)
+    if kind.end == NOWHERE:
+        return deadline
+    way_home = instance.travel(np.array([row]), np.array([kind.end]))[0]
+    deadline = min(deadline, instance.stops.windows[kind.end, 0, 1])
+    return float(deadline - way_home) if way_home < math.inf else deadline
 
 
 def _from(kind: VehicleType, earliest: float, now: float) -> VehicleType:
