@@ -146,7 +146,8 @@ def test_a_large_fleet_with_no_time_gets_a_greedy_plan():
     fleet = ww.Fleet(xy=xy, demand=1, capacity=40)
     result = ww.solve(fleet, seconds=0)
     assert "stopped before any search" in result.explain()
-    assert result.status == "feasible"
+    strips = sorted(range(1, 3001), key=lambda stop: (xy[stop, 0] // 0.05, xy[stop, 1]))
+    assert result.cost < fleet.evaluate(np.reshape(strips, (75, 40)))
 
 
 @pytest.mark.parametrize("closed", [True, False])

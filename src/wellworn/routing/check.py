@@ -20,7 +20,7 @@ from wellworn.routing.travel.metrics import Floats
 
 def check(instance: Instance, plan: Plan) -> Schedule:
     driven = [
-        _Drive(instance, vehicle, rows)
+        Drive(instance, vehicle, rows)
         for vehicle, rows in enumerate(plan[: len(instance.vehicles)])
         if len(rows) or not instance.is_fleet
     ]
@@ -107,8 +107,8 @@ def _assignments(instance: Instance, plan: Plan) -> Iterator[Violation]:
             yield violation("shipment", origin, f"and never delivers to {names[destination]!r}")
 
 
-class _Drive:
-    """One vehicle's route."""
+class Drive:
+    """One vehicle's route, with the rules that concern it alone."""
 
     def __init__(self, instance: Instance, vehicle: int, rows: Rows) -> None:
         self.instance, self.rows = instance, rows

@@ -127,6 +127,7 @@ class Encoding:
             column("shift") * SLACK,
             column("max_distance") * SLACK,
         )
+        types["overtime_weight"] = 1 / np.clip(types["shift"], 1e-100, 1e100)
         types["max_stops"] = np.minimum(column("max_stops"), len(self.rows))
         types["breaks"] = [len(kind.breaks) for kind in self.kinds]
         types["first_break"] = np.cumsum(types["breaks"] + 1) - types["breaks"] - 1
@@ -180,14 +181,17 @@ class Encoding:
         data.has_prizes = locations["level"].min() < 0
         data.is_restricted = self._is_restricted or types["max_stops"].min() < len(self.rows)
         data.has_load_rules = self._has_load_rules or data.has_reloads or data.has_shipments
-        data.has_time_rules = data.has_releases or bool(
+        is_long = types["shift"].min() < math.inf or types["time_cost"].any()
+        # The bounds on a route's duration cover one new stop, and not two new visits.
+        has_pairs = data.has_reloads or data.has_shipments
+        data.has_choices = data.has_releases or bool(
             timed
             and (
                 locations["windows"].max() > 1
-                or (locations["closes"] != locations["due"]).any()
-                or types["shift"].min() < math.inf
                 or types["breaks"].any()
-                or types["time_cost"].any()
+                or (is_long and has_pairs)
+                or (locations["closes"] != locations["due"]).any()
             )
         )
+        data.has_time_rules = bool(data.has_choices or is_long)
         data.instant = 1e-14 * locations["opens"].max()

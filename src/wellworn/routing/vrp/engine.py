@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
-from wellworn.routing.check import check
+from wellworn.routing.check import Drive, check
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
@@ -22,7 +22,8 @@ from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import steady_plans
 from wellworn.routing.vrp.tuning import Tuning
 
-FINISHING_CHECKS = 3.5
+REHEARSED_ROUTES = 4
+FINISHING_CHECKS = 3
 """Naming, checking and encoding the answer take about as long as checking a plan this often."""
 
 
@@ -37,12 +38,11 @@ class FleetEngine:
         found = self._proofs()
         with budget.interruptible():
             self._search = search = Search(self._relaxed(found), self.options.seed, self.tuning)
-            search.on_best = None if found.is_infeasible else self.options.progress
-            search.start_from([])
+            self._reported = -math.inf if found.is_infeasible else math.inf
+            search.start_from(search.savings_plan())
             found.plan = search.best()
             if self.options.seconds is not None:
-                with budget.rehearsal(FINISHING_CHECKS):
-                    check(self.instance, found.plan)
+                self._rehearse(found.plan, budget)
             self._improve(experience, self._effort(budget, share), found)
         if found.plan is not None:
             found.plan, steps = _first_vehicles(self.instance, search.best()), search.kernel.steps
@@ -57,17 +57,28 @@ class FleetEngine:
         if self.stops:
             yield from steady_plans(self._search, habit, limit, self._effort(budget, 1))
 
+    def _rehearse(self, plan: Plan, budget: Budget) -> None:
+        used = [route for route in enumerate(plan) if len(route[1])]
+        sample = used[:: len(used) // REHEARSED_ROUTES + 1]
+        with budget.rehearsal(FINISHING_CHECKS * len(used) / max(len(sample), 1)):
+            for vehicle, rows in sample:
+                list(Drive(self.instance, vehicle, rows).violations())
+
     def _improve(self, experience: Experience, budget: Budget, found: Found) -> None:
         search, tuning = self._search, self.tuning
         hottest = tuning.warm if self._adapt(experience, budget, found) else tuning.hottest
-        if not self._is_overloaded:
-            for spent in search.anneal(budget, hottest):
-                if spent > tuning.shortfall_after and not search.is_complete:
-                    break
+        if not (search.is_complete or self._is_overloaded):
+            search.seek_complete(budget)
         if not search.is_complete:
             search.seek_fullest()
-            for _ in search.anneal(budget, tuning.hottest):
-                pass
+        self._report()
+        search.anneal(budget, hottest, self._report)
+
+    def _report(self) -> None:
+        cost, progress = self._search.ledger.best_cost, self.options.progress
+        if progress and self._search.is_complete and cost < self._reported:
+            self._reported = cost
+            progress(cost)
 
     def _adapt(self, experience: Experience, budget: Budget, found: Found) -> bool:
         """Start from the recalled plan that adapts best, if any beats the greedy plan."""
@@ -81,7 +92,9 @@ class FleetEngine:
         found.helped = sorted(plans, key=lambda index: objectives.get(index, math.inf))
         self._is_warm = bool(plans) and objectives[found.helped[0]] <= greedy
         if plans:
-            search.start_from(plans[found.helped[0]] if self._is_warm else [], may_overload=True)
+            search.start_from(
+                plans[found.helped[0]] if self._is_warm else found.plan or [], may_overload=True
+            )
         return self._is_warm
 
     def _effort(self, budget: Budget, share: float) -> Budget:

@@ -1,5 +1,6 @@
 """Prices that follow how often a soft limit is kept, as in hybrid genetic search."""
 
+import math
 from dataclasses import dataclass
 
 RANGE = 1e5
@@ -9,12 +10,15 @@ RANGE = 1e5
 @dataclass
 class Penalty:
     first: float
-    factor: float
-    """By which it rises or falls at each update."""
+    step: float
+    """The logarithm of its first change. Later ones are smaller, so that it settles."""
 
     def __post_init__(self) -> None:
-        self.price = self.first
+        self.price, self._updates = self.first, 0
 
     def update(self, *, rise: bool) -> None:
-        price = self.price * self.factor if rise else self.price / self.factor
+        self._updates += 1
+        price = self.price * math.exp(
+            (self.step if rise else -self.step) / math.sqrt(self._updates)
+        )
         self.price = min(max(price, self.first / RANGE), self.first * RANGE)

@@ -1,7 +1,8 @@
 """One fleet search: greedy construction, then simulated annealing over ruin and recreate steps."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from wellworn.routing.vrp.kernels.construction import Construction
 from wellworn.routing.vrp.kernels.insertion import Insertion
 from wellworn.routing.vrp.kernels.ledger import Ledger
 from wellworn.routing.vrp.kernels.ruin import StringRemoval
+from wellworn.routing.vrp.kernels.savings import join_routes, list_routes
 from wellworn.routing.vrp.kernels.solution import Solution
 from wellworn.routing.vrp.penalties import Penalty
 from wellworn.routing.vrp.tuning import Tuning
@@ -38,19 +40,21 @@ class Search:
         self.scale = self.unit_cost * travel.near_leg or 1.0
         """The cost of a leg to a near stop, in which temperatures and tolls are measured."""
         trip = 2 * self.unit_cost * abs(float(np.median(self.to_depot))) + types["fixed_cost"].max()
-        self.overload = Penalty(tuning.first_penalty * (trip + self.scale), tuning.penalty_factor)
+        self.overload = Penalty(tuning.first_penalty * (trip + self.scale), tuning.penalty_step)
 
         types["fixed_cost"] += tuning.tie_break * self.scale
         self.ledger = Ledger(Solution(encoding.data))
         self.insertion = Insertion(self.ledger, travel.neighbours, self._reach(), rng, tuning)
         removal = StringRemoval(self.ledger, travel.neighbours, rng, tuning)
-        self.kernel = RuinAndRecreate(removal, self.insertion, self._orders(), tuning)
+        self.kernel = RuinAndRecreate(
+            removal, self.insertion, self._orders(tuning.order_weights), tuning
+        )
         self.construction = Construction(self.insertion)
         self._first_order = np.lexsort((-self.to_depot, -self.locations["level"])).astype(np.int32)
-        self.on_best: Callable[[float], None] | None = None
         for vehicle, rows in instance.done.items():
             self.construction.lock(vehicle, encoding.location_of[rows])
-        self.seek_complete()
+        self._is_strict, self.kernel.weight_rise = False, 2.0**WEIGHT_BITS
+        self.kernel.weights = np.where(self.locations["level"] >= 0, 2.0**WEIGHT_BITS, 0.0)
 
     @property
     def is_complete(self) -> bool:
@@ -68,36 +72,63 @@ class Search:
             math.inf if self.ledger.missing_count else self.kernel.objective() + self.ledger.prizes
         )
 
-    def seek_complete(self) -> None:
-        """Overloads have a price, and a stop weighs more the longer it is missing."""
-        self._is_strict, self.kernel.weight_rise = False, 2.0**WEIGHT_BITS
-        self.kernel.weights = np.where(self.locations["level"] >= 0, 2.0**WEIGHT_BITS, 0.0)
+    def seek_complete(self, budget: Budget) -> None:
+        """Until every required stop is served, pack the vehicles and care little for the cost."""
+        tuning, kernel = self.tuning, self.kernel
+        kernel.orders = self._orders(tuning.packing_weights)
+        self.insertion.load_price = tuning.packing_penalty * self.overload.first
+        while not self.is_complete and budget.spent(kernel.work()) < tuning.shortfall_after:
+            kernel.run(tuning.slice_work, tuning.hottest * self.scale)
+        kernel.orders = self._orders(tuning.order_weights)
 
     def seek_fullest(self) -> None:
-        """No vehicle is overloaded, and a missing stop weighs what its priority says."""
+        """From now on nothing is overloaded, and a missing stop weighs what its priority says."""
         levels, is_shipment = self.locations["level"], self.locations["partner"] >= 0
         bits = WEIGHT_BITS + levels * min(8, LEVEL_BITS / max(levels.max(), 1)) + is_shipment
         self._is_strict, self.kernel.weight_rise = True, 0
         self.kernel.weights = np.where(levels >= 0, 2.0 ** np.floor(bits), 0)
         self.start_from(self.best())
 
-    def anneal(self, budget: Budget, hottest: float) -> Iterator[float]:
-        """Cool geometrically until the budget is spent. Yields the share spent after each slice."""
+    def anneal(self, budget: Budget, hottest: float, each_slice: Callable[[], None]) -> None:
+        """Cool geometrically until the budget is spent."""
         tuning, kernel, first = self.tuning, self.kernel, budget.spent(self.kernel.work())
-        coldest, reported, recounted = min(tuning.coldest, hottest), math.inf, kernel.steps
+        coldest, recounted = min(tuning.coldest, hottest), kernel.steps
         while (spent := budget.spent(kernel.work())) < 1:
             progress = (spent - first) / (1 - first)
             temperature = self.scale * hottest * (coldest / hottest) ** progress
             self.insertion.load_price = math.inf if self._is_strict else self.overload.price
-            feasible_share = kernel.run(tuning.slice_work, temperature)
-            wanted = tuning.feasible_share if progress < 0.9 else tuning.last_feasible_share
-            self.overload.update(rise=feasible_share < wanted)
+            overloaded = kernel.run(tuning.slice_work, temperature)
+            aim = tuning.overloaded if progress < 0.9 else tuning.last_overloaded
+            self.overload.update(rise=overloaded > aim)
             if kernel.steps - recounted > 1000 + 10 * len(self.encoding.type_of):
                 recounted = kernel.steps
                 self.construction.recount()
-            if self.on_best and self.is_complete and self.ledger.best_cost < reported:
-                self.on_best(reported := self.ledger.best_cost)
-            yield spent
+            each_slice()
+
+    def savings_plan(self) -> Plan:
+        """Empty unless the fleet is simple enough for the savings method."""
+        encoding, data, travel = self.encoding, self.encoding.data, self.encoding.travel
+        (kind, *others), count = encoding.types, encoding.stops
+        is_plain = not (
+            data.is_timed or data.has_load_rules or data.has_prizes or data.is_restricted
+        )
+        if others or not (is_plain and data.is_symmetric and kind["start"] == kind["end"]):
+            return []
+        neighbours = travel.neighbours[:, : self.tuning.insertion_neighbours]
+        origins, targets = (
+            np.arange(count, dtype=np.int32).repeat(neighbours.shape[1]),
+            neighbours.ravel(),
+        )
+        origins, targets = origins[origins < targets], targets[origins < targets]
+        savings = (
+            self.to_depot[origins] + self.to_depot[targets] - travel.distances(origins, targets)
+        )
+        order, links = np.argsort(-savings, kind="stable"), np.full((count, 2), -1, np.int32)
+        demand = np.ascontiguousarray(self.locations["demand"])
+        join_routes(origins[order], targets[order], demand, kind["capacity"], links)
+        stops, ends = np.empty((2, count), np.int32)
+        routes = list_routes(links, stops, ends)
+        return sorted(encoding.decode(stops, ends[:routes]), key=len, reverse=True)
 
     def _reach(self) -> Floats:
         """For each stop, the cost beside its neighbours past which all routes are tried."""
@@ -107,17 +138,16 @@ class Search:
         last = travel.neighbours[:, : self.tuning.insertion_neighbours][:, -1]
         return self.tuning.reach * self.unit_cost * travel.distances(stops, last)
 
-    def _orders(self) -> NDArray[np.float64]:
+    def _orders(self, weights: tuple[int, ...]) -> NDArray[np.float64]:
         """The paper's orders of insertion, each as often as its weight, with priorities first."""
+        return np.repeat(self._ranks, weights[: len(self._ranks)], axis=0)
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.float64]:
         places = self.locations
         size = places["demand"] + places["pickup"] + places["shipped"]
-        keys = [(4, 0 * size), (4, -size), (2, -self.to_depot), (1, self.to_depot)]
+        keys = [0 * size, -size, -self.to_depot, self.to_depot]
         if self.encoding.data.is_timed:
-            keys += [
-                (2, places["due"] - places["opens"]),
-                (2, places["opens"]),
-                (2, -places["due"]),
-            ]
-        ranks = np.array([np.unique(key, return_inverse=True)[1] for _, key in keys], float)
-        ranks -= len(places) * places["level"]
-        return np.repeat(ranks, [weight for weight, _ in keys], axis=0)
+            keys += [places["due"] - places["opens"], places["opens"], -places["due"]]
+        ranks = np.array([np.unique(key, return_inverse=True)[1] for key in keys], float)
+        return ranks - len(places) * places["level"]

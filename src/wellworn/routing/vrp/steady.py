@@ -37,11 +37,14 @@ def steady_plans(search: Search, habit: Habit, limit: float, budget: Budget) -> 
     search.ledger.limit_cost(limit)
     search.start_from(best)
     search.start_from(usual, may_overload=True)
-    toll = Penalty(tuning.first_toll * search.scale, tuning.penalty_factor)
-    search.on_best = None
+    toll = Penalty(tuning.first_toll * search.scale, tuning.penalty_step)
     search.insertion.toll = toll.price
-    with budget.interruptible():
-        for _ in search.anneal(budget, tuning.steady_hottest) if search.ledger.best_tolls else ():
-            toll.update(rise=search.kernel.cost <= limit)
-            search.insertion.toll = toll.price
+
+    def adjust_toll() -> None:
+        toll.update(rise=search.kernel.cost <= limit)
+        search.insertion.toll = toll.price
+
+    if search.ledger.best_tolls:
+        with budget.interruptible():
+            search.anneal(budget, tuning.steady_hottest, adjust_toll)
     yield search.best()

@@ -19,17 +19,17 @@ cdef class RuinAndRecreate:
     cdef StringRemoval removal
     cdef Insertion insertion
     cdef Rng rng
-    cdef const double[:, ::1] orders
+    cdef public double[:, ::1] orders
     cdef public double[::1] weights
     cdef double[::1] keys
     cdef public double weight_rise
-    cdef double blind_rate, patient_rate, prize_leeway
+    cdef double blind_rate, patient_rate, prize_leeway, opening_rate
     cdef readonly int64_t steps
     cdef int64_t own_work
 
     cpdef int64_t work(self) noexcept nogil
     cpdef double objective(self) noexcept nogil
-    @cython.locals(steps=int64_t, within=int64_t, i=int)
+    @cython.locals(steps=int64_t, overloaded=int64_t, i=int)
     cpdef double run(self, int64_t work, double temperature) noexcept
     @cython.locals(limit=double, owed=double, i=int, stop=int, is_blind=bint, is_patient=bint,
                    leeway=double, bound=double)

@@ -3,9 +3,9 @@
 Each step ruins the plan near one stop, recreates it by greedy insertion, and is accepted by the
 rule of simulated annealing. The threshold is drawn first, so most steps can be given up half way.
 
-Unlike in the paper, a vehicle may be overloaded at a price. A required stop that fits nowhere is
-missing, at a weight that outranks all costs. As in the paper's fleet minimisation, the weight of
-a missing stop can rise with each step, so that it soon displaces one that is easier to place.
+Unlike in the paper, a vehicle may pass its capacity and its shift at a price. A required stop that
+fits nowhere is missing, at a weight that outranks all costs. As in the paper's fleet minimisation,
+that weight can rise with each step, so that the stop soon displaces one that is easier to place.
 """
 
 from typing import Any
@@ -36,7 +36,7 @@ class RuinAndRecreate:
         is_tiny = self.data.stops <= tuning.tiny
         self.blind_rate = tuning.random_rate * is_tiny
         self.patient_rate = 1 if is_tiny or self.data.has_shortcuts else 0
-        self.prize_leeway = tuning.prize_leeway
+        self.prize_leeway, self.opening_rate = tuning.prize_leeway, tuning.opening_rate
 
     def work(self) -> int:
         return (
@@ -56,8 +56,8 @@ class RuinAndRecreate:
         return self.solution.totals.cost + self.ledger.prizes
 
     def run(self, work: int, temperature: float) -> float:
-        """Make steps for this much work. The share after which no vehicle was overloaded."""
-        steps = within = 0
+        """Make steps for this much work. Returns how many routes had an excess, on average."""
+        steps = overloaded = 0
         with cython.nogil:
             work += self.work()
             while not steps or self.work() < work:
@@ -69,9 +69,9 @@ class RuinAndRecreate:
                 for i in range(min(self.ledger.missing_count, self.removal.most_retried)):
                     self.weights[self.ledger.missing[i]] += self.weight_rise
                 steps += 1
-                within += not self.solution.totals.overloaded
+                overloaded += self.solution.totals.overloaded
         self.steps += steps
-        return within / cython.cast(cython.double, steps)
+        return overloaded / cython.cast(cython.double, steps)
 
     def _step(self, temperature: float) -> bool:
         """Weights are summed apart from costs, which they would drown."""
@@ -94,6 +94,8 @@ class RuinAndRecreate:
                 return False
             if self.data.locations[stop].level < 0:
                 bound = min(bound, self._prize(stop) * (1 + leeway * self.rng.uniform()))
+            if not i and self.rng.uniform() < self.opening_rate and self.insertion.open_route(stop):
+                continue
             if is_blind and self.rng.below(2):
                 self.insertion.insert_anywhere(stop)
             elif not self.insertion.insert(stop, bound):

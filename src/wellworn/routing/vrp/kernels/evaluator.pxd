@@ -43,5 +43,5 @@ cdef class RouteEvaluator:
     @cython.locals(i=int, kept=int)
     cdef inline void _keep(self, Label label) noexcept nogil
     cdef inline bint _dominates(self, Label a, Label b) noexcept nogil
-    @cython.locals(i=int)
+    @cython.locals(i=int, is_better=bint)
     cdef bint _finish(self, const VehicleType *kind) noexcept nogil

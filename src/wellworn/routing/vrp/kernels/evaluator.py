@@ -34,10 +34,13 @@ class RouteEvaluator:
         self.excess = self.time_cost = self.duration = 0.0
 
     def evaluate(self, start: int, type: int) -> bool:
-        """Whether the route keeps its rules. Sets `excess`, `time_cost` and `duration`."""
+        """Whether the route keeps its rules. Sets `excess`, `time_cost` and `duration`.
+
+        It counts loads only if `has_load_rules`, and times only if `has_choices`.
+        """
         self.evaluations += 1
         self.excess = self.time_cost = self.duration = 0
-        if self.data.has_time_rules and not self._schedule(start, type):
+        if self.data.has_choices and not self._schedule(start, type):
             return False
         if self.data.has_load_rules:
             for unit in range(self.data.capacities.shape[1]):
@@ -156,13 +159,16 @@ class RouteEvaluator:
         )
 
     def _finish(self, kind: Any) -> bool:
-        self.time_cost = INFINITY
+        """Choose the label with the least overtime, and among those the cheapest."""
+        self.excess = INFINITY
         for i in range(self.first, self.first + self.count):
             label = cython.address(self.labels[i])
             deadline = self.data.breaks[kind.first_break + label.breaks].deadline
             latest_start = min(label.latest_start, deadline - label.busy)
             duration = max(label.busy, label.time - latest_start)
             cost = label.cost + kind.time_cost * duration
-            if label.time <= deadline and duration <= kind.shift and cost < self.time_cost:
-                self.time_cost, self.duration = cost, duration
-        return self.time_cost < INFINITY
+            excess = kind.overtime_weight * max(duration - kind.shift, 0.0)
+            is_better = excess < self.excess or (excess == self.excess and cost < self.time_cost)
+            if is_better and label.time <= deadline:
+                self.excess, self.time_cost, self.duration = excess, cost, duration
+        return self.excess < INFINITY

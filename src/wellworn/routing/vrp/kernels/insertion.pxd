@@ -27,11 +27,11 @@ cdef class Insertion:
     cdef Route[::1] routes
     cdef const int[:, ::1] neighbours
     cdef const double[::1] reach
-    cdef int64_t[::1] scanned
+    cdef int[::1] sifted
     cdef int64_t insertions, work
-    cdef int stop, width, widest_scan, short_route
+    cdef int stop, width, widest_scan, short_route, blink_interval, until_blink
     cdef public double load_price, toll
-    cdef double least, demand, blink_rate
+    cdef double least, demand
     cdef bint by_route
     cdef Placement best
 
@@ -41,13 +41,17 @@ cdef class Insertion:
     cdef void insert_anywhere(self, int stop) noexcept nogil
     @cython.locals(node=int, count=int, chosen=int)
     cdef int _random_visit(self, int after) noexcept nogil
-    cdef void _apply(self) noexcept nogil
-    @cython.locals(rank=int, node=int, surcharge=double)
+    cdef bint open_route(self, int stop) noexcept nogil
+    cdef inline void _begin(self, int stop, double bound) noexcept nogil
+    cdef bint _apply(self) noexcept nogil
+    @cython.locals(rank=int, node=int, surcharge=double, count=int, i=int)
     cdef inline void _beside_neighbours(self) noexcept nogil
     @cython.locals(i=int, type=int, first=int, count=int, until=int64_t)
     cdef void _in_all_routes(self) noexcept nogil
     @cython.locals(node=int, surcharge=double)
     cdef void _in_route(self, int vehicle) noexcept nogil
+    @cython.locals(places=int)
+    cdef inline void _along_route(self, int node, double surcharge) noexcept nogil
     @cython.locals(surcharge=double, is_full=bint)
     cdef inline double _surcharge(self, int vehicle) noexcept nogil
     cdef inline double _overload(self, double added) noexcept nogil
@@ -56,7 +60,7 @@ cdef class Insertion:
     cdef inline void _weigh(self, int after, double surcharge) noexcept nogil
     cdef double _tolls(self, int a, int between, int b) noexcept nogil
     @cython.locals(extra=double, trial=Placement)
-    cdef void _test(self, int after, double into, double out, double cost) noexcept nogil
+    cdef inline void _test(self, int after, double into, double out, double cost) noexcept nogil
     @cython.locals(extra=double)
     cdef inline double _time_bound(self, Visit *before, double into, double out) noexcept nogil
     cdef inline double _load_bound(self, Visit *before) noexcept nogil

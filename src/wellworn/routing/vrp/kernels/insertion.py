@@ -37,18 +37,15 @@ class Insertion:
         self.evaluator, self.rng = self.solution.evaluator, rng
         self.neighbours, self.reach = neighbours, reach
         self.width = min(tuning.insertion_neighbours, neighbours.shape[1])
-        self.blink_rate, self.widest_scan = tuning.blink_rate, tuning.widest_scan
+        self.blink_interval, self.widest_scan = tuning.blink_interval, tuning.widest_scan
         self.short_route = tuning.short_route
-        self.scanned = np.zeros(len(self.routes), np.int64)
+        self.sifted = np.zeros(self.width + 1, np.int32)
         self.load_price, self.toll = INFINITY, 0.0
-        self.insertions = self.work = 0
+        self.insertions = self.work = self.until_blink = 0
 
     def insert(self, stop: int, bound: float) -> bool:
         """Insert a stop, or the shipment that begins at it, if that adds less than `bound`."""
-        place = cython.address(self.data.locations[stop])
-        self.stop, self.demand, self.least, self.best.first = stop, place.demand, bound, NONE
-        self.by_route = place.partner >= 0 or self.data.has_reloads
-        self.insertions += 1
+        self._begin(stop, bound)
         for i in range(self.solution.route_count):
             vehicle = self.solution.touched_routes[i]
             if self.routes[vehicle].size <= self.short_route:
@@ -64,9 +61,15 @@ class Insertion:
                 self._in_route(vehicle)
         if self.least > self.reach[stop]:
             self._in_all_routes()
-        if self.best.first != NONE:
-            self._apply()
-        return self.best.first != NONE
+        return self._apply()
+
+    def open_route(self, stop: int) -> bool:
+        """Send a stop out on an idle vehicle of a random type, whatever that costs."""
+        vehicle = self.ledger.idle(self.rng.below(len(self.data.types)))
+        self._begin(stop, INFINITY)
+        if vehicle >= 0:
+            self._in_route(vehicle)
+        return self._apply()
 
     def insert_anywhere(self, stop: int) -> None:
         """With no test, for the routes that cannot be built from feasible parts."""
@@ -94,7 +97,15 @@ class Insertion:
             node = self.visits[node].next
         return chosen
 
-    def _apply(self) -> None:
+    def _begin(self, stop: int, bound: float) -> None:
+        place = cython.address(self.data.locations[stop])
+        self.stop, self.demand, self.least, self.best.first = stop, place.demand, bound, NONE
+        self.by_route = place.partner >= 0 or self.data.has_reloads
+        self.insertions += 1
+
+    def _apply(self) -> bool:
+        if self.best.first == NONE:
+            return False
         after = self.best.after_first
         following = self.visits[after].next
         if max(self.best.first, self.best.second) >= self.data.stops:
@@ -103,21 +114,28 @@ class Insertion:
         if self.best.second != NONE:
             self.solution.insert(self.best.second, self.best.after_second)
         self.solution.update(after, following)
+        return True
 
     def _beside_neighbours(self) -> None:
+        """Most neighbours are absent, or in a route that is full or was tried.
+
+        They are sifted out first by arithmetic, since no processor could predict those branches.
+        """
+        count = 0
+        needed = self.demand - (self.least / self.load_price if self.load_price < INFINITY else 0)
         for rank in range(self.width):
-            node = self.neighbours[self.stop, rank]
+            self.sifted[count] = node = self.neighbours[self.stop, rank]
             vehicle = self.visits[node].vehicle
-            if vehicle < 0 or self.scanned[vehicle] == self.insertions:
-                continue
+            route = cython.address(self.routes[max(vehicle, 0)])
+            count += (vehicle >= 0) & (route.scanned != self.insertions) & (route.room >= needed)
+        self.work += self.width // 2 + 2 * count
+        for i in range(count):
+            visit = cython.address(self.visits[self.sifted[i]])
             if self.by_route:
-                self._in_route(vehicle)
-                continue
-            surcharge = self._surcharge(vehicle)
-            if surcharge < self.least:
-                self._weigh(node, surcharge)
-                self._weigh(self.visits[node].previous, surcharge)
-        self.work += self.width
+                self._in_route(visit.vehicle)
+            elif (surcharge := self._surcharge(visit.vehicle)) < self.least:
+                self._weigh(self.sifted[i], surcharge)
+                self._weigh(visit.previous, surcharge)
 
     def _in_all_routes(self) -> None:
         """In a large fleet, only as many as `widest_scan` allows, from a random one on."""
@@ -132,9 +150,9 @@ class Insertion:
 
     def _in_route(self, vehicle: int) -> None:
         self.work += 1
-        if self.scanned[vehicle] == self.insertions:
+        if self.routes[vehicle].scanned == self.insertions:
             return
-        self.scanned[vehicle] = self.insertions
+        self.routes[vehicle].scanned = self.insertions
         node, surcharge = self.solution.start(vehicle), self._surcharge(vehicle)
         if not self.routes[vehicle].size:  # An idle vehicle's cost counts for nothing so far.
             kind = cython.address(self.data.types[self.routes[vehicle].type])
@@ -143,7 +161,11 @@ class Insertion:
         if surcharge >= self.least:
             return
         place = cython.address(self.data.locations[self.stop])
+        if self.data.is_dense and not (self.by_route or self.toll):
+            self._along_route(node, surcharge)
+            return
         while self.visits[node].next >= 0 and self.visits[node].departure <= place.closes:
+            self.work += 1
             if place.partner >= 0:
                 self._weigh_shipment(node, surcharge)
             else:
@@ -151,6 +173,24 @@ class Insertion:
                 if self.data.has_reloads:
                     self._with_reload(node, surcharge)
             node = self.visits[node].next
+
+    def _along_route(self, node: int, surcharge: float) -> None:
+        """`_weigh` for each place in a route, with all that stays the same held in registers."""
+        before, places = cython.address(self.visits[node]), 0
+        rate, closes = (
+            self.routes[before.vehicle].distance_cost,
+            self.data.locations[self.stop].closes,
+        )
+        inward = cython.address(self.data.inward[self.stop, 0])
+        outward = cython.address(self.data.distances[self.stop, 0])
+        while before.next >= 0 and before.departure <= closes:
+            following = cython.address(self.visits[before.next])
+            into, out = inward[before.location], outward[following.location]
+            cost = surcharge + rate * (into + out - before.leg)
+            if cost < self.least:
+                self._test(node, into, out, cost)
+            node, before, places = before.next, following, places + 1
+        self.work += places
 
     def _surcharge(self, vehicle: int) -> float:
         """What the stop costs on this vehicle, wherever it goes in the route."""
@@ -174,8 +214,7 @@ class Insertion:
         return self.data.distances[a, b] if self.data.is_dense else self.data.distance(a, b)
 
     def _distance_to(self, a: int, stop: int) -> float:
-        """From the stop's own row where possible, which is in the cache."""
-        return self._distance(stop, a) if self.data.is_symmetric else self._distance(a, stop)
+        return self.data.inward[stop, a] if self.data.is_dense else self.data.distance(a, stop)
 
     def _weigh(self, after: int, surcharge: float) -> None:
         before = cython.address(self.visits[after])
@@ -183,7 +222,6 @@ class Insertion:
         into = self._distance_to(before.location, self.stop)
         out = self._distance(self.stop, following)
         cost = surcharge + self.routes[before.vehicle].distance_cost * (into + out - before.leg)
-        self.work += 1
         if self.toll:
             cost += self._tolls(before.location, self.stop, following)
         if cost < self.least:
@@ -196,6 +234,10 @@ class Insertion:
     def _test(self, after: int, into: float, out: float, cost: float) -> None:
         before = cython.address(self.visits[after])
         extra = self._time_bound(before, into, out) if self.data.is_timed else 0.0
+        if extra == INFINITY:
+            return
+        if not self.data.has_choices:  # The bound is exact.
+            cost, extra = cost + extra, 0.0
         if self.data.has_load_rules:
             extra += self._load_bound(before)
         if cost + extra < self.least:
@@ -204,7 +246,7 @@ class Insertion:
             self._consider(trial, into + out - before.leg, cost)
 
     def _time_bound(self, before: Any, into: float, out: float) -> float:
-        """The least that the stop adds in lateness and paid time. Infinite if it cannot fit."""
+        """The least that the stop adds in lateness, pay and overtime. Infinite if it cannot fit."""
         following = cython.address(self.visits[before.next])
         place = cython.address(self.data.locations[self.stop])
         if self.data.has_durations:
@@ -229,10 +271,10 @@ class Insertion:
         end = max(self.visits[first + 1].departure, start + ahead)
         setting_out = min(self.visits[first].latest, latest - before.elapsed - into)
         duration = max(before.elapsed + into + ahead, end - setting_out)
-        if duration > kind.shift:
-            return INFINITY
-        extra = kind.time_cost * (duration - route.duration)
-        return max(extra, 0.0) + (place.late * (start - place.due) if start > place.due else 0.0)
+        overtime = duration - max(route.duration, kind.shift)
+        extra = kind.time_cost * max(duration - route.duration, 0.0)
+        extra += self._overload(kind.overtime_weight * overtime)
+        return extra + (place.late * (start - place.due) if start > place.due else 0.0)
 
     def _load_bound(self, before: Any) -> float:
         place = cython.address(self.data.locations[self.stop])
@@ -331,17 +373,20 @@ class Insertion:
 
     def _consider(self, trial: Any, detour: float, cost: float) -> None:
         """Keep a placement if it is the best so far. `cost` lacks what the evaluator adds."""
-        first = self.visits[trial.after_first]
-        route = cython.address(self.routes[first.vehicle])
-        if self.visits[first.next].is_locked:
+        before = cython.address(self.visits[trial.after_first])
+        route = cython.address(self.routes[before.vehicle])
+        if self.visits[before.next].is_locked:
             return
         if route.distance + detour > self.data.types[route.type].max_distance:
             return
         if route.distance + detour >= self.data.forbidden and not route.is_forbidden:
             cost += INFINITY if self.load_price == INFINITY else self.data.forbidden
-        if self.best.first != NONE and self.rng.uniform() < self.blink_rate:
+        self.until_blink -= 1
+        if self.until_blink < 0 and self.best.first != NONE:
+            self.until_blink = self.rng.below(2 * self.blink_interval)
             return
-        if self.solution.is_rich:
+        if self.solution.needs_evaluator:
+            first = before[0]
             self._splice(trial.first, trial.after_first)
             if trial.second != NONE:
                 second = self.visits[trial.after_second]
@@ -352,9 +397,9 @@ class Insertion:
             self.visits[trial.after_first] = first
             if not is_feasible:
                 return
-            cost += self.evaluator.time_cost - route.time_cost
-            if self.data.has_load_rules:
-                cost += self._overload(self.evaluator.excess - route.excess)
+            cost += self._overload(self.evaluator.excess - route.evaluated_excess)
+            if self.data.has_choices:
+                cost += self.evaluator.time_cost - route.time_cost
         if cost < self.least:
             self.least, self.best = cost, trial
 
@@ -362,7 +407,7 @@ class Insertion:
         """Link a node in just far enough for the evaluator, and past the journal."""
         before, visit = cython.address(self.visits[after]), cython.address(self.visits[node])
         visit.next, before.next = before.next, node
-        if self.data.has_time_rules:
+        if self.data.has_choices:
             a, b, c = before.location, visit.location, self.visits[visit.next].location
             before.travel = self._duration(a, b, self._distance(a, b))
             visit.travel = self._duration(b, c, self._distance(b, c))

@@ -11,7 +11,7 @@ cdef struct Location:
 
 cdef struct VehicleType:
     double capacity, fixed_cost, distance_cost, time_cost
-    double earliest, latest_end, shift, max_distance
+    double earliest, latest_end, shift, max_distance, overtime_weight
     int start, end, reload, max_stops, first_break, breaks
 
 
@@ -29,8 +29,9 @@ cdef struct Visit:
 
 cdef struct Route:
     double room, distance_cost
+    int64_t scanned
     int type, size, misfits
-    double distance, load, excess, cost, time_cost, busy, duration, tolls, counted_tolls
+    double distance, load, excess, evaluated_excess, cost, time_cost, busy, duration, tolls, counted_tolls
     int is_late, is_broken, is_forbidden
     int64_t step
 
@@ -39,16 +40,17 @@ cdef struct Route:
 cdef class ProblemData:
     cdef readonly int stops
     cdef public bint is_timed, has_time_rules, has_load_rules, has_reloads, has_shipments
-    cdef public bint has_releases, has_prizes, has_shortcuts, is_restricted
+    cdef public bint has_choices, has_releases, has_prizes, has_shortcuts, is_restricted
     cdef public double instant
-    cdef bint is_dense, is_symmetric, has_durations, has_habit, has_leg_tolls
+    cdef readonly bint is_symmetric
+    cdef bint is_dense, has_durations, has_habit, has_leg_tolls
     cdef double pace, unit, forbidden
     cdef Location[::1] locations
     cdef const VehicleType[::1] types
     cdef const Break[::1] breaks
     cdef const int[::1] type_of
     cdef const double[:, :, ::1] windows, loads
-    cdef const double[:, ::1] capacities, distances, durations
+    cdef const double[:, ::1] capacities, distances, inward, durations
     cdef const uint8_t[:, ::1] allowed
     cdef const float[:, ::1] leg_tolls, vehicle_tolls
     cdef const int[:, ::1] usual_vehicles

@@ -23,9 +23,10 @@ LOCATION = _struct(
     ("f8", "opens closes service due late release demand pickup shipped prize"),
     ("i4", "windows level kind partner is_destination"),
 )
+# Time past the shift counts as excess, as load past the capacity does, times `overtime_weight`.
 VEHICLE_TYPE = _struct(
     ("f8", "capacity fixed_cost distance_cost time_cost"),
-    ("f8", "earliest latest_end shift max_distance"),
+    ("f8", "earliest latest_end shift max_distance overtime_weight"),
     ("i4", "start end reload max_stops first_break breaks"),
 )
 # A type has one row more than it has breaks. With k breaks behind it, a vehicle can set out at
@@ -44,11 +45,15 @@ VISIT = _struct(
 )
 # `misfits` counts the stops that the vehicle may not serve, and `tolls` adds up its departures
 # from the habit, which count only if it goes out.
-# A route is broken if it breaks any rule but capacity, which has a price.
+# A route is broken if it breaks any rule but its capacity and its shift, which have a price.
 ROUTE = _struct(
     ("f8", "room distance_cost"),
+    ("i8", "scanned"),
     ("i4", "type size misfits"),
-    ("f8", "distance load excess cost time_cost busy duration tolls counted_tolls"),
+    (
+        "f8",
+        "distance load excess evaluated_excess cost time_cost busy duration tolls counted_tolls",
+    ),
     ("i4", "is_late is_broken is_forbidden"),
     ("i8", "step"),
 )
@@ -58,6 +63,7 @@ class ProblemData:
     """The flags say which rules are in use, so that a simple fleet pays for no others.
 
     `has_time_rules` means more than one hard window a stop and the vehicles' hours.
+    `has_choices` means more than shifts and paid hours too, so that timing a route takes labels.
     `has_load_rules` means more than deliveries in one unit. Times that differ by less than
     `instant` differ only by rounding. With `has_shortcuts`, an insertion can save much.
     """
@@ -71,7 +77,8 @@ class ProblemData:
     ) -> None:
         """`loads` has each location's demand, pickup and shipped amount, in each unit."""
         self.stops, self.locations, self.windows, self.loads = stops, locations, windows, loads
-        self.is_timed = self.has_time_rules = self.has_releases = self.has_load_rules = False
+        self.is_timed = self.has_time_rules = self.has_choices = self.has_releases = False
+        self.has_load_rules = False
         self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
         self.has_shortcuts = self.has_habit = self.has_leg_tolls = False
         self.instant = 0.0
@@ -95,6 +102,8 @@ class ProblemData:
     def set_distances(self, distances: NDArray[Any], is_symmetric: bool, forbidden: float) -> None:
         """A route whose distance reaches `forbidden` takes a forbidden leg."""
         self.distances, self.forbidden = distances, forbidden
+        # By target and origin, so that all legs to a stop lie together in the cache.
+        self.inward = distances if is_symmetric else np.ascontiguousarray(distances.T)
         self.is_dense, self.is_symmetric = True, is_symmetric
 
     def set_durations(self, durations: Any, pace: float) -> None:

@@ -18,7 +18,7 @@ cdef class StringRemoval:
     cdef int[::1] waiting, string
     cdef int64_t[::1] queued_at, ruined_at
     cdef int count, retried, longest_string, most_retried
-    cdef double mean_removed, split_rate, split_end, tail_swap_rate, trade_rate, reversal_rate
+    cdef double mean_removed, split_rate, split_end, tail_swap_rate, trade_rate, route_split_rate, route_removal_rate
 
     @cython.locals(seed=int, strings=int, rank=int, stop=int, longest=double, length=int)
     cdef void ruin(self) noexcept nogil
@@ -31,6 +31,10 @@ cdef class StringRemoval:
     cdef void _remove(self, int node) noexcept nogil
     @cython.locals(rank=int, other=int, after=int, node=int, offset=int)
     cdef void _reconnect(self, int stop) noexcept nogil
+    cdef void _split(self, int stop) noexcept nogil
+    @cython.locals(rank=int)
+    cdef void _remove_route(self, int stop) noexcept nogil
+    cdef inline int _size(self, int stop) noexcept nogil
     cdef inline bint _can_follow(self, int a, int b) noexcept nogil
     @cython.locals(other=int, type=int)
     cdef void _trade(self, int stop) noexcept nogil

@@ -1,8 +1,9 @@
 """Adjacent string removal (Christiaens and Vanden Berghe, 2020).
 
 A step takes a string of consecutive stops out of each of a few routes near one seed stop. Strings
-are short, so some steps first make a change that no string can: they exchange the tails of two
-routes at the seed, turn part of its route round, or give its route to another type of vehicle.
+are short, so some steps first make a change that no string can. They exchange the tails of two
+routes at the seed, turn part of its route round, give its route to another type of vehicle, split
+it in two, or remove a whole route.
 """
 
 from typing import Any
@@ -29,6 +30,8 @@ class StringRemoval:
         self.mean_removed, self.longest_string = tuning.mean_removed, tuning.longest_string
         self.split_rate, self.split_end = tuning.split_rate, tuning.split_end
         self.most_retried, self.tail_swap_rate = tuning.most_retried, tuning.tail_swap_rate
+        self.route_split_rate = tuning.route_split_rate
+        self.route_removal_rate = tuning.route_removal_rate
         self.trade_rate = tuning.trade_rate if len(self.data.types) > 1 else 0
 
     def ruin(self) -> None:
@@ -39,8 +42,12 @@ class StringRemoval:
             draw = self.rng.uniform()
             if draw < self.tail_swap_rate:
                 self._reconnect(seed)
-            elif draw < self.tail_swap_rate + self.trade_rate:
+            elif (draw := draw - self.tail_swap_rate) < self.trade_rate:
                 self._trade(seed)
+            elif (draw := draw - self.trade_rate) < self.route_split_rate:
+                self._split(seed)
+            elif draw - self.route_split_rate < self.route_removal_rate:
+                self._remove_route(seed)
         longest = min(self.longest_string, self.data.stops / (self.ledger.routes + 1e-9))
         strings = 1 + cython.cast(
             cython.int, max(4 * self.mean_removed / (1 + longest) - 1, 1) * self.rng.uniform()
@@ -141,6 +148,26 @@ class StringRemoval:
                 if node == other and not self.visits[self.visits[stop].next].is_locked:
                     self.solution.reverse(stop, other)
                     return
+
+    def _split(self, stop: int) -> None:
+        """An idle vehicle takes the rest of this stop's route."""
+        other = self.ledger.idle(self.rng.below(len(self.data.types)))
+        if other >= 0 and not self.visits[self.visits[stop].next].is_locked:
+            self.solution.swap_tails(stop, self.solution.start(other))
+
+    def _remove_route(self, stop: int) -> None:
+        """The shortest of the routes near this stop."""
+        seed = stop
+        for rank in range(self.neighbours.shape[1]):
+            other = self.neighbours[seed, rank]
+            if 0 < self._size(other) < self._size(stop) and not self._is_fixed(other):
+                stop = other
+        if self._size(stop) <= 2 * self.longest_string and not self._is_fixed(stop):
+            self._remove_string(stop, 2 * self._size(stop))
+
+    def _size(self, stop: int) -> int:
+        vehicle = self.visits[stop].vehicle
+        return self.solution.routes[vehicle].size if vehicle >= 0 else 0
 
     def _can_follow(self, a: int, b: int) -> bool:
         origin, target = cython.address(self.visits[a]), cython.address(self.visits[b])

@@ -23,7 +23,7 @@ cdef class Solution:
     cdef int[::1] touched_visits, touched_routes
     cdef int visit_count, route_count, stops, first_reload, spare
     cdef int64_t step, work
-    cdef bint is_rich
+    cdef bint is_rich, needs_evaluator
     cdef Totals totals, saved_totals
 
     cdef void _park(self, int vehicle) noexcept nogil
@@ -40,6 +40,7 @@ cdef class Solution:
     @cython.locals(node=int, visit=Visit)
     cdef void drop_empty_trips(self, int vehicle) noexcept nogil
     cdef void update(self, int first, int last) noexcept nogil
+    cdef inline void _price(self, Route *route, int start) noexcept nogil
     cdef void update_route(self, int vehicle) noexcept nogil
     @cython.locals(node=int)
     cdef void recount(self, int vehicle) noexcept nogil

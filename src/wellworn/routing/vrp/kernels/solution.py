@@ -27,6 +27,7 @@ class Solution:
         self.data, self.stops = data, data.stops
         vehicles = len(self.data.type_of)
         self.is_rich = data.has_time_rules or data.has_load_rules
+        self.needs_evaluator = data.has_choices or data.has_load_rules
         self.first_reload = self.spare = data.stops + 2 * vehicles
         nodes = self.first_reload + (data.stops + 2) * data.has_reloads
         visits = np.zeros(nodes, VISIT)
@@ -157,29 +158,37 @@ class Solution:
         if self.data.is_timed:
             route.is_late = self._push_forward(first, last)
             self._push_backward(first, last)
-        self._count_route(route, -1)
-        route.cost = route.time_cost = route.excess = route.duration = 0
-        route.is_broken = route.is_forbidden = False
-        route.counted_tolls = 0
-        if route.size:
-            route.cost = kind.fixed_cost + kind.distance_cost * route.distance
-            route.counted_tolls = route.tolls
-            route.is_forbidden = route.distance >= self.data.forbidden
-            route.cost += self.data.forbidden if route.is_forbidden else 0.0
-            route.is_broken = route.is_late or route.misfits or route.size > kind.max_stops
-            route.is_broken |= route.distance > kind.max_distance
-            if not self.data.has_load_rules:
-                route.excess = max(route.load - kind.capacity, 0.0)
-            if self.is_rich and not route.is_broken:
-                route.is_broken = not self.evaluator.evaluate(first, route.type)
-                route.excess += self.evaluator.excess
-                route.time_cost = 0.0 if route.is_broken else self.evaluator.time_cost
-                route.cost += route.time_cost
-                route.duration = self.evaluator.duration
-        route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
         if self.is_rich:
             self._profile(vehicle)
+        self._count_route(route, -1)
+        route.cost = route.time_cost = route.excess = route.duration = route.counted_tolls = 0
+        route.evaluated_excess = 0
+        route.is_broken = route.is_forbidden = False
+        if route.size:
+            self._price(route, self.start(vehicle))
+        route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
         self._count_route(route, 1)
+
+    def _price(self, route: Any, start: int) -> None:
+        kind = cython.address(self.data.types[route.type])
+        route.is_forbidden = route.distance >= self.data.forbidden
+        route.is_broken = route.is_late or route.misfits or route.size > kind.max_stops
+        route.is_broken |= route.distance > kind.max_distance
+        if self.needs_evaluator and not route.is_broken:
+            route.is_broken = not self.evaluator.evaluate(start, route.type)
+            if not route.is_broken:
+                route.excess = route.evaluated_excess = self.evaluator.excess
+                route.time_cost, route.duration = self.evaluator.time_cost, self.evaluator.duration
+        if self.data.has_time_rules and not self.data.has_choices:
+            span = self.visits[start + 1].departure - self.visits[start].latest
+            route.duration = max(route.busy, span)
+            route.time_cost = kind.time_cost * route.duration
+            route.excess += kind.overtime_weight * max(route.duration - kind.shift, 0.0)
+        if not self.data.has_load_rules:
+            route.excess += max(route.load - kind.capacity, 0.0)
+        route.cost = kind.fixed_cost + kind.distance_cost * route.distance + route.time_cost
+        route.cost += self.data.forbidden if route.is_forbidden else 0.0
+        route.counted_tolls = route.tolls
 
     def begin(self) -> None:
         self.step += 1
