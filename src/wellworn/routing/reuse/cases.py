@@ -11,7 +11,7 @@ import numpy as np
 
 from wellworn.core.problem import Array, Case, Experience
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.plans import IDLE, Plan
+from wellworn.routing.model.plans import Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.solutions import tour_order
 from wellworn.routing.model.vehicles import NOWHERE
@@ -20,7 +20,6 @@ END_OF_ROUTE = -1
 LEAST_OVERLAP = 0.1
 """A case that shares less with today says nothing about it."""
 GIVEN_PLANS = 8
-FEWEST_TO_JUDGE, LONGEST_LEGS = 20, 0.7
 
 
 def encoded(instance: Instance, plan: Plan) -> Array:
@@ -49,28 +48,6 @@ def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: 
     is_kept = ~is_end & (rows >= 0)
     rows, bounds = rows[is_kept], [0, *np.cumsum(is_kept)[is_end].tolist()]
     return [_trimmed(instance, rows[first:last]) for first, last in pairwise(bounds)]
-
-
-def fitting_plans(instance: Instance, experience: Experience) -> dict[int, Plan]:
-    """The solutions of the cases that have something to say about today, by their place.
-
-    A plan of other places that have the same names has legs as long as those of a shuffled one.
-    """
-    plans, sites = {}, instance.sites
-    for index, (case, overlap) in enumerate(
-        zip(experience.cases, experience.overlaps, strict=True)
-    ):
-        if overlap < LEAST_OVERLAP:
-            break
-        plan = recalled_plan(instance, experience, case, case.solution)
-        rows = np.concatenate([IDLE, *plan])
-        if len(rows) > FEWEST_TO_JUDGE and case is not experience.same:
-            half = len(rows) // 2
-            own, random = sites.legs(rows[:-1], rows[1:]), sites.legs(rows[:half], rows[-half:])
-            if np.median(own) > LONGEST_LEGS * np.median(random):
-                continue
-        plans[index] = plan
-    return plans
 
 
 def standing_plans(instance: Instance, experience: Experience) -> Iterator[Plan]:

@@ -14,13 +14,13 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.vehicles import NOWHERE, VehicleType
-from wellworn.routing.reuse.cases import fitting_plans
 from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.planning import Found
 from wellworn.routing.vrp.infeasibility import hopeless_stops, overload
 from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import steady_plans
 from wellworn.routing.vrp.tuning import Tuning
+from wellworn.routing.vrp.warm_start import fitting_plans
 
 REHEARSED_ROUTES = 4
 FINISHING_CHECKS = 3
