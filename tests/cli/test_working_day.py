@@ -129,6 +129,14 @@ def test_replanning_keeps_what_is_done_and_on_board(run):
     assert {row["name"]: row["role"] for row in rows_of("again.csv")}["Inn"] == "locked"
 
 
+@pytest.mark.parametrize("now", ["8:50", "10:20", "11:45", "12:40", "16:00"])
+def test_replanning_keeps_the_times_of_what_is_done(run, now):
+    run(f"solve orders.csv {DAY} --out plan.csv")
+    run(f"solve orders.csv {DAY} --done plan.csv --now {now} --out again.csv")
+    arrivals = {row["name"]: row["arrival"] for row in rows_of("again.csv")}
+    assert arrivals["Inn"] == {row["name"]: row["arrival"] for row in rows_of("plan.csv")}["Inn"]
+
+
 def test_a_vehicle_that_has_finished_does_not_spoil_the_rest_of_the_day(run):
     Path("orders.csv").write_text(
         "Name,x,y,Window\nDepot,0,0,\na,9,0,5:00-6:00\nb,0,9,13:00-14:00\n"

@@ -67,7 +67,7 @@ def read_priorities(table: Table, chosen: str | None, one: str | None) -> Floats
         levels = [_level(table, title, row, cell) for row, cell in enumerate(cells)]
         ranks, is_reversed = np.array(levels, float), False
         order = sorted({*zip(levels, cells, strict=True)}, reverse=True)
-        meaning = f"priorities from the highest down as {', '.join(c for _, c in order if c)}"
+        meaning = f"priorities from the highest down as {', '.join(c or 'empty' for _, c in order)}"
     table.notes["priority"] = meaning
     return np.nan_to_num(np.nanmax(ranks, initial=0) + 1 - ranks if is_reversed else ranks)
 
