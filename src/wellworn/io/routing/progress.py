@@ -132,7 +132,9 @@ def _in_written_plan(
         for title in ("arrival", "waiting", "departure")
     )
     waits = np.nan_to_num(waits)
-    if not (left := int(np.flatnonzero(departures < now).max(initial=-1)) + 1):
+    # In the minute that it is due to go, a vehicle has left a stop, but can still be loaded.
+    is_left = (departures < now) | ((departures == now) & [name not in depots for name in names])
+    if not (left := int(np.flatnonzero(is_left).max(initial=-1)) + 1):
         return Progress([], [])
     reached = left + 1
     if left < len(names) and (
