@@ -94,7 +94,7 @@ def test_ways_of_saving_one_model(tmp_path, name, data):
         ("a.lp", LP.replace("2 x", "2 x + 5"), "constant on the left"),
         ("a.lp", LP.replace("3 x", "3 x + [ 2 x ^ 2 ] / 2"), "quadratic"),
         ("a.lp", LP.replace("2 x <=", "[ x ^ 2 ] <="), "(?i)quadratic"),
-        ("a.lp", LP.replace("End", "SOS\n s: S1:: x:1\nEnd"), "SOS"),
+        ("a.lp", LP.replace("End", "SOS\n s: S3:: x:1\nEnd"), "S1:: or S2::"),
         ("a.lp", LP.removesuffix("End\n"), "end of file"),
         ("a.lp", "", "a.lp"),
         ("a.mps", MPS.format(sense="").replace("hours 2", "hours 2,5"), "2,5"),

@@ -181,7 +181,7 @@ def test_lazy_rows_in_mps(tmp_path):
         ("empty: <= 3", "g: a*b = 1 -> make[0] = 0", "line 7 has an indicator constraint"),
         ("empty: <= 3", "q: [ make[0] ^2 ] <= 4", "line 7 has quadratic terms"),
         ("7 Constant", "[ 2 make[0] * a*b ] / 2", "line 4 has quadratic terms"),
-        ("End", "SOS\n s: S1 :: a*b:1 make[0]:2\nEnd", "line 18 has special ordered sets"),
+        ("End", "SOS\n s: S2 :: a*b:1 make[0]:1\nEnd", "needs distinct weights"),
         ("End", "General Constraints\n g: a*b = ABS ( make[0] )\nEnd", "general constraints"),
         ("End", "PWLObj\n a*b: (0, 0) (1, 1)\nEnd", "piecewise-linear"),
         ("End", "Scenario dry\nBounds\n a*b <= 0\nEnd", "scenarios"),
@@ -204,7 +204,7 @@ def test_what_cannot_be_honoured_is_refused_in_one_line(tmp_path, old, new, caus
         ("ENDATA", "QCMATRIX r\n x x 1\nENDATA", "quadratic terms"),
         ("ENDATA", "ENDATA\nNAME more\nQSECTION o\n x x 1\nENDATA", "quadratic terms"),
         ("ENDATA", "GENCONS\n ABS g\n x\nENDATA", "general constraints"),
-        ("ENDATA", "SOS\n S1 s\n x 1\nENDATA", "special ordered sets"),
+        ("ENDATA", "SOS\n S1 s\n y 1\nENDATA", "a column and its weight"),
         ("N o", "N o 1 1 0 0", "multiple objectives"),
     ],
 )

@@ -67,3 +67,10 @@ def test_ordered_sets_and_a_model_with_no_objective():
 def test_bad_arguments_are_refused_at_once(memory, options, fault):
     with pytest.raises(ww.InputError, match=fault):
         PulpSolver(memory, **options)
+
+
+def test_ordered_sets_in_its_lp_files(tmp_path):
+    problem, tables, chairs = shop()
+    problem.sos1["one product"] = {tables: 1, chairs: 2}
+    problem.writeLP(tmp_path / "shop.lp")
+    assert ww.solve(ww.Milp.read(tmp_path / "shop.lp")).solution == {"tables": 4, "chairs": 0}

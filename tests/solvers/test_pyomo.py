@@ -77,3 +77,15 @@ def test_what_is_not_linear_is_refused(part, fault):
     model.part = part(model.make)
     with pytest.raises(ww.InputError, match=fault):
         PyomoSolver().solve(model)
+
+
+@pytest.mark.parametrize("name", ["model.lp", "model.mps"])
+@pytest.mark.parametrize(("level", "best"), [(1, 5), (2, 9)])
+def test_ordered_sets_in_files_follow_their_weights(tmp_path, name, level, best):
+    model = pyo.ConcreteModel()
+    model.x = x = pyo.Var(range(4), bounds=(0, 1))
+    model.gain = pyo.Objective(expr=5 * x[0] + x[1] + 4 * x[2] + 4.5 * x[3], sense=pyo.maximize)
+    model.most = pyo.Constraint(expr=sum(x.values()) <= 3)
+    model.near = pyo.SOSConstraint(var=x, sos=level, weights={0: 1, 1: 3, 2: 2, 3: 4})
+    model.write(str(tmp_path / name))
+    assert ww.solve(ww.Milp.read(tmp_path / name)).cost == best

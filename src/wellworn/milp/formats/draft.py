@@ -41,6 +41,8 @@ class Draft:
     integer: set[int] = field(default_factory=set)
     binary: set[int] = field(default_factory=set)
     semi: set[int] = field(default_factory=set)
+    sets: list[tuple[str, list[tuple[float, str]]]] = field(default_factory=list)
+    """Each special ordered set's type, "1" or "2", and its members' weights and names."""
     entry_rows: "array[int]" = field(default_factory=lambda: array("i"))
     entry_columns: "array[int]" = field(default_factory=lambda: array("i"))
     entry_values: "array[float]" = field(default_factory=lambda: array("d"))
@@ -66,9 +68,18 @@ class Draft:
             "upper": np.where(binary, np.minimum(upper, 1), upper),
             "integer": binary | self._mask(self.integer),
             "semi": self._mask(self.semi),
+            "sos1": self._ordered_sets("1"),
+            "sos2": self._ordered_sets("2"),
             "maximize": self.maximize,
             "offset": self.offset,
         }
+
+    def _ordered_sets(self, kind: str) -> list[list[str]]:
+        sets = [sorted(members) for each, members in self.sets if each == kind]
+        for members in sets:
+            if kind == "2" and len(dict(members)) < len(members):
+                raise InputError(f"the SOS2 set with {members[0][1]!r} needs distinct weights")
+        return [[name for _, name in members] for members in sets]
 
     def _mask(self, columns: Collection[int]) -> Mask:
         return np.isin(np.arange(len(self.columns)), list(columns))

@@ -15,7 +15,7 @@ Fields: TypeAlias = list[str]
 _PULP_MAXIMIZE = re.compile(r"\*SENSE:MAX", re.I)
 _UNSUPPORTED = {
     **dict.fromkeys(["QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX"], "quadratic terms"),
-    **dict.fromkeys(["SOS", "SETS"], "special ordered sets (SOS)"),
+    "SETS": "special ordered sets under SETS, and not under SOS",
     "CSECTION": "cones",
     "INDICATORS": "indicator constraints",
     "GENCONS": "general constraints",
@@ -81,6 +81,7 @@ class _Reader:
             "COLUMNS": self._entries,
             **dict.fromkeys(self.row_values, self._row_values),
             "BOUNDS": self._bound,
+            "SOS": self._set_line,
             **dict.fromkeys(_UNSUPPORTED, self._refuse),
             "NAME": self._stray,
             "ENDATA": lambda fields: None,
@@ -212,6 +213,18 @@ class _Reader:
             draft.semi.add(column)
         if kind == "BV":
             draft.binary.add(column)
+
+    def _set_line(self, fields: Fields) -> None:
+        """S1 or S2 begins a special ordered set. Any other line is a member and its weight."""
+        draft = self.draft
+        words = fields[0].rsplit(":", 1) if len(fields) == 1 else fields
+        is_member = len(words) == 2 and words[0] in draft.columns and words[1][-1:].isdigit()
+        if is_member and draft.sets and not words[1][0].isalpha():
+            draft.sets[-1][1].append((self._number(words[1]), words[0]))
+        elif fields[0].upper() in ("S1", "S2"):
+            draft.sets.append((fields[0][1], []))
+        else:
+            self._fail(f"must be S1, S2, or a column and its weight, not {' '.join(fields)!r}")
 
     def _one_set(self, name: str) -> None:
         """Some solvers use only the first set, and others merge them."""

@@ -5,7 +5,7 @@ import re
 from typing import NoReturn, Self
 
 from wellworn.milp.formats.draft import Draft, LineError, unsupported
-from wellworn.milp.formats.lp.syntax import SPACING_WRITERS, TITLE, UNSUPPORTED, Syntax
+from wellworn.milp.formats.lp.syntax import NUMBER, SPACING_WRITERS, TITLE, UNSUPPORTED, Syntax
 
 _WORD = re.compile(r"\s*(\S*)")
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
@@ -13,6 +13,8 @@ _OPERATOR = re.compile(r"[ \t]*[-+:<>=]")
 _FREE = re.compile(r"[ \t]+free(?!\S)", re.I)
 _ARROW = re.compile(r"\s*(?:<?->|<-)\s")
 _MULTIPLE = re.compile(r"[ \t]+multi-objectives?(?!\S)", re.I)
+_SET = re.compile(r"\s*(?:[^\s:]+\s*:\s*)?S([12])\s*::", re.I)
+_MEMBER = re.compile(rf"\s*([^\s:]+)\s*:\s*([+-]?{NUMBER})(?!\S)")
 _BLANK = re.compile(r"\s*\Z")
 
 
@@ -45,6 +47,9 @@ class Parser:
                     self._bound()
             elif section in ("binary", "integer", "semi"):
                 self._names(section)
+            elif section == "sos":
+                while not self._at_title():
+                    self._ordered_set()
             elif section not in UNSUPPORTED:
                 self._fail(unsupported("multiple objectives"), self.position - 1)
             elif not self._at_title():
@@ -151,6 +156,13 @@ class Parser:
             self.draft.lower[column] = value
         if sense != ">":
             self.draft.upper[column] = value
+
+    def _ordered_set(self) -> None:
+        kind, members = (self._take(_SET) or self._expected("S1:: or S2::"))[1], []
+        while member := self._take(_MEMBER):
+            self.draft.columns[member[1]]  # Now it is checked like any other name.
+            members.append((float(member[2]), member[1]))
+        self.draft.sets.append((kind, members))
 
     def _names(self, section: str) -> None:
         draft, start = self.draft, self.position

@@ -27,7 +27,6 @@ TITLE = re.compile(
 )
 UNSUPPORTED = {
     "general_constraints": "general constraints",
-    "sos": "special ordered sets (SOS)",
     "piecewise": "a piecewise-linear objective",
     "scenario": "scenarios",
 }
