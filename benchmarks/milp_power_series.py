@@ -21,14 +21,14 @@ class Region:
     `network` is "none", "lines" for flow limits, or "outages" for those after the loss of a line.
     """
 
-    def __init__(self, folder: Path, network: str = "none", first_unit: int = 0) -> None:
+    def __init__(self, folder: Path, network: str = "none") -> None:
         units, buses, lines, self._hours = (
             np.genfromtxt(
                 folder / f"{table}.csv", None, delimiter=",", names=True, encoding="utf-8"
             )
             for table in ("units", "buses", "lines", "hours")
         )
-        self._units = units[first_unit::2]
+        self._units = units[::2]
         self._scale = self._units["most"].sum() / units["most"].sum()
         self._farms = self._hours.dtype.names[1:]
         sites = np.searchsorted(buses["bus"], [*self._units["bus"], *map(int, self._farms)])

@@ -135,3 +135,10 @@ def test_a_full_memory_follows_problems_that_change():
     held = [solve(p).solution in region for p, region in zip(problems, regions, strict=True)]
     assert np.median([region.size for region in regions]) < 2000
     assert np.mean(held) >= 0.8
+
+
+def test_the_worst_miss_is_the_largest_gap_that_a_checked_region_left():
+    hits = [Evidence([0, 1], [0.5, 0])] * 20
+    misses = [Evidence([0, 1, 2], [0.5, gap, 0]) for gap in (0.03, 0.01)]
+    known = calibrate([*hits, misses[0], *hits, misses[1]], 0.9, 1e-4)
+    assert (known.checks - known.hits, known.worst_miss) == (2, 0.03)

@@ -2,6 +2,7 @@ import functools
 import shutil
 import tracemalloc
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from benchmarks.milp_families import configuration, facility, knapsack, lot_sizi
 from wellworn.milp import warm_start
 from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
 from wellworn.milp.features import Thresholds
+from wellworn.milp.tuning import Tuning
 
 ITEMS = 18
 NAMES = np.array([f"item {number}" for number in range(ITEMS)])
@@ -82,6 +84,27 @@ def test_confidence_stops_at_a_box_and_covers_as_claimed(memory):
     assert all("unusually far from the bound" in result.explain() for result in proved)
     assert np.sum([result.cost for result in results] >= optima * (1 - 1e-4)) >= 32
     assert ([result.bound for result in results] >= optima - 1e-6).all()
+
+
+def test_an_answer_far_from_its_bound_is_not_claimed():
+    memory = ww.Memory()
+    for day in range(12):
+        memory.solve(packing(day))
+    with patch.object(NestedBoxes, "box", return_value=(np.zeros(ITEMS), np.eye(ITEMS)[0])):
+        tight = packing(100, room=300)
+        result = memory.solve(Misled(tight, PRIOR_WEIGHTS, 1.0), remember=False)
+    assert "unusually far from the bound" in result.explain()
+    assert (result.status, result.cost) == ("optimal", pytest.approx(optimum(tight), rel=1e-4))
+
+
+def test_a_gap_that_is_wider_than_the_tolerance_is_proved(memory):
+    assert memory.solve(packing(100), confidence=0.9, gap=0.01, remember=False).status == "optimal"
+
+
+def test_a_series_whose_boxes_leave_much_open_is_proved(memory, monkeypatch):
+    monkeypatch.setattr(Tuning, "small_box", 1)
+    result = memory.solve(packing(100), confidence=0.9, remember=False)
+    assert (result.status, "leave so much open" in result.explain()) == ("optimal", True)
 
 
 def test_too_little_evidence_proves():

@@ -62,7 +62,11 @@ def test_ordered_sets_and_a_model_with_no_objective():
 
 @pytest.mark.parametrize(
     ("memory", "options", "fault"),
-    [("plans.db", {}, "expected a Memory"), (None, {"gapp": 0.1}, "no option 'gapp'")],
+    [
+        ("plans.db", {}, "expected a Memory"),
+        (None, {"gapp": 0.1}, "no option 'gapp'"),
+        (None, {"gap": -1}, "gap must"),
+    ],
 )
 def test_bad_arguments_are_refused_at_once(memory, options, fault):
     with pytest.raises(ww.InputError, match=fault):

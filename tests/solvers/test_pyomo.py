@@ -35,7 +35,7 @@ def test_a_solution_can_be_loaded_later_and_one_calls_options_do_not_last():
     solver.options["mip_abs_gap"] = 0.5
     results = solver.solve(model, load_solutions=False, options={"mip_rel_gap": 0.02}, timelimit=60)
     assert model.make["tables"].value is None
-    assert "gap of 2%" in results.solver.message
+    assert "gap of 2%" in solver.result.explain()
     model.solutions.load_from(results)
     assert model.make["tables"].value == 4
     solver.solve(model)

@@ -17,6 +17,7 @@ from wellworn.milp.tuning import Tuning
 # What a new series starts from, in the order of the features.
 PRIOR_WEIGHTS = np.array([0.0, 0.5, 0.0, 2.0, 0.5, 0.0, 0.6, 0.6, 0.6])
 PRIOR_PRECISION = 1.0
+RADII = np.arange(16.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,28 @@ class LogisticModel:
         return LogisticModel(weights, precision)
 
 
+@dataclass(frozen=True, eq=False)
+class UsualSizes:
+    """A fading mean of `NestedBoxes.sizes` over a series' proofs."""
+
+    sizes: Floats | None
+
+    @classmethod
+    def of(cls, state: Arrays) -> Self:
+        stored = state.get("box_sizes", np.empty(0))
+        return cls(stored if stored.shape == RADII.shape else None)
+
+    def saved(self) -> Arrays:
+        return {} if self.sizes is None else {"box_sizes": self.sizes}
+
+    def updated(self, sizes: Floats) -> "UsualSizes":
+        old = sizes if self.sizes is None else self.sizes
+        return UsualSizes(old + Tuning.size_step * (sizes - old))
+
+    def at(self, radius: float) -> float:
+        return 0.0 if self.sizes is None else float(np.interp(radius, RADII, self.sizes))
+
+
 class NestedBoxes:
     """The box of a radius enforces each prediction whose log-odds exceed that radius."""
 
@@ -71,6 +94,10 @@ class NestedBoxes:
     def radius(self, x: Floats) -> float:
         """The radius of the smallest box that holds `x`."""
         return float(self._certainty[self.thresholds.labels(x) != self._yes].max(initial=0))
+
+    def sizes(self) -> Floats:
+        """How many predictions are left open at each of `RADII`."""
+        return np.searchsorted(np.sort(self._certainty), RADII, side="right").astype(float)
 
     def widened(self, radius: float) -> float | None:
         """The next radius worth a search, or None if that would be the whole model."""

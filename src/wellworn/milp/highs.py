@@ -54,7 +54,7 @@ class HighsSession:
 
     def __init__(self, program: Program, box: Box, options: Options, *, integral: bool) -> None:
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._program = program
+        self._program, self._seconds = program, math.inf
         self._unit, self._dropped_bound = program.cost_unit, program.dropped_bound
         self._branches = integral and bool(program.integer.any())
         self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
@@ -67,6 +67,8 @@ class HighsSession:
         for name, value in settings.items():
             if name == "mip_abs_gap":
                 value = float(value) / self._unit
+            elif name == "time_limit":
+                self._seconds = float(value)
             _require(self._highs.setOptionValue(name, value), f"the option {name}={value!r}")
 
     def fix(self, columns: Array, values: Floats) -> None:
@@ -103,8 +105,8 @@ class HighsSession:
         HiGHS can go seconds without a look at its clock or a callback. So it runs in a thread,
         which is left to wind down by itself if need be, while we keep what it has reported.
         """
-        seconds = share * budget.remaining
-        self.configure({"time_limit": self._highs.getRunTime() + seconds})  # It spans all runs.
+        seconds = min(share * budget.remaining, self._seconds)
+        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + seconds)  # Of all runs.
         incumbent, bound = None, -math.inf
         errors: list[BaseException] = []
         abandoned, finished = False, threading.Event()

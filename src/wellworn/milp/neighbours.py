@@ -70,6 +70,14 @@ class Neighbours:
         gaps = self.gaps[np.isfinite(self.gaps)]
         return float(np.median(gaps)) if len(gaps) else np.inf
 
+    @property
+    def widest_gap(self) -> float:
+        """The largest relative gap that is like those of the proved cases, outliers apart."""
+        if not len(gaps := self.proved_gaps):
+            return np.inf
+        low, high = np.quantile(gaps, [0.25, 0.75])
+        return float(min(gaps.max(), high + Tuning.fence * (high - low)) + Tuning.gap_margin)
+
 
 def nearest_neighbours(
     experience: Experience, sketches: Arrays, indicators: Indicators

@@ -41,10 +41,14 @@ _FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1}
 _NO_PRESOLVE: Settings = {"presolve": "off", "mip_allow_restart": False}
 
 DEFAULTS = ParameterSet("HiGHS's usual options", {}, 3.0, dives=False)
-FEW_CUTS = ParameterSet("few cuts, and no heuristics or presolve", {**_FEW_CUTS, **_NO_PRESOLVE}, 1)
+FEW_CUTS = ParameterSet(
+    "few cuts, a little strong branching, and no heuristics or presolve",
+    {**_FEW_CUTS, **_NO_PRESOLVE, "mip_pscost_minreliable": 1},
+    0.9,
+)
 NODE_CUTS = ParameterSet(
     "few cuts at every node, and no heuristics or presolve",
-    {**FEW_CUTS.settings, "mip_allow_cut_separation_at_nodes": True},
+    {**_FEW_CUTS, **_NO_PRESOLVE, "mip_allow_cut_separation_at_nodes": True},
     1.1,
     dives=False,
 )
@@ -52,7 +56,8 @@ RESTARTS = ParameterSet("few cuts and no heuristics", _FEW_CUTS, 1.2)
 ROOT_CUTS = ParameterSet(
     "all cuts at the root, and no heuristics or presolve", {**_LEAN, **_NO_PRESOLVE}, 1.6
 )
-CANDIDATES = (FEW_CUTS, NODE_CUTS, RESTARTS, ROOT_CUTS)
+CANDIDATES = (FEW_CUTS, RESTARTS, NODE_CUTS, ROOT_CUTS)
+"""Among equals the first leads, so a set with presolve steps in if the one without fails."""
 PARAMETER_SETS = (DEFAULTS, *CANDIDATES)
 
 
@@ -87,8 +92,11 @@ class Race:
         allowed = np.where(
             ratings < Tuning.contender * ratings.min(), Tuning.max_trials, Tuning.min_trials
         )
-        due = [i for i in np.flatnonzero(self.trials < allowed) if i != ratings.argmin()]
+        due = [i for i in np.flatnonzero(self.trials.round() < allowed) if i != ratings.argmin()]
         return CANDIDATES[min(due, key=self.trials.__getitem__)] if due else None
+
+    def aged(self) -> "Race":
+        return Race(*Tuning.trial_retention * np.array([self.work, self.par, self.trials]))
 
     def after_trial(self, rival: ParameterSet, work: float, leaders_work: float) -> "Race":
         entry = np.eye(len(CANDIDATES))[CANDIDATES.index(rival)]
@@ -112,6 +120,7 @@ class Ledger:
 
     default_proofs: float = 0.0
     default_work: float = 0.0
+    default_seconds: float = 0.0
     learned_proofs: float = 0.0
     learned_work: float = 0.0
     """With trials, and with searches that gave way."""
@@ -120,7 +129,7 @@ class Ledger:
     @classmethod
     def of(cls, state: Arrays) -> Self:
         stored = state.get("ledger", np.empty(0))
-        return cls(*stored.tolist()) if stored.shape == (5,) and _is_sound(stored) else cls()
+        return cls(*stored.tolist()) if stored.shape == (6,) and _is_sound(stored) else cls()
 
     def saved(self) -> Arrays:
         return {"ledger": np.array([getattr(self, name) for name in self.__slots__])}
@@ -129,6 +138,11 @@ class Ledger:
     def baseline(self) -> float:
         """The mean work of a proof with HiGHS's own options."""
         return self.default_work / self.default_proofs if self.default_proofs else 0.0
+
+    @property
+    def pace(self) -> float:
+        """Work for each second, with HiGHS's own options."""
+        return max(self.default_work, 1) / max(self.default_seconds, 1e-6)
 
     @property
     def savings(self) -> float:
@@ -140,15 +154,28 @@ class Ledger:
         return self.savings > -Tuning.overdraft * self.baseline
 
     @property
+    def usual_nodes(self) -> float:
+        return self.learned_nodes / self.learned_proofs if self.learned_proofs else 0.0
+
+    @property
     def node_limit(self) -> int:
         """Far past what the series usually needs."""
-        usual = self.learned_nodes / self.learned_proofs if self.learned_proofs else 0.0
-        limit = max(Tuning.patience * usual, self.baseline / Tuning.work_per_node, Tuning.min_nodes)
-        return int(min(limit, 2**31 - 1))
+        limits = Tuning.patience * self.usual_nodes, self.baseline / Tuning.work_per_node
+        return int(min(max(*limits, Tuning.min_nodes), 2**31 - 1))
 
-    def after_defaults(self, work: float) -> "Ledger":
-        proofs, total = Tuning.fading * self.default_proofs, Tuning.fading * self.default_work
-        return replace(self._faded(), default_proofs=proofs + 1, default_work=total + work)
+    @property
+    def work_limit(self) -> float:
+        usual = self.learned_work / self.learned_proofs if self.learned_proofs else 0.0
+        usual = min(usual, self.baseline)  # Searches that gave way must not raise the limit.
+        return max(Tuning.patience * usual, Tuning.overdraft * self.baseline)
+
+    def after_defaults(self, work: float, seconds: float) -> "Ledger":
+        return replace(
+            self._faded(),
+            default_proofs=Tuning.fading * self.default_proofs + 1,
+            default_work=Tuning.fading * self.default_work + work,
+            default_seconds=Tuning.fading * self.default_seconds + seconds,
+        )
 
     def after_learned(self, work: float, nodes: int) -> "Ledger":
         old = self._faded().charged(work)

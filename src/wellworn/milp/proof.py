@@ -24,40 +24,45 @@ class Prover:
 
     def plain(self, start: Floats | None = None) -> Run:
         """With HiGHS's own options."""
-        run, work = self._search(DEFAULTS, start)
+        solver = self._solver
+        before, began = solver.work, solver.options.elapsed
+        run = solver.search(DEFAULTS.settings, start)
         if run.status == "optimal":
-            self._ledger = self._ledger.after_defaults(work)
+            work, seconds = DEFAULTS.effort * (solver.work - before), solver.options.elapsed - began
+            self._ledger = self._ledger.after_defaults(work, seconds)
             self.notes.append(f"The whole model was searched, with {DEFAULTS.name}.")
         return run
 
     def learned(self, start: Floats | None) -> Run:
-        """HiGHS's own options get no start, as one sets off restart after restart."""
-        solver, leader = self._solver, self._race.leader
-        if not self._ledger.is_solvent:
+        """If HiGHS's own options take over, they get no start, as one sets off many restarts."""
+        solver, leader, ledger = self._solver, self._race.leader, self._ledger
+        if not ledger.is_solvent:
             return self.plain()
         began = solver.options.elapsed
-        run, work = self._search(leader, start, self._ledger.node_limit, Tuning.learned_share)
-        if solver.budget.is_interrupted:
+        run, work = self._search(leader, start, ledger.node_limit, ledger.work_limit)
+        if solver.budget.expired:
             return run
         if run.status == "optimal":
-            self._ledger = self._ledger.after_learned(work, run.nodes)
+            self._race, self._ledger = self._race.aged(), ledger.after_learned(work, run.nodes)
             self.notes.append(f"The whole model was searched, with {leader.name}.")
             if solver.budget.remaining > Tuning.trial_margin * (solver.options.elapsed - began):
                 self._try_rival(start, run, work)
             return run
         if run.status == "unknown":
-            self._race, self._ledger = self._race.after_failure(work), self._ledger.charged(work)
-            self.notes.append("The learned options did not finish in their time, and gave way.")
+            self._race, self._ledger = self._race.after_failure(work), ledger.charged(work)
+            self.notes.append("The learned options ran too long, and gave way to HiGHS's own.")
         again = self.plain()
-        return replace(again, bound=max(run.bound, again.bound))
+        found = [x for x in (again.x, run.x) if x is not None]
+        best = min(found, key=solver.program.cost, default=None)
+        return replace(again, x=best, bound=max(run.bound, again.bound))
 
     def _try_rival(self, start: Floats | None, proof: Run, work: float) -> None:
         """Only on a day that went well, and only if the savings so far cover it."""
-        rival, ledger = self._race.rival, self._ledger
-        if rival is None or work > ledger.baseline or ledger.savings < Tuning.trial_margin * work:
+        rival, ledger, allowed = self._race.rival, self._ledger, Tuning.trial_margin * work
+        if rival is None or work > ledger.baseline or ledger.savings < allowed:
             return
         nodes = min(Tuning.trial_nodes + 2 * proof.nodes, ledger.node_limit)
-        run, spent = self._search(rival, start, nodes)
+        run, spent = self._search(rival, start, nodes, allowed)
         if self._solver.budget.expired:
             return
         self.notes.append(f"The proof was repeated on trial, with {rival.name}.")
@@ -65,13 +70,21 @@ class Prover:
         self._race, self._ledger = self._race.after_trial(rival, rated, work), ledger.charged(spent)
 
     def _search(
-        self, parameters: ParameterSet, start: Floats | None, nodes: int = 0, share: float = 1.0
+        self, parameters: ParameterSet, start: Floats | None, nodes: int, work: float
     ) -> tuple[Run, float]:
-        """The run, and its work with that of the dive."""
-        solver, before = self._solver, self._solver.work
+        """The run within so many nodes and the time of so much work, and its work with the dive.
+
+        Counting misses a root that is slow for want of presolve, so the clock has a say too. It has
+        none over short runs, which stay the same on any machine.
+        """
+        solver, pace = self._solver, self._ledger.pace
+        before, began = solver.work, solver.options.elapsed
         if parameters.dives:
             start = self._dive()
         dived = solver.work
-        limit = {"mip_max_nodes": nodes} if nodes else {}
-        run = solver.search({**parameters.settings, **limit}, start, share=share)
-        return run, dived - before + parameters.effort * (solver.work - dived)
+        limits = {"mip_max_nodes": nodes, "time_limit": Tuning.grace_seconds + work / pace}
+        share = Tuning.startless_share if start is None else 1.0
+        run = solver.search({**parameters.settings, **limits}, start, share=share)
+        counted = dived - before + parameters.effort * (solver.work - dived)
+        timed = pace * (solver.options.elapsed - began - Tuning.grace_seconds)
+        return run, max(counted, timed)

@@ -10,11 +10,12 @@ import numpy as np
 
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status, relative_gap
+from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status
+from wellworn.milp import claims
 from wellworn.milp.analysis import Analysis
-from wellworn.milp.boxes import LogisticModel, NestedBoxes
+from wellworn.milp.boxes import LogisticModel, NestedBoxes, UsualSizes
 from wellworn.milp.model import Model
-from wellworn.milp.parameters import DEFAULTS, FEW_CUTS
+from wellworn.milp.parameters import FEW_CUTS, RESTARTS
 from wellworn.milp.program import Box, Floats, Program
 from wellworn.milp.proof import Prover
 from wellworn.milp.settings import Settings, merged
@@ -23,6 +24,7 @@ from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import WarmStart, warm_start
 
 QUICK: Settings = {**FEW_CUTS.settings, "mip_max_nodes": Tuning.first_nodes}
+THOROUGH: Settings = {**RESTARTS.settings, "mip_pscost_minreliable": 1}
 
 
 class Search:
@@ -54,7 +56,7 @@ class Search:
             boxes = self.warm.boxes
             if boxes and radius is None and self.warm.hard:
                 self._search_wider_boxes(boxes)
-            elif boxes and radius is not None and self._claims(boxes, radius):
+            elif boxes and radius is not None and self._ends_at_box(boxes, radius):
                 return replace(self._answer(self._status), focused=True)
             status = "optimal" if self._proved else self._search_whole()
             if status != "optimal":
@@ -72,42 +74,28 @@ class Search:
         if warm.start is not None:
             self._offer(warm.start)
             self.notes.append(f"The best repaired case came to {self.model.sign * self.cost:.10g}.")
-        if self.experience.radius is not None and not warm.typical:
-            self.notes.append("Too few earlier cases are like this model to stop at a box.")
         if warm.poor_fit and not self.budget.expired:
             self.notes.append("The cases fit too badly to guide a short search, so it was cold.")
-        if self.experience.radius is not None and self.solver.gap > self.options.tolerance:
-            self.notes.append("The gap is wider than the tolerance, so a proof is the quicker.")
+        radius, state = self.experience.radius, self.experience.model_state
+        if radius is not None and (why := claims.objection(warm, self.solver, state, radius)):
+            self.notes.append(why)
             return None
-        return self.experience.radius if warm.typical else None
+        return radius
 
-    def _claims(self, boxes: NestedBoxes, radius: float) -> bool:
-        """Whether the search can end at the calibrated box."""
+    def _ends_at_box(self, boxes: NestedBoxes, radius: float) -> bool:
         if not self._search_calibrated(boxes, radius):
             return False
-        if not (is_usual := self._has_usual_gap()):
+        if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.cost)):
             self.notes.append("Its answer lay unusually far from the bound, so the search went on.")
         return is_usual
-
-    def _has_usual_gap(self) -> bool:
-        """Claims and evidence both need it, which keeps the coverage among claims.
-
-        An answer that is claimed has a usual gap, and so then has the optimum. Those are the
-        models that were calibrated on, and each hit among them is claimed.
-        """
-        assert self.warm.relaxation
-        bound = self.warm.relaxation.cost
-        return self.solver.closes(self.cost, bound, self.warm.widest_gap + self.options.tolerance)
 
     def _search_calibrated(self, boxes: NestedBoxes, calibrated: float) -> bool:
         """Search the calibrated box to the end. If it holds no solution, widen it."""
         if self.best is None and calibrated > Tuning.first_radius + 1:
             self._search_box(boxes, Tuning.first_radius, QUICK, Tuning.box_share)
-        parameters = DEFAULTS if self.warm.hard else FEW_CUTS
         # The box's own gap comes on top of the tolerance that the radius was calibrated for.
-        settings = {**parameters.settings, "mip_rel_gap": self.options.tolerance / 10}
-        if (self.program.upper - self.program.lower > 1)[self.program.integer].any():
-            settings["mip_pscost_minreliable"] = 2  # General integers repay a little probing.
+        gap = self.options.tolerance / 10
+        settings = {**({} if self.warm.hard else THOROUGH), "mip_rel_gap": gap}
         radius: float | None = calibrated
         while radius is not None and not self._proved:
             status = self._search_box(boxes, radius, settings, 1.0)
@@ -196,30 +184,20 @@ class Search:
         return "optimal" if self._proved else "unknown" if self.best is None else "feasible"
 
     def _evidence(self) -> Evidence | None:
-        boxes, start, program = self.warm.boxes, self.warm.start, self.program
-        if not (self.experience.wants_evidence and boxes and self.warm.typical):
+        if not self.experience.wants_evidence:
             return None
-        if not self._has_usual_gap():
-            return None
-        points = [
-            *self.found,
-            *filter(program.allows, map(program.rounded, self.solver.incumbents)),
-        ]
-        # After a loose proof only the bound says how good a solution is.
-        best = min(self.bound, self.cost) if self.solver.is_loose else self.cost
-        return Evidence(
-            [0.0 if x is start else boxes.radius(x) for x in points],
-            [relative_gap(max(program.cost(x), best), best) for x in points],
-        )
+        return claims.evidence(self.warm, self.solver, self.found, self.bound)
 
     def _fit(self) -> Arrays | None:
         if self.best is None or self.budget.expired or not self.program.integer.any():
             return None
-        logistic = LogisticModel.of(self.experience.model_state)
+        state = self.experience.model_state
+        logistic, sizes = LogisticModel.of(state), UsualSizes.of(state)
         # A model that is its own neighbour teaches nothing.
         if self.warm.boxes and self.experience.same is None:
             logistic = logistic.updated(self.warm.boxes.thresholds, self.best)
-        return {**logistic.saved(), **self.prover.saved()}
+            sizes = sizes.updated(self.warm.boxes.sizes())
+        return {**logistic.saved(), **sizes.saved(), **self.prover.saved()}
 
     def _answer(self, status: Status) -> Outcome:
         model, solver, relaxation = self.model, self.solver, self.warm.relaxation

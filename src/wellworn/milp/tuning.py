@@ -25,12 +25,19 @@ class Tuning:
     first_radius = 2.5  # In log-odds: the box searched before calibration, or ahead of a proof.
     first_nodes = 500  # The node limit in that box, where only a good start is wanted.
     incumbents = 8  # The latest of a search that count as evidence too.
-    usual_gaps = 0.95  # The quantile of proved cases' gaps to the LP bound that a claim may have.
+    fence = 1.5  # Tukey's, in interquartile ranges: a gap to the LP bound past it is unusual,
+    gap_margin = 0.002  # if it is so by more than this share of the cost.
+
+    # A calibrated box is quicker than a proof only if it leaves few predictions open.
+    small_box, open_share = 100, 0.25
+    large_tree, open_share_of_large_trees = 500, 0.45  # The first is the usual nodes of a proof.
+    size_step = 0.2  # The weight of the latest box in the usual size.
 
     # Racing of parameter sets. Work is counted in simplex iterations.
     iterations_per_node, entries_per_iteration = 5, 50  # The second is for setting a run up.
     min_trials, max_trials = 2, 6  # For each set. It gets the more while it is a contender,
-    contender = 1.3  # which is to need less than this many times the leader's work.
+    contender = 1.5  # which is to need less than this many times the leader's work.
+    trial_retention = 0.995  # Trials lapse at this rate for each proof, as the series changes.
     trial_margin = 3  # Times the leader's work must be saved, and left of any time limit.
     trial_nodes = 50  # A trial may take these, and twice the leader's.
     unfinished_penalty = 4  # An unfinished search counts as at least this many times the work.
@@ -39,12 +46,13 @@ class Tuning:
     patience = 10  # It may take this many times its usual nodes,
     work_per_node = 10  # or the usual work of HiGHS's own options at this rate,
     min_nodes = 1000  # or these.
+    grace_seconds = 3.0  # The clock counts from here, in case the root is what takes too long.
     overdraft = 2  # How many proofs' work it may lose, before HiGHS's own options take over.
     fading = 0.97  # The forgetting factor of gains and losses, at each proof.
 
     # Time limits, as shares of the time that is left.
     relaxation_share, first_completion_share, completion_share, box_share = 0.4, 0.5, 0.1, 0.8
-    learned_share = 0.7
+    startless_share = 0.5  # For a learned set with no start, as it has no heuristics to find one.
 
     # Naming, checking and encoding the answer takes about this many passes over the columns.
     closing_passes = 8

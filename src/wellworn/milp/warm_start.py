@@ -51,7 +51,6 @@ def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStar
     if relaxation and not solver.budget.expired and not poor_fit:
         thresholds = extract_features(model.program, relaxation, neighbours, repairs)
         boxes = NestedBoxes(model.program, thresholds, LogisticModel.of(experience.model_state))
-    gaps = neighbours.proved_gaps if len(neighbours.proved_gaps) else [np.inf]
     return WarmStart(
         neighbours.indices[list(ranked)].tolist(),
         repairs.points[0] if len(repairs.points) else None,
@@ -60,7 +59,7 @@ def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStar
         typical=neighbours.familiar and len(neighbours) >= Tuning.min_typical_cases,
         hard=hard,
         poor_fit=poor_fit,
-        widest_gap=float(np.quantile(gaps, Tuning.usual_gaps, method="higher")),
+        widest_gap=neighbours.widest_gap,
         matched=neighbours.matched,
     )
 

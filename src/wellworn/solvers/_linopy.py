@@ -63,6 +63,7 @@ def solve_pypsa(
     model = optimize.create_model(snapshots, **keywords)
     if extra_functionality:
         extra_functionality(network, model.parameters.snapshots.to_index())
+    options = {**(options.pop("solver_options", None) or {}), **options}
     status, condition = solve_linopy(model, memory, **options)
     if status == "ok":
         optimize.assign_solution()

@@ -29,6 +29,7 @@ class PulpSolver(pulp.LpSolver):
         self, memory: Memory | None = None, *, mip: bool = True, msg: bool = False, **options: Any
     ) -> None:
         super().__init__(mip=mip, msg=msg)
+        options.pop("warmStart", None)  # The memory gives the start.
         given = {PULP_OPTIONS.get(k, k): value for k, value in options.items() if value is not None}
         self._backend = Backend(memory, **given)
         self.result: Result[Any] | None = None

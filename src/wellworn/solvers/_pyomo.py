@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from importlib.metadata import version
 from itertools import count
 from typing import Any
 
@@ -140,8 +141,6 @@ class _Solver(SolverBase):
         return Availability.FullLicense
 
     def version(self) -> tuple[int, ...]:
-        from importlib.metadata import version
-
         return tuple(int(part) for part in version("wellworn").split(".") if part.isdigit())
 
     def solve(self, model: Any) -> Any:
@@ -171,6 +170,7 @@ class PyomoSolver(LegacySolverWrapper, _Solver):
 
     def solve(self, model: Any, **keywords: Any) -> Any:
         """Takes Pyomo's keywords, such as `tee`, `timelimit`, `options` and `load_solutions`."""
+        keywords.pop("warmstart", None)  # The memory gives the start.
         lasting = self.config.value()
         try:
             results = super().solve(model, **keywords)
@@ -178,7 +178,7 @@ class PyomoSolver(LegacySolverWrapper, _Solver):
             self.config.solver_options.clear()
             self.config.set_value(lasting)
         assert self.result
-        results.solver.name, results.solver.message = self.name, self.result.explain()
+        results.solver.name = self.name
         if self.result.status == "probably-optimal":
             results.solver.termination_condition = pyo.TerminationCondition.feasible
         return results

@@ -7,6 +7,7 @@ from typing import Any
 from scipy import sparse
 
 from wellworn.core.errors import InputError
+from wellworn.core.options import Options
 from wellworn.core.result import Result
 from wellworn.memory import Memory, solve
 from wellworn.memory.cycle import Keywords
@@ -17,7 +18,10 @@ SOLVE_OPTIONS = {*Keywords.__annotations__, "remember"}
 
 
 class Backend:
-    """`keywords` are the options of `solve`, and any others are HiGHS's, as are `options`."""
+    """`keywords` are the options of `solve`, and any others are HiGHS's, as are `options`.
+
+    Both are checked at once, before a model is converted.
+    """
 
     def __init__(
         self, memory: Memory | None, options: Mapping[str, Any] | None = None, **keywords: Any
@@ -26,6 +30,7 @@ class Backend:
             raise InputError(f"expected a Memory, such as Memory('plans.db'), not {memory!r}")
         self._memory = memory
         self._keywords = {name: keywords.pop(name) for name in SOLVE_OPTIONS & keywords.keys()}
+        Options(**{name: value for name, value in self._keywords.items() if name != "remember"})
         self._options = {**checked_settings(options), **checked_settings(keywords)}
 
     def updated(self, keywords: Mapping[str, Any]) -> "Backend":
