@@ -114,10 +114,10 @@ def power(args: Arguments) -> None:
 
     def row(name: str, gap: float) -> list[str]:
         network, first_day, dated, step = POWER[name]
-        hours = HOURS * first_day + step * np.arange(first + later)
+        hours = [HOURS * first_day + step * count for count in range(first + later)]
         solves = [[control(network, hour, gap, tuned) for hour in hours] for tuned in (False, True)]
         for options in ({"gap": gap}, {"gap": gap, "confidence": CONFIDENCE}):
-            models = (region(network).model(int(hour), dated=dated) for hour in hours)
+            models = (region(network).model(hour, dated=dated) for hour in hours)
             with scratch() as folder:
                 solves.append(list(with_memory(folder / "power.db", models, **options)))
         optima = np.array([control(network, hour, TIGHT, True).cost for hour in hours[first:]])

@@ -110,3 +110,9 @@ def test_prices_show_their_cents(run):
     Path("orders.csv").write_text("light\n3\n")
     lines = run("solve orders.csv --catalogue parts.csv").out.splitlines()
     assert lines[1].split() == ["flood", "3", "12345.25", "37035.75"]
+
+
+def test_a_gap_is_passed_on_and_an_infeasible_model_names_its_conflict(run):
+    assert "proved to a gap of 2%" in run("solve shop.lp --gap 2% --explain").out
+    Path("clash.lp").write_text("Minimize\n x\nSubject To\n low: x >= 3\n high: x <= 2\nEnd\n")
+    assert "cannot all hold: low, high" in run("solve clash.lp", expect=1).out

@@ -78,3 +78,11 @@ def test_ordered_sets_in_its_lp_files(tmp_path):
     problem.sos1["one product"] = {tables: 1, chairs: 2}
     problem.writeLP(tmp_path / "shop.lp")
     assert ww.solve(ww.Milp.read(tmp_path / "shop.lp")).solution == {"tables": 4, "chairs": 0}
+
+
+def test_ctrl_c_ends_the_callers_loop():
+    def press(cost):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        shop("Integer")[0].solve(PulpSolver(progress=press))

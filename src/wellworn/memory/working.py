@@ -113,7 +113,14 @@ class WorkingSet:
         matches: dict[Case, KeyMatch] = {}
         seen = {case.id for case in found}
         members = reversed(self._members.values())
-        unseen = (id for id, kind, _ in members if kind == description.kind and id not in seen)
+        size, least = 4 * len(description.keys), description.kinship  # In bytes of key ids.
+        unseen = (
+            id
+            for id, kind, keys in members
+            if kind == description.kind
+            and id not in seen
+            and least <= len(keys) / size <= 1 / least
+        )
         while True:
             matches |= {case: matcher(case, places.take(case.key_ids)) for case in found}
             kin = [case for case, match in matches.items() if match.overlap >= description.kinship]

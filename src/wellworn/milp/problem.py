@@ -70,18 +70,20 @@ class Milp(Model):
         if self.sets:
             arrays["sets"] = self.sets.table()
         recall = Tuning.recalled_values // max(stated.matrix.shape)
+        # A linear program is solved afresh, so nothing is spent on matching it.
+        is_matched = bool(self.program.integer.any())
         return Description(
             "milp",
             self.keys,
             arrays,
-            {**self.sketches, **self.layout._asdict()},
+            {**self.sketches, **self.layout._asdict()} if is_matched else {},
             label=self.label,
             maximize=self.maximize,
             recall=min(max(recall, Tuning.min_cases), Tuning.max_cases),
             kinship=Tuning.min_overlap,
             accepts=_is_sound,
             accepts_model_state=lambda state: all(a.dtype == float for a in state.values()),
-            matcher=Matcher(self.keys, self.layout),
+            matcher=Matcher(self.keys, self.layout) if is_matched else None,
         )
 
     @classmethod

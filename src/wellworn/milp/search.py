@@ -213,7 +213,9 @@ class Search:
                 f"It is proved to a gap of {100 * solver.gap:g}%{absolute}: "
                 f"no solution is better than {model.sign * bound + 0.0:.10g}."
             )
-        has_analysis = self.best is not None or status == "infeasible"
+        # The duals of a linear program that was cut short would take the solve that was cut.
+        has_duals = self.best is not None and (status == "optimal" or self.program.integer.any())
+        has_analysis = has_duals or status == "infeasible"
         return Outcome(
             None if self.best is None else model.solution(self.best),
             status,

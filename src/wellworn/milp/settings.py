@@ -47,6 +47,8 @@ def merged(options: Options, settings: Settings) -> tuple[Options, Settings]:
     rest: dict[str, Any] = dict(settings)
     gap, seconds = rest.pop("mip_rel_gap", None), rest.pop("time_limit", np.inf)
     threads, seed = rest.pop("threads", 1), rest.pop("random_seed", 0)
+    if rest.get("log_file") or rest.get("log_to_console"):
+        rest.setdefault("output_flag", True)
     options = replace(
         options,
         gap=gap if options.gap is None else options.gap,

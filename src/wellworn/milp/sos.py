@@ -10,7 +10,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.problem import Array
 from wellworn.milp.program import TOLERANCE, Box, Floats, Program
 
-Sets: TypeAlias = Iterable[Iterable[Hashable]]
+Sets: TypeAlias = Iterable[Iterable[Hashable]] | None
 PROPAGATION_ROUNDS = 10
 
 
@@ -37,7 +37,10 @@ class OrderedSets:
     @classmethod
     def of(cls, sos1: Sets, sos2: Sets, keys: Sequence[str]) -> Self:
         """From lists of names."""
-        listed = [(width, names) for width, sets in ((1, sos1), (2, sos2)) for names in sets]
+        given = {width: sets for width, sets in ((1, sos1), (2, sos2)) if sets is not None}
+        if not all(isinstance(sets, Iterable) for sets in given.values()):
+            raise InputError("sos1 and sos2 must be lists of lists of names")
+        listed = [(width, names) for width, sets in given.items() for names in sets]
         columns = {key: j for j, key in enumerate(keys)} if listed else {}
         sets = []
         for width, names in listed:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.result import Result
+from wellworn.core.result import Result, finished
 from wellworn.memory import Memory, solve
 from wellworn.memory.cycle import Keywords
 from wellworn.milp import Milp
@@ -42,7 +42,9 @@ class Backend:
         milp = Milp(
             **model, options={**self._options, **({"output_flag": True} if verbose else {})}
         )
-        return (solve if self._memory is None else self._memory.solve)(milp, **self._keywords)
+        result = (solve if self._memory is None else self._memory.solve)(milp, **self._keywords)
+        # A library's user does not look at `interrupted`, so Ctrl-C must end their loop.
+        return result if self._keywords.get("stop") else finished(result)
 
 
 @dataclass

@@ -4,10 +4,12 @@ from typing import Any
 
 from wellworn.cli.families.family import Family
 from wellworn.core.display import Columns
+from wellworn.core.problem import relative_gap
 from wellworn.core.result import Result
 from wellworn.io.writing import check_target
 from wellworn.milp import Milp
 from wellworn.milp.solutions import SOLUTION_SUFFIXES
+from wellworn.milp.solver import DEFAULT_GAP
 
 
 class Programs(Family):
@@ -30,8 +32,12 @@ class Programs(Family):
     def summary(self, result: Result[Any]) -> str:
         values = result.solution.values()
         count = f"{sum(map(bool, values)):,} of {len(values):,} variables not zero"
-        proved = result.bound is None or result.status == "optimal"
-        bound = "" if proved else f", bound {result.bound:.10g}"
+        bound = ""
+        if result.bound is not None and result.cost is not None:
+            is_close = relative_gap(result.bound, result.cost) <= DEFAULT_GAP
+            bound = (
+                "" if is_close and result.status == "optimal" else f", bound {result.bound:.10g}"
+            )
         sense = "maximised" if _milp(result).maximize else "minimised"
         return f"{count}, {sense} to {result.cost:.10g}{bound}, {result.status}"
 
