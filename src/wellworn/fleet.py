@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.problem import Case, Description, Experience, Outcome
+from wellworn.core.problem import Description, Experience, Outcome
 from wellworn.routing.model.description import fleet_arguments, fleet_arrays
 from wellworn.routing.model.fleets import fleet_instance
 from wellworn.routing.model.replanning import resumed
 from wellworn.routing.model.sites import Name, Sites
 from wellworn.routing.model.vehicles import NOWHERE, Vehicle
-from wellworn.routing.reuse.cases import END_OF_ROUTE
+from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing.travel.metrics import Floats
 from wellworn.routing_problem import RoutingProblem
 
@@ -22,7 +21,7 @@ from wellworn.routing_problem import RoutingProblem
 class Fleet(RoutingProblem):
     """Serve every stop once, with vehicles that leave from `depot`, by default the first row.
 
-    The arguments from `demand` to `prize` have a value for each row, the depot's included, or map
+    The arguments from `demand` to `zones` have a value for each row, the depot's included, or map
     names to values. Travel takes `durations`, or else the costs at `speed` an hour, which makes
     times minutes, or else as long as it costs. In a plan, the first route is the first vehicle's,
     and so on. docs/fleets.md explains each argument.
@@ -45,6 +44,7 @@ class Fleet(RoutingProblem):
         skills: Any = None,
         priority: Any = None,
         prize: Any = None,
+        zones: Any = None,
         shipments: Iterable[tuple[Name, Name, Any]] | None = None,
         vehicles: int | Vehicle | Iterable[Vehicle] | None = None,
         capacity: float | Sequence[float] | None = None,
@@ -74,6 +74,7 @@ class Fleet(RoutingProblem):
             durations=durations,
             speed=speed,
             clock=clock,
+            zones=zones,
             demand=demand,
             pickup=pickup,
             service=service,
@@ -118,18 +119,15 @@ class Fleet(RoutingProblem):
 
     def describe(self) -> Description:
         arrays = fleet_arrays(self.stated, self.depot, self.closed)
-        keys = self.sites.keys
-        return Description(
-            "fleet", keys, arrays, label=self.label, recall=16, kinship=0.1, accepts=_is_plan
-        )
+        return described(self.instance, "fleet", arrays, self.label, recall=16)
 
     @classmethod
     def restore(cls, description: Description) -> Self:
         """The fleet that was described."""
-        keys, arrays = description.keys, description.arrays
-        return cls(
-            Sites.restore(keys, arrays), **fleet_arguments(keys, arrays), label=description.label
-        )
+        keys, arrays, features = site_keys(description), description.arrays, description.features
+        arguments = fleet_arguments(keys, arrays, features.get("vehicles"))
+        sites = Sites.restore(keys, arrays)
+        return cls(sites, **arguments, zones=features.get("zones"), label=description.label)
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.routing.reuse.planning import plan_routes
@@ -138,12 +136,3 @@ class Fleet(RoutingProblem):
         if options.method != "auto":
             raise InputError(f"a fleet has only the method 'auto', not {options.method!r}")
         return plan_routes(self.instance, FleetEngine(self.instance, options), experience, options)
-
-
-def _is_plan(case: Case) -> bool:
-    return all(
-        plan.dtype == np.int32
-        and plan.ndim == 1
-        and ((plan >= END_OF_ROUTE) & (plan < len(case.key_ids))).all()
-        for plan in (case.solution, case.habit)
-    )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from wellworn.core.errors import InputError
 from wellworn.core.problem import Array
 from wellworn.core.result import Result
 from wellworn.routing.check import check, feasible_cost
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from wellworn.io.report import ColumnReport
     from wellworn.io.routing.reader import ProblemData
     from wellworn.io.routing.vroom_day import VroomDay
+
+UNDRIVABLE = ("unassigned", "vehicles", "forbidden")
+"""A plan that breaks one of these rules is not a plan of this problem."""
 
 
 class RoutingProblem:
@@ -52,6 +56,14 @@ class RoutingProblem:
     def evaluate(self, solution: Any) -> float:
         """The cost of a plan. Raises `InputError` with the first rule that it breaks."""
         return feasible_cost(self.instance, plan_of(self.instance, solution))
+
+    def review(self, solution: Any) -> tuple[float, list[Violation]]:
+        """The cost of a plan as it was driven, and the rules that it broke."""
+        schedule = check(self.instance, plan_of(self.instance, solution))
+        if any(violation.rule in UNDRIVABLE for violation in schedule.violations):
+            fatal = (v for v in schedule.violations if v.rule in (*UNDRIVABLE, "repeated"))
+            raise InputError(next(fatal).message)
+        return schedule.cost, list(schedule.violations)
 
     def violations(self, solution: Any) -> list[Violation]:
         """Every rule that a plan breaks."""

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wellworn.core.options import Options
-from wellworn.core.problem import Arrays, Case, Description, Experience, Outcome, Prediction
+from wellworn.core.problem import Arrays, Description, Experience, Outcome, Prediction
 from wellworn.routing.model.sites import Name, Sites
 from wellworn.routing.model.tours import TourEnds, tour_instance
 from wellworn.routing.model.vehicles import NOWHERE
+from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing_problem import RoutingProblem
 
 
@@ -33,12 +34,13 @@ class Tour(RoutingProblem):
         end: Name | None = None,
         closed: bool = True,
         prefix: Iterable[Name] = (),
+        zones: Any = None,
         label: str = "",
     ) -> None:
         if not isinstance(costs, Sites):
             costs = Sites.of(costs, xy=xy, latlon=latlon, names=names)
         self._ends = TourEnds.checked(costs, start, end, closed, prefix)
-        self.instance, self.label = tour_instance(costs, self._ends), label
+        self.instance, self.label = tour_instance(costs, self._ends, zones), label
         self.closed = self._ends.closed
 
     @classmethod
@@ -56,20 +58,19 @@ class Tour(RoutingProblem):
         last = NOWHERE if last == NOWHERE else sites.key_of_row[last]
         ends = np.array([closed, last, *sites.key_of_row[locked]], np.int32)
         arrays: Arrays = {"ends": ends, **sites.geometry()}
-        return Description(
-            "tour", sites.keys, arrays, label=self.label, recall=32, kinship=0.1, accepts=_is_order
-        )
+        return described(self.instance, "tour", arrays, self.label, recall=32)
 
     @classmethod
     def restore(cls, description: Description) -> Self:
         """The tour that was described."""
-        keys = description.keys
+        keys = site_keys(description)
         closed, last, *locked = description.arrays["ends"].tolist()
         return cls(
             Sites.restore(keys, description.arrays),
             end=None if last == NOWHERE else keys[last],
             closed=closed,
             prefix=[keys[key] for key in locked],
+            zones=description.features.get("zones"),
             label=description.label,
         )
 
@@ -87,10 +88,3 @@ class Tour(RoutingProblem):
         from wellworn.routing.tsp.regions import predict_edges
 
         return predict_edges(self.instance, experience, options)
-
-
-def _is_order(case: Case) -> bool:
-    return all(
-        plan.dtype == np.int32 and plan.shape == case.key_ids.shape
-        for plan in (case.solution, case.habit)
-    )

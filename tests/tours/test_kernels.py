@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 import wellworn as ww
 from wellworn.core.budget import Budget
+from wellworn.core.kernels.assignment import Assignment
 from wellworn.core.problem import Experience
 from wellworn.routing.travel.kernels.kd_query import KdQuery
 from wellworn.routing.travel.kernels.kdtree import KdTree
@@ -18,7 +19,6 @@ from wellworn.routing.travel.kernels.neighbour_lists import NeighbourLists
 from wellworn.routing.tsp.candidate_graph import CandidateGraph
 from wellworn.routing.tsp.candidates import Candidates, Edges
 from wellworn.routing.tsp.evolution import Evolution
-from wellworn.routing.tsp.kernels.assignment import Assignment
 from wellworn.routing.tsp.kernels.eax import Eax
 from wellworn.routing.tsp.kernels.one_tree import OneTree
 from wellworn.routing.tsp.kernels.population import Population

@@ -16,6 +16,8 @@ Status: TypeAlias = Literal[
     "optimal", "probably-optimal", "feasible", "infeasible", "unbounded", "unknown"
 ]
 Origin: TypeAlias = Literal["full", "focused", "given"]
+USES, FAULTS = "/uses", "/faults"
+"""Features that the memory adds: the log of uses, and a mark that the solution breaks rules."""
 Solution = TypeVar("Solution")
 Taken = TypeVar("Taken", contravariant=True)
 
@@ -82,6 +84,18 @@ class Description:
     """Without it, cases are retrieved by the overlap of their keys."""
     matcher: "Callable[[Case, Array], Match] | None" = None
     """Where equal keys are not the last word: takes a case, and its places by equal keys."""
+    recall_given: int = 0
+    """To learn habits from: so many of the cases that users handed in are recalled as well."""
+
+
+class Use(NamedTuple):
+    """One time that a solution was handed out, or handed in."""
+
+    solution: Array
+    given: bool
+    serial: int
+    """It rises with each write to the memory, as the cases' ids do."""
+    created: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,6 +116,16 @@ class Case:
     """The one in use: the last that the user handed in, or else the last handed out."""
     habit_given: bool
     features: Arrays
+
+    @property
+    def uses(self) -> list[Use]:
+        """The oldest first. Only with `Description.recall_given` is more than the habit kept."""
+        if USES not in self.features:
+            return [Use(self.habit, self.habit_given, self.id, self.created)]
+        return [
+            Use(self.features[f"{USES} {number}"], bool(given), self.id + int(serial), created)
+            for number, (given, serial, created) in enumerate(self.features[USES].tolist())
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,6 +249,14 @@ class Problem(Protocol[Taken]):
 
     def encode(self, solution: Taken) -> Array:
         """The solution as one array of numbers, which refers to keys by their index."""
+
+
+@runtime_checkable
+class Lenient(Protocol):
+    """A problem that learns from what people did, even where that broke its rules."""
+
+    def review(self, solution: Any) -> tuple[float, Sequence[Any]]:
+        """The cost and the broken rules. Raises `InputError` if nothing can be learned from it."""
 
 
 class Prediction(Protocol):

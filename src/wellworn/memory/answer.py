@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from wellworn.core.problem import (
+    FAULTS,
+    USES,
     Array,
     Arrays,
     Case,
@@ -16,6 +18,7 @@ from wellworn.core.problem import (
 )
 from wellworn.memory.store.packing import pack
 from wellworn.memory.store.records import Record
+from wellworn.memory.uses import logged
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,16 +71,18 @@ class Answer:
 def merged(earlier: Record, old: Case, later: Record, new: Case, problem: Description) -> Record:
     """The later record with the better of two solutions. A habit that the user gave stays."""
     better = new.cost > old.cost if later.maximize else new.cost < old.cost
+    if (FAULTS in old.features) != (FAULTS in new.features):
+        better = FAULTS in old.features  # A plan that broke rules never stands as the best known.
     best = new if better else old
+    features = {name: array for name, array in best.features.items() if not name.startswith(USES)}
+    features |= {**problem.features, **(logged(old, new) if problem.recall_given else {})}
     habit = old.habit if old.habit_given and not new.habit_given else new.habit
     return later._replace(
         series=old.series,
         label=new.label or old.label,
         cost=best.cost,
         origin="full" if new.cost == old.cost and new.origin == "full" else best.origin,
-        answer=pack(
-            {"/solution": best.solution, **problem.features, **best.features, "/habit": habit}
-        ),
+        answer=pack({"/solution": best.solution, **features, "/habit": habit}),
         habit_given=old.habit_given or new.habit_given,
         proved=earlier.proved or later.proved,
         audited=earlier.audited or later.audited,

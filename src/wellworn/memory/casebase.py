@@ -26,7 +26,10 @@ from wellworn.memory.store.upgrading import upgraded
 from wellworn.memory.working import WorkingSet
 
 # What waits in the inbox. The model state does not, for by then the series may have a newer one.
-PROBLEM_FIELDS = "kind keys arrays features label maximize recall kinship version".split()  # noqa: SIM905
+PROBLEM_FIELDS = (
+    *("kind", "keys", "arrays", "features", "label", "maximize"),
+    *("recall", "recall_given", "kinship", "version"),
+)
 ANSWER_FIELDS = [
     field.name for field in fields(Answer) if field.name not in ("model_state", "evidence")
 ]
@@ -138,7 +141,7 @@ class CaseBase:
         if (replaced := self.working.find(problem.digest)) is not None:
             self.tables.cases.delete(replaced, record.digest)
         self.tables.cases.write(record)
-        self.working.add(id, record.digest, record.kind, record.key_ids)
+        self.working.add(id, record.digest, record.kind, record.key_ids, record.habit_given)
         self.working.cache(record, description)
         self.working.archive_oldest()
         self._features.note(record)

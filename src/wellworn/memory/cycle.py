@@ -1,15 +1,17 @@
 """`solve` and `Memory`: the cycle of retrieve, reuse, revise and retain."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
+import numpy as np
+
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.problem import Array, Predictable, Prediction, Problem, Solution
+from wellworn.core.problem import FAULTS, Array, Lenient, Predictable, Prediction, Problem, Solution
 from wellworn.core.result import Result
 from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
@@ -98,20 +100,26 @@ class Memory:
         query = retrieve(self._cases, problem, options, remember=False).query
         return problem.predict(query.experience, options)
 
-    def remember(self, problem: Problem[Solution], solution: Solution) -> None:
-        """Keep a solution from elsewhere. It becomes the habit for that problem.
+    def remember(self, problem: Problem[Solution], solution: Solution) -> Sequence[Any]:
+        """Keep a solution from elsewhere, and learn habits from it.
 
-        If the problem's label begins with a date, the case is as old as that.
+        A route is taken as it was driven, and the rules that it broke are returned. If the
+        problem's label begins with a date, the case is as old as that.
         """
         from wellworn.io.dates import day_of
 
-        cost = float(require_problem(problem).evaluate(solution))
+        if isinstance(problem, Lenient):
+            cost, faults = problem.review(solution)
+        else:
+            cost, faults = float(require_problem(problem).evaluate(solution)), []
         plan = problem.encode(solution)
         fingerprint = Fingerprint(problem.describe())
         day = day_of(fingerprint.description.label)
         created = day.timestamp() if day else None
-        answer = Answer(plan, cost, "given", plan, {}, habit_given=True, created=created)
+        features = {FAULTS: np.array(len(faults))} if faults else {}
+        answer = Answer(plan, cost, "given", plan, features, habit_given=True, created=created)
         self._cases.retain(fingerprint, answer, lambda: self._cases.retrieve(fingerprint))
+        return faults
 
     def refine(
         self, seconds: float, *, seed: int = 0, threads: int = 1, stop: Event | None = None

@@ -33,6 +33,9 @@ class WorkingSet:
         """Each digest's id, kind and key ids, the oldest first."""
         self._keys = 0
         self._indexes: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
+        self._given: defaultdict[str, OverlapIndex] = defaultdict(OverlapIndex)
+        """The cases that users handed in, so that our own answers cannot crowd them out."""
+        self._given_ids: set[int] = set()
         self.clear_cache()
 
     def clear_cache(self) -> None:
@@ -46,18 +49,21 @@ class WorkingSet:
         self.archive.catch_up()
         self._release_archived()
         self.last = max(self.last, self.archive.last)
-        for id, digest, kind, key_ids in self.tables.cases.after(self.last):
+        for id, digest, kind, key_ids, given in self.tables.cases.after(self.last):
             self.last = id
             try:
                 unpack_key_ids(key_ids, len(self._names))
             except MALFORMED:
                 self.tables.report_damage(f"case {id}")
             else:
-                self.add(id, digest, kind, key_ids)
+                self.add(id, digest, kind, key_ids, given)
         return new
 
-    def add(self, id: int, digest: bytes, kind: str, key_ids: bytes) -> None:
+    def add(self, id: int, digest: bytes, kind: str, key_ids: bytes, given: bool) -> None:
         self.last = id
+        if given:
+            self._given[kind].add(key_ids, id)
+            self._given_ids.add(id)
         self._indexes[kind].add(key_ids, id)
         if digest in self._members:
             self._release(digest)
@@ -97,6 +103,9 @@ class WorkingSet:
         if len(self.archive) and (len(matches) < count or (matches and matches[-1][0] < 1)):
             matches += self._archived(description, key_ids, places, matches)
             matches = sorted(matches, reverse=True)[:count]
+        if description.recall_given and self._given_ids:
+            given = self._given[description.kind].nearest(key_ids, description.recall_given)
+            matches = sorted({*matches, *given}, reverse=True)
         loaded = self._load([id for _, id in matches], description)
         overlaps = [share for share, id in matches if id in loaded]
         return [case for _, case in loaded.values()], overlaps, places
@@ -191,6 +200,9 @@ class WorkingSet:
     def _release(self, digest: bytes) -> None:
         id, kind, key_ids = self._members.pop(digest)
         self._indexes[kind].remove(key_ids, id)
+        if id in self._given_ids:
+            self._given_ids.remove(id)
+            self._given[kind].remove(key_ids, id)
         self._keys -= len(key_ids) // 4
 
 

@@ -114,9 +114,9 @@ class Cases:
         query = "SELECT id, proved, audited, refined FROM cases ORDER BY id DESC LIMIT ?"
         return self._database.rows(query, -1 if count is None else count)
 
-    def after(self, id: int) -> list[tuple[int, bytes, str, bytes]]:
-        """Each later one's `id`, `digest`, `kind` and `key_ids`."""
-        query = "SELECT id, digest, kind, roster FROM cases WHERE id > ? ORDER BY id"
+    def after(self, id: int) -> list[tuple[int, bytes, str, bytes, bool]]:
+        """Each later one's `id`, `digest`, `kind`, `key_ids` and `habit_given`."""
+        query = "SELECT id, digest, kind, roster, habit_given FROM cases WHERE id > ? ORDER BY id"
         return self._database.rows(query, id)
 
     def digests_after(self, id: int) -> list[bytes]:

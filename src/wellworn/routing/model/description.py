@@ -16,7 +16,7 @@ from wellworn.core.problem import Array, Arrays
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Name
 from wellworn.routing.model.stops import Stops
-from wellworn.routing.model.vehicles import NOWHERE, Vehicle, VehicleType
+from wellworn.routing.model.vehicles import NOWHERE, Vehicle, VehicleType, vehicle_names
 
 OPTIONAL_RULES = ("pickup", "late", "release", "priority", "prize")
 LIMITS = (
@@ -77,8 +77,10 @@ def fleet_arrays(instance: Instance, depot: int, closed: bool) -> dict[str, Arra
     return arrays
 
 
-def fleet_arguments(keys: Sequence[str], arrays: Arrays) -> dict[str, Any]:
-    """Times come back as plain numbers, and vehicles and skills are numbered."""
+def fleet_arguments(
+    keys: Sequence[str], arrays: Arrays, type_names: Array | None
+) -> dict[str, Any]:
+    """Times come back as plain numbers, and skills are numbered."""
 
     def rows(name: str) -> list[Any]:
         return arrays[name].tolist() if name in arrays else []
@@ -91,6 +93,7 @@ def fleet_arguments(keys: Sequence[str], arrays: Arrays) -> dict[str, Any]:
     vehicles = []
     for type, (count, fixed_cost, shift, *capacity) in enumerate(rows("vehicles")):
         vehicle = Vehicle(
+            name="" if type_names is None else str(type_names[type]),
             count=int(count),
             fixed_cost=fixed_cost,
             shift=shift if shift < math.inf else None,
@@ -106,6 +109,8 @@ def fleet_arguments(keys: Sequence[str], arrays: Arrays) -> dict[str, Any]:
                 vehicle, start=site(start), end=site(end), reload=site(reload), **given
             )
         vehicles.append(vehicle)
+    kinds = [(VehicleType(start=0, end=0, name=own.name), own.count or 0) for own in vehicles]
+    names = vehicle_names([kind for kind, count in kinds for _ in range(count)])
     return {
         **{
             rule: arrays.get(rule)
@@ -117,9 +122,9 @@ def fleet_arguments(keys: Sequence[str], arrays: Arrays) -> dict[str, Any]:
         "closed": bool(closed),
         "skills": skills[: len(keys)] or None,
         "shipments": [(site(a), site(b), load) for a, b, *load in rows("shipments")],
-        "pinned": {site(key): f"vehicle {vehicle + 1:.0f}" for key, vehicle in rows("pinned")},
+        "pinned": {site(key): names[int(vehicle)] for key, vehicle in rows("pinned")},
         "done": {
-            f"vehicle {vehicle + 1:.0f}": [site(key) for _, key in visits]
+            names[int(vehicle)]: [site(key) for _, key in visits]
             for vehicle, visits in groupby(rows("done"), lambda visit: visit[0])
         },
         "now": next(iter(rows("now")), None),

@@ -23,6 +23,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Name, Sites
 from wellworn.routing.model.stops import Shipment, Stops
 from wellworn.routing.model.vehicles import NOWHERE, Break, Vehicle, VehicleType
+from wellworn.routing.model.zones import checked_zones
 from wellworn.routing.travel.metrics import Floats
 
 MOST_STOPS = 50_000
@@ -45,6 +46,7 @@ def fleet_instance(
     durations: Any,
     speed: Any,
     clock: bool,
+    zones: Any,
     **rules: Any,
 ) -> Instance:
     """`shared` has what vehicles take where they say nothing, and `rules` the stops' own."""
@@ -69,6 +71,7 @@ def fleet_instance(
         loads,
         now=None if now is None else times.one(now, "now"),
         clock=bool(clock) or times.on_clock,
+        zones=checked_zones(zones, sites),
     )
     _clear_depots(instance, main, rules)
     if pinned is not None or done is not None:

@@ -39,6 +39,8 @@ class Instance:
     """Distance an hour. With neither this nor `durations`, travel takes as long as it costs."""
     clock: bool = False
     """Times are minutes, and are shown as on a clock."""
+    zones: NDArray[np.str_] | None = None
+    """For each site, the name of its zone or "". Only the memory uses them."""
     is_fleet: bool = True
     """Otherwise it is a tour, whose one vehicle goes out even with no stop between its ends."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from wellworn.routing.model.plans import IDLE
 from wellworn.routing.model.sites import Name, Rows, Sites
 from wellworn.routing.model.stops import Stops
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE, VehicleType
+from wellworn.routing.model.zones import checked_zones
 
 
 class TourEnds(NamedTuple):
@@ -47,7 +48,7 @@ class TourEnds(NamedTuple):
         return cls(locked, NOWHERE if closed else end, closed)
 
 
-def tour_instance(sites: Sites, ends: TourEnds) -> Instance:
+def tour_instance(sites: Sites, ends: TourEnds, zones: Any) -> Instance:
     _check_reachable(sites, ends)
     start = int(ends.locked[0]) if len(ends.locked) else NOWHERE
     end = (FIRST_STOP if start == NOWHERE else start) if ends.closed else ends.last
@@ -58,6 +59,7 @@ def tour_instance(sites: Sites, ends: TourEnds) -> Instance:
         [VehicleType(start=start, end=end)],
         [row for row in {start, end} if row >= 0],
         done={0: done} if len(done) else {},
+        zones=checked_zones(zones, sites),
         is_fleet=False,
     )
 

@@ -1,32 +1,100 @@
-"""Stored plans, cut down to today's stops.
+"""Plans as the memory stores them, and stored plans cut down to today's stops.
 
-A stored plan lists keys. A fleet's ends each route with `END_OF_ROUTE`. A tour's has no such mark,
-and lists its start and its end too.
+A stored plan lists keys. A tour's includes its start and its end. A fleet's ends each route with a
+negative mark: -1 for a vehicle that is known by its place, and otherwise a hash of its name.
 """
 
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wellworn.core.problem import Array, Case, Experience
+from wellworn.core.names import normalised
+from wellworn.core.problem import Array, Arrays, Case, Description, Experience
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.plans import Plan
+from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.solutions import tour_order
 from wellworn.routing.model.vehicles import NOWHERE
 
-END_OF_ROUTE = -1
+UNNAMED = -1
 LEAST_OVERLAP = 0.1
-"""A case that shares less with today says nothing about it."""
-GIVEN_PLANS = 8
+"""A case that shares less with today says nothing about it, unless both have zones."""
+STANDING_GIVEN_PLANS = 8
+RECALLED_GIVEN_PLANS = 64
+ZONE_KEY = "\x1fzone "
+"""Zones are keys too, after the sites, so that cases are recalled by them."""
+
+_numbers_by_mark: WeakKeyDictionary[Instance, dict[int, int]] = WeakKeyDictionary()
+
+
+def described(
+    instance: Instance, kind: str, arrays: Arrays, label: str, recall: int
+) -> Description:
+    """Names of vehicles and zones are features, since they do not change the problem."""
+    features = {}
+    if any(kind.name for kind in instance.types):
+        features["vehicles"] = np.array([kind.name for kind in instance.types])
+    description = Description(
+        kind,
+        instance.sites.keys,
+        arrays,
+        features,
+        label,
+        recall=recall,
+        recall_given=RECALLED_GIVEN_PLANS,
+        kinship=LEAST_OVERLAP,
+        accepts=_is_plan if instance.is_fleet else _is_order,
+    )
+    if instance.zones is None:
+        return description
+    features["zones"] = instance.zones[instance.sites.by_name]
+    zone_keys = [ZONE_KEY + zone for zone in sorted({*instance.zones.tolist()} - {""})]
+    return replace(description, keys=[*description.keys, *zone_keys], kinship=LEAST_OVERLAP / 100)
+
+
+def site_keys(description: Description) -> list[str]:
+    return [key for key in description.keys if not key.startswith(ZONE_KEY)]
 
 
 def encoded(instance: Instance, plan: Plan) -> Array:
+    key_of_row = instance.sites.key_of_row
     if not instance.is_fleet:
-        return instance.sites.key_of_row[tour_order(instance, plan)]
-    routes = (instance.sites.key_of_row[rows].tolist() for rows in plan)
-    return np.array([key for keys in routes for key in (*keys, END_OF_ROUTE)], np.int32)
+        keys = key_of_row[tour_order(instance, plan)]
+        if len(keys) > len(instance):  # A stop was visited twice, and its first visit counts.
+            keys = keys[np.sort(np.unique(keys, return_index=True)[1])]
+        return keys
+    # A named vehicle that stays at home is listed too, as it could have gone.
+    named = [v for v, kind in enumerate(instance.vehicles) if kind.name and not kind.is_unlimited]
+    routes = [*plan, *[IDLE] * (max(named, default=-1) + 1 - len(plan))]
+    return np.array(
+        [
+            key
+            for vehicle, rows in enumerate(routes)
+            for key in (*key_of_row[rows].tolist(), _mark(instance, vehicle))
+        ],
+        np.int32,
+    )
+
+
+def name_mark(name: str) -> int:
+    return UNNAMED - 1 - zlib.crc32(normalised(name).casefold().encode(errors="replace")) % 2**30
+
+
+def marked_vehicles(instance: Instance, marks: Array) -> Rows:
+    """Today's vehicle for each route of a stored plan. For one that is gone, its mark stays."""
+    if instance not in _numbers_by_mark:
+        numbers = range(len(instance.vehicles) if any(kind.name for kind in instance.types) else 0)
+        _numbers_by_mark[instance] = {_mark(instance, vehicle): vehicle for vehicle in numbers}
+    if not (numbers_by_mark := _numbers_by_mark[instance]):
+        return np.arange(len(marks))
+    listed = enumerate(marks.tolist())
+    return np.array(
+        [at if mark == UNNAMED else numbers_by_mark.get(mark, mark) for at, mark in listed], int
+    )
 
 
 def recalled_rows(instance: Instance, experience: Experience, case: Case, keys: Array) -> Rows:
@@ -35,7 +103,10 @@ def recalled_rows(instance: Instance, experience: Experience, case: Case, keys: 
 
 
 def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: Array) -> Plan:
-    """A case's solution or habit, without the stops that are gone. New ones are missing."""
+    """One of a case's plans, without the stops that are gone. New ones are missing.
+
+    The route of a vehicle that is gone goes to one that the plan leaves at home.
+    """
     rows = recalled_rows(instance, experience, case, keys)
     if not instance.is_fleet:
         vehicle = instance.vehicles[0]
@@ -44,28 +115,69 @@ def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: 
             rows = np.concatenate((rows[cut:], rows[:cut]))
         rows = rows[rows >= 0]
         return [rows[instance.is_stop.take(rows)]]
-    is_end = keys == END_OF_ROUTE
-    is_kept = ~is_end & (rows >= 0)
-    rows, bounds = rows[is_kept], [0, *np.cumsum(is_kept)[is_end].tolist()]
-    return [_trimmed(instance, rows[first:last]) for first, last in pairwise(bounds)]
+    is_mark = keys < 0
+    is_kept = ~is_mark & (rows >= 0)
+    rows, bounds = rows[is_kept], [0, *np.cumsum(is_kept)[is_mark].tolist()]
+    if instance.is_stop[rows].all():
+        routes = [rows[first:last] for first, last in pairwise(bounds)]
+    else:
+        routes = [_trimmed(instance, rows[first:last]) for first, last in pairwise(bounds)]
+    vehicles = marked_vehicles(instance, keys[is_mark]).tolist()
+    used = [pair for pair in zip(vehicles, routes, strict=True) if len(pair[1])]
+    own = {vehicle: route for vehicle, route in used if vehicle >= 0}
+    spare = [vehicle for vehicle in range(len(used)) if vehicle not in own]
+    own.update(zip(spare, (route for vehicle, route in used if vehicle < 0), strict=False))
+    return [own.get(vehicle, IDLE) for vehicle in range(max(own, default=-1) + 1)]
 
 
 def standing_plans(instance: Instance, experience: Experience) -> Iterator[Plan]:
     """Plans for these very stops, which may be valid as they stand. No answer may be worse."""
     pairs = zip(experience.cases, experience.overlaps, strict=True)
     alike = [case for case, overlap in pairs if overlap == 1]
-    given = [case for case in alike[1:] if case.habit_given][:GIVEN_PLANS]
+    given = [case for case in alike[1:] if case.habit_given][:STANDING_GIVEN_PLANS]
     if same := experience.same:
         yield recalled_plan(instance, experience, same, same.habit)
-        yield recalled_plan(instance, experience, same, same.solution)
+        if same.solution is not same.habit:
+            yield recalled_plan(instance, experience, same, same.solution)
     for case in alike[:1] + given:
-        yield recalled_plan(instance, experience, case, case.habit)
+        if case is not same:
+            yield recalled_plan(instance, experience, case, case.habit)
+
+
+def _mark(instance: Instance, vehicle: int) -> int:
+    return (
+        name_mark(instance.vehicle_names[vehicle]) if instance.vehicles[vehicle].name else UNNAMED
+    )
 
 
 def _trimmed(instance: Instance, rows: Rows) -> Rows:
     """Without the reloads of trips that have lost all their stops."""
     is_stop = instance.is_stop[rows]
-    if is_stop.all():
-        return rows
-    rows = rows[is_stop | np.append(False, is_stop[:-1])]
+    rows = rows[is_stop | np.append(False, is_stop[:-1])] if len(rows) else rows
     return rows if not len(rows) or instance.is_stop[rows[-1]] else rows[:-1]
+
+
+def _plans(case: Case) -> list[Array]:
+    return [case.solution, case.habit, *(use.solution for use in case.uses)]
+
+
+def _site_count(case: Case) -> int:
+    zones = case.features.get("zones")
+    if zones is not None and (zones.dtype.kind != "U" or zones.ndim != 1):
+        raise ValueError("its zones are no names")
+    return len(case.key_ids if zones is None else zones)
+
+
+def _is_order(case: Case) -> bool:
+    return all(
+        plan.dtype == np.int32 and plan.shape == (_site_count(case),) for plan in _plans(case)
+    )
+
+
+def _is_plan(case: Case) -> bool:
+    return all(
+        plan.dtype == np.int32
+        and plan.ndim == 1
+        and (not len(plan) or (plan.max() < _site_count(case) and plan[-1] < 0))
+        for plan in _plans(case)
+    )

@@ -1,29 +1,44 @@
-"""How a plan differs from the habitual one."""
+"""How a plan differs from the habit."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Name, Rows
+from wellworn.routing.model.vehicles import FIRST_STOP
+from wellworn.routing.reuse.cases import name_mark
+from wellworn.routing.reuse.habit import Habit
+from wellworn.routing.reuse.history import ABSENT
+
+
+class Handover(NamedTuple):
+    usual: str
+    today: str
 
 
 @dataclass(frozen=True, eq=False)
 class Changes:
+    """Legs and order are compared with the most similar earlier plan, and vehicles with all."""
+
     dropped: list[str]
     kept: float
-    """The share of the habit's legs taken in the same direction, among the stops that both have."""
+    """The share of the usual legs taken in the same direction, among the stops that both have."""
     extra: float
     """What steadiness cost, as a share of the best plan found."""
     _names: Sequence[Name] = field(repr=False)
     _rows: Rows = field(repr=False)
     """The plan's stops in order, but for those that change vehicle."""
     _usual_places: Rows = field(repr=False)
-    """Where each of them stood in the habit, or -1."""
-    _reassigned: Rows | None = field(repr=False)
+    """Where each of them stood in the usual plan, or -1."""
+    customers_kept: float | None = None
+    """In a fleet, the share of the stops that have their usual vehicle, of those that have one."""
+    handovers: Mapping[Name, Handover] = field(default_factory=dict)
+    """For each stop that changes vehicle, from whom to whom."""
 
     @cached_property
     def added(self) -> list[Name]:
@@ -38,28 +53,69 @@ class Changes:
 
     @property
     def reassigned(self) -> list[Name]:
-        """The stops that another vehicle serves."""
-        return [] if self._reassigned is None else self._named(self._reassigned)
-
-    def lists(self) -> dict[str, Sequence[Name]]:
-        lists: dict[str, Sequence[Name]] = {
-            "added": self.added,
-            "dropped": self.dropped,
-            "moved": self.moved,
-        }
-        return lists if self._reassigned is None else {**lists, "reassigned": self.reassigned}
+        return list(self.handovers)
 
     def as_dict(self) -> dict[str, Any]:
-        return {**self.lists(), "kept": self.kept, "extra": self.extra}
+        fields = {**self._lists(), "kept": self.kept, "extra": self.extra}
+        if self.customers_kept is None:
+            return fields
+        handovers = [{"stop": stop, "from": a, "to": b} for stop, (a, b) in self.handovers.items()]
+        return fields | {
+            "reassigned": self.reassigned,
+            "handovers": handovers,
+            "customers_kept": self.customers_kept,
+        }
 
     def lines(self) -> list[str]:
-        lists = {what.title(): names for what, names in self.lists().items() if names}
-        lines = [f"{what}: {', '.join(map(str, names))}" for what, names in lists.items()]
+        handovers = [f"{stop} ({a} to {b})" for stop, (a, b) in self.handovers.items()]
+        lists = {**self._lists(), "reassigned": handovers}
+        lines = [f"{what.title()}: {', '.join(map(str, of))}" for what, of in lists.items() if of]
         price = f", for {self.extra:.2%} more than the best plan found" if self.extra else ""
-        return [*lines, f"Kept: {self.kept:.0%} of the shared legs{price}"]
+        return [*lines, f"Kept: {self.shares('shared')}{price}"]
+
+    def shares(self, legs: str) -> str:
+        kept = f"{self.kept:.0%} of the {legs} legs"
+        if self.customers_kept is None:
+            return kept
+        return f"{self.customers_kept:.0%} of the customers with their vehicle and {kept}"
+
+    def _lists(self) -> dict[str, Sequence[Name]]:
+        return {"added": self.added, "dropped": self.dropped, "moved": self.moved}
 
     def _named(self, rows: Rows) -> list[Name]:
         return [self._names[row] for row in rows.tolist()]
+
+
+def changes_from(habit: Habit, plan: Plan, extra: float) -> Changes:
+    instance, usual, names = habit.instance, habit.usual, habit.instance.sites.names
+    rows = np.concatenate([IDLE, *plan])
+    is_kept = instance.is_stop.take(rows)
+    share, handovers = 1.0 if instance.is_fleet else None, {}
+    if habit.territories is not None:
+        vehicles = np.repeat(np.arange(len(plan)), list(map(len, plan)))
+        owners = habit.territories.owners[rows]
+        is_handed = (owners != ABSENT) & (owners != vehicles)
+        share = 1 - is_handed.sum() / max(np.count_nonzero(owners != ABSENT), 1)
+        handovers = {
+            names[row]: Handover(vehicle_name(habit, owner), instance.vehicle_names[vehicle])
+            for row, owner, vehicle in np.array([rows, owners, vehicles]).T[is_handed].tolist()
+        }
+        is_kept &= ~is_handed
+    places = usual.places.take(rows := rows[is_kept])
+    if instance.vehicles[0].end == FIRST_STOP and places[0] > 0:  # It may begin anywhere.
+        places = np.where(places < 0, places, (places - places[0]) % len(usual.plan[0]))
+    share = share if share is None else float(share)
+    return Changes(usual.dropped, usual.kept(plan), extra, names, rows, places, share, handovers)
+
+
+def vehicle_name(habit: Habit, owner: int) -> str:
+    """Also for one that is not there today."""
+    if owner >= 0:
+        names = habit.instance.vehicle_names
+        return names[owner] if owner < len(names) else f"vehicle {owner + 1}"
+    cases = (precedent.case for precedent in habit.history.precedents)
+    known = (str(name) for case in cases for name in case.features.get("vehicles", ()))
+    return next((name for name in known if name_mark(name) == owner), "a vehicle that is gone")
 
 
 def _longest_rise(values: list[int]) -> list[int]:

@@ -1,154 +1,150 @@
-"""The plan that people are used to, and how closely another follows it."""
+"""The habit: what the history says about today's plan, as tolls for departing from it.
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+A plan pays a toll for each stop that leaves its usual vehicle, and for each leg that is seldom
+driven. `steady` asks for the plan that pays least among those that cost little more than the best.
+"""
+
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wellworn.core.problem import Case, Experience
+from wellworn.core.problem import Experience
 from wellworn.routing.check import path
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.plans import IDLE, Plan
+from wellworn.routing.model.plans import Plan
 from wellworn.routing.model.sites import Rows
-from wellworn.routing.model.vehicles import FIRST_STOP
-from wellworn.routing.reuse.cases import END_OF_ROUTE, recalled_plan, recalled_rows
-from wellworn.routing.reuse.changes import Changes
+from wellworn.routing.reuse.history import ABSENT, History, Precedent, precedents
+from wellworn.routing.reuse.sequences import leg_chances
+from wellworn.routing.reuse.territories import Territories, learn_territories
+from wellworn.routing.reuse.usual_plan import UsualPlan
+from wellworn.routing.reuse.zones import zone_costs
 
-NEW = -1
+MOST_FOR_LEG_TOLLS = 5_000
+"""Sites. The tolls of the legs are a matrix."""
+PROPOSED_LEGS_SHARE = 0.15
+"""In a fleet, who serves whom matters far more than an order that only we have proposed."""
+NEW_STOP_SHARE = 0.2
+"""Of its nearest neighbour's tolls, for a stop that no plan has."""
+ZONE_DISTANCE = 0.15
+"""Between stops that are known only by their zones, the toll for the mean leg to a near stop."""
+USUAL_CANDIDATES = 8
+MOST_PAIRS = 4_000_000
 
 
 class Habit:
-    """Plans are compared on the stops that they share: a new stop on the way breaks no leg."""
+    def __init__(self, instance: Instance, experience: Experience, found: list[Precedent]) -> None:
+        self.instance, self._experience, self._precedents = instance, experience, found
 
-    def __init__(self, instance: Instance, experience: Experience, case: Case) -> None:
-        self.instance = instance
-        self.plan = recalled_plan(instance, experience, case, case.habit)[: len(instance.vehicles)]
-        keys = case.habit[case.habit != END_OF_ROUTE]
-        rows = recalled_rows(instance, experience, case, keys)
-        gone = case.key_ids.take(keys[rows < 0], mode="clip")
-        self._dropped = [experience.key_names[key] for key in gone.tolist()]
-        self._is_shared = ~instance.is_stop
-        self._is_shared[rows[rows >= 0]] = True
-        in_order = np.concatenate([IDLE, *self.plan])
-        self._places = np.full(len(instance), NEW, np.int32)
-        self._places[in_order] = np.arange(len(in_order))
-        origins, targets = self._legs(enumerate(self.plan))
-        self._leg_count = len(origins)
-        # A depot has several legs each way, so each leg is also known by its other end.
-        self._next, self._previous = np.full((2, len(instance)), NEW, np.int32)
-        self._next[origins], self._previous[targets] = targets, origins
-
-    def follow(self, plan: Plan, *, idling: bool = False) -> Plan:
-        """The same routes, with the usual vehicle and order wherever that costs nothing.
-
-        With `idling`, a vehicle may stay at home although a later one of its type goes out.
-        """
-        if len(self.instance.vehicles) > 1:
-            plan = self._with_usual_vehicles(plan, idling)
-        if not self.instance.is_order_free:
-            return plan
-        return [
-            self._in_usual_order(*route) if len(route[1]) > 1 else route[1]
-            for route in enumerate(plan)
-        ]
-
-    def kept(self, plan: Plan) -> float:
-        """The share of the habit's legs that a plan takes, in the same direction."""
-        return self._count_kept(enumerate(plan)) / self._leg_count if self._leg_count else 1.0
-
-    def likeness(self, plan: Plan) -> float:
-        """Legs kept, less the share of the stops that change vehicle."""
-        return self.kept(plan) - len(self._reassigned(plan)) / len(self.instance)
-
-    def changes(self, plan: Plan, extra: float) -> Changes:
-        instance, rows, reassigned = self.instance, np.concatenate([IDLE, *plan]), None
-        rows = rows[instance.is_stop[rows]]
-        if instance.is_fleet:
-            reassigned = self._reassigned(plan)
-            rows = rows[~np.isin(rows, reassigned)]
-        places = self._places[rows]
-        if instance.vehicles[0].end == FIRST_STOP and places[0] > 0:  # It may begin anywhere.
-            places = np.where(places < 0, places, (places - places[0]) % len(self.plan[0]))
-        names = instance.sites.names
-        return Changes(self._dropped, self.kept(plan), extra, names, rows, places, reassigned)
+    @classmethod
+    def of(cls, instance: Instance, experience: Experience, fitting: Sequence[int]) -> Self | None:
+        found = precedents(experience, fitting, len(instance))
+        return cls(instance, experience, found) if found else None
 
     @cached_property
-    def _vehicles(self) -> Rows:
-        return _vehicle_of_stop(self.instance, self.plan)
+    def history(self) -> History:
+        return History(self.instance, self._experience, self._precedents)
 
-    def _reassigned(self, plan: Plan) -> Rows:
-        if len(self.instance.vehicles) == 1:
-            return IDLE
-        vehicles = _vehicle_of_stop(self.instance, plan)
-        return np.flatnonzero(
-            (vehicles != self._vehicles) & (np.minimum(vehicles, self._vehicles) >= 0)
+    @cached_property
+    def is_from_people(self) -> bool:
+        return any(precedent.use.given for precedent in self._precedents)
+
+    @cached_property
+    def usual(self) -> UsualPlan:
+        """The plan of the most similar day. A person's comes first, unless it is far less alike."""
+        enough = self._precedents[0].overlap / 2
+        given = [p for p in self._precedents if p.use.given and p.overlap >= enough]
+        candidates = (given or self._precedents[:1])[:USUAL_CANDIDATES]
+        # Of several plans for the very same stops, the most typical.
+        alike = [p for p in candidates if p.overlap == candidates[0].overlap]
+        plans = [UsualPlan(self.instance, self._experience, p.case, p.use.solution) for p in alike]
+        return (
+            max(plans, key=lambda own: sum(other.kept(own.plan) for other in plans))
+            if plans[1:]
+            else plans[0]
         )
 
-    def _legs(self, routes: Iterator[tuple[int, Rows]]) -> tuple[Rows, Rows]:
-        paths = [
-            path(self.instance.vehicles[vehicle], shared)
-            for vehicle, rows in routes
-            if len(shared := rows[self._is_shared[rows]])
-        ]
-        origins = np.concatenate([IDLE, *(visits[:-1] for visits in paths)])
-        return origins, np.concatenate([IDLE, *(visits[1:] for visits in paths)])
+    @cached_property
+    def territories(self) -> Territories | None:
+        return learn_territories(self.history) if len(self.instance.vehicles) > 1 else None
 
-    def _count_kept(self, routes: Iterator[tuple[int, Rows]]) -> int:
-        origins, targets = self._legs(routes)
-        is_kept = (self._next[origins] == targets) | (self._previous[targets] == origins)
-        return int(np.count_nonzero(is_kept))
+    @cached_property
+    def vehicle_tolls(self) -> Territories | None:
+        """The territories, in which a new stop takes after its nearest neighbour."""
+        if (own := self.territories) is None or (own.owners == ABSENT).all():
+            return own
+        like = self._nearest_known(own.owners != ABSENT)
+        share = np.where(
+            own.owners == ABSENT, NEW_STOP_SHARE / np.maximum(own.tolls[like, -1], 1), 1
+        )
+        return own._replace(
+            vehicles=own.vehicles[like], tolls=(own.tolls[like] * share[:, None]).astype(np.float32)
+        )
 
-    def _with_usual_vehicles(self, plan: Plan, idling: bool) -> Plan:
-        instance, followed = self.instance, dict[int, Rows]()
-        groups: dict[int, list[int]] = defaultdict(list)
-        for vehicle, group in enumerate(instance.interchangeable.tolist()):
-            groups[group].append(vehicle)
-        for vehicles in groups.values():
-            routes = [plan[v] for v in vehicles if v < len(plan) and len(plan[v])]
-            named = sum(vehicle < len(self.plan) for vehicle in vehicles) if idling else 0
-            followed.update(self._matched(routes, vehicles[: max(len(routes), named)]))
-        return [followed.get(vehicle, IDLE) for vehicle in range(max(followed, default=-1) + 1)]
+    @cached_property
+    def leg_tolls(self) -> NDArray[np.float32] | None:
+        """By origin and target, with a last row and column for the open end of a route.
 
-    def _matched(self, routes: Sequence[Rows], vehicles: list[int]) -> Iterator[tuple[int, Rows]]:
-        """Greedily, the pairs that share the most stops first."""
-        shared = [
-            (-count, route, vehicle)
-            for route, rows in enumerate(routes)
-            for vehicle, count in zip(
-                *np.unique(self._vehicles[rows], return_counts=True), strict=True
-            )
-        ]
-        free, unmatched = dict.fromkeys(vehicles), dict(enumerate(routes))
-        for _, route, vehicle in sorted(shared):
-            if vehicle in free and route in unmatched:
-                del free[vehicle]
-                yield int(vehicle), unmatched.pop(route)
-        yield from zip(free, unmatched.values(), strict=False)
+        A leg pays a half for each stop that it touches, less its chance of being driven. So a
+        plan's tolls fall by the number of driven legs that it can expect to have.
+        """
+        instance = self.instance
+        if len(instance) > MOST_FOR_LEG_TOLLS:
+            return None
+        chances, is_known = leg_chances(self.history)
+        is_stop = np.append(instance.is_stop, False)
+        is_known = is_known[:-1] & instance.is_stop
+        by_zone = self._zone_tolls()
+        like = self._nearest_known(is_known) if by_zone is None else np.arange(len(instance))
+        like = np.where(is_stop, np.append(like, 0), len(instance))
+        chances[np.diag_indices(len(instance))] = 1  # A new stop goes beside the one it is like.
+        chances[-1, -1] = 0
+        halves = is_stop / np.float32(2)
+        tolls = (halves[:, None] + halves - chances[np.ix_(like, like)]).astype(np.float32)
+        if by_zone is not None:
+            is_pair = is_known[:, None] & is_known
+            tolls[:-1, :-1] = np.where(is_pair, tolls[:-1, :-1], 0) + by_zone
+        return (
+            tolls
+            if self.is_from_people or self.territories is None
+            else tolls * np.float32(PROPOSED_LEGS_SHARE)
+        )
 
-    def _in_usual_order(self, vehicle: int, rows: Rows) -> Rows:
-        """Turn a route round if that costs nothing, and order the stops that share a point."""
-        instance, kind = self.instance, self.instance.vehicles[vehicle]
-        fixed = len(instance.done.get(vehicle, ())) or kind.end == FIRST_STOP
-        ways = [rows, np.concatenate((rows[:fixed], rows[fixed:][::-1]))]
-        if instance.sites.matrix is not None or kind.start != kind.end or vehicle in instance.done:
-            paths = [path(kind, way) for way in ways]
-            forth, back = (math.fsum(instance.sites.legs(p[:-1], p[1:]).tolist()) for p in paths)
-            ways = ways if forth == back else ways[:1]
-        if instance.sites.matrix is None and instance.sites.points is not None:
-            ways = [self._twins_in_order(way, fixed, instance.sites.points) for way in ways]
-        return max(ways, key=lambda way: self._count_kept(iter([(vehicle, way)])))
+    def toll(self, plan: Plan) -> float:
+        total, legs, territories = 0.0, self.leg_tolls, self.vehicle_tolls
+        for vehicle, rows in enumerate(plan):
+            if territories is not None:
+                total += territories.toll(rows, vehicle)
+            if legs is not None and len(rows):
+                visits = path(self.instance.vehicles[vehicle], rows)
+                total += float(legs[visits[:-1], visits[1:]].sum())
+        return total if legs is not None else total - self.usual.kept(plan)
 
-    def _twins_in_order(self, rows: Rows, fixed: int, points: np.ndarray) -> Rows:
-        at = points.take(rows, 0)
-        is_new = np.ones(len(rows), bool)
-        is_new[fixed + 1 :] = (at[fixed + 1 :] != at[fixed:-1]).any(axis=1)
-        return rows if is_new.all() else rows[np.lexsort((self._places[rows], is_new.cumsum()))]
+    def _zone_tolls(self) -> NDArray[np.float32] | None:
+        """A stop with no zone belongs to that of its nearest neighbour."""
+        instance = self.instance
+        if instance.zones is None or not (has_zone := instance.zones != "").any():
+            return None
+        zones, zone = np.unique(instance.zones[self._nearest_known(has_zone)], return_inverse=True)
+        if (costs := zone_costs(self.history, zones.tolist())) is None:
+            return None
+        rows = np.arange(len(instance))
+        distances = np.minimum(instance.sites.legs(rows[:, None], rows), 1e30)
+        near = np.abs(distances).min(axis=1, where=distances != 0, initial=1e30)[instance.is_stop]
+        is_pair = instance.is_stop[:, None] & instance.is_stop
+        by_distance = (ZONE_DISTANCE * distances / (np.median(near) or 1) / 4).clip(-1e4, 1e4)
+        return (costs[np.ix_(zone, zone)] * is_pair + by_distance).astype(np.float32)
 
-
-def _vehicle_of_stop(instance: Instance, plan: Plan) -> Rows:
-    vehicles = np.full(len(instance), NEW)
-    for vehicle, rows in enumerate(plan):
-        vehicles[rows] = vehicle
-    return np.where(instance.is_stop, vehicles, NEW)
+    def _nearest_known(self, is_known: NDArray[np.bool_]) -> Rows:
+        """For each site, itself if it is known, and else the nearest that is."""
+        like, new, known = (
+            np.arange(len(is_known)),
+            np.flatnonzero(~is_known),
+            np.flatnonzero(is_known),
+        )
+        if len(new) and len(known):
+            known = known[:: len(new) * len(known) // MOST_PAIRS + 1]
+            like[new] = known[self.instance.sites.legs(new[:, None], known).argmin(axis=1)]
+        return like

@@ -1,7 +1,7 @@
 """From an instance and its recalled cases to the plan that the user gets, with either engine."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +15,8 @@ from wellworn.routing.model.plans import Plan, Schedule
 from wellworn.routing.model.sites import Name
 from wellworn.routing.model.solutions import routes_of, solution_of
 from wellworn.routing.reuse.cases import standing_plans
+from wellworn.routing.reuse.changes import changes_from
+from wellworn.routing.reuse.free_choices import follow
 from wellworn.routing.reuse.habit import Habit
 
 STEADYING_SHARE = 0.4
@@ -62,17 +64,20 @@ def plan_routes(
     budget = options.budget()
     is_steady = options.steady is not None and bool(experience.cases)
     found = engine.search(experience, budget, 1 - STEADYING_SHARE * is_steady)
-    case = experience.same or (experience.cases[min(found.helped)] if found.helped else None)
-    habit = Habit(instance, experience, case) if case else None
+    habit = Habit.of(instance, experience, found.helped)
 
     def checked(plan: Plan) -> Checked:
+        plan = follow(habit, plan, idling=is_steady) if habit else plan
         return Checked(plan, check(instance, plan))
 
-    candidates = [
-        c for c in map(checked, standing_plans(instance, experience)) if not c.schedule.violations
-    ]
+    standing = (
+        Checked(plan, check(instance, plan)) for plan in standing_plans(instance, experience)
+    )
+    candidates = [plan for plan in standing if not plan.schedule.violations]
+    if habit and habit.territories is not None:
+        candidates = [checked(candidate.plan) for candidate in candidates[:1]] + candidates[1:]
     if found.plan is not None:
-        own = checked(habit.follow(found.plan, idling=is_steady) if habit else found.plan)
+        own = checked(found.plan)
         candidates += [own] if not (candidates and own.schedule.violations) else []
     if not candidates:
         return _without_solution(instance, None, found, budget)
@@ -85,19 +90,19 @@ def plan_routes(
         limit = best.cost + options.steady * abs(best.cost)
         with budget.interruptible():
             for plan in engine.steadied(habit, best.plan, limit, budget):
-                candidates.append(checked(habit.follow(plan, idling=True)))
+                candidates.append(checked(plan))
         faults = len(best.schedule.violations)
         affordable = [
             c for c in candidates if c.cost <= limit and len(c.schedule.violations) <= faults
         ]
-        chosen = max(affordable, key=lambda c: (habit.likeness(c.plan), -c.cost))
+        chosen = min(affordable, key=lambda c: (round(habit.toll(c.plan), 4), c.cost))
         if chosen.cost > best.cost + ROUNDING * abs(best.cost):
             extra = relative_gap(chosen.cost, best.cost)
-        found.notes.append(
-            f"Kept {habit.kept(chosen.plan):.0%} of the usual legs, for {extra:.2%} more."
-        )
+    changes = changes_from(habit, chosen.plan, extra) if habit else None
+    if changes and options.steady is not None:
+        found.notes.append(f"Kept {changes.shares('usual')}, for {extra:.2%} more.")
     if chosen.schedule.violations:
-        return _without_solution(instance, chosen, found, budget)
+        return replace(_without_solution(instance, chosen, found, budget), changes=changes)
     return Outcome(
         solution_of(instance, chosen.plan),
         "optimal" if found.is_optimal and not extra else "feasible",
@@ -107,7 +112,7 @@ def plan_routes(
         focused=found.focused and not extra,
         interrupted=budget.is_interrupted,
         best=solution_of(instance, best.plan) if extra else None,
-        changes=habit.changes(chosen.plan, extra) if habit else None,
+        changes=changes,
         evidence=found.evidence,
         routes=routes_of(instance, chosen.plan) if instance.is_fleet else None,
         unassigned=_unassigned(instance, chosen, found),

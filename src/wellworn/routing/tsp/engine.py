@@ -16,6 +16,7 @@ from wellworn.routing.tsp.exact import MAX_EXACT, cheapest_tour, edge_table, inf
 from wellworn.routing.tsp.reduction import Ints, Tsp
 from wellworn.routing.tsp.regions import widen
 from wellworn.routing.tsp.steady import steady_plans
+from wellworn.routing.tsp.tolled import MOST_STOPS, tolled_plans
 from wellworn.routing.tsp.tuning import Tuning
 
 
@@ -46,7 +47,17 @@ class TourEngine:
         return found
 
     def steadied(self, habit: Habit, best: Plan, limit: float, budget: Budget) -> Iterator[Plan]:
-        return steady_plans(self.tsp, habit, best, limit, budget, self.options.seed)
+        """One usual tour is followed more quickly than tolls on all edges, and at any size."""
+        instance, seed = self.tsp.instance, self.options.seed
+        is_learned = habit.is_from_people and len(habit.history.precedents) > 1
+        if len(instance) > MOST_STOPS or not (is_learned or instance.zones is not None):
+            return steady_plans(self.tsp, habit, best, limit, budget, seed)
+
+        def solve(tolled: Instance, part: Budget) -> Plan | None:
+            return TourEngine(tolled, Options(seed=seed)).search(Experience(), part, 1).plan
+
+        assert habit.leg_tolls is not None
+        return tolled_plans(instance, habit.leg_tolls, best, limit, budget, solve)
 
     def _evolve(self, experience: Experience, budget: Budget, found: Found) -> Ints:
         tsp, options = self.tsp, self.options

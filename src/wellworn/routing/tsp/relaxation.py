@@ -3,8 +3,8 @@
 import numpy as np
 
 from wellworn.core.budget import Budget
+from wellworn.core.kernels.assignment import Assignment
 from wellworn.routing.travel.kernels.costs import Costs
-from wellworn.routing.tsp.kernels.assignment import Assignment
 from wellworn.routing.tsp.reduction import Tsp
 from wellworn.routing.tsp.tuning import Tuning
 from wellworn.routing.tsp.workers import Individual

@@ -55,7 +55,7 @@ class FleetEngine:
 
     def steadied(self, habit: Habit, best: Plan, limit: float, budget: Budget) -> Iterator[Plan]:
         if self.stops:
-            yield from steady_plans(self._search, habit, limit, self._effort(budget, 1))
+            yield from steady_plans(self._search, habit, best, limit, self._effort(budget, 1))
 
     def _rehearse(self, plan: Plan, budget: Budget) -> None:
         used = [route for route in enumerate(plan) if len(route[1])]

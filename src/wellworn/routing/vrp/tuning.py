@@ -77,10 +77,6 @@ class Tuning:
     last_overloaded: float = 0.15
     """The same in the last tenth, so that the search ends among plans that can be used."""
 
-    # Steadiness
-    first_toll: float = 0.3
-    steady_hottest: float = 0.5
-
     # Effort with no time limit
     work_per_stop: int = 700_000
     most_work: int = 4_000_000_000

@@ -1,7 +1,8 @@
-"""The assignment relaxation of the asymmetric TSP: one successor a node, subtours allowed.
+"""The linear assignment problem: the cheapest matching of rows to columns.
 
-Its optimum is a lower bound, its duals give reduced costs that rank the edges, and patching its
-subtours together (Karp, 1979) gives a good first tour.
+It is also a relaxation of the asymmetric TSP, if the diagonal is prohibitive. Its optimum is then a
+lower bound, its duals give reduced costs that rank the edges, and patching its subtours together
+(Karp, 1979) gives a good first tour.
 """
 
 import cython
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 
 class Assignment:
-    """The Hungarian method, by shortest augmenting paths. The diagonal must be prohibitive."""
+    """The Hungarian method, by shortest augmenting paths."""
 
     def __init__(self, matrix: NDArray[np.int64]) -> None:
         self.matrix, self.size, self.done = matrix, len(matrix), 0
@@ -24,6 +25,10 @@ class Assignment:
     def duals(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """No edge costs less than its row's and its column's dual together."""
         return np.asarray(self.row_duals), np.asarray(self.column_duals)
+
+    @property
+    def columns_of_rows(self) -> list[int]:
+        return np.asarray(self.after).tolist()
 
     def run(self, work: int) -> bool:
         """Assign more rows, looking at about `work` edges. True once all are assigned."""

@@ -1,0 +1,29 @@
+"""The zones that sites lie in, such as postcodes."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.errors import InputError
+from wellworn.core.names import normalised
+from wellworn.routing.model.sites import Sites
+
+LONGEST_NAME = 100
+
+
+def checked_zones(zones: Any, sites: Sites) -> NDArray[np.str_] | None:
+    """A name or None for each row, or names by stop. A data frame writes None as NaN."""
+    if zones is None:
+        return None
+    if isinstance(zones, Mapping):
+        given = dict(zip(sites.rows(zones).tolist(), zones.values(), strict=True))
+        zones = [given.get(row) for row in range(len(sites))]
+    listed = list(zones) if isinstance(zones, Iterable) and not isinstance(zones, str) else []
+    if len(listed) != len(sites):
+        raise InputError(f"zones needs a name, or None, for each of the {len(sites)} rows")
+    names = ["" if zone is None or zone != zone else normalised(str(zone)) for zone in listed]
+    if len(longest := max(names, key=len)) > LONGEST_NAME:
+        raise InputError(f"the zone {longest[:20]!r}... has more than {LONGEST_NAME} characters")
+    return np.array(names) if longest else None

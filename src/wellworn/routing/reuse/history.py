@@ -1,0 +1,95 @@
+"""The plans that were handed out and handed in, in the order of time, as today's rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.problem import Case, Experience, Use
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.model.tours import TourEnds
+from wellworn.routing.reuse.cases import LEAST_OVERLAP, marked_vehicles, recalled_rows
+
+ABSENT = -1
+"""In `History.vehicles`. A vehicle that today lacks has its mark, which is lower."""
+MOST_VISITS = 2_000_000
+"""In all the plans together. A large problem learns from fewer days."""
+MOST_PROPOSALS = 16
+
+
+class Precedent(NamedTuple):
+    case: Case
+    use: Use
+    overlap: float
+
+
+def precedents(experience: Experience, fitting: Sequence[int], stops: int) -> list[Precedent]:
+    """The most similar first. Our own proposals count only from the `fitting` cases."""
+    found, fits, proposals = [], set(fitting), 0
+    for index, (case, overlap) in enumerate(
+        zip(experience.cases, experience.overlaps, strict=True)
+    ):
+        is_related = overlap >= LEAST_OVERLAP / 2 or "zones" in case.features
+        is_fitting = (index in fits or case is experience.same) and proposals < MOST_PROPOSALS
+        for use in reversed(case.uses):
+            if is_related if use.given else is_fitting or (is_related and case.habit_given):
+                found.append(Precedent(case, use, overlap))
+                proposals += not use.given
+    return found[: MOST_VISITS // stops + 1]
+
+
+class History:
+    """Its arrays have a row for each plan, the oldest first."""
+
+    def __init__(self, instance: Instance, experience: Experience, found: list[Precedent]) -> None:
+        self.instance, self.experience = instance, experience
+        # A history that is handed in late goes by its dates.
+        written = sorted(found, key=lambda precedent: precedent.use.serial)
+        dated = iter(sorted((p for p in written if p.use.given), key=lambda p: p.use.created))
+        self.precedents = [next(dated) if p.use.given else p for p in written]
+        self.is_given = np.array([precedent.use.given for precedent in self.precedents])
+        self.overlaps = np.array([precedent.overlap for precedent in self.precedents])
+        self.depot = len(instance)
+        """In `sequences` it stands for every depot, and for the open end of a route."""
+
+    @cached_property
+    def sequences(self) -> list[Rows]:
+        """Each plan's visits in one list, with `depot` before and after each route."""
+        instance, sequences = self.instance, []
+        nodes = np.append(np.where(instance.is_stop, np.arange(self.depot), self.depot), ABSENT)
+        is_round = not instance.is_fleet and TourEnds.of(instance).closed
+        for rows, precedent in zip(self._rows, self.precedents, strict=True):
+            visits = np.where(precedent.use.solution < 0, self.depot, nodes[rows])
+            visits = visits[visits != ABSENT]
+            ends = (visits[-1:], visits[:0]) if is_round else ([self.depot], [self.depot])
+            sequences.append(np.concatenate((ends[0], visits, ends[1])))
+        return sequences
+
+    @cached_property
+    def vehicles(self) -> NDArray[np.int64]:
+        """By plan and row, the vehicle that served the stop."""
+        vehicles = np.full((len(self.precedents), self.depot + 1), ABSENT)
+        for own, rows, fleet, precedent in zip(
+            vehicles, self._rows, self.fleets, self.precedents, strict=True
+        ):
+            is_mark = precedent.use.solution < 0
+            own[np.where(is_mark, ABSENT, rows)] = fleet[np.cumsum(is_mark) - is_mark]
+        return np.where(self.instance.is_stop, vehicles[:, :-1], ABSENT)
+
+    @cached_property
+    def fleets(self) -> list[Rows]:
+        """The vehicles that each plan lists, whether they went out or not."""
+        if not self.instance.is_fleet:
+            return [np.zeros(1, int)] * len(self.precedents)
+        plans = (precedent.use.solution for precedent in self.precedents)
+        return [marked_vehicles(self.instance, plan[plan < 0]) for plan in plans]
+
+    @cached_property
+    def _rows(self) -> list[Rows]:
+        return [
+            recalled_rows(self.instance, self.experience, case, use.solution)
+            for case, use, _ in self.precedents
+        ]
