@@ -65,6 +65,10 @@ class Budget:
         """A budget for one stage, with a share of the time that is left."""
         return Budget(share * self.remaining, work, self._stop)
 
+    def stage(self, work: float, share: float) -> "Budget":
+        """A share of the time and of the work that are left once `work` is done."""
+        return self.part(share, work + share * (self._work - work))
+
     @contextmanager
     def rehearsal(self, times: float) -> Iterator[None]:
         """Time a sample of the work that follows the search, and keep back a multiple of it."""

@@ -24,11 +24,11 @@ from wellworn.routing.reuse.zones import zone_costs
 
 MOST_FOR_LEG_TOLLS = 5_000
 """Sites. The tolls of the legs are a matrix."""
-PROPOSED_LEGS_SHARE = 0.15
+PROPOSED_LEGS_SHARE = 0.05
 """In a fleet, who serves whom matters far more than an order that only we have proposed."""
 NEW_STOP_SHARE = 0.2
 """Of its nearest neighbour's tolls, for a stop that no plan has."""
-ZONE_DISTANCE = 0.15
+ZONE_DISTANCE = 0.5
 """Between stops that are known only by their zones, the toll for the mean leg to a near stop."""
 USUAL_CANDIDATES = 8
 MOST_PAIRS = 4_000_000

@@ -20,9 +20,9 @@ from wellworn.routing.travel.metrics import Floats
 MOST_ZONES = 300
 """In one day. With more, only that each is served in one go is learned."""
 MOST_PARTS = 6
-BACK_OFF = 2.0
+BACK_OFF = 10.0
 """How many observations the coarser estimate counts for."""
-OWN_BACK_OFF = 0.5
+OWN_BACK_OFF = 3.0
 SMALLEST_CHANCE = 1e-3
 
 _PART = re.compile(r"\d+|[^\W\d_]+")

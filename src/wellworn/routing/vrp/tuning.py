@@ -77,6 +77,15 @@ class Tuning:
     last_overloaded: float = 0.15
     """The same in the last tenth, so that the search ends among plans that can be used."""
 
+    # Steadiness
+    steady_hottest: float = 0.7
+    first_toll: float = 1.5
+    """The price of one toll, in the unit of the temperatures."""
+    toll_change: float = 8
+    """The most that the logarithm of that price moves in one anneal."""
+    toll_heat: float = 0.2
+    """The share of that price by which the unit of the temperatures grows."""
+
     # Effort with no time limit
     work_per_stop: int = 700_000
     most_work: int = 4_000_000_000

@@ -52,8 +52,8 @@ class RuinAndRecreate:
         return totals.cost + penalty + self.insertion.toll * totals.tolls
 
     @property
-    def cost(self) -> float:
-        return self.solution.totals.cost + self.ledger.prizes
+    def tolls(self) -> float:
+        return self.solution.totals.tolls
 
     def run(self, work: int, temperature: float) -> float:
         """Make steps for this much work. Returns how many routes had an excess, on average."""
