@@ -20,10 +20,10 @@ from wellworn.routing.travel.metrics import Floats
 MOST_ZONES = 300
 """In one day. With more, only that each is served in one go is learned."""
 MOST_PARTS = 6
-BACK_OFF = 10.0
+BACK_OFF = 40.0
 """How many observations the coarser estimate counts for."""
 OWN_BACK_OFF = 3.0
-SMALLEST_CHANCE = 1e-3
+SMALLEST_CHANCE = 0.01
 
 _PART = re.compile(r"\d+|[^\W\d_]+")
 

@@ -35,7 +35,10 @@ def _set_tolls(search: Search, habit: Habit) -> None:
     rows = np.append(search.encoding.rows, -1)
     legs = None if habit.leg_tolls is None else habit.leg_tolls[np.ix_(rows, rows)]
     if (usual := habit.vehicle_tolls) is None:
-        vehicles, tolls = np.full((len(rows), 1), -1, np.int32), np.zeros((len(rows), 2), np.float32)
+        vehicles, tolls = (
+            np.full((len(rows), 1), -1, np.int32),
+            np.zeros((len(rows), 2), np.float32),
+        )
     else:
         vehicles, tolls = usual.vehicles[rows], usual.tolls[rows]
     search.encoding.data.set_habit(legs, vehicles, tolls)
