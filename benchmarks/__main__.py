@@ -10,6 +10,8 @@ PARTS = (
     *("tours", "profile", "tour_checks", "features"),  # Those of docs/benchmarks.md.
     *(
         "fleets",
+        "warm_starts",
+        "habits",
         "vroom",
         "milp",
         "milp_ablation",

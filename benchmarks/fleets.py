@@ -1,194 +1,194 @@
-"""Fleets beside PyVRP with its own settings: Iowa days with memory, ORTEC instances without.
+"""Fleets with no memory, beside PyVRP with its own settings, on one thread.
 
-The history and the best known costs come from counted work, and are kept for the next run. A
-solver's time runs from arrays to a plan, so it includes the distances, the recall and the write.
+Our time is that of a whole solve, with the set-up and the checks. PyVRP's begins once its matrices
+are made. Instances marked * were used in tuning.
 """
 
-import json
 import math
-import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pyvrp
-from pyvrp.stop import MaxIterations
 
 import wellworn as ww
-from benchmarks.harness import Arguments, print_table, run_sections, timed
+from benchmarks.fleet_days import iowa_days, published, scattered_fleet, tight_fleet
+from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
+from benchmarks.pyvrp_peer import NEVER, run_pyvrp
 from benchmarks.race import time_to
-from benchmarks.workloads import DEPOT, iowa_orders, iowa_places
-from wellworn.io.routing.fleet_reader import FleetReader
-from wellworn.io.routing.history import read_plan
-from wellworn.routing.travel.metrics import great_circle
 
-CAPACITY, LARGEST_ORDER = 9000, 4500
-LIMITS = (0.025, 0.05, 0.1, 0.2, 0.4, 0.8)
-PEER_LIMITS = (*LIMITS, 1.6, 3.2, 6.4)
-TARGET = 0.01
-YEAR = 2020
+ORTEC = ("n261", "n504", "n200*", "n364*", "n696*")
+VARIANTS = {
+    "capacities": "cvrp/X-n322-k28",
+    "mixed fleet": "hfvrp/X420-FSMD",
+    "windows": "vrptw/RC2_10_4",
+    "several depots": "mdvrptw/PR13B",
+    "site restrictions": "sdvrptw/PR11A",
+    "prizes": "pcvrptw/RC2_10_2",
+    "reloads and releases": "mtvrptwr/R201R0.5",
+    "shipments": "pdptw/LR1_2_3",
+}
+LARGE = {"cvrp/Brussels1": 30, "cvrp/Flanders2": 30}
+LIMITS = tuple(0.0125 * 2**step for step in range(8))
+SEEDS = range(3)
+IOWA_YEAR, IOWA_DAYS = 2020, 8
 """Tuning used the year before."""
-REFINEMENTS = 3
 
 
-def iowa_days(data: Path, year: int, count: int) -> dict[str, dict]:
-    """The arguments of each day's `Fleet`."""
-    places = iowa_places(data)
-    return {
-        str(day): {
-            "latlon": np.array([DEPOT, *map(places.get, orders)]),
-            "names": ["depot", *orders],
-            "demand": np.clip([0, *orders.values()], 0, LARGEST_ORDER),
-            "capacity": CAPACITY,
-        }
-        for day, orders in list(iowa_orders(data, year).items())[-count:]
-    }
+def gap(cost: float | None, best: float) -> float:
+    return (math.inf if cost is None else cost) / best - 1
 
 
-def peer_iowa(day: dict, stop: Callable[[int], bool]) -> list[list[str]]:
-    """PyVRP in metres, with twice the vehicles that the load calls for."""
-    metres = np.rint(1000 * great_circle(day["latlon"][:, None], day["latlon"])).astype(np.int64)
-    demand = day["demand"].tolist()
-    data = pyvrp.ProblemData(
-        [pyvrp.Location(0, 0)] * len(demand),
-        [pyvrp.Client(row, [demand[row]]) for row in range(1, len(demand))],
-        [pyvrp.Depot(0)],
-        [pyvrp.VehicleType(2 * math.ceil(sum(demand) / CAPACITY), [CAPACITY])],
-        [metres],
-        [np.zeros_like(metres)],
-    )
-    routes = pyvrp.solve(data, stop, collect_stats=False).best.routes()
-    return [[day["names"][v.idx + 1] for v in route if v.is_client()] for route in routes]
+def our_time_to(target: float, fleets: list[tuple[ww.Fleet, float]], seeds: range) -> float:
+    """When the mean gap passes the target, between limits that double."""
+    curve = []
+    for limit in LIMITS:
+        runs = [(timed(ww.solve, f, seconds=limit, seed=s), b) for f, b in fleets for s in seeds]
+        curve.append(np.mean([(took, gap(result.cost, b)) for (took, result), b in runs], axis=0))
+        if curve[-1][1] <= target:
+            break
+    seconds, reached = time_to(curve, target)
+    return seconds if reached else math.inf
 
 
-class Trace:
-    """A stopping rule for PyVRP that notes when each best cost was reached."""
-
-    def __init__(self, seconds: float) -> None:
-        self.started, self.seconds, self.costs = time.perf_counter(), seconds, {}
-
-    def __call__(self, cost: int) -> bool:
-        elapsed = time.perf_counter() - self.started
-        self.costs.setdefault(cost, elapsed)
-        return elapsed >= self.seconds
-
-    def at(self, seconds: float) -> float:
-        """The first plan counts, however late it came."""
-        reached = [cost for cost, when in self.costs.items() if when <= seconds]
-        return min(reached, default=max(self.costs))
-
-
-def filled_cache(path: Path, days: dict[str, dict], tested: list[str], iterations: int) -> dict:
-    """Each day's plan by one default solve, and for the tested days a best known cost."""
-    cache = json.loads(path.read_text()) if path.exists() else {"plans": {}, "best": {}}
-    with ww.Memory() as memory:
-        for date, day in days.items():
-            fleet = ww.Fleet(**day)
-            if date in cache["plans"]:
-                memory.remember(fleet, cache["plans"][date])
-            else:
-                cache["plans"][date] = memory.solve(fleet).solution
-            if date in tested and date not in cache["best"]:
-                memory.remember(fleet, peer_iowa(day, MaxIterations(iterations)))
-                costs = [memory.solve(fleet, seed=1 + seed).cost for seed in range(REFINEMENTS)]
-                cache["best"][date] = min(costs)
-            path.write_text(json.dumps(cache))
-    return cache
-
-
-def remembering(days: dict[str, dict], plans: dict, dates: list[str]) -> ww.Memory:
-    memory = ww.Memory()
-    for date in dates:
-        memory.remember(ww.Fleet(**days[date]), plans[date])
-    return memory
-
-
-def iowa(args: Arguments) -> None:
-    cases, tested, iterations = (1, 1, 10) if args.quick else (60, 12, 10_000)
-    limits = PEER_LIMITS[: 2 if args.quick else None]
-    days = iowa_days(args.data, YEAR, cases + tested)
-    dates = list(days)
-    cache = filled_cache(args.out / f"iowa-{YEAR}.json", days, dates[cases:], iterations)
-    ww.solve(ww.Fleet(**days[dates[0]]), seconds=0)  # Imports are not timed, for either solver.
-    points = defaultdict(list)
-    for first, date in enumerate(dates[cases:]):
-        earlier = partial(remembering, days, cache["plans"], dates[first : first + cases])
-        runs = one_day(days[date], earlier, limits)
-        best = min(cache["best"][date], *(cost for each in runs.values() for _, cost in each))
-        for solver, each in runs.items():
-            points[solver].append([(seconds, cost / best - 1) for seconds, cost in each])
-
-    columns = []
-    for curve in (np.mean(each, axis=0) for each in points.values()):
-        seconds, reached = time_to(curve, TARGET)
-        gaps = [f"{gap:.1%}" for _, gap in curve] + [""] * (len(limits) - len(curve))
-        columns.append([*gaps, f"{'' if reached else 'over '}{seconds:.2g} s"])
-    print_table(
-        ["seconds", *points], zip([*limits, f"to reach {TARGET:.0%}"], *columns, strict=True)
-    )
-
-
-def one_day(day: dict, earlier: Callable[[], ww.Memory], limits: Sequence[float]) -> dict:
-    """Each solver's seconds and cost at each limit. Only PyVRP needs the longest."""
-
-    def cost(solve: Callable[..., ww.Result], limit: float) -> float:
-        return solve(ww.Fleet(**day), seconds=limit).cost
-
-    runs = defaultdict(list)
-    for limit in limits[: len(LIMITS)]:
-        with earlier() as memory:
-            runs["with memory"].append(timed(cost, memory.solve, limit))
-        runs["no memory"].append(timed(cost, ww.solve, limit))
-    peer_iowa(day, trace := Trace(limits[-1]))
-    runs["PyVRP"] = [(limit, trace.at(limit) / 1000) for limit in limits]
-    return runs
-
-
-def peer_ortec(fleet: ww.Fleet, seconds: float) -> float:
-    trace = Trace(seconds)
-    matrix = fleet.sites.matrix.astype(np.int64)
-    stops = np.column_stack((fleet.demand, fleet.service, fleet.windows)).astype(int).tolist()
-    (kind,) = fleet.instance.types
-    data = pyvrp.ProblemData(
-        [pyvrp.Location(0, 0)] * len(stops),
-        [pyvrp.Client(row, stop[:1], [], *stop[1:]) for row, stop in enumerate(stops) if row],
-        [pyvrp.Depot(0)],
-        [
-            pyvrp.VehicleType(
-                len(fleet.instance.vehicles), [int(kind.capacity[0])], 0, 0, 0, *stops[0][2:]
-            )
-        ],
-        [matrix],
-        [matrix],
-    )
-    return pyvrp.solve(data, trace, collect_stats=False).cost()
+def peer_time_to(target: float, traces: list[tuple[object, float]]) -> float:
+    """The same for PyVRP, whose every improvement is known."""
+    for seconds in sorted(when for trace, _ in traces for when in trace.costs.values()):
+        if np.mean([gap(trace.cost_at(seconds), best) for trace, best in traces]) <= target:
+            return seconds
+    return math.inf
 
 
 def ortec(args: Arguments) -> None:
-    """The unrelated memory holds the other instances, whose stops have the same names."""
-    seconds, solved, gaps = 0.1 if args.quick else 3, {}, defaultdict(list)
-    for path in sorted(args.data.glob("ortec/*.sol"))[: 2 if args.quick else None]:
-        fleet = ww.Fleet.read(path.with_suffix(".txt.gz"))
-        solved[fleet] = read_plan(path, fleet.instance, FleetReader())
-    for fleet, published in solved.items():
-        with ww.Memory() as memory:
-            for other in solved:
-                if other is not fleet:
-                    memory.remember(other, solved[other])
-            costs = {
-                "no memory": ww.solve(fleet, seconds=seconds).cost,
-                "an unrelated memory": memory.solve(fleet, seconds=seconds).cost,
-                "PyVRP": peer_ortec(fleet, seconds),
-            }
-        for solver, cost in costs.items():
-            gaps[solver].append((cost or math.inf) / fleet.evaluate(published) - 1)
-    means = (f"{np.mean(each):.1%}" for each in gaps.values())
-    print_table(
-        [f"{len(solved)} ORTEC instances", *gaps], [(f"mean gap after {seconds} s", *means)]
+    def rows() -> Rows:
+        times = []
+        for name in ORTEC[: 1 if args.quick else None]:
+            fleet, best = published(args.data, f"ortec/{name.rstrip('*')}-")
+            ww.solve(fleet, seconds=0)  # Imports are timed for neither solver.
+            ours = our_time_to(0.02, [(fleet, best)], range(1 if args.quick else 5))
+            limit = 0.1 if args.quick else 25
+            runs = [run_pyvrp(fleet, limit, seed, enough=1.02 * best) for seed in SEEDS]
+            # A run that never got there counts as if it had at its limit.
+            peer = np.mean([min(run.time_to(1.02 * best), limit) for run in runs])
+            times.append((ours, peer))
+            yield name, f"{ours:.3f}", f"{peer:.1f}", f"{peer / ours:.0f}x"
+        ours, peer = np.sum(times, axis=0)
+        yield "in all", f"{ours:.3f}", f"{peer:.1f}", f"{peer / ours:.0f}x"
+
+    print_table(["ORTEC, seconds to 2%", "wellworn", "PyVRP", "sooner by"], rows())
+
+
+def variants(args: Arguments) -> None:
+    """Shipments' best known plan puts fewest vehicles first, so a shorter one may exist."""
+    scale = 0.005 if args.quick else 1
+
+    def rows() -> Rows:
+        for variant, name in VARIANTS.items():
+            fleet, best = published(args.data, name)
+            long, other = run_pyvrp(fleet, 60 * scale), run_pyvrp(fleet, 20 * scale, seed=1)
+            costs = (
+                np.mean(
+                    [ww.solve(fleet, seconds=2 * scale, seed=s).cost or math.inf for s in SEEDS]
+                ),
+                np.mean([run.cost_at(20 * scale) for run in (long, other)]),
+                ww.solve(fleet, seconds=60 * scale).cost,
+                long.cost_at(60 * scale),
+            )
+            yield variant, name.partition("/")[2], *(f"{gap(cost, best):.2%}" for cost in costs)
+
+    titles = ["wellworn, 2 s", "PyVRP, 20 s", "wellworn, 60 s", "PyVRP, 60 s"]
+    print_table(["gap to the best known", "instance", *titles], rows(), left=2)
+
+
+def iowa(args: Arguments) -> None:
+    """The best known cost is the least of both solvers' long runs."""
+    days = list(iowa_days(args.data, IOWA_YEAR).values())[-(1 if args.quick else IOWA_DAYS) :]
+    fleets, limit = [ww.Fleet(**day) for day in days], 0.05 if args.quick else 6
+    traces = [run_pyvrp(fleet, limit) for fleet in fleets]
+    bests = [
+        min(
+            trace.cost_at(limit),
+            *(ww.solve(fleet, seconds=limit / 3, seed=9 + s).cost for s in SEEDS),
+        )
+        for fleet, trace in zip(fleets, traces, strict=True)
+    ]
+    ours = our_time_to(0.01, list(zip(fleets, bests, strict=True)), SEEDS)
+    peer = peer_time_to(0.01, list(zip(traces, bests, strict=True)))
+    row = (
+        f"{len(days)} Iowa days",
+        f"{ours:.3f}",
+        f"{peer:.1f}" if peer < limit else f"over {limit}",
     )
+    print_table(["seconds to 1%", "wellworn", "PyVRP"], [row])
+
+
+def large(args: Arguments) -> None:
+    """Each runs in a process of its own, whose peak memory is then known."""
+
+    def rows() -> Rows:
+        for name, seconds in LARGE.items():
+            code = f"from benchmarks.fleets import *; solve_alone({str(args.data)!r}, {name!r}, "
+            code += f"{0.5 if args.quick else seconds})"
+            yield subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+    print_table(["instance", "stops", "seconds", "gap", "MB"], rows())
+
+
+def solve_alone(data: str, name: str, seconds: float) -> None:
+    import resource
+
+    fleet, best = published(Path(data), name)
+    took, result = timed(ww.solve, fleet, seconds=seconds)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(name, f"{len(fleet) - 1:,} {took:.1f} {gap(result.cost, best):.2%} {megabytes:.0f}")
+
+
+def tight(args: Arguments) -> None:
+    limit = 0.05 if args.quick else 3
+
+    def first_plans(fleet: ww.Fleet) -> Iterator[float]:
+        stop = threading.Event()
+        took, result = timed(
+            ww.solve, fleet, seconds=2 * limit, stop=stop, progress=lambda _: stop.set()
+        )
+        yield limit if result.solution is None else min(took, limit)
+        yield min(run_pyvrp(fleet, limit, enough=NEVER / 1e6).costs.values(), default=limit)
+
+    def rows() -> Rows:
+        for vehicles, each in ((66, 3), (40, 5), (20, 10), (100, 4)):
+            times = [list(first_plans(tight_fleet(seed, vehicles, each))) for seed in range(10, 15)]
+            yield (
+                f"{vehicles * each} stops, {vehicles} vehicles",
+                *(f"{t:.3f}" for t in np.median(times, 0)),
+            )
+
+    print_table(["99% full, median seconds to a plan", "wellworn", "PyVRP"], rows())
+
+
+def effort(args: Arguments) -> None:
+    def rows() -> Rows:
+        for name in ("cvrp/X-n322-k28", "ortec/n261-", "sdvrptw/PR11A")[
+            : 1 if args.quick else None
+        ]:
+            fleet, best = published(args.data, name)
+            results = [ww.solve(fleet, seed=seed) for seed in SEEDS]
+            seconds, cost = np.mean([(result.seconds, result.cost) for result in results], axis=0)
+            yield name.rstrip("-"), len(fleet) - 1, f"{seconds:.2f}", f"{gap(cost, best):.2%}"
+
+    print_table(["default effort", "stops", "seconds", "gap"], rows())
+
+
+def limits(args: Arguments) -> None:
+    def rows() -> Rows:
+        for stops in (100, 5_000, 50_000)[: 1 if args.quick else None]:
+            kinds = {"short": False}, {"short": True}, {"short": False, "timed": True}
+            fleets = [scattered_fleet(stops, **kind) for kind in kinds]
+            yield f"{stops:,}", *(f"{timed(ww.solve, fleet, seconds=1)[0]:.2f}" for fleet in fleets)
+
+    print_table(["stops, with seconds=1", "capacities", "a vehicle too few", "windows"], rows())
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, iowa, ortec)
+    run_sections(__doc__, ortec, variants, iowa, large, tight, effort, limits)
