@@ -15,7 +15,7 @@ from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.reuse.cases import encoded
 
 if TYPE_CHECKING:
-    from wellworn.io.report import ColumnReport
+    from wellworn.core.column_report import ColumnReport
     from wellworn.io.routing.reader import ProblemData
     from wellworn.io.routing.vroom_day import VroomDay
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError
 from wellworn.core.problem import Array
-from wellworn.io.report import ColumnReport
 
 Amounts: TypeAlias = ArrayLike | Mapping[Any, float]
 

@@ -15,13 +15,13 @@ from wellworn.configuration.linear import Tuning, as_milp, row_scales, unmet_dem
 from wellworn.configuration.reading import read_catalogue, read_demands
 from wellworn.configuration.rules import signature
 from wellworn.configuration.search import search
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Array, Description, Experience, Outcome, Prediction
 from wellworn.core.result import Result
 from wellworn.inference.predictor import Predictor
 from wellworn.io import Dialect, write_table
-from wellworn.io.report import ColumnReport
 from wellworn.io.text import PathLike
 from wellworn.io.writing import TABLE_SUFFIXES, check_target
 from wellworn.search.problem import by_features, is_state

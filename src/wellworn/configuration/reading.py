@@ -9,12 +9,12 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from wellworn.configuration.catalogue import LARGEST_NUMBER, Components
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError, option
 from wellworn.core.problem import Array
 from wellworn.io import Dialect, Source, Table, naming, read_table
 from wellworn.io.grid import plain
 from wellworn.io.numbers import looks_numeric
-from wellworn.io.report import ColumnReport
 from wellworn.io.table import TOTALS
 from wellworn.io.titles import listed, mentions
 

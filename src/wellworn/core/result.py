@@ -12,7 +12,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.problem import Analysis, Case, Problem, Solution, Status
 
 if TYPE_CHECKING:
-    from wellworn.io.report import ColumnReport
+    from wellworn.core.column_report import ColumnReport
 
 CASES_SHOWN = 5
 ROWS_SHOWN = 12

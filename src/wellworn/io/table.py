@@ -8,12 +8,12 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError
 from wellworn.io.cells import clock_times, sample, stated
 from wellworn.io.delimited import Delimited, Row
 from wellworn.io.grid import Dialect, Grid, Source, count_titles, plain, read_grid
 from wellworn.io.numbers import Notation, UnreadableError, looks_numeric
-from wellworn.io.report import ColumnReport
 from wellworn.io.titles import among
 
 MAX_ROWS = 1_000_000

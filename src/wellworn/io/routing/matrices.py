@@ -7,11 +7,11 @@ from itertools import islice
 
 import numpy as np
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError, option
 from wellworn.io import Grid, Table, naming
 from wellworn.io.grid import plain
 from wellworn.io.numbers import Notation, UnreadableError, looks_numeric
-from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import SPELLINGS, Layout
 from wellworn.io.routing.matrix_layout import MatrixLayout, find_layout
 from wellworn.io.routing.unused_columns import refuse_stop_rules

@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError
 from wellworn.io import Grid, Source, Table, naming, read_text
 from wellworn.io.grid import is_path, is_text_file
-from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import Layout
 from wellworn.io.routing.site_reader import SiteReader
 from wellworn.routing.model.sites import Sites

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError, option
 from wellworn.io import Grid, Source, Table, naming, read_grid, read_text, suffix_of
 from wellworn.io.cells import sample
 from wellworn.io.grid import count_titles, is_text_file, text_grid
 from wellworn.io.numbers import looks_numeric
-from wellworn.io.report import ColumnReport
 from wellworn.io.routing.layout import SPELLINGS, Layout, degrees_in
 from wellworn.io.routing.master_data import MasterData
 from wellworn.io.routing.matrices import read_matrix
