@@ -47,8 +47,13 @@ FEW_CUTS = ParameterSet(
     0.9,
 )
 NODE_CUTS = ParameterSet(
-    "few cuts at every node, and no heuristics or presolve",
-    {**_FEW_CUTS, **_NO_PRESOLVE, "mip_allow_cut_separation_at_nodes": True},
+    "few cuts at every node, and no heuristics, presolve or symmetry detection",
+    {
+        **_FEW_CUTS,
+        **_NO_PRESOLVE,
+        "mip_allow_cut_separation_at_nodes": True,
+        "mip_detect_symmetry": False,
+    },
     1.1,
     dives=False,
 )

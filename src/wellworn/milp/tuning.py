@@ -35,9 +35,9 @@ class Tuning:
 
     # Racing of parameter sets. Work is counted in simplex iterations.
     iterations_per_node, entries_per_iteration = 5, 50  # The second is for setting a run up.
-    min_trials, max_trials = 2, 6  # For each set. It gets the more while it is a contender,
+    min_trials, max_trials = 2, 5  # For each set. It gets the more while it is a contender,
     contender = 1.5  # which is to need less than this many times the leader's work.
-    trial_retention = 0.995  # Trials lapse at this rate for each proof, as the series changes.
+    trial_retention = 0.997  # Trials lapse at this rate for each proof, as the series changes.
     trial_margin = 3  # Times the leader's work must be saved, and left of any time limit.
     trial_nodes = 50  # A trial may take these, and twice the leader's.
     unfinished_penalty = 4  # An unfinished search counts as at least this many times the work.
