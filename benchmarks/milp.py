@@ -41,10 +41,9 @@ class Series(NamedTuple):
 POWER = {
     "no network": Series("none", 220),
     "no network, dated": Series("none", 220, dated=True),
-    "rolling by 6 hours": Series("none", 345, dated=True, step=6),
+    "rolling by 6 hours": Series("none", 165, dated=True, step=6),
     "line limits": Series("lines", 100),
-    "line limits, dated": Series("lines", 100, dated=True),
-    "line outages": Series("outages", 135),
+    "line outages, dated": Series("outages", 140, dated=True),
 }
 
 
@@ -131,7 +130,7 @@ def power(args: Arguments) -> None:
 
 def generated(args: Arguments) -> None:
     """After so many proved cases. Tuning saw the series of bases 0, 3 and 7."""
-    cases, days = (2, 1) if args.quick else (60, args.days)
+    cases, days = (2, 1) if args.quick else (50, args.days)
     families = {}
     for name, family in FAMILIES.items():
         models = [family(args.base, day) for day in range(cases + days)]
