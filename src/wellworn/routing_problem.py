@@ -30,6 +30,8 @@ class RoutingProblem:
     """What was made of each table that it was read from."""
     vroom: "VroomDay | None" = None
     """The VROOM request that it was read from, which its response repeats in part."""
+    faults: Sequence[Violation] = ()
+    """For a day of a history, where it had other vehicles than the options say."""
 
     @classmethod
     def from_data(cls, data: "ProblemData") -> Self:
@@ -40,6 +42,7 @@ class RoutingProblem:
         with naming(data.source):
             problem = build(data.sites, **data.arguments)
         problem.column_reports, problem.vroom = data.reports, data.vroom
+        problem.faults = data.faults
         return problem
 
     def __len__(self) -> int:

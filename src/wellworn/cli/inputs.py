@@ -1,7 +1,6 @@
 """The options for reading files and choosing a memory, which several commands share."""
 
 import csv
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from wellworn.cli.console import say
 from wellworn.cli.fleet_options import add_fleet_arguments
 from wellworn.core.errors import InputError
+from wellworn.core.names import in_natural_order
 from wellworn.io import suffix_of
 from wellworn.memory import Memory
 
@@ -27,6 +27,7 @@ COLUMNS = {
     "x": "plane coordinates",
     "y": "plane coordinates",
     "family": "the product families that --matrix is between",
+    "zone": "the zones whose order is learned, such as postcodes",
 }
 
 
@@ -115,7 +116,7 @@ def files_in(given: str, args: Namespace) -> list[str]:
         raise InputError(f"{folder}: {error.strerror}") from None
     if not found:
         raise InputError(f"{folder}: there is no file in it that ends in {' '.join(READABLE)}")
-    return sorted(map(str, found), key=_with_padded_numbers)
+    return in_natural_order(map(str, found))
 
 
 def share(text: str) -> float:
@@ -124,10 +125,6 @@ def share(text: str) -> float:
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is no share, such as 2% or 0.02") from None
     return number / 100 if text.endswith("%") else number
-
-
-def _with_padded_numbers(path: str) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), path)
 
 
 def _names(text: str) -> list[str]:

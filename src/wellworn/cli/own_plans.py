@@ -25,7 +25,8 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     """Its problem and its routes, or None for any other file.
 
     The file lacks the capacities and the speed, so the problem is the latest in the memory that
-    the routes solve. If the memory has none with these stops, it is one without loads and times.
+    the routes solve, or else the latest with these stops. If the memory has none, it is one without
+    loads and times.
     """
     described = any(vars(args)[key] is not None for key in fleet_options.OPTIONS)
     if described and suffix_of(path) != ".gpx":  # GPX lacks the demands as well.
@@ -38,12 +39,18 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
         return None  # Its own reader reports it.
     if stops is None:
         return None
-    faults = []
+    faults, broken = [], []
     for fleet in reversed(_stored(args.memory, *stops)):
         try:
-            return fleet, family.read_plan(path, fleet)
+            plan = family.read_plan(path, fleet)
         except InputError as fault:
             faults.append(fault)
+            continue
+        if not fleet.violations(plan):
+            return fleet, plan
+        broken.append((fleet, plan))
+    if broken:
+        return broken[0]
     if faults:
         raise faults[0]
     return next(family.read_plans(path, dated=False))

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from wellworn.cli import inputs
+from wellworn.cli import faults, inputs
 from wellworn.cli.families import load_family
 from wellworn.cli.families.routing import Routing
 from wellworn.cli.fleet_options import add_fleet_arguments, is_fleet
@@ -11,27 +11,53 @@ from wellworn.cli.own_plans import own_fleet_plan
 from wellworn.core.display import figure, printable
 from wellworn.memory import Memory
 
+PLANS_SHOWN = 5
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("plans", nargs="+", metavar="PLAN", help="a plan, a folder of plans, or a table of days")
     inputs.add_memory_argument(parser)
     add("--problem", metavar="FILE", help="the problem, for a plan that holds only its order")
-    add("--date", metavar="TITLE", help="the column that parts a table into days")
-    add("--route", metavar="TITLE", help="the column that parts a day into routes")
-    add("--position", metavar="TITLE", help="the column that gives the order, if the rows do not")
+    add_history_arguments(parser)
     inputs.add_reading_arguments(parser)
     add_fleet_arguments(parser)
 
 
+def add_history_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--date", metavar="TITLE", help="the column that parts a table into days")
+    add("--route", metavar="TITLE", help="the column that parts a day into routes")
+    add("--position", metavar="TITLE", help="the column that gives the order, if the rows do not")
+
+
 def run(args: Namespace) -> int:
+    plans = read_plans(args.plans, args)
+    if plans:
+        inputs.show_columns(plans[-1][0])
+    with Memory(args.memory) as memory:
+        violations = memory.remember_many(plans)
+        if len(plans) > PLANS_SHOWN:
+            print(f"{len(plans) - PLANS_SHOWN:,} earlier plans, and then:")
+        for problem, plan in plans[-PLANS_SHOWN:]:
+            stops = len(problem) - len(problem.instance.depots) * problem.instance.is_fleet
+            cost = figure(problem.review(plan)[0])
+            print(printable(f"{problem.label}: {stops:,} stops, total {cost}"))
+        for line in faults.summary((*day, own) for day, own in zip(plans, violations, strict=True)):
+            print(printable(line))
+        print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
+    return 0
+
+
+def read_plans(paths: list[str], args: Namespace) -> list[tuple[Any, Any]]:
+    """Each problem with its plan. All are checked before any is stored."""
     columns = {"date": args.date, "route": args.route, "position": args.position}
-    files = [(path, given) for given in args.plans for path in inputs.files_in(given, args)]
+    files = [(path, given) for given in paths for path in inputs.files_in(given, args)]
     name = "fleets" if is_fleet(args.problem or files[0][0], args) else "tours"
     family = load_family(name, args, **columns)
     assert isinstance(family, Routing)
     problem = family.read(args.problem)[0] if args.problem else None
-    plans: list[tuple[Any, Any]] = []  # All are checked before any is stored.
+    plans: list[tuple[Any, Any]] = []
     for path, given in files:
         if problem is not None:
             plans.append((problem, family.read_plan(path, problem)))
@@ -40,13 +66,4 @@ def run(args: Namespace) -> int:
         else:
             # In a folder of days, a column of dates is more likely a due date than a day.
             plans += family.read_plans(path, dated=path == given)
-    if plans:
-        inputs.show_columns(plans[-1][0])
-    with Memory(args.memory) as memory:
-        for problem, plan in plans:
-            memory.remember(problem, plan)
-            stops = len(problem) - len(problem.instance.depots) * problem.instance.is_fleet
-            cost = figure(problem.evaluate(plan))
-            print(printable(f"{problem.label}: {stops:,} stops, total {cost}"))
-        print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
-    return 0
+    return plans

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -36,7 +36,7 @@ ANSWER_FIELDS = [
 
 
 class CaseBase:
-    """All but `retain` and `close` must be called inside `opened`."""
+    """All but `retain`, `retain_all` and `close` must be called inside `opened`."""
 
     def __init__(self, path: Path | None) -> None:
         self.store, self.path = Store.open(path), path and path.resolve()
@@ -77,6 +77,17 @@ class CaseBase:
         except BusyError:
             assert self._inbox
             self._inbox.put(_inbox_entry(problem.description, answer))
+
+    def retain_all(self, answers: Sequence[tuple[Fingerprint, Answer]]) -> None:
+        """The same for many, with one wait for the disk."""
+        try:
+            with self.opened(write=True, timeout=0 if self._waiting() else BRIEF_SECONDS):
+                for problem, answer in answers:
+                    self.keep(problem, answer, self.retrieve(problem))
+        except BusyError:
+            assert self._inbox
+            for problem, answer in answers:
+                self._inbox.put(_inbox_entry(problem.description, answer))
 
     def close(self) -> None:
         with self.lock:

@@ -106,20 +106,13 @@ class Memory:
         A route is taken as it was driven, and the rules that it broke are returned. If the
         problem's label begins with a date, the case is as old as that.
         """
-        from wellworn.io.dates import day_of
+        return self.remember_many([(problem, solution)])[0]
 
-        if isinstance(problem, Lenient):
-            cost, faults = problem.review(solution)
-        else:
-            cost, faults = float(require_problem(problem).evaluate(solution)), []
-        plan = problem.encode(solution)
-        fingerprint = Fingerprint(problem.describe())
-        day = day_of(fingerprint.description.label)
-        created = day.timestamp() if day else None
-        features = {FAULTS: np.array(len(faults))} if faults else {}
-        answer = Answer(plan, cost, "given", plan, features, habit_given=True, created=created)
-        self._cases.retain(fingerprint, answer, lambda: self._cases.retrieve(fingerprint))
-        return faults
+    def remember_many(self, plans: Iterable[tuple[Problem[Any], Any]]) -> list[Sequence[Any]]:
+        """`remember` for pairs of a problem and its solution. One write keeps all, or none."""
+        given = [_given(problem, solution) for problem, solution in plans]
+        self._cases.retain_all([(fingerprint, answer) for fingerprint, answer, _ in given])
+        return [faults for _, _, faults in given]
 
     def refine(
         self, seconds: float, *, seed: int = 0, threads: int = 1, stop: Event | None = None
@@ -191,3 +184,20 @@ class Memory:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _given(problem: Problem[Any], solution: Any) -> tuple[Fingerprint, Answer, Sequence[Any]]:
+    """A solution from elsewhere as it is stored, and the rules that it broke."""
+    from wellworn.io.dates import day_of
+
+    if isinstance(problem, Lenient):
+        cost, faults = problem.review(solution)
+    else:
+        cost, faults = float(require_problem(problem).evaluate(solution)), []
+    plan = problem.encode(solution)
+    fingerprint = Fingerprint(problem.describe())
+    day = day_of(fingerprint.description.label)
+    created = day.timestamp() if day else None
+    features = {FAULTS: np.array(len(faults))} if faults else {}
+    answer = Answer(plan, cost, "given", plan, features, habit_given=True, created=created)
+    return fingerprint, answer, faults

@@ -7,6 +7,7 @@ from wellworn.cli.families.family import Family
 from wellworn.core.result import Result
 from wellworn.io import naming
 from wellworn.io.routing import history, plan_writing
+from wellworn.io.routing.drivers import as_solution
 from wellworn.io.routing.reader import ProblemReader
 from wellworn.routing_problem import RoutingProblem
 
@@ -22,20 +23,20 @@ class Routing(Family):
         return [self.problem_type.from_data(self.reader.read(file))]
 
     def read_days(self, file: str) -> list[RoutingProblem]:
-        return [self.problem_type.from_data(d) for d, _ in history.read_plans(file, self.reader)]
+        return [self.problem_type.from_data(d) for d in history.read_days(file, self.reader)]
 
     def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[RoutingProblem, Any]]:
         """Each problem in a table of plans, with its plan, which has been checked."""
         for data, routes in history.read_plans(file, self.reader, dated=dated):
             problem = self.problem_type.from_data(data)
             with naming(data.source):
-                problem.evaluate(plan := history.as_solution(routes, problem.instance))
+                problem.review(plan := as_solution(routes, problem.instance))
             yield problem, plan
 
     def read_plan(self, file: str, problem: RoutingProblem) -> Any:
         """The plan of a known problem, checked."""
         with naming(file):
-            problem.evaluate(plan := history.read_plan(file, problem.instance, self.reader))
+            problem.review(plan := history.read_plan(file, problem.instance, self.reader))
         return plan
 
     def check_output(self, path: str, problem: RoutingProblem) -> None:

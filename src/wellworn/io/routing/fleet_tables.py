@@ -74,6 +74,7 @@ class FleetTables:
                 found["vehicles"] = self._vehicles(fleet, loads.units, sites, by_durations)
         with naming(day.source):
             found |= self._loads(stops, sites, loads, found) | self._rules(stops)
+            found |= reader.zones(stops)
             chosen = self._options.titles.get("pinned")
             if (chosen or not planned) and (
                 pins := STOP_ROLES["pinned"].take(stops, chosen, stops.states)

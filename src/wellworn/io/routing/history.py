@@ -5,23 +5,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any
 
 from wellworn.core.errors import InputError, option
 from wellworn.io import Grid, Source, Table, read_text, suffix_of
 from wellworn.io.days import rows_by_day
 from wellworn.io.grid import is_path, is_text_file
+from wellworn.io.routing.drivers import Routes, as_solution, with_drivers
 from wellworn.io.routing.layout import Layout
 from wellworn.io.routing.plan_order import adds_up, in_order
 from wellworn.io.routing.reader import ProblemData, ProblemReader
-from wellworn.io.routing.rule_columns import VehicleFinder
 from wellworn.io.routing.stop_columns import LEFT_OUT, count_known, is_written_plan, name_columns
 from wellworn.io.routing.tsplib import Tsplib, is_tsplib, node_numbers
 from wellworn.io.titles import folded
 from wellworn.routing.model.instance import Instance
-
-Routes: TypeAlias = dict[str, list[str]]
-"""The names that each vehicle visits, under its label in the table. A tour's label is empty."""
 
 ROUTES = [
     f"{route} {part}"
@@ -43,16 +40,33 @@ def read_plans(
     table, layout = reader.table(opened), reader.layout
     plans = _by_day(table, layout, dated)
     idle = _idle(table, layout) if reader.is_fleet else {}
+    spellings = {folded(label): label for label in idle}
+    outings = sum(len(_by_vehicle(plan, layout)) for plan in plans.values()) if idle else 0
     for label, plan in (plans if reader.is_fleet else _by_route(table, plans, layout)).items():
         data = reader.from_table(plan, source, planned=True)
-        routes = {"": list(data.sites.texts)}
         if reader.is_fleet:
-            routes = idle | _routes(plan, layout, data.sites.texts)
+            driven = _routes(plan, layout, data.sites.texts)
+            if len(plans) > 1 and outings == len(idle) > 2 * len(driven):
+                # Labels that never recur are those of routes, and tell nothing of who drove.
+                routes = {str(number): own for number, own in enumerate(driven.values(), 1)}
+            else:
+                routes = idle | {spellings[folded(name)]: own for name, own in driven.items()}
             data = replace(data, reports=[plan.report(), *data.reports[1:]])
-        if label:
-            arguments = {**data.arguments, "label": label}
-            data = replace(data, arguments=arguments, source=f"{data.source}, {label}")
-        yield data, routes
+            data = data if _is_written_by_fleet(table) else with_drivers(data, routes)
+        else:
+            routes = {"": _visits(plan, layout, data.sites.texts)}
+        yield _labelled(data, label), routes
+
+
+def read_days(source: Source, reader: ProblemReader) -> Iterator[ProblemData]:
+    """The problem of each day, the oldest first. A fleet's table need not say who drove."""
+    if reader.is_fleet and not isinstance(opened := _open(source, reader), Tsplib):
+        table = reader.table(opened)
+        if not table.find("vehicle", ROUTES, reader.layout.route):
+            for label, day in _by_day(table, reader.layout, dated=True).items():
+                yield _labelled(reader.from_table(day, source), label)
+            return
+    yield from (data for data, _ in read_plans(source, reader))
 
 
 def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
@@ -83,28 +97,6 @@ def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
     return in_order(table, layout).texts(_column_of_stops(table, layout, texts))
 
 
-def as_solution(routes: Routes, instance: Instance) -> list[Any]:
-    if not instance.is_fleet:
-        return routes[""]
-    find, texts = VehicleFinder(instance.vehicle_names), instance.sites.texts
-    driven = [label for label, names in routes.items() if names]
-    names = list(map(find.get, driven))
-    is_named = any(kind.name for kind in instance.types) and not all(map(str.isdecimal, driven))
-    if (all(names) and len({*names}) == len(names)) or (is_named and any(names)):
-        by_number = {instance.vehicle_number(find(label)): routes[label] for label in driven}
-        listed = [by_number.get(number, []) for number in range(max(by_number, default=-1) + 1)]
-    else:
-        listed = list(routes.values())
-        if len(instance.types) == 1 and len(listed) > len(instance.vehicles):
-            listed = list(filter(None, listed))
-    depots, solution = {texts[row]: row for row in instance.depots}, []
-    for number, visits in enumerate(listed):
-        reload = instance.vehicles[min(number, len(instance.vehicles) - 1)].reload
-        kept = [name for name, _ in groupby(visits) if depots.get(name, reload) == reload]
-        solution.append(kept if {*kept} - depots.keys() else [])
-    return solution
-
-
 def written_fleet_stops(source: Source, reader: ProblemReader) -> tuple[set[str], set[str]] | None:
     """The names that a fleet's written plan visits and leaves out. None for any other file."""
     grid = _open(source, reader)
@@ -133,6 +125,25 @@ def visits_by_vehicle(
     """The title of the stops' names, and each vehicle's rows in the order of its visits."""
     title, parts = _column_of_stops(table, layout, names), _by_vehicle(table, layout)
     return title, {label: _in_order(part, layout) for label, part in parts.items()}
+
+
+def _labelled(data: ProblemData, label: str) -> ProblemData:
+    if not label:
+        return data
+    arguments = {**data.arguments, "label": label}
+    return replace(data, arguments=arguments, source=f"{data.source}, {label}")
+
+
+def _visits(tour: Table, layout: Layout, stops: Sequence[str]) -> list[str]:
+    """A tour's stops with their second visits. Options may have added some at either end."""
+    title = next((title for title in tour.columns if tour.used.get(title) == "name"), None)
+    if title is None or is_written_plan(tour):
+        return list(stops)
+    listed = [name for name, _ in groupby(in_order(tour, layout).texts(title))]
+    if len(listed) > 1 and listed[-1] == listed[0]:
+        listed.pop()
+    first = stops.index(listed[0])
+    return [*stops[:first], *listed, *stops[first + len({*listed}) :]]
 
 
 def _is_written_by_fleet(table: Table) -> bool:
@@ -261,7 +272,18 @@ def _idle(table: Table, layout: Layout) -> Routes:
 
 def _routes(table: Table, layout: Layout, names: Iterable[str]) -> Routes:
     title, parts = visits_by_vehicle(table, layout, names)
-    return {label: part.texts(title) for label, part in parts.items()}
+    routes = {label: part.texts(title) for label, part in parts.items()}
+    if not is_written_plan(table):
+        return routes
+    # A stop's row may have been moved to above that of the start.
+    return {
+        label: [
+            n
+            for n, role in zip(visits, parts[label].columns["role"], strict=True)
+            if role != "start" and role != "end"
+        ]
+        for label, visits in routes.items()
+    }
 
 
 def _column_of_stops(table: Table, layout: Layout, names: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ SPELLINGS = {
         "z": "z zcoord zcoordinate",
         "latlon": "latlon latlng latlong latitudelongitude coordinates coords gps",
         "family": "family productfamily productgroup group product type grade colour color",
+        "zone": "zone zoneid zonename zonecode deliveryzone planningzone",
         "date": "date day datum deliverydate routedate plandate",
         "position": "position sequence seq stopsequence stoporder visitorder",
         "from": "from origin source fromid",
@@ -47,6 +48,7 @@ class Layout:
     x: str | None = None
     y: str | None = None
     family: str | None = None
+    zone: str | None = None
     date: str | None = None
     position: str | None = None
     route: str | None = None

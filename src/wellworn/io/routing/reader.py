@@ -12,6 +12,7 @@ from wellworn.io import Grid, Source, Table, naming, read_text
 from wellworn.io.grid import is_path, is_text_file
 from wellworn.io.routing.layout import Layout
 from wellworn.io.routing.site_reader import SiteReader
+from wellworn.routing.model.plans import Violation
 from wellworn.routing.model.sites import Sites
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ class ProblemData:
     """The file, as errors name it."""
     is_benchmark: bool = False
     vroom: "VroomDay | None" = None
+    faults: Sequence[Violation] = ()
+    """Where a history's day had other vehicles than the options say."""
 
 
 class ProblemReader(ABC):

@@ -16,7 +16,7 @@ from wellworn.io.routing.layout import SPELLINGS, Layout, degrees_in
 from wellworn.io.routing.master_data import MasterData
 from wellworn.io.routing.matrices import read_matrix
 from wellworn.io.routing.matrix_layout import NOT_A_PROBLEM
-from wellworn.io.routing.order_lines import merged
+from wellworn.io.routing.order_lines import BETWEEN, Differing, merged
 from wellworn.io.routing.roles import DEMAND, LOAD_ROLES, STOP_ROLES
 from wellworn.io.routing.stop_columns import (
     CoordinateColumns,
@@ -103,6 +103,13 @@ class SiteReader:
             day, columns=dict(sites.columns), lines=[lines.get(name, top) for name in sites.texts]
         )
 
+    def zones(self, stops: Table) -> dict[str, list[str]]:
+        """The argument `zones`, if the table that `columns` gave has any."""
+        if self.layout.zone == "" or not (title := self.layout.column(stops, "zone")):
+            return {}
+        cells = stops.columns[stops.use(title, "zone")]
+        return {"zones": [c.split(BETWEEN)[0] if isinstance(c, Differing) else c for c in cells]}
+
     def reports(self, day: Table, sites: Sites, *, planned: bool = False) -> list[ColumnReport]:
         """Report on each table that the stops came from, unless one has a rule that is not used."""
         tables = [day]
@@ -137,10 +144,13 @@ class SiteReader:
         ]
         table = without_way_home(table, title, self.layout, demands, planned=planned)
         names = table.columns[title]
-        # A job that is listed twice is made twice, and a plan that comes back makes a second visit.
-        jobs = self.layout.matrix is not None and self.layout.sites is None and not self._fleet
-        if jobs or (planned and len(list(groupby(names))) > len(set(names))):
-            return table
+        if planned:
+            # Days that were not parted, or a row that was copied and not moved, are refused later.
+            again = len(list(groupby(names))) - len(set(names))
+            if again > (0 if is_written_plan(table) else len(set(names)) // 2 + 1):
+                return table
+        elif self.layout.matrix is not None and self.layout.sites is None and not self._fleet:
+            return table  # A job that is listed twice is made twice.
         axes = CoordinateColumns.of(table, self.layout)
         return merged(table, title, axes.titles if axes else (), demands)
 

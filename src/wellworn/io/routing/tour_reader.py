@@ -35,11 +35,12 @@ class TourReader(ProblemReader):
         with naming(table.source):
             visits = in_order(table, self.layout) if planned else table
             sites = self.sites.sites(visits, _texts(first), _texts(last), planned=planned)
+            zones = self.sites.zones(self.sites.columns(visits, sites))
             reports = self.sites.reports(table, sites, planned=planned)
         if is_written_plan(table):  # An earlier plan's order and legs are no facts about its stops.
             own = {title: c for title, c in sites.columns.items() if title not in PLAN_TITLES}
             sites = replace(sites, columns=own)
-        return ProblemData(sites, {"closed": sites.family is None, **ends}, reports)
+        return ProblemData(sites, {"closed": sites.family is None, **ends, **zones}, reports)
 
 
 def _written_ends(table: Table) -> dict[str, Any]:

@@ -20,6 +20,7 @@ Rule: TypeAlias = Literal[
     "unassigned",
     "repeated",
     "vehicles",
+    "driver",
     "forbidden",
     "capacity",
     "window",

@@ -46,16 +46,11 @@ def _tour_plan(instance: Instance, solution: Any) -> Plan:
     sites, start, end = instance.sites, instance.vehicles[0].start, instance.vehicles[0].end
     rows = sites.rows(solution)
     is_closed = end == FIRST_STOP or end == start != NOWHERE
-    if is_closed and len(rows) == len(sites) + 1 and rows[0] == rows[-1]:
+    if is_closed and len(rows) > len(sites) and rows[0] == rows[-1]:
         rows = rows[:-1]  # People write the way home down too.
     for depot in instance.depots:
-        if (visits := np.count_nonzero(rows == depot)) != 1:
-            name = repr(sites.names[depot])
-            raise InputError(
-                f"the plan visits {name} more than once"
-                if visits
-                else f"the plan leaves out {name}"
-            )
+        if depot not in rows:
+            raise InputError(f"the plan leaves out {sites.names[depot]!r}")
     if start != NOWHERE and rows[0] != start:
         if not is_closed:
             begun = np.append(start, instance.done.get(0, IDLE))

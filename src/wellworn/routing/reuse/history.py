@@ -7,11 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wellworn.core.names import in_natural_order
 from wellworn.core.problem import Case, Experience, Use
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.tours import TourEnds
-from wellworn.routing.reuse.cases import LEAST_OVERLAP, marked_vehicles, recalled_rows
+from wellworn.routing.reuse.cases import (
+    LEAST_OVERLAP,
+    UNNAMED,
+    marked_vehicles,
+    name_mark,
+    recalled_rows,
+)
 
 ABSENT = -1
 """In `History.vehicles`. A vehicle that today lacks has its mark, which is lower."""
@@ -85,7 +92,38 @@ class History:
         if not self.instance.is_fleet:
             return [np.zeros(1, int)] * len(self.precedents)
         plans = (precedent.use.solution for precedent in self.precedents)
-        return [marked_vehicles(self.instance, plan[plan < 0]) for plan in plans]
+        marks = [plan[plan < 0] for plan in plans]
+        if any(kind.name for kind in self.instance.types) or not (numbers := self._numbers()):
+            return [marked_vehicles(self.instance, own) for own in marks]
+        return [
+            np.array(
+                [
+                    at if mark == UNNAMED else numbers.get(mark, mark)
+                    for at, mark in enumerate(own.tolist())
+                ],
+                int,
+            )
+            for own in marks
+        ]
+
+    def _numbers(self) -> dict[int, int]:
+        """By mark, for vehicles that have names in the history and none today.
+
+        Those that drove last get today's numbers, in the order of their names.
+        """
+        cases = dict.fromkeys(case for case, _, _ in reversed(self.precedents))
+        names = dict.fromkeys(
+            n for c in cases for n in np.ravel(c.features.get("vehicles", ())).tolist()
+        )
+        if any(
+            len(case.features.get("vehicles", ())) != np.count_nonzero(case.habit < 0)
+            for case in cases
+            if "vehicles" in case.features
+        ):
+            return {}  # Those are the names of types, whose vehicles go by their places.
+        marks = {name_mark(name): name for name in map(str, names)}
+        latest = in_natural_order(list(marks.values())[: len(self.instance.vehicles)])
+        return {name_mark(name): number for number, name in enumerate(latest)}
 
     @cached_property
     def _rows(self) -> list[Rows]:
