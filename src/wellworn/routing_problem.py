@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from wellworn.core.errors import InputError
-from wellworn.core.problem import Array
+from wellworn.core.problem import Array, Experience
 from wellworn.core.result import Result
 from wellworn.routing.check import check, feasible_cost
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.plans import Violation
+from wellworn.routing.model.plans import Plan, Violation
 from wellworn.routing.model.sites import Name, Sites
-from wellworn.routing.model.solutions import plan_of
-from wellworn.routing.reuse.cases import encoded
+from wellworn.routing.model.solutions import plan_of, solution_of
+from wellworn.routing.reuse.cases import LEAST_OVERLAP, encoded, recalled_plan
 
 if TYPE_CHECKING:
     from wellworn.core.column_report import ColumnReport
@@ -74,6 +74,21 @@ class RoutingProblem:
 
     def encode(self, solution: Any) -> Array:
         return encoded(self.instance, plan_of(self.instance, solution))
+
+    def decode(self, experience: Experience, solution: Array) -> Any:
+        return solution_of(self.instance, self._stored_plan(experience, solution))
+
+    def habits(self, experience: Experience) -> list[str]:
+        from wellworn.routing.reuse.planning import habits_in
+
+        assert experience.same
+        plan = self._stored_plan(experience, experience.same.uses[-1].solution)
+        alike = [n for n, overlap in enumerate(experience.overlaps) if overlap >= LEAST_OVERLAP]
+        return habits_in(self.instance, experience, alike, plan)
+
+    def _stored_plan(self, experience: Experience, solution: Array) -> Plan:
+        assert experience.same
+        return recalled_plan(self.instance, experience, experience.same, solution)
 
     def tabulate(self, solution: Any) -> dict[str, list[Any]]:
         from wellworn.io.routing.plan_table import tabulate

@@ -104,7 +104,7 @@ def test_more_routes_than_vehicles(run, drivers, vehicles):
 
 
 def test_a_late_visit(run):
-    write("late.csv", "driver,name,latest", [("A", "w1", "0:10"), ("A", "w2", "9:00")])
+    write("late.csv", "driver,name,window", [("A", "w1", "0:00-0:10"), ("A", "w2", "")])
     assert "Late visits: 1" in run(f"remember late.csv {READ} --speed 30").out
 
 
@@ -141,3 +141,80 @@ def test_many_plans_are_kept_all_or_none():
         assert len(memory) == 0
         faults = memory.remember_many([(tour, list("abcd")), (tour, list("abcbd"))])
     assert [[fault.rule for fault in own] for own in faults] == [[], ["repeated"]]
+
+
+DETOUR = {"West van": "w1 w2 w3 inn", "East van": "e2 e1 e3"}
+
+
+def test_habits_are_told_with_their_cost(run):
+    write("vans.csv", "name,capacity", [("West van", 4), ("East van", 4)])
+    history(*[{"West van": f"{WEST} inn", "East van": EAST}] * 3)
+    options = {"sites": "sites.csv", "vehicles": "vans.csv"}
+    run(f"remember history.csv {READ} --vehicles vans.csv")
+    printed = plan(run, f"{WEST} {EAST} inn", "--vehicles vans.csv --explain")
+    shortest = ww.solve(ww.Fleet.read("today.csv", **options)).cost
+    assert printed["cost"] > shortest
+    for text in printed["explanation"], run("memory").out:
+        lines = {line.split(" usually")[0].strip(): line for line in text.splitlines()}
+        assert f"on 3 days. That adds {printed['cost'] - shortest:.4g} " in lines["West van"]
+        assert lines["East van"].endswith("100% of their visits, on 3 days. That adds nothing.")
+        assert "on 3 of 3 days with both" in text
+
+
+def test_usual_zones_are_told(run):
+    rows = [
+        (f"2025-03-0{day}", f"{zone}{day}{n}", x + day / 10, n, zone)
+        for day in (1, 2, 3)
+        for x, zone in enumerate("ACB")
+        for n in (0, 1)
+    ]
+    write("past.csv", "date,name,x,y,postcode", rows[:12])
+    write("today.csv", "date,name,x,y,postcode", rows[12:])
+    run("remember past.csv --zone postcode --open")
+    printed = run("solve today.csv --zone postcode --open --steady 50% --explain").out
+    assert "Zone C followed A on 2 of 2 routes with both" in printed
+
+
+def test_a_day_that_does_not_fit_says_who_took_over(run):
+    history({"West van": WEST, "East van": EAST})
+    run(f"remember history.csv {READ} --vehicles vans.csv")
+    write("one.csv", "name,capacity", [("West van", 5)])
+    write("today.csv", "name,demand", [(stop, 1) for stop in f"{WEST} {EAST}".split()])
+    printed = run(f"solve today.csv {READ} --vehicles one.csv --steady 2%", expect=1).out
+    assert "From East van to West van: e" in printed
+    assert "kept 60% of customers and " in printed
+
+
+@pytest.mark.parametrize("source", [f"history.csv {READ} --vehicles vans.csv", ""])
+def test_replay_weighs_what_is_saved_against_what_is_kept(run, source):
+    write("vans.csv", "name,capacity", [("West van", 4), ("East van", 4)])
+    history(*[DETOUR] * 4)
+    run(f"remember history.csv {READ} --vehicles vans.csv")
+    printed = json.loads(run(f"replay {source} --steady 0 --steady 50% --json --out r.svg").out)
+    free, steady = printed["points"]
+    day = ww.Fleet.read(
+        {"name": " ".join(DETOUR.values()).split(), "demand": [1] * 7},
+        sites="sites.csv",
+        vehicles="vans.csv",
+    )
+    driven = day.evaluate({van: stops.split() for van, stops in DETOUR.items()})
+    assert free["saved"] == pytest.approx(1 - ww.solve(day).cost / driven)
+    assert free["customers_kept"] == pytest.approx(6 / 7)
+    assert steady == {"steady": 0.5, "saved": 0, "customers_kept": 1, "legs_kept": 1}
+    assert len(printed["steps"]) == 2 * 2
+    assert "shorter than driven" in Path("r.svg").read_text()
+    assert "speedup" in json.loads(
+        run(f"replay {source} --against cold --last 1 --seconds 0.005 --json").out
+    )
+
+
+def test_replay_does_not_see_the_day_that_it_plans():
+    tour = ww.Tour.read("square.csv", start="a")
+    report = ww.replay([(tour, list("abcd")), (tour, list("acbd"))], steady=0.9)
+    assert report.points[0].saved == pytest.approx(1 - 4 / (2 + 2 * 2**0.5))
+    assert report.points[0].legs_kept == 1 / 4
+
+
+def test_replay_of_orders_that_name_no_driver_is_against_a_cold_search(run):
+    write("orders.csv", "date,name", [(day, stop) for day in (1, 2) for stop in WEST.split()])
+    assert "Without memory" in run(f"replay orders.csv {READ} --vehicles 2 --seconds 0.005").out

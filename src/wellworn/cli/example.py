@@ -22,7 +22,10 @@ WEEK = 5
 STEADY = 0.02
 SAVED_CUSTOMERS = 70
 SAVED_DAYS = 20
-SAVED_FILES = ("customers.csv", "history.csv", "today.csv", "changeovers.csv", "jobs.csv")
+SAVED_FILES = (
+    *("customers.csv", "history.csv", "today.csv", "changeovers.csv", "jobs.csv"),
+    *("vans.csv", "routes.csv", "tomorrow.csv"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -89,6 +92,9 @@ def _save(folder: Path) -> int:
         deliveries.orders(),
         samples.changeovers(),
         samples.jobs(),
+        samples.vans(),
+        samples.Deliveries(SAVED_CUSTOMERS).routes(SAVED_DAYS),
+        deliveries.orders(),
     )
     for path, table in zip(paths, tables, strict=True):
         write_table(path, table)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from wellworn.core.display import counted, some_of
 from wellworn.routing.model.plans import Rule, Violation
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing_problem import RoutingProblem
@@ -38,8 +39,8 @@ def summary(days: Iterable[tuple[RoutingProblem, Any, Sequence[Violation]]]) -> 
         if first.rule == "driver":
             names = list(dict.fromkeys(repr(fault.vehicle) for _, fault in faults))
             count = len(names)
-            example = ", ".join(names[:DRIVERS_SHOWN]) + ", ..." * (count > DRIVERS_SHOWN)
-        lines.append(f"  {kind}: {count:,}, in {plans:,} plan{'s' * (plans != 1)} ({example})")
+            example = some_of(names, DRIVERS_SHOWN)
+        lines.append(f"  {kind}: {count:,}, in {counted(plans, 'plan')} ({example})")
     return ["Learned as driven, although rules were broken:", *lines] if lines else []
 
 

@@ -12,6 +12,7 @@ from wellworn.core.errors import InputError
 from wellworn.memory import Memory
 
 SERIES_SHOWN = 30
+SERIES_WITH_HABITS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,15 +49,17 @@ def run(args: Namespace) -> int:
 
 def _show(memory: Memory, args: Namespace) -> None:
     series, size = memory.series(), Path(args.memory).stat().st_size
+    shown = sorted(series, key=lambda one: -one.cases)[:SERIES_SHOWN]
+    routes = [one for one in shown if one.kind in ("tour", "fleet")][:SERIES_WITH_HABITS]
+    habits = {one.id: memory.habits(one.id) for one in routes}
     if args.json:
-        listed = list(map(asdict, series))
+        listed = [{**asdict(one), "habits": habits.get(one.id)} for one in series]
         print(json.dumps({"cases": len(memory), "bytes": size, "series": listed}, default=str))
         return
     total = f"{len(memory):,} cases in {len(series):,} series, {size / 1e6:.1f} MB"
     print(printable(f"{args.memory}: {total}"))
     if not series:
         return
-    shown = sorted(series, key=lambda one: -one.cases)[:SERIES_SHOWN]
     names = "kind", "cases", "first", "last", "given", "proved", "helped", "audits"
     columns = {
         "series": [one.id for one in shown],
@@ -68,8 +71,12 @@ def _show(memory: Memory, args: Namespace) -> None:
     print(text_table(columns))
     if len(series) > len(shown):
         print(f"and {len(series) - len(shown):,} smaller series, which --json lists")
+    for one in routes:
+        if habits[one.id]:
+            print(printable(f"The strongest habits of series {one.id}, priced on {one.label}:"))
+            print("\n".join(f"  {printable(line)}" for line in habits[one.id]))
     print(f"{sum(one.helped for one in series):,} of these solves used earlier cases.")
-    print(printable(f"To measure by how much: wellworn replay --memory {args.memory} --last 100"))
+    print(printable(f"To measure the gain: wellworn replay --memory {args.memory} --last 20"))
 
 
 def _export(memory: Memory, args: Namespace) -> None:

@@ -53,10 +53,11 @@ def read_plans(paths: list[str], args: Namespace) -> list[tuple[Any, Any]]:
     """Each problem with its plan. All are checked before any is stored."""
     columns = {"date": args.date, "route": args.route, "position": args.position}
     files = [(path, given) for given in paths for path in inputs.files_in(given, args)]
-    name = "fleets" if is_fleet(args.problem or files[0][0], args) else "tours"
+    known = vars(args).get("problem")
+    name = "fleets" if is_fleet(known or files[0][0], args) else "tours"
     family = load_family(name, args, **columns)
     assert isinstance(family, Routing)
-    problem = family.read(args.problem)[0] if args.problem else None
+    problem = family.read(known)[0] if known else None
     plans: list[tuple[Any, Any]] = []
     for path, given in files:
         if problem is not None:

@@ -3,12 +3,15 @@
 import json
 import math
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.console import INTERRUPTED, Progress, say
 from wellworn.cli.families import family_name, load_families, load_family
+from wellworn.cli.remember import add_history_arguments, read_plans
 from wellworn.cli.solve import add_search_arguments, search_options
 from wellworn.core.errors import InputError
 from wellworn.core.extras import require
@@ -19,9 +22,12 @@ from wellworn.io.writing import (
     replacing,
     write_table,
 )
-from wellworn.replaying import Replay, Step, replay
+from wellworn.memory import solve
+from wellworn.replaying import Replay, Tradeoff, history_in, replay
 
 PICTURE_SUFFIXES = (".png", ".svg")
+LONGEST_DRIVEN = 1.5
+"""Times the shortest tour."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,22 +35,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="past problems in order, or a folder of them")
     add("--memory", metavar="FILE", help="take the problems from this memory, which stays as it is")
     add("--last", type=int, metavar="N", help="only the last N problems")
-    add("--date", metavar="TITLE", help="the column that parts a table of stops into days")
+    add(
+        "--against",
+        choices=("driven", "cold"),
+        help="the routes that were driven, or a search with no memory; default: driven, if known",
+    )
+    add_history_arguments(parser)
     add("--json", action="store_true", help="print one JSON object")
     add(
         "--out",
         action="append",
         default=[],
         metavar="FILE",
-        help="write every step as .csv or .xlsx, or the learning curve as .png or .svg",
+        help="write every step as .csv or .xlsx, or the curve as .png or .svg",
     )
-    add_search_arguments(parser)
+    add_search_arguments(parser, steady="append")
     inputs.add_reading_arguments(parser)
     inputs.add_family_arguments(parser)
 
 
 def run(args: Namespace) -> int:
-    options = search_options(args)
+    options = search_options(Namespace(**vars(args) | {"steady": None}))
     if args.last is not None and args.last < 1:
         raise InputError(f"--last must be 1 or more, not {args.last}")
     files = [file for given in args.files for file in inputs.files_in(given, args)]
@@ -53,17 +64,22 @@ def run(args: Namespace) -> int:
         check_target(path, (*TABLE_SUFFIXES, *PICTURE_SUFFIXES))
         if Path(path).suffix.lower() in PICTURE_SUFFIXES:
             require("matplotlib", extra="plot")
-    problems = _problems(files, args)[-(args.last or 0) :]
-    if problems:
-        inputs.show_columns(problems[-1])
-    steps: list[Step] = []
+    history = _history(files, args)
+    is_driven = bool(history) and isinstance(history[0], tuple)
+    if history:
+        inputs.show_columns(history[-1][0] if is_driven else history[-1])
+    if args.steady and not is_driven and len(args.steady) > 1:
+        raise InputError("--steady takes several values only against driven routes")
+    if args.steady:
+        options["steady"] = args.steady if is_driven else args.steady[0]
+    solved = count(1)
     with Progress("replay") as progress:
-
-        def done(step: Step) -> None:
-            steps.append(step)
-            progress.show(f"{len(steps):,} of {len(problems):,} solved")
-
-        report = replay(problems, done=done, **options)
+        report = replay(
+            history,
+            last=args.last,
+            done=lambda _: progress.show(f"{next(solved):,} solved"),
+            **options,
+        )
     for path in args.out:
         _write(report, path)
         say(f"Wrote {path}")
@@ -71,14 +87,40 @@ def run(args: Namespace) -> int:
     return INTERRUPTED if report.interrupted else 0
 
 
-def _problems(files: list[str], args: Namespace) -> list[Any]:
+def _history(files: list[str], args: Namespace) -> list[Any]:
+    """Pairs of a problem and its driven plan, or else problems."""
     if not files:
         with inputs.existing_memory(args.memory or inputs.DEFAULT_MEMORY) as memory:
-            return list(memory.problems(last=args.last))
-    if args.date:
+            if args.against == "cold":
+                return list(memory.problems(last=args.last))
+            return memory.plans() if args.against else history_in(memory, args.last)
+    is_routing = family_name(files[0], args) in ("tours", "fleets")
+    if args.against == "driven":
+        if not is_routing:
+            raise InputError("--against driven applies to tours and fleets only")
+        return read_plans(args.files, args)
+    if args.against is None and is_routing and len(files) == 1:
+        with suppress(InputError):  # It may still be a table of orders, whose reader reports it.
+            if len(plans := read_plans(files, args)) > 1 and _was_driven(*plans[-1]):
+                return plans
+    return _problems(files, args)
+
+
+def _was_driven(problem: Any, plan: Any) -> bool:
+    """A table may also list each day's orders, in an order that nobody would drive."""
+    roles = {role for report in problem.column_reports for role in report.used.values()}
+    if roles & {"vehicle", "route", "order of visits"}:
+        return True
+    shortest = solve(problem, seconds=0.1).cost
+    return shortest is not None and problem.review(plan)[0] <= LONGEST_DRIVEN * shortest
+
+
+def _problems(files: list[str], args: Namespace) -> list[Any]:
+    columns = {key: vars(args)[key] for key in ("date", "route", "position")}
+    if given := [key for key, title in columns.items() if title is not None]:
         if (name := family_name(files[0], args)) not in ("tours", "fleets"):
-            raise InputError("--date applies to tables of stops only")
-        family = load_family(name, args, date=args.date)
+            raise InputError(f"--{given[0]} applies to tables of stops only")
+        family = load_family(name, args, **columns)
         return [problem for file in files for problem in family.read_days(file)]
     families = load_families(files, args)
     if len(files) == 1:  # One table is a history of days.
@@ -86,7 +128,7 @@ def _problems(files: list[str], args: Namespace) -> list[Any]:
     return [problem for file in files for problem in families[file].read(file)]
 
 
-def _write(report: Replay, path: str) -> None:
+def _write(report: Replay | Tradeoff, path: str) -> None:
     if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
         write_table(path, report.table())
         return
@@ -96,13 +138,17 @@ def _write(report: Replay, path: str) -> None:
         figure.savefig(scratch)
 
 
-def _as_json(report: Replay) -> str:
+def _as_json(report: Replay | Tradeoff) -> str:
     def finite(value: Any) -> Any:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    names = "helps", "speedup", "cold_excess", "coverage", "interrupted"
     table = report.table()
     rows = zip(*table.values(), strict=True)
     steps = [dict(zip(table, map(finite, row), strict=True)) for row in rows]
-    figures = {name: finite(getattr(report, name)) for name in names}
+    if isinstance(report, Tradeoff):
+        points = [point._asdict() for point in report.points]
+        figures = {"points": points, "learned": report.learned, "interrupted": report.interrupted}
+    else:
+        names = "helps", "speedup", "cold_excess", "coverage", "interrupted"
+        figures = {name: finite(getattr(report, name)) for name in names}
     return json.dumps({**figures, "verdict": report.verdict(), "steps": steps})

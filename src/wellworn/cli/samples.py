@@ -16,6 +16,7 @@ TOWNS = [
     for ending in ("combe", "ford", "mere", "wick")
 ]
 TRADES = ("Bakery", "Café", "Deli", "Grocer", "Hotel", "Inn", "Kiosk", "School")
+VANS = ("South van", "East van", "North van")
 COLOURS = ("white", "cream", "yellow", "orange", "red", "green", "blue", "black")
 
 
@@ -55,6 +56,27 @@ class Deliveries:
     def orders(self) -> dict[str, Any]:
         names = self.next_day().names[1:]
         return {"Customer": names, "Crates": self._chance.randint(1, 9, len(names)).tolist()}
+
+    def routes(self, days: int) -> dict[str, Any]:
+        """Each van has its sector round the depot, and always goes on to the nearest customer."""
+        bearings = np.arctan2(*(self.points[1:] - self.points[0]).T)
+        sectors = np.array_split(np.array(self.names[1:])[bearings.argsort()], len(VANS))
+        rows = []
+        for _ in range(days):
+            day = self.next_day()
+            for van, sector in zip(VANS, sectors, strict=True):
+                here, waiting = 0, [row for row, name in enumerate(day.names) if name in sector]
+                while waiting:
+                    legs = day.sites.legs(np.full(len(waiting), here), np.array(waiting))
+                    here = waiting.pop(legs.argmin())
+                    rows.append((day.label, van, day.names[here], self._chance.randint(1, 9)))
+        return dict(
+            zip(("Date", "Van", "Customer", "Crates"), zip(*rows, strict=True), strict=True)
+        )
+
+
+def vans() -> dict[str, Any]:
+    return {"Name": VANS, "Capacity": [120] * len(VANS)}
 
 
 def changeovers() -> dict[str, Any]:

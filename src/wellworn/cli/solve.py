@@ -62,10 +62,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     inputs.add_family_arguments(parser)
 
 
-def add_search_arguments(parser: ArgumentParser) -> None:
+def add_search_arguments(parser: ArgumentParser, steady: str = "store") -> None:
+    """`steady` is that option's action, since a replay takes several."""
     add = parser.add_argument_group("the search").add_argument
     add("--seconds", type=float, metavar="S", help="the time limit for each search")
-    add("--steady", type=share, metavar="2%", help="pay up to this much to keep the usual order")
+    add(
+        "--steady",
+        action=steady,
+        type=share,
+        metavar="2%",
+        help="pay up to this much to keep the usual order",
+    )
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--threads", type=int, metavar="N", help="default: 1")
     add("--method", help="default: auto")

@@ -95,14 +95,14 @@ class Task:
                 **self.family.fields(result),
                 **{name: getattr(result, name) for name in RESULT_FIELDS},
                 "changes": result.changes and result.changes.as_dict(),
-                "explanation": result.explain(),
+                "explanation": result.explain(habits=self.args.explain),
             }
         )
 
     def _as_text(self, result: Result[Any]) -> str:
         family, args = self.family, self.args
         title = family.title(self.file, result)
-        explanation = list(map(printable, result.explain().split("\n")))
+        explanation = list(map(printable, result.explain(habits=args.explain).split("\n")))
         if result.solution is None and result.routes is None:
             return "\n".join([printable(f"{title}: {result.status}"), *explanation])
         lines = [] if self.outputs else [text_table(family.table(result))]

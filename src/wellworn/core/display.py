@@ -18,6 +18,16 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:.6g}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def some_of(names: Sequence[object], most: int | None) -> str:
+    """The first names, and how many more there are."""
+    shown = ", ".join(map(str, names[:most]))
+    return f"{shown} and {len(names) - most:,} more" if most and len(names) > most else shown
+
+
 def text_table(columns: Columns) -> str:
     padded = []
     for title, values in columns.items():

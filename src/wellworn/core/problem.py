@@ -226,6 +226,8 @@ class Outcome:
     """A cheaper solution that was passed over for a steadier one."""
     changes: Any = None
     """How the solution differs from the habitual one, in the family's own terms."""
+    habits: Callable[[], Sequence[str]] | None = None
+    """Sentences for `Result.explain` that take time to work out."""
     analysis: Analysis | None = None
     evidence: Evidence | None = None
     features: Arrays = field(default_factory=dict)
@@ -257,6 +259,17 @@ class Lenient(Protocol):
 
     def review(self, solution: Any) -> tuple[float, Sequence[Any]]:
         """The cost and the broken rules. Raises `InputError` if nothing can be learned from it."""
+
+
+@runtime_checkable
+class Habitual(Protocol):
+    """A stored problem that can tell what people did. Its case is `experience.same`."""
+
+    def habits(self, experience: Experience) -> Sequence[str]:
+        """The strongest habits in plain words, with their costs in the plan that is in use."""
+
+    def decode(self, experience: Experience, solution: Array) -> Any:
+        """The solution that `encode` was given."""
 
 
 class Prediction(Protocol):

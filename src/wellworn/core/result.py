@@ -3,8 +3,9 @@
 import os
 import reprlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Protocol, runtime_checkable
 
 from wellworn.core.display import html_table
@@ -76,6 +77,12 @@ class Result(Generic[Solution]):
     error: Exception | None = field(default=None, repr=False, compare=False)
     """Why this item of a batch failed, if it did."""
     analysis: Analysis | None = field(default=None, repr=False, compare=False)
+    _habits: Callable[[], Sequence[str]] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def habits(self) -> Sequence[str]:
+        """For routes, the strongest habits and what each costs. It is worked out on first use."""
+        return self._habits() if self._habits else ()
 
     @property
     def duals(self) -> Mapping[Any, float] | None:
@@ -97,7 +104,7 @@ class Result(Generic[Solution]):
         """Which columns of each table were taken for what. Empty if no table was read."""
         return self.problem.column_reports if isinstance(self.problem, ReadFromTables) else ()
 
-    def explain(self) -> str:
+    def explain(self, *, habits: bool = True) -> str:
         """Which cases helped, what was searched, what is known, and how any tables were read."""
         cost = "" if self.cost is None else f"Cost {self.cost:.10g}: "
         lines = [f"{cost}{_MEANINGS[self.status]}, after {self.seconds:.3g} s."]
@@ -111,6 +118,8 @@ class Result(Generic[Solution]):
             name = case.label or f"case {case.id}"
             lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
         lines += [*self.notes, *(self.analysis.notes() if self.analysis else ())]
+        if habits and self.habits:
+            lines += ["The strongest habits:", *(f"  {line}" for line in self.habits)]
         return "\n".join([*lines, *map(str, self.column_reports)])
 
     def table(self) -> dict[str, list[Any]]:

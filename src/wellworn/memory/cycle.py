@@ -162,6 +162,18 @@ class Memory:
 
         return stored_problems(self._cases, last)
 
+    def plans(self) -> list[tuple[Problem[Any], Any]]:
+        """The routes that were handed in, each after its problem. The oldest comes first."""
+        from wellworn.memory.restoring import stored_plans
+
+        return stored_plans(self._cases)
+
+    def habits(self, series: int) -> Sequence[str]:
+        """A series' strongest habits in plain words, with what each costs in its latest plan."""
+        from wellworn.memory.restoring import stored_habits
+
+        return stored_habits(self._cases, series)
+
     def key_sets(self, kind: str) -> list[Array]:
         """The names in each case of a kind, such as "tour", as numbers. The oldest comes first."""
         with self._cases.opened():

@@ -1,12 +1,12 @@
 """Stored cases, turned back into the problems that they solved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from wellworn.core.errors import InputError
 from wellworn.core.families import FAMILIES, RESTORERS, restorer
-from wellworn.core.problem import Problem
+from wellworn.core.problem import Experience, Habitual, Problem
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import MALFORMED
@@ -47,3 +47,33 @@ def stored_problems(cases: CaseBase, last: int | None) -> Iterator[Problem[Any]]
             restored = restore(cases, id)
         if restored:
             yield restored.problem
+
+
+def stored_plans(cases: CaseBase) -> list[tuple[Problem[Any], Any]]:
+    """A problem that was handed in on several days comes once for each."""
+    with cases.opened():
+        ids = [id for id, *_, given in cases.tables.cases.after(0) if given]
+    found = []
+    for problem, experience in filter(None, (_habitual(cases, id) for id in ids)):
+        assert experience.same
+        found += [
+            (use.created, use.serial, problem, problem.decode(experience, use.solution))
+            for use in experience.same.uses
+            if use.given
+        ]
+    return [plan[2:] for plan in sorted(found, key=lambda plan: plan[:2])]
+
+
+def stored_habits(cases: CaseBase, series: int) -> Sequence[str]:
+    with cases.opened():
+        id = cases.tables.cases.latest_in(series)
+    found = None if id is None else _habitual(cases, id)
+    return found[0].habits(found[1]) if found else []
+
+
+def _habitual(cases: CaseBase, id: int) -> tuple[Any, Experience] | None:
+    with cases.opened():
+        if not ((restored := restore(cases, id)) and isinstance(restored.problem, Habitual)):
+            return None
+        experience = cases.retrieve(restored.fingerprint)
+    return (restored.problem, experience) if experience.same else None

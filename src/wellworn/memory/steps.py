@@ -124,6 +124,7 @@ def report(query: Query, revision: Revision, options: Options) -> Result[Any]:
         routes=outcome.routes,
         unassigned=outcome.unassigned,
         changes=outcome.changes,
+        _habits=outcome.habits,
         helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],
         likeness="overlap" if experience.examples is None else "similarity",
         notes=[*outcome.notes, *query.focus.notes(outcome)],

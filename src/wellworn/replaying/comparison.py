@@ -20,16 +20,9 @@ COMPARED_PLANS = 64
 HALVINGS = 10
 
 
-def replay(
-    problems: Iterable[Problem[Any]],
-    *,
-    done: Callable[[Step], None] | None = None,
-    **keywords: Any,
+def replay_cold(
+    problems: Iterable[Problem[Any]], done: Callable[[Step], None] | None, **keywords: Any
 ) -> Replay:
-    """Measure what a memory would have gained. It takes the options of `solve`.
-
-    No file is opened. `done` gets each step, and an interruption keeps the steps so far.
-    """
     options = Options(**keywords)
     budget, steps = Budget(stop=options.stop), []
     with Memory() as memory, budget.interruptible():

@@ -11,6 +11,8 @@ from wellworn.io.routing.drivers import as_solution
 from wellworn.io.routing.reader import ProblemReader
 from wellworn.routing_problem import RoutingProblem
 
+NAMES_SHOWN = 10
+
 
 class Routing(Family):
     problem_type: ClassVar[type[RoutingProblem]]
@@ -44,7 +46,12 @@ class Routing(Family):
 
     def summary(self, result: Result[Any]) -> str:
         assert isinstance(result.problem, RoutingProblem)
-        return plan_writing.summary(result.problem.instance, result)
+        summary, changes = plan_writing.summary(result.problem.instance, result), result.changes
+        if changes is None:
+            return summary
+        share = changes.customers_kept
+        customers = "" if share is None else f"{share:.0%} of customers and "
+        return f"{summary}, kept {customers}{changes.kept:.0%} of legs"
 
     def changes(self, result: Result[Any]) -> list[str]:
-        return [] if result.changes is None else result.changes.lines()
+        return [] if result.changes is None else result.changes.lines(NAMES_SHOWN)

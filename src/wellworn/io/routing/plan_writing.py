@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wellworn.core.display import figure
+from wellworn.core.display import counted, figure
 from wellworn.core.errors import InputError
 from wellworn.core.extras import require
 from wellworn.core.result import Result
@@ -35,7 +35,7 @@ def summary(instance: Instance, result: Result[Any]) -> str:
     sites = instance.sites
     if not instance.is_fleet:
         assert result.cost is not None
-        count = _count(len(sites), "step" if sites.family else "stop")
+        count = counted(len(sites), "step" if sites.family else "stop")
         shape = "round trip" if TourEnds.of(instance).closed else "open path"
         return f"{count}, {shape}, total {cost_text(sites, result.cost)}, {result.status}"
     schedule = check(instance, _plan(instance, result))
@@ -43,7 +43,7 @@ def summary(instance: Instance, result: Result[Any]) -> str:
     is_distance = schedule.cost == math.fsum(route.distance for route in routes)
     total = cost_text(sites, schedule.cost) if is_distance else figure(schedule.cost)
     served = len(sites) - len(instance.depots) - left_out
-    counts = f"{_count(served, 'stop')}, {_count(len(routes), 'vehicle')}"
+    counts = f"{counted(served, 'stop')}, {counted(len(routes), 'vehicle')}"
     return f"{counts}{f', {left_out:,} left out' * bool(left_out)}, total {total}, {result.status}"
 
 
@@ -139,7 +139,3 @@ def _label(instance: Instance, route: Route) -> str:
     vehicle = instance.vehicle_names[route.vehicle]
     load = " / ".join(map(figure, route.loads.max(axis=0)))
     return f"{vehicle}: load {load}" if load else vehicle
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

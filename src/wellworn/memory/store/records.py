@@ -109,6 +109,10 @@ class Cases:
             row[0] for row in self._database.rows(query, like.kind, like.version, series, count)
         ]
 
+    def latest_in(self, series: int) -> int | None:
+        id: int | None = self._database.value("SELECT max(id) FROM cases WHERE series = ?", series)
+        return id
+
     def newest(self, count: int | None) -> list[tuple[int, bool, bool, int]]:
         """Each one's `id`, `proved`, `audited` and `refined`, the newest first."""
         query = "SELECT id, proved, audited, refined FROM cases ORDER BY id DESC LIMIT ?"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wellworn.core.display import some_of
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Name, Rows
 from wellworn.routing.model.vehicles import FIRST_STOP
@@ -66,10 +67,16 @@ class Changes:
             "customers_kept": self.customers_kept,
         }
 
-    def lines(self) -> list[str]:
-        handovers = [f"{stop} ({a} to {b})" for stop, (a, b) in self.handovers.items()]
-        lists = {**self._lists(), "reassigned": handovers}
-        lines = [f"{what.title()}: {', '.join(map(str, of))}" for what, of in lists.items() if of]
+    def lines(self, most: int | None = None) -> list[str]:
+        """With at `most` so many names in a line, and so many lines of handovers."""
+        lines = [f"{what.title()}: {some_of(of, most)}" for what, of in self._lists().items() if of]
+        groups: dict[Handover, list[Name]] = {}
+        for stop, handover in self.handovers.items():
+            groups.setdefault(handover, []).append(stop)
+        largest = sorted(groups.items(), key=lambda group: -len(group[1]))
+        lines += [f"From {a} to {b}: {some_of(stops, most)}" for (a, b), stops in largest[:most]]
+        if rest := sum(len(stops) for _, stops in largest[most or len(largest) :]):
+            lines.append(f"Between other vehicles: {rest:,} more")
         price = f", for {self.extra:.2%} more than the best plan found" if self.extra else ""
         return [*lines, f"Kept: {self.shares('shared')}{price}"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -101,8 +102,11 @@ def plan_routes(
     changes = changes_from(habit, chosen.plan, extra) if habit else None
     if changes and options.steady is not None:
         found.notes.append(f"Kept {changes.shares('usual')}, for {extra:.2%} more.")
+    # It learns the habit anew, as a result must not hold on to the tolls.
+    habits = partial(habits_in, instance, experience, found.helped, chosen.plan) if habit else None
     if chosen.schedule.violations:
-        return replace(_without_solution(instance, chosen, found, budget), changes=changes)
+        fullest = _without_solution(instance, chosen, found, budget)
+        return replace(fullest, changes=changes, habits=habits)
     return Outcome(
         solution_of(instance, chosen.plan),
         "optimal" if found.is_optimal and not extra else "feasible",
@@ -113,10 +117,20 @@ def plan_routes(
         interrupted=budget.is_interrupted,
         best=solution_of(instance, best.plan) if extra else None,
         changes=changes,
+        habits=habits,
         evidence=found.evidence,
         routes=routes_of(instance, chosen.plan) if instance.is_fleet else None,
         unassigned=_unassigned(instance, chosen, found),
     )
+
+
+def habits_in(
+    instance: Instance, experience: Experience, fitting: Sequence[int], plan: Plan
+) -> list[str]:
+    from wellworn.routing.reuse.strongest import strongest_habits
+
+    habit = Habit.of(instance, experience, fitting)
+    return strongest_habits(habit, plan) if habit else []
 
 
 def _without_solution(

@@ -43,7 +43,7 @@ def zone_costs(history: History, zones: Sequence[str]) -> Floats | None:
     zones.
     """
     runs = [
-        _runs(case.features["zones"], use.solution)
+        zone_runs(case.features["zones"], use.solution)
         for case, use, _ in history.precedents
         if use.given and "zones" in case.features
     ]
@@ -71,7 +71,7 @@ def zone_costs(history: History, zones: Sequence[str]) -> Floats | None:
     return (costs + 1) * in_one_go**4 * (1 - np.eye(len(zones)))
 
 
-def _runs(zones: NDArray[np.str_], plan: NDArray[np.int32]) -> tuple[tuple[str, ...], ...]:
+def zone_runs(zones: NDArray[np.str_], plan: NDArray[np.int32]) -> tuple[tuple[str, ...], ...]:
     """For each route, the zones in the order in which it entered them."""
     routes = []
     for keys in np.split(plan, np.flatnonzero(plan < 0) + 1):

@@ -1,0 +1,137 @@
+"""The strongest habits in plain words, each with what it costs in one plan."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wellworn.core.display import counted, some_of
+from wellworn.routing.check import check, path
+from wellworn.routing.model.plans import IDLE, Plan
+from wellworn.routing.model.sites import Rows
+from wellworn.routing.reuse import sequences, territories
+from wellworn.routing.reuse.changes import vehicle_name
+from wellworn.routing.reuse.habit import MOST_FOR_LEG_TOLLS, Habit
+from wellworn.routing.reuse.habit_costs import saving
+from wellworn.routing.reuse.history import ABSENT
+from wellworn.routing.reuse.zones import zone_runs
+
+TERRITORIES, EDITS, LEGS, ZONES, NAMES = 8, 8, 3, 3, 3
+"""How many of each are shown."""
+
+
+class Statement(NamedTuple):
+    words: str
+    rows: Rows
+    """The stops that it holds in place in this plan."""
+    is_about_vehicle: bool = False
+
+
+def strongest_habits(habit: Habit, plan: Plan) -> list[str]:
+    total, lines = check(habit.instance, plan).cost, []
+    for words, rows, elsewhere in _Reading(habit, plan).statements():
+        if not len(rows):
+            price = "This plan does not keep to that"
+        elif saved := saving(habit.instance, plan, rows, elsewhere=elsewhere):
+            price = f"That adds {saved:,.4g}" + (f" ({saved / abs(total):.2%})" if total else "")
+        else:
+            price = "That adds nothing"
+        lines.append(f"{words}. {price}.")
+    return lines
+
+
+class _Reading:
+    """Counts are of people's plans, and of our own only where there are none."""
+
+    def __init__(self, habit: Habit, plan: Plan) -> None:
+        self.habit, self.history, self.instance = habit, habit.history, habit.instance
+        self.names, given = self.instance.sites.texts, self.history.is_given
+        self.plans = np.flatnonzero(given if given.any() else ~given)
+        self.noun = "day" if given.any() else "earlier plan"
+        self.vehicles = np.full(len(self.instance), ABSENT)
+        for vehicle, rows in enumerate(plan):
+            self.vehicles[rows] = vehicle
+        paths = (path(self.instance.vehicles[v], rows) for v, rows in enumerate(plan) if len(rows))
+        self.legs = [leg for visits in paths for leg in pairwise(visits.tolist())]
+
+    def statements(self) -> Iterator[Statement]:
+        if (learned := self.habit.territories) is not None:
+            yield from islice(self._territories(learned), TERRITORIES)
+            yield from islice(self._edited_vehicles(learned), EDITS)
+        yield from islice(self._edited_legs(), EDITS)
+        yield from self._usual_legs()
+        yield from self._usual_zones()
+
+    def _territories(self, learned: territories.Territories) -> Iterator[Statement]:
+        owners = np.where(learned.sources == territories.EDITED, ABSENT, learned.owners)
+        for owner, _ in Counter(owners[owners != ABSENT].tolist()).most_common():
+            rows = np.flatnonzero(owners == owner)
+            served = self.history.vehicles[self.plans][:, rows]
+            if not (is_own := served == owner).any():
+                continue
+            names = [
+                self.names[row] for row in rows[np.argsort(-is_own.sum(axis=0), kind="stable")]
+            ]
+            words = (
+                f"{vehicle_name(self.habit, owner)} usually serves {some_of(names, NAMES)}: "
+                f"{is_own.sum() / (served != ABSENT).sum():.0%} of their visits, "
+                f"on {counted(int(is_own.any(axis=1).sum()), self.noun)}"
+            )
+            yield Statement(words, rows[self.vehicles[rows] == owner], is_about_vehicle=True)
+
+    def _edited_vehicles(self, learned: territories.Territories) -> Iterator[Statement]:
+        owners = np.where(learned.sources == territories.EDITED, learned.owners, ABSENT)
+        for owner in np.unique(owners[owners != ABSENT]).tolist():
+            rows = np.flatnonzero(owners == owner)
+            names = some_of([self.names[row] for row in rows], EDITS)
+            words = f"An edit gave {names} to {vehicle_name(self.habit, owner)}"
+            yield Statement(words, rows[self.vehicles[rows] == owner], is_about_vehicle=True)
+
+    def _edited_legs(self) -> Iterator[Statement]:
+        """In a fleet, most come of giving a stop to another vehicle, which is told already."""
+        if self.habit.territories is not None or len(self.instance) > MOST_FOR_LEG_TOLLS:
+            return
+        chances, _ = sequences.leg_chances(self.history)
+        for a, b in np.argwhere(chances[:-1, :-1] >= sequences.EDITED).tolist():
+            rows = np.array([a, b]) if (a, b) in self.legs else IDLE
+            yield Statement(f"An edit put {self.names[b]} after {self.names[a]}", rows)
+
+    def _usual_legs(self) -> Iterator[Statement]:
+        """Of the legs that were driven equally often, the longest say most."""
+        plans = [self.history.sequences[plan].tolist() for plan in self.plans]
+        driven = Counter(leg for visits in plans for leg in {*pairwise(visits)})
+        legs = [leg for leg in self.legs if driven[leg] > 1]
+        if not legs:
+            return
+        lengths = dict(zip(legs, self.instance.sites.legs(*np.array(legs).T).tolist(), strict=True))
+        for a, b in sorted(legs, key=lambda leg: (-driven[leg], -lengths[leg]))[:LEGS]:
+            days = counted(sum(a in visits and b in visits for visits in plans), self.noun)
+            words = (
+                f"{self.names[b]} followed {self.names[a]} on {driven[a, b]} of {days} with both"
+            )
+            yield Statement(words, np.array([a, b]))
+
+    def _usual_zones(self) -> Iterator[Statement]:
+        if (zones := self.instance.zones) is None:
+            return
+        routes = [
+            route
+            for case, use, _ in self.history.precedents
+            if use.given and "zones" in case.features
+            for route in zone_runs(case.features["zones"], use.solution)
+        ]
+        if not routes:
+            return
+        share = sum(len({*route}) for route in routes) / sum(map(len, routes))
+        words = f"A zone is served in one go: {share:.0%} of the entries into one were the first"
+        if share > 0.5:
+            yield Statement(words, np.flatnonzero(self.instance.is_stop & (zones != "")))
+        driven = Counter(pair for route in routes for pair in {*pairwise(route)})
+        today = dict.fromkeys((str(zones[a]), str(zones[b])) for a, b in self.legs)
+        usual = sorted((pair for pair in today if driven[pair] > 1), key=lambda p: -driven[p])
+        for a, b in usual[:ZONES]:
+            both = counted(sum(a in route and b in route for route in routes), "route")
+            words = f"Zone {b} followed {a} on {driven[a, b]} of {both} with both"
+            yield Statement(words, np.flatnonzero(np.isin(zones, (a, b))))
