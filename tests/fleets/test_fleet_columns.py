@@ -179,5 +179,5 @@ def test_such_a_plan_is_held_to_its_problem(capsys):
     solved(capsys, "day.csv", *OPTIONS, "--out", "plan.csv")
     header, *rows = Path("plan.csv").read_text().splitlines()
     Path("plan.csv").write_text("\n".join([header, *("1" + row[1:] for row in rows)]))
-    assert main(["remember", "plan.csv"]) == 2
-    assert "12" in capsys.readouterr().err
+    assert main(["remember", "plan.csv"]) == 0
+    assert "Overloads: 1, in 1 plan (day.csv: vehicle 1 carries 12 " in capsys.readouterr().out

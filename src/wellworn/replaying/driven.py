@@ -62,7 +62,7 @@ def replay_driven(
 
 
 def _trial(
-    memory: Memory, problem: RoutingProblem, driven: Any, steady: float, keywords: dict[str, Any]
+    memory: Memory, problem: Any, driven: Any, steady: float, keywords: dict[str, Any]
 ) -> Trial:
     result = finished(memory.solve(problem, remember=False, steady=steady, **keywords))
     if result.solution is None:

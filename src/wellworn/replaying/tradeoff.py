@@ -96,7 +96,7 @@ class Tradeoff:
         for title, shares in self._kept().items():
             axes.plot(saved, shares, "o-", label=title)
         axes.plot(0, 1, "*", color="black", markersize=12, label="as driven")
-        crowded = (max([0, *saved]) - min([0, *saved])) / 12
+        crowded = (max([0, *saved]) - min([0, *saved])) / 30
         groups: list[list[Point]] = []
         for point in points:  # Points that lie together share a label.
             if not groups or abs(point.saved - groups[-1][0].saved) > crowded:
@@ -105,7 +105,9 @@ class Tradeoff:
         for first, *others in groups:
             label = " to ".join(_percent(point.steady) for point in (first, *others[-1:]))
             axes.axvline(first.saved, color="#e8ecf0", zorder=0)
-            axes.text(first.saved, 0.02, f"steady {label}", rotation=90, ha="right", va="bottom")
+            axes.text(
+                first.saved, 0.02, f"steady {label}", size=8, rotation=90, ha="right", va="bottom"
+            )
         axes.set(xlabel=f"{self.better} than driven", ylabel="kept of what was driven")
         axes.set(ylim=(0, 1.05), title="What is saved, and what is kept")
         axes.xaxis.set_major_formatter(lambda share, _: _percent(round(share, 6)))

@@ -280,7 +280,7 @@ def _routes(table: Table, layout: Layout, names: Iterable[str]) -> Routes:
         label: [
             n
             for n, role in zip(visits, parts[label].columns["role"], strict=True)
-            if role != "start" and role != "end"
+            if role not in ("start", "end", "return")
         ]
         for label, visits in routes.items()
     }

@@ -15,6 +15,7 @@ from wellworn.routing.model.vehicles import FIRST_STOP
 from wellworn.routing.reuse.cases import name_mark
 from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.history import ABSENT
+from wellworn.routing.reuse.territories import learn_territories
 
 
 class Handover(NamedTuple):
@@ -98,9 +99,12 @@ def changes_from(habit: Habit, plan: Plan, extra: float) -> Changes:
     rows = np.concatenate([IDLE, *plan])
     is_kept = instance.is_stop.take(rows)
     share, handovers = 1.0 if instance.is_fleet else None, {}
-    if habit.territories is not None:
+    territories = habit.territories
+    if territories is None and instance.vehicles[0].name:  # Alone today, it may cover for others.
+        territories = learn_territories(habit.history)
+    if territories is not None:
         vehicles = np.repeat(np.arange(len(plan)), list(map(len, plan)))
-        owners = habit.territories.owners[rows]
+        owners = territories.owners[rows]
         is_handed = (owners != ABSENT) & (owners != vehicles)
         share = 1 - is_handed.sum() / max(np.count_nonzero(owners != ABSENT), 1)
         handovers = {
