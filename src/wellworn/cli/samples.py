@@ -76,7 +76,7 @@ class Deliveries:
 
 
 def vans() -> dict[str, Any]:
-    return {"Name": VANS, "Capacity": [120] * len(VANS)}
+    return {"Name": VANS, "Capacity": [100] * len(VANS)}
 
 
 def changeovers() -> dict[str, Any]:
