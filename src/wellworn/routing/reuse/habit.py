@@ -6,6 +6,7 @@ driven. `steady` asks for the plan that pays least among those that cost little 
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -31,17 +32,25 @@ NEW_STOP_SHARE = 0.2
 ZONE_DISTANCE = 0.5
 """Between stops that are known only by their zones, the toll for the mean leg to a near stop."""
 USUAL_CANDIDATES = 8
+MOST_VISITS = 2_000_000
+"""In all the plans together. A large problem learns from fewer days."""
 MOST_PAIRS = 4_000_000
 
 
 class Habit:
-    def __init__(self, instance: Instance, experience: Experience, found: list[Precedent]) -> None:
-        self.instance, self._experience, self._precedents = instance, experience, found
+    """Each part is learned when it is first asked for, since most solves need only `usual`."""
+
+    def __init__(self, instance: Instance, experience: Experience, fitting: Sequence[int]) -> None:
+        self.instance, self._experience, self._fitting = instance, experience, fitting
 
     @classmethod
     def of(cls, instance: Instance, experience: Experience, fitting: Sequence[int]) -> Self | None:
-        found = precedents(experience, fitting, len(instance))
-        return cls(instance, experience, found) if found else None
+        return cls(instance, experience, fitting) if any(precedents(experience, fitting)) else None
+
+    @cached_property
+    def _precedents(self) -> list[Precedent]:
+        found = precedents(self._experience, self._fitting)
+        return list(islice(found, MOST_VISITS // len(self.instance) + 1))
 
     @cached_property
     def history(self) -> History:
@@ -49,14 +58,17 @@ class Habit:
 
     @cached_property
     def is_from_people(self) -> bool:
+        if not any(case.habit_given for case in self._experience.cases):
+            return False
         return any(precedent.use.given for precedent in self._precedents)
 
     @cached_property
     def usual(self) -> UsualPlan:
         """The plan of the most similar day. A person's comes first, unless it is far less alike."""
-        enough = self._precedents[0].overlap / 2
-        given = [p for p in self._precedents if p.use.given and p.overlap >= enough]
-        candidates = (given or self._precedents[:1])[:USUAL_CANDIDATES]
+        first = next(precedents(self._experience, self._fitting))
+        others = self._precedents if self.is_from_people else []
+        given = [p for p in others if p.use.given and p.overlap >= first.overlap / 2]
+        candidates = given[:USUAL_CANDIDATES] or [first]
         # Of several plans for the very same stops, the most typical.
         alike = [p for p in candidates if p.overlap == candidates[0].overlap]
         plans = [UsualPlan(self.instance, self._experience, p.case, p.use.solution) for p in alike]

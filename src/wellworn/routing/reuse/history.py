@@ -1,6 +1,6 @@
 """The plans that were handed out and handed in, in the order of time, as today's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,8 +22,6 @@ from wellworn.routing.reuse.cases import (
 
 ABSENT = -1
 """In `History.vehicles`. A vehicle that today lacks has its mark, which is lower."""
-MOST_VISITS = 2_000_000
-"""In all the plans together. A large problem learns from fewer days."""
 MOST_PROPOSALS = 16
 
 
@@ -33,19 +31,18 @@ class Precedent(NamedTuple):
     overlap: float
 
 
-def precedents(experience: Experience, fitting: Sequence[int], stops: int) -> list[Precedent]:
+def precedents(experience: Experience, fitting: Sequence[int]) -> Iterator[Precedent]:
     """The most similar first. Our own proposals count only from the `fitting` cases."""
-    found, fits, proposals = [], set(fitting), 0
+    fits, proposals = set(fitting), 0
     for index, (case, overlap) in enumerate(
         zip(experience.cases, experience.overlaps, strict=True)
     ):
         is_related = overlap >= LEAST_OVERLAP / 2 or "zones" in case.features
         is_fitting = (index in fits or case is experience.same) and proposals < MOST_PROPOSALS
-        for use in reversed(case.uses):
-            if is_related if use.given else is_fitting or (is_related and case.habit_given):
-                found.append(Precedent(case, use, overlap))
+        if is_fitting or (is_related and case.habit_given):
+            for use in reversed(case.uses):
+                yield Precedent(case, use, overlap)
                 proposals += not use.given
-    return found[: MOST_VISITS // stops + 1]
 
 
 class History:
