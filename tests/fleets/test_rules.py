@@ -66,7 +66,8 @@ def test_a_stored_day_is_the_same_day(seed):
 def test_planning_again_keeps_what_is_done(seed):
     day = random_day(seed, 10, vehicles=5)
     before = ww.solve(ww.Fleet(**day), seconds=0.02).routes
-    done = {vehicle: route[: 1 + seed % 3] for vehicle, route in before.items()}
+    begun = {vehicle: route[: 1 + seed % 3] for vehicle, route in before.items()}
+    done = {vehicle: r[:-1] if r and r[-1] < DEPOTS else r for vehicle, r in begun.items()}
     fleet = ww.Fleet(**day, done=done, now=seed % 20)
     result = ww.solve(fleet, seconds=0.02)
     for vehicle, route in result.routes.items():

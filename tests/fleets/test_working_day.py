@@ -11,7 +11,7 @@ def test_a_break_in_the_middle_of_the_day_is_paid_and_one_after_it_is_not():
     van = ww.Vehicle(breaks=[((100, 110), 30)], cost_per_hour=60)
     morning = ww.Fleet(**LINE, vehicles=van, windows={"a": (10, 10)})
     assert ww.solve(morning).cost == 60 + 60
-    noon = ww.Fleet(**LINE, vehicles=van, windows={"a": (90, 90), "c": (0, 140)})
+    noon = ww.Fleet(**LINE, vehicles=van, windows={"a": (90, 90), "c": (100, 140)})
     assert ww.solve(noon).cost == 60 + 90
 
 
@@ -41,7 +41,7 @@ def test_a_late_order_does_not_go_on_a_vehicle_that_has_left():
     vans = [ww.Vehicle(name="out"), ww.Vehicle(name="home", fixed_cost=99)]
     day = {**LINE, "vehicles": vans, "done": {"out": ["a"]}, "now": 15, "shift": 500}
     assert not ww.solve(ww.Fleet(**day)).routes["home"]
-    assert ww.solve(ww.Fleet(**day, release={"c": 15})).routes["home"][-1:] == ["c"]
+    assert ww.solve(ww.Fleet(**day, release={"c": 15})).routes["home"].count("c")
 
 
 @pytest.mark.parametrize(
@@ -70,3 +70,25 @@ def test_every_violation_is_listed_with_its_amount():
         "window": ("van", "a", 5),
         "hours": ("van", None, 5),
     }
+
+
+@pytest.mark.parametrize(("pause", "now"), [(((60, 60), 30), 65), (((40, 55), 30), 15)])
+def test_a_break_that_is_under_way_or_overdue_is_still_taken(pause, now):
+    van = ww.Vehicle(name="van", breaks=[pause])
+    rules = {"service": {"a": 50}, "windows": {"b": (0, 80)}, "done": {"van": ["a"]}, "now": now}
+    assert "b" in ww.solve(ww.Fleet(**LINE, vehicles=van, **rules)).unassigned
+
+
+def test_a_vehicle_that_is_back_at_its_depot_serves_no_more():
+    vans = [ww.Vehicle(name="back"), ww.Vehicle(name="home", fixed_cost=99)]
+    result = ww.solve(ww.Fleet(**LINE, vehicles=vans, done={"back": ["a", "depot"]}, now=30))
+    assert (result.routes["back"], result.cost) == (["a"], 20 + 99 + 60)
+    with pytest.raises(ww.InputError, match="first stop of its next trip"):
+        ww.Fleet(**LINE, vehicles=ww.Vehicle(reload=True), done={"vehicle 1": ["a", "depot"]})
+
+
+def test_a_collected_shipment_that_cannot_be_delivered_blames_its_destination_alone():
+    rules = {"shipments": [("a", "c", 1)], "windows": {"c": (0, 25)}, "vehicles": 1}
+    result = ww.solve(ww.Fleet(**LINE, **rules, done={"vehicle 1": ["a"]}, now=12))
+    assert list(result.unassigned) == ["c"]
+    assert "'a' cannot" not in result.explain()

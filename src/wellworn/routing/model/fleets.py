@@ -234,7 +234,12 @@ def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
             raise InputError(f"done needs a list of stops for {vehicle!r}, not {names!r}")
         rows, own = sites.rows(names), number(vehicle)
         if len(stops := np.flatnonzero(instance.is_stop[rows])):
-            visits[own] = rows[stops[0] : stops[-1] + 1]
+            visits[own] = rows[stops[0] : stops[-1] + 2]  # A depot at the end says that it is back.
+            if visits[own][-1] == instance.vehicles[own].reload:
+                raise InputError(
+                    f"done ends at the depot where {vehicle!r} reloads: add the first stop of its "
+                    "next trip, or leave the depot out"
+                )
     return replace(instance, pinned=pins, done=visits)
 
 

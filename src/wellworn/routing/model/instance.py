@@ -69,6 +69,15 @@ class Instance:
         return np.unique(groups, return_inverse=True)[1].astype(np.int32)
 
     @cached_property
+    def representatives(self) -> list[int]:
+        """The first vehicle of each group of interchangeable ones."""
+        return np.unique(self.interchangeable, return_index=True)[1].tolist()
+
+    @cached_property
+    def done_rows(self) -> set[int]:
+        return {row for rows in self.done.values() for row in rows.tolist()}
+
+    @cached_property
     def is_stop(self) -> NDArray[np.bool_]:
         is_stop = np.ones(len(self), bool)
         is_stop[list(self.depots)] = False

@@ -12,9 +12,8 @@ import numpy as np
 
 from wellworn.core.errors import InputError
 from wellworn.routing.model.instance import Instance
-from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.stops import Stops
-from wellworn.routing.model.vehicles import NOWHERE, VehicleType
+from wellworn.routing.model.vehicles import NOWHERE, Break, VehicleType
 
 
 def resumed(instance: Instance) -> Instance:
@@ -25,14 +24,19 @@ def resumed(instance: Instance) -> Instance:
         stops,
         **{rule: getattr(stops, rule).copy() for rule in ("windows", "service", "late", "prize")},
     )
+    returned = {v for v, rows in instance.done.items() if not instance.is_stop[rows[-1]]}
+    done = {v: rows[:-1] if v in returned else rows for v, rows in instance.done.items()}
+    instance = replace(instance, done=done)
     pinned = _pins(instance)
-    at_home = {kind: _from(kind, max(kind.earliest, now), now) for kind in instance.types}
+    at_home = {
+        kind: _rest_of_day(kind, max(kind.earliest, now), now, now) for kind in instance.types
+    }
     vehicles = [at_home[kind] for kind in instance.vehicles]
-    for vehicle, rows in instance.done.items():
+    for vehicle in done:
         on_board = [
             row for row, own in pinned.items() if own == vehicle and stops.release[row] < now
         ]
-        vehicles[vehicle] = _fix_times(instance, stops, vehicle, rows, on_board)
+        vehicles[vehicle] = _fix_times(instance, stops, vehicle, on_board, vehicle in returned)
     for origin, destination, _ in instance.shipments:
         if any(origin in rows for rows in instance.done.values()):
             stops.prize[destination] = math.inf
@@ -59,10 +63,10 @@ def _pins(instance: Instance) -> dict[int, int]:
 
 
 def _fix_times(
-    instance: Instance, stops: Stops, vehicle: int, rows: Rows, on_board: list[int]
+    instance: Instance, stops: Stops, vehicle: int, on_board: list[int], has_returned: bool
 ) -> VehicleType:
     """The visits are taken to have been made as soon as they could, with the least waiting."""
-    kind = instance.vehicles[vehicle]
+    kind, rows = instance.vehicles[vehicle], instance.done[vehicle]
     visits = np.append(kind.start, rows) if kind.start != NOWHERE else rows
     legs = visits[:-1], visits[1:]
     if (
@@ -85,11 +89,11 @@ def _fix_times(
     stops.windows[visits[is_stop]] = starts[is_stop, None, None]
     stops.late[rows] = stops.prize[rows] = math.inf
     now = instance.now or 0
-    if now > _last_departure(instance, kind, int(rows[-1]), setting_out):  # Its day is over.
+    if has_returned or now > _last_departure(instance, kind, int(rows[-1]), setting_out):
         finished = replace(kind, max_stops=min(kind.max_stops, int(is_stop.sum())))
-        return _from(finished, setting_out, math.inf)
+        return replace(finished, earliest=setting_out, breaks=())
     stops.service[rows[-1]] = max(stops.service[rows[-1]], now - starts[-1])
-    return _from(kind, setting_out, starts[-1] + stops.service[rows[-1]])
+    return _rest_of_day(kind, setting_out, now, starts[-1] + stops.service[rows[-1]])
 
 
 def _last_departure(instance: Instance, kind: VehicleType, row: int, setting_out: float) -> float:
@@ -102,7 +106,16 @@ def _last_departure(instance: Instance, kind: VehicleType, row: int, setting_out
     return float(deadline - way_home) if way_home < math.inf else deadline
 
 
-def _from(kind: VehicleType, earliest: float, now: float) -> VehicleType:
-    """A break that had to begin before now is taken to be behind it."""
-    ahead = tuple(pause for pause in kind.breaks if pause.latest >= now)
-    return replace(kind, earliest=earliest, breaks=ahead)
+def _rest_of_day(kind: VehicleType, earliest: float, now: float, free: float) -> VehicleType:
+    """With the breaks that are left for a driver who is `free` from that time on.
+
+    One that had to begin before now is behind the driver, but for any part that must still run.
+    """
+    breaks = []
+    for first, last, length in kind.breaks:
+        if last < now:
+            first, length = now, min(first + length - now, length)
+        if last >= now or length > 0:
+            breaks.append(Break(first if last >= free else free, max(last, free), length))
+            free = max(free, first) + length
+    return replace(kind, earliest=earliest, breaks=tuple(breaks))

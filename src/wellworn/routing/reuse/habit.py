@@ -29,8 +29,8 @@ PROPOSED_LEGS_SHARE = 0.05
 """In a fleet, who serves whom matters far more than an order that only we have proposed."""
 NEW_STOP_SHARE = 0.2
 """Of its nearest neighbour's tolls, for a stop that no plan has."""
-ZONE_DISTANCE = 0.5
-"""Between stops that are known only by their zones, the toll for the mean leg to a near stop."""
+ZONE_DISTANCE = 0.125
+"""Between stops that are known only by their zones, the toll for the usual leg to the nearest."""
 USUAL_CANDIDATES = 8
 MOST_VISITS = 2_000_000
 """In all the plans together. A large problem learns from fewer days."""
@@ -146,7 +146,7 @@ class Habit:
         distances = np.minimum(instance.sites.legs(rows[:, None], rows), 1e30)
         near = np.abs(distances).min(axis=1, where=distances != 0, initial=1e30)[instance.is_stop]
         is_pair = instance.is_stop[:, None] & instance.is_stop
-        by_distance = (ZONE_DISTANCE * distances / (np.median(near) or 1) / 4).clip(-1e4, 1e4)
+        by_distance = (ZONE_DISTANCE * distances / (np.median(near) or 1)).clip(-1e4, 1e4)
         return (costs[np.ix_(zone, zone)] * is_pair + by_distance).astype(np.float32)
 
     def _nearest_known(self, is_known: NDArray[np.bool_]) -> Rows:

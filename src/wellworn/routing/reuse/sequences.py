@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wellworn.routing.reuse.history import ABSENT, History
 
-KERNELS = ((0.8, 30, 0.85), (0.2, 4, 0.95))
+WEIGHTINGS = ((0.8, 30, 0.85), (0.2, 4, 0.95))
 """Each has its share of the estimate, the power of a day's overlap, and the fading with age."""
 PRIOR = 0.02
 """The weight that counts against every leg, beside 1 for the day that counts most."""
@@ -55,7 +55,7 @@ def _add_frequencies(
     days = np.repeat(np.arange(len(given)), [max(len(visits) - 1, 0) for visits in sequences])
     legs, leg = np.unique(codes, return_inverse=True)
     has_ends = is_present[:, legs // size] & is_present[:, legs % size]
-    for share, power, fading in KERNELS:
+    for share, power, fading in WEIGHTINGS:
         weights = overlaps**power * fading ** np.arange(len(given))[::-1]
         weights /= weights.max()
         chances.flat[legs] += share * np.bincount(leg, weights[days]) / (weights @ has_ends + PRIOR)

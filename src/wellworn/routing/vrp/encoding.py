@@ -27,13 +27,13 @@ class Encoding:
     def __init__(self, instance: Instance, tuning: Tuning) -> None:
         self.instance = instance
         self.travel = Travel(instance, tuning)
-        self.rows, self.stops = self.travel.rows, self.travel.stops
+        self.stops = self.travel.stops
+        self.rows = self.travel.rows
         """The row of each location but the last, which is nowhere."""
         self.location_of = np.append(np.argsort(self.rows), len(self.rows)).astype(np.int32)
         """By row. It also takes `NOWHERE` to the last location."""
         self.type_of = instance.interchangeable
-        firsts = np.unique(self.type_of, return_index=True)[1]
-        self.kinds = [instance.vehicles[vehicle] for vehicle in firsts]
+        self.kinds = [instance.vehicles[vehicle] for vehicle in instance.representatives]
         self.locations = np.zeros(len(self.rows) + 1, LOCATION)
         self._link_shipments()
         self.data = data = ProblemData(self.stops, self.locations, self._times(), self._loads())
@@ -59,9 +59,8 @@ class Encoding:
         stops, locations = self.instance.stops, self.locations
         prize, priority = stops.prize[self.rows], stops.priority[self.rows]
         locations["partner"] = -1
-        done = set(np.concatenate([IDLE, *self.instance.done.values()]).tolist())
         for origin, destination, _ in self.instance.shipments:
-            if origin not in done:
+            if origin not in self.instance.done_rows:
                 ends = self.location_of[[origin, destination]]
                 locations["partner"][ends], locations["is_destination"][ends[1]] = ends[::-1], True
                 prize[ends], priority[ends] = prize[ends].sum(), priority[ends].max()
@@ -150,10 +149,9 @@ class Encoding:
         """For each kind of stop, the types of vehicle that may serve it."""
         instance = self.instance
         skills, pinned = instance.stops.skills, instance.pinned
-        done = set(np.concatenate([IDLE, *instance.done.values()]).tolist())
         needs: dict[tuple[frozenset[str], int], int] = {(frozenset(), -1): 0}
         for row in skills.keys() | pinned.keys():
-            own = frozenset() if row in done else skills.get(row, frozenset())
+            own = frozenset() if row in instance.done_rows else skills.get(row, frozenset())
             need = own, self.type_of[pinned[row]] if row in pinned else -1
             self.locations["kind"][self.location_of[row]] = needs.setdefault(need, len(needs))
         allowed = np.array(

@@ -28,7 +28,7 @@ def hopeless_stops(instance: Instance) -> dict[int, str]:
     names = instance.sites.names
     for origin, destination, _ in instance.shipments:
         for end, other in ((origin, destination), (destination, origin)):
-            if other in reasons and end not in reasons:
+            if other in reasons and end not in reasons and end not in instance.done_rows:
                 reasons[end] = f"its shipment's other end, {names[other]!r}, cannot be served"
     return reasons
 
@@ -41,8 +41,7 @@ def overload(instance: Instance, is_needed: NDArray[np.bool_]) -> str | None:
     if any(kind.reload != NOWHERE for kind in instance.types):
         return None
     counts = np.bincount(instance.interchangeable)
-    firsts = np.unique(instance.interchangeable, return_index=True)[1]
-    held = counts @ np.array([vehicles[first].capacity for first in firsts])
+    held = counts @ np.array([vehicles[first].capacity for first in instance.representatives])
     for needed in (stops.demand[is_needed].sum(axis=0), stops.pickup[is_needed].sum(axis=0)):
         if (needed > held * MARGIN).any():
             return f"the stops need {_amounts(needed)}, and all vehicles hold {_amounts(held)}"
@@ -87,13 +86,12 @@ class _Obstacles:
         self.ways, self.instance, self.shortest = ways, ways.instance, shortest
 
     def reasons(self) -> dict[int, str]:
-        instance, groups = self.instance, self.instance.interchangeable
+        instance = self.instance
         is_open = instance.is_stop.copy()
-        for rows in instance.done.values():
-            is_open[rows] = False
+        is_open[list(instance.done_rows)] = False
         passed = np.full(len(instance), -1)
         nearest: dict[int, tuple[VehicleType, int]] = {}
-        for vehicle in np.unique(groups, return_index=True)[1].tolist():
+        for vehicle in instance.representatives:
             rows, kind = np.flatnonzero(is_open), instance.vehicles[vehicle]
             if not len(rows):
                 break

@@ -21,6 +21,8 @@ cdef class Construction:
     cpdef void complete(self, const int[::1] order) noexcept
     @cython.locals(vehicle=int)
     cpdef void recount(self) noexcept
+    @cython.locals(i=int)
+    cdef int _past_locked(self, const int[::1] locations, int first, int end) noexcept nogil
     @cython.locals(node=int)
     cdef void _clear(self, int vehicle) noexcept nogil
     @cython.locals(node=int)

@@ -30,7 +30,9 @@ class Construction:
                 if self.solution.routes[vehicle].size:
                     self._clear(vehicle)
             for vehicle in range(len(ends)):
-                first = ends[vehicle - 1] if vehicle else 0
+                first = self._past_locked(
+                    locations, ends[vehicle - 1] if vehicle else 0, ends[vehicle]
+                )
                 if first == ends[vehicle]:
                     continue
                 for i in range(first, ends[vehicle]):
@@ -70,6 +72,16 @@ class Construction:
             self.solution.recount(vehicle)
         if self.solution.totals.broken:
             self.solution.undo()
+
+    def _past_locked(self, locations: NDArray[np.int32], first: int, end: int) -> int:
+        """Where a listed route goes on after its done stops, and the reloads between those."""
+        past = first
+        for i in range(first, end):
+            if locations[i] < self.data.stops:
+                if not self.solution.visits[locations[i]].is_locked:
+                    break
+                past = i + 1
+        return past
 
     def _clear(self, vehicle: int) -> None:
         end = self.solution.start(vehicle) + 1
