@@ -14,7 +14,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan, Route, Rule, Schedule, Timetable, Violation
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE, VehicleType
-from wellworn.routing.timetable import TOLERANCE, Call, best_timetable
+from wellworn.routing.timetable import TOLERANCE, best_timetable
 from wellworn.routing.travel.metrics import Floats
 
 
@@ -154,11 +154,11 @@ class Drive:
         stops, visits = self.instance.stops, self.visits
         if not stops.units:
             return np.empty((len(visits), 0))
-        loads = self.instance.shipped[visits].cumsum(axis=0)
-        demand, pickup = stops.demand[visits], stops.pickup[visits]
+        loads = self.instance.shipped.take(visits, 0).cumsum(axis=0)
+        demand, pickup = stops.demand.take(visits, 0), stops.pickup.take(visits, 0)
         for first, last in self.trips:
-            loads[first:last] += np.cumsum(pickup[first:last], axis=0)
-            loads[first : last - 1] += np.cumsum(demand[last - 1 : first : -1], axis=0)[::-1]
+            loads[first:last] += pickup[first:last].cumsum(axis=0)
+            loads[first : last - 1] += demand[last - 1 : first : -1].cumsum(axis=0)[::-1]
         if self.kind.start == NOWHERE:  # It comes to its first stop with that delivery on board.
             loads[0] = np.maximum(loads[0], demand[: self.trips[0][1]].sum(axis=0))
         return loads
@@ -168,23 +168,23 @@ class Drive:
         travel = np.concatenate(([0], self.instance.travel(visits[:-1], visits[1:])))
         self.is_forbidden |= np.isinf(travel)
         travel[self.is_forbidden] = 0
-        windows, service = stops.windows[visits], stops.service[visits]
+        windows, service = stops.windows.take(visits, 0), stops.service[visits]
         for first, last in self.trips:
             opens = windows[first, :, 0]
             np.maximum(opens, stops.release[visits[first:last]].max(), out=opens)
         if self.kind.end != NOWHERE:
             service[-1] = 0  # A depot's service is the loading.
-        columns = travel, windows, stops.late[visits], service
-        return best_timetable(list(map(Call, *(cells.tolist() for cells in columns))), self.kind)
+        columns = travel.tolist(), windows.tolist(), stops.late[visits].tolist(), service.tolist()
+        return best_timetable(list(zip(*columns, strict=True)), self.kind)
 
     def _overruns(self, timetable: Timetable) -> Iterator[Violation]:
         stops, kind, text = self.instance.stops, self.kind, self.instance.time_text
         starts = np.array(timetable.starts)
-        windows = stops.windows[self.visits]
+        windows = stops.windows.take(self.visits, 0)
         is_open = windows[..., 0] <= starts[:, None] * TOLERANCE
         closings = windows[..., 1].max(axis=1, where=is_open, initial=0)
         is_late = (starts > closings * TOLERANCE) & (stops.late[self.visits] == math.inf)
-        for visit in np.flatnonzero(is_late).tolist():
+        for visit in is_late.nonzero()[0].tolist():
             row, start, closing = self.visits[visit], starts[visit], closings[visit]
             name = self.instance.sites.names[row]
             cause = f"reaches {name!r} at {text(start)}, after {text(closing)}"

@@ -11,7 +11,7 @@ it is back, must fit into its hours but is no part of its shift.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from wellworn.routing.model.plans import TakenBreak, Timetable
 from wellworn.routing.model.vehicles import VehicleType
@@ -19,15 +19,8 @@ from wellworn.routing.model.vehicles import VehicleType
 TOLERANCE = 1 + 1e-12
 """0.1 and 0.2 fit into 0.3, although their floats do not."""
 
-
-class Call(NamedTuple):
-    """One visit of a route."""
-
-    travel: float
-    """From the visit before."""
-    windows: Sequence[Sequence[float]]
-    late: float
-    service: float
+Call: TypeAlias = tuple[float, Sequence[Sequence[float]], float, float]
+"""One visit: the travel from the one before, its windows, its price of lateness and its service."""
 
 
 class _Label(NamedTuple):
@@ -49,18 +42,44 @@ class _Label(NamedTuple):
 
 def best_timetable(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
     """The cheapest timetable that keeps all rules or, if none does, the one that comes nearest."""
+    if not vehicle.breaks and len(calls[0][1]) == 1:  # All visits list equally many windows.
+        choices = [(0, windows[0][0]) for _, windows, _, _ in calls]
+        return _replay(_home(_only_label(calls, vehicle), vehicle), 0, choices, calls, vehicle)
     labels = list(_setting_out(vehicle))
-    for index, call in enumerate(calls):
+    for index, (travel, windows, late, service) in enumerate(calls):
         labels = [
-            _served(arrived, window, call, label)
+            _served(arrived, window, late, service, label)
             for label in labels
-            for arrived in (_driven(label, call.travel, vehicle) if index else [label])
-            for window in call.windows
+            for arrived in (_driven(label, travel, vehicle) if index else [label])
+            for window in windows
         ]
         if len(labels) > 1:
             labels = _undominated(labels)
     best = min((_home(label, vehicle) for label in labels), key=lambda at: _rank(at, vehicle))
-    return _replay(best, calls, vehicle)
+    label, choices = best, []
+    while label.before is not None:
+        choices.append((label.breaks, label.opens))
+        label = label.before
+    return _replay(best, label.breaks, choices[::-1], calls, vehicle)
+
+
+def _only_label(calls: Sequence[Call], vehicle: VehicleType) -> _Label:
+    """What labelling comes to when there is nothing to choose, in a fraction of the time."""
+    time, latest_start = vehicle.earliest, math.inf
+    overrun = busy = cost = 0.0
+    for travel, ((opens, closes),), late, service in calls:
+        time, busy = time + travel, busy + travel
+        if time < opens:
+            time = opens
+        if time > closes * TOLERANCE:
+            if late < math.inf:
+                cost += late * (time - closes)
+            else:
+                overrun += time - closes
+        if late and (slack := (closes if closes > time else time) - busy) < latest_start:
+            latest_start = slack
+        time, busy = time + service, busy + service
+    return _Label(overrun, time, busy, latest_start, cost, 0, 0, None)
 
 
 def _past(time: float, limit: float) -> float:
@@ -90,18 +109,20 @@ def _driven(label: _Label, travel: float, vehicle: VehicleType) -> Iterator[_Lab
         yield _Label(overrun, arrival, busy + travel, latest_start, cost, taken, 0, None)
 
 
-def _served(arrived: _Label, window: Sequence[float], call: Call, before: _Label) -> _Label:
+def _served(
+    arrived: _Label, window: Sequence[float], late: float, service: float, before: _Label
+) -> _Label:
     overrun, arrival, busy, latest_start, cost, taken, _, _ = arrived
     opens, closes = window
     start = max(arrival, opens)
     if start > closes * TOLERANCE:
-        if call.late < math.inf:
-            cost += call.late * (start - closes)
+        if late < math.inf:
+            cost += late * (start - closes)
         else:
             overrun += start - closes
-    if call.late:
+    if late:
         latest_start = min(latest_start, max(closes, start) - busy)
-    time, busy = start + call.service, busy + call.service
+    time, busy = start + service, busy + service
     return _Label(overrun, time, busy, latest_start, cost, taken, opens, before)
 
 
@@ -147,12 +168,17 @@ def _rank(label: _Label, vehicle: VehicleType) -> tuple[float, ...]:
     return label.overrun, _past(label.time, start + vehicle.shift), cost, label.time
 
 
-def _replay(last: _Label, calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
-    """Drive the route with a label's choices. A break on the way begins as soon as it may."""
-    chain = [last]
-    while chain[-1].before is not None:
-        chain.append(chain[-1].before)
-    home, *chain = reversed(chain)
+def _replay(
+    last: _Label,
+    breaks_at_home: int,
+    choices: Sequence[tuple[int, float]],
+    calls: Sequence[Call],
+    vehicle: VehicleType,
+) -> Timetable:
+    """Drive the route with each visit's choices: the breaks behind it, and when its window opens.
+
+    A break on the way begins as soon as it may.
+    """
     breaks: list[TakenBreak] = []
 
     def rest(after: int, free: float, arrival: float, until: int) -> float:
@@ -161,14 +187,14 @@ def _replay(last: _Label, calls: Sequence[Call], vehicle: VehicleType) -> Timeta
             free, arrival = max(free, earliest) + length, max(arrival, earliest) + length
         return arrival
 
-    time = max(rest(-1, vehicle.earliest, vehicle.earliest, home.breaks), _start(last))
+    time = max(rest(-1, vehicle.earliest, vehicle.earliest, breaks_at_home), _start(last))
     arrivals, starts, departures = list[float](), list[float](), list[float]()
-    for index, (call, label) in enumerate(zip(calls, chain, strict=True)):
-        time += call.travel
-        if label.breaks > len(breaks):
-            time = rest(index - 1, departures[-1], time, label.breaks)
+    for (travel, _, _, service), (taken, opens) in zip(calls, choices, strict=True):
+        time += travel
+        if taken and taken > len(breaks):
+            time = rest(len(arrivals) - 1, departures[-1], time, taken)
         arrivals.append(time)
-        starts.append(time := max(time, label.opens))
-        departures.append(time := time + call.service)
+        starts.append(time := opens if time < opens else time)
+        departures.append(time := time + service)
     rest(len(calls) - 1, time, time, len(vehicle.breaks))
     return Timetable(arrivals, starts, departures, breaks, last.lateness_cost)

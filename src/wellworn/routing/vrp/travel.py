@@ -13,12 +13,14 @@ from wellworn.routing.travel.kernels.kdtree import KdTree
 from wellworn.routing.travel.kernels.neighbour_lists import NeighbourLists
 from wellworn.routing.travel.metrics import Floats
 from wellworn.routing.travel.scaling import scale_points
-from wellworn.routing.vrp.kernels.neighbours import find_neighbours
+from wellworn.routing.vrp.kernels.neighbours import score_neighbours
 from wellworn.routing.vrp.kernels.problem_data import ProblemData
 from wellworn.routing.vrp.tuning import Tuning
 
 BIG_M = 1e7
 """Costs are cut off at this many times a short leg, so that the likes of 1e30 drown no others."""
+BLOCK = 16_000
+"""How many pairs of stops are scored at a time, so that they stay in the cache."""
 ARC_MARGIN = 1 + 2e-9
 """The kernels' great circles may be this much too short, and no window may be missed by that."""
 
@@ -127,5 +129,26 @@ class Travel:
             KdQuery(self._tree, found).nearest(0, self.stops)
             return found.table
         neighbours = np.empty((self.stops, width), np.int32)
-        find_neighbours(data, neighbours, np.empty(width), self.tuning.wait_weight)
+        each = BLOCK // self.stops + 1
+        for first in range(0, self.stops, each):
+            scores = np.empty((min(each, self.stops - first), self.stops))
+            score_neighbours(data, first, scores, self.tuning.wait_weight)
+            neighbours[first : first + each] = _closest(scores, first, width)
         return neighbours
+
+
+def _closest(scores: Floats, first: int, width: int) -> NDArray[np.int32]:
+    """For each stop from `first` on, the others with the least scores, in order.
+
+    Sorting values is several times quicker than `argsort`, so each score's last bits are made to
+    hold how far its stop's number is ahead. That also settles ties, alike on every machine.
+    """
+    count, stops = scores.shape
+    own, mask = np.arange(first, first + count)[:, None], (1 << stops.bit_length()) - 1
+    bits = scores.view(np.int64)
+    bits &= ~mask
+    bits |= (np.arange(stops) - own) & mask
+    np.fill_diagonal(scores[:, first:], math.inf)
+    scores.partition(width)
+    ahead = np.sort(scores[:, :width]).view(np.int64)
+    return ((own + ahead) & mask).astype(np.int32)

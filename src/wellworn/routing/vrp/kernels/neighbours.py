@@ -11,33 +11,18 @@ from numpy.typing import NDArray
 from wellworn.routing.vrp.kernels.problem_data import ProblemData
 
 
-def find_neighbours(
-    data: ProblemData,
-    neighbours: NDArray[np.int32],
-    scores: NDArray[np.float64],
-    wait_weight: float,
+def score_neighbours(
+    data: ProblemData, first: int, scores: NDArray[np.float64], wait_weight: float
 ) -> None:
-    """Fill each stop's row, the closest first. `scores` is room for one row."""
-    stops, width = neighbours.shape[0], neighbours.shape[1]
-    for a in range(stops):
-        found = 0
-        for step in range(1, stops):  # Outwards from `a`, as close numbers are often close stops.
-            b = (a + (step + 1) // 2 * (1 if step % 2 else -1) + stops) % stops
-            forth = data.distances[a, b]
-            back = forth if data.is_symmetric else data.distances[b, a]
-            if found == width and min(forth, back) >= scores[width - 1]:
-                continue
+    """The proximity of each stop from `first` on, by row, to every stop."""
+    for row in range(scores.shape[0]):
+        a = first + row
+        for b in range(scores.shape[1]):
+            forth, back = data.distances[a, b], data.inward[a, b]
             if data.is_timed:
                 forth += _misfit(data, a, b, forth, wait_weight)
                 back += _misfit(data, b, a, back, wait_weight)
-            score = min(forth, back)
-            if found == width and score >= scores[width - 1]:
-                continue
-            i, found = min(found, width - 1), min(found + 1, width)
-            while i and scores[i - 1] > score:
-                neighbours[a, i], scores[i] = neighbours[a, i - 1], scores[i - 1]
-                i -= 1
-            neighbours[a, i], scores[i] = b, score
+            scores[row, b] = min(forth, back)
 
 
 def _misfit(data: ProblemData, a: int, b: int, distance: float, wait_weight: float) -> float:
