@@ -21,7 +21,7 @@ PARTS = (
         "memory",
         "files",
     ),
-    *("configuration", "searches", "prediction", "guarantee"),
+    *("warm_starts", "configuration", "searches", "prediction", "guarantee"),
 )
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 

@@ -66,3 +66,18 @@ def scattered_fleet(stops: int, *, short: bool, timed: bool = False) -> ww.Fleet
     vehicles = stops // 20 - 1 if short else None
     xy = rng.uniform(0, 100, (stops + 1, 2))
     return ww.Fleet(xy=xy, demand=1, capacity=20, vehicles=vehicles, windows=windows)
+
+
+def drawn_day(whole: ww.Fleet, stops: int, chance: float, swing: float, seed: int) -> dict:
+    """A `Fleet`'s arguments: each of the first `stops` orders by chance, and its demand swings."""
+    rng, (capacity,) = np.random.default_rng(seed), whole.instance.vehicles[0].capacity
+    rows = np.flatnonzero(np.append(True, rng.random(stops) < chance))
+    demand = np.rint(whole.demand[rows, 0] * rng.lognormal(0, swing, len(rows)))
+    return {
+        "costs": whole.sites.matrix[np.ix_(rows, rows)],
+        "names": [f"stop {row}" for row in rows],
+        "demand": demand.clip(max=capacity),
+        "capacity": capacity,
+        "windows": whole.windows[rows],
+        "service": whole.service[rows],
+    }

@@ -9,7 +9,7 @@ import numpy as np
 
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
-from wellworn.core.problem import Evidence, Experience, Outcome, relative_gap
+from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, relative_gap
 from wellworn.routing.check import check
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Plan, Schedule
@@ -40,6 +40,8 @@ class Found:
     """Why each stop that the plan leaves out is left out."""
     focused: bool = False
     evidence: Evidence | None = None
+    features: Arrays = field(default_factory=dict)
+    model_state: Arrays | None = None
 
 
 class Engine(Protocol):
@@ -119,6 +121,8 @@ def plan_routes(
         changes=changes,
         habits=habits,
         evidence=found.evidence,
+        features=found.features,
+        model_state=found.model_state,
         routes=routes_of(instance, chosen.plan) if instance.is_fleet else None,
         unassigned=_unassigned(instance, chosen, found),
     )

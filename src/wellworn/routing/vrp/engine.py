@@ -20,7 +20,7 @@ from wellworn.routing.vrp.infeasibility import hopeless_stops, overload
 from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import steady_plans
 from wellworn.routing.vrp.tuning import Tuning
-from wellworn.routing.vrp.warm_start import fitting_plans
+from wellworn.routing.vrp.warm_start import WarmStart
 
 REHEARSED_ROUTES = 4
 FINISHING_CHECKS = 3
@@ -40,13 +40,16 @@ class FleetEngine:
             self._search = search = Search(self._relaxed(found), self.options.seed, self.tuning)
             self._reported = -math.inf if found.is_infeasible else math.inf
             search.start_from(search.savings_plan())
+            warm = WarmStart(search, experience)
             found.plan = search.best()
             if self.options.seconds is not None:
                 self._rehearse(found.plan, budget)
-            self._improve(experience, self._effort(budget, share), found)
+            self._improve(warm, found.plan, budget, share)
         if found.plan is not None:
             found.plan, steps = _first_vehicles(self.instance, search.best()), search.kernel.steps
-            origin = "an adapted case" if self._is_warm else "a greedy plan"
+            found.helped, found.features = warm.helped, warm.features()
+            found.model_state = warm.model_state()
+            origin = "an adapted case" if warm.is_used else "a greedy plan"
             searched = f"Annealed from {origin}, by {steps:,} steps of ruin and recreate."
             found.notes.append(
                 searched if steps else f"Made {origin}, and stopped before any search."
@@ -64,15 +67,27 @@ class FleetEngine:
             for vehicle, rows in sample:
                 list(Drive(self.instance, vehicle, rows).violations())
 
-    def _improve(self, experience: Experience, budget: Budget, found: Found) -> None:
-        search, tuning = self._search, self.tuning
-        hottest = tuning.warm if self._adapt(experience, budget, found) else tuning.hottest
+    def _improve(self, warm: WarmStart, greedy: Plan, whole: Budget, share: float) -> None:
+        search, tuning, budget = self._search, self.tuning, self._effort(whole, share)
+        before, work = search.kernel.work(), self._counted_work(whole, share)
+        warm.adapt(greedy, budget)
+        if warm.is_used:
+            self._report()
+            warm.repair(budget)
         if not (search.is_complete or self._is_overloaded):
             search.seek_complete(budget)
         if not search.is_complete:
             search.seek_fullest()
         self._report()
-        search.anneal(budget, hottest, self._report)
+        if not warm.is_used:
+            search.anneal(budget, tuning.hottest, self._report)
+            return
+        if work == math.inf:
+            work = budget.remaining * tuning.work_per_second
+        elif warm.inherited:
+            work = max(work - warm.inherited * self.stops, tuning.least_share * work)
+            budget.allow(before + work)
+        warm.anneal(budget, work / self.stops, self._report)
 
     def _report(self) -> None:
         cost, progress = self._search.ledger.best_cost, self.options.progress
@@ -80,30 +95,16 @@ class FleetEngine:
             self._reported = cost
             progress(cost)
 
-    def _adapt(self, experience: Experience, budget: Budget, found: Found) -> bool:
-        """Start from the recalled plan that adapts best, if any beats the greedy plan."""
-        search, plans = self._search, fitting_plans(self.instance, experience)
-        greedy = search.ledger.best_cost if search.is_complete else math.inf
-        objectives: dict[int, float] = {}
-        for index, plan in plans.items():
-            if objectives and budget.spent(search.kernel.work()) > self.tuning.adapting_share:
-                break
-            objectives[index] = search.start_from(plan, may_overload=True)
-        found.helped = sorted(plans, key=lambda index: objectives.get(index, math.inf))
-        self._is_warm = bool(plans) and objectives[found.helped[0]] <= greedy
-        if plans:
-            search.start_from(
-                plans[found.helped[0]] if self._is_warm else found.plan or [], may_overload=True
-            )
-        return self._is_warm
-
     def _effort(self, budget: Budget, share: float) -> Budget:
-        """Seconds if the user set them, and counted work otherwise. A tiny fleet needs no more."""
-        tuning, search = self.tuning, self._search
-        work = share * min(tuning.work_per_stop * self.stops, tuning.most_work)
+        return budget.part(share, self._search.kernel.work() + self._counted_work(budget, share))
+
+    def _counted_work(self, budget: Budget, share: float) -> float:
+        """Infinite if the user set seconds, unless the fleet is tiny and needs no more."""
+        tuning = self.tuning
         is_ample = self.stops <= tuning.tiny and budget.remaining > 1
-        is_counted = self.options.seconds is None or is_ample
-        return budget.part(share, search.kernel.work() + work if is_counted else math.inf)
+        if self.options.seconds is not None and not is_ample:
+            return math.inf
+        return share * min(tuning.work_per_stop * self.stops, tuning.most_work)
 
     def _proofs(self) -> Found:
         instance, reasons = self.instance, hopeless_stops(self.instance)
@@ -116,7 +117,7 @@ class FleetEngine:
         ]
         is_needed[list(reasons)] = False
         crowded = overload(instance, is_needed)
-        self._is_overloaded, self._is_warm = crowded is not None, False
+        self._is_overloaded = crowded is not None
         notes += [f"Too few vehicles: {crowded}."] if crowded else []
         return Found(notes=notes, is_infeasible=bool(notes), reasons=reasons)
 

@@ -68,9 +68,18 @@ class Search:
         self.insertion.load_price = self.overload.price if may_overload else math.inf
         self.construction.load(*self.encoding.encode(plan))
         self.construction.complete(self._first_order)
-        return (
-            math.inf if self.ledger.missing_count else self.kernel.objective() + self.ledger.prizes
-        )
+        return self.objective()
+
+    def objective(self) -> float:
+        """Of the current plan, with the price of any excess. Infinite if a stop is missing."""
+        if self.ledger.missing_count:
+            return math.inf
+        return self.kernel.objective() + self.ledger.prizes
+
+    def hold(self, temperature: float, goes_on: Callable[[], bool]) -> None:
+        """Search at one temperature and one price."""
+        while goes_on():
+            self.kernel.run(self.tuning.slice_work, temperature * self.scale)
 
     def seek_complete(self, budget: Budget) -> None:
         """Until every required stop is served, pack the vehicles and care little for the cost."""

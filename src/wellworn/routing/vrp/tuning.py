@@ -37,6 +37,11 @@ class Tuning:
     route_split_rate: float = 0.01
     route_removal_rate: float = 0.01
 
+    longest_chain: int = 8
+    """The most routes that one step copies from a recalled plan."""
+    most_ejected: int = 14
+    """A chain ends early once it leaves few stops ejected: from none up to this many, at random."""
+
     # Recreate
     order_weights: tuple[int, ...] = (4, 3, 3, 1, 2, 2, 2)
     """Random, largest, farthest and nearest first; then shortest window, earliest and latest."""
@@ -55,14 +60,44 @@ class Tuning:
     # Annealing. Temperatures are in the mean cost of a leg to a near stop.
     hottest: float = 3
     coldest: float = 0.05
-    warm: float = 0.3
-    """The first temperature for a recalled plan."""
     slice_work: int = 30_000
     """Between looks at the clock."""
     shortfall_after: float = 0.6
     """With no complete plan by this share of the budget, the rest goes to the fullest one."""
+
+    # Warm starts. A start's misfit is the share of its cost that a search takes off.
+    most_cases: int = 16
     adapting_share: float = 0.15
     """Of the budget, after which no more cases are adapted."""
+    adapting_penalty: float = 0.5
+    """A warm search begins at this share of the first price of an excess."""
+    repair_work: int = 2_000
+    """For each stop, unless that is more than `repair_share` of the budget."""
+    repair_share: float = 0.2
+    repair_temperature: float = 0.1
+    warm: float = 0.25
+    """The first temperature for a case with no misfit, given `usual_work` for each stop."""
+    warmth_per_misfit: float = 8
+    usual_work: int = 35_000
+    """A plan that was handed in is taken to be worth as much."""
+    warmth_growth: float = 0.25
+    """The temperature rises with this power of the work."""
+    injection_rate: float = 0.2
+    injection_warmth: float = 0.4
+    """From a first temperature above this, that rate is less in proportion."""
+    hottest_injection: float = 0.25
+    """In a hotter search, any case's routes would be accepted, and would pull it to that case."""
+    learning_rate: float = 0.3
+    """What the latest day counts in a series' misfit."""
+    settled_unshared: float = 0.01
+    """A case all but equals today if no more of the stops differ, and its misfit is small."""
+    settled_misfit: float = 0.005
+    misfit_per_unshared: float = 2
+    """That bound on the misfit rises by this many times the share of stops that differ."""
+    settled_credit: float = 0.93
+    """Then this share of the work that went into it counts towards the default effort."""
+    least_share: float = 0.05
+    """Of the default effort, however much work the case brings."""
 
     # The price of excess load and overtime
     first_penalty: float = 10
@@ -89,3 +124,5 @@ class Tuning:
     # Effort with no time limit
     work_per_stop: int = 700_000
     most_work: int = 4_000_000_000
+    work_per_second: int = 180_000_000
+    """A rough figure, which only sets the first temperature under a time limit."""

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from wellworn.routing.vrp.kernels.injection cimport RouteInjection
 from wellworn.routing.vrp.kernels.insertion cimport Insertion
 from wellworn.routing.vrp.kernels.ledger cimport Ledger
 from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData
@@ -17,6 +18,7 @@ cdef class RuinAndRecreate:
     cdef Solution solution
     cdef Ledger ledger
     cdef StringRemoval removal
+    cdef readonly RouteInjection injection
     cdef Insertion insertion
     cdef Rng rng
     cdef public double[:, ::1] orders

@@ -15,6 +15,7 @@ import numpy as np
 from cython.cimports.libc.math import INFINITY, log
 from numpy.typing import NDArray
 
+from wellworn.routing.vrp.kernels.injection import RouteInjection
 from wellworn.routing.vrp.kernels.insertion import Insertion
 from wellworn.routing.vrp.kernels.ruin import StringRemoval
 
@@ -28,6 +29,7 @@ class RuinAndRecreate:
     ) -> None:
         """Each step inserts by rising rank in a random row of `orders`. Ties go at random."""
         self.removal, self.insertion, self.orders = removal, insertion, orders
+        self.injection = RouteInjection(removal, tuning)
         self.ledger, self.rng = removal.ledger, removal.rng
         self.solution, self.data = removal.solution, removal.data
         self.weights, self.keys = np.zeros((2, self.data.stops))
@@ -76,7 +78,8 @@ class RuinAndRecreate:
     def _step(self, temperature: float) -> bool:
         """Weights are summed apart from costs, which they would drown."""
         limit, owed = self.objective() - temperature * log(1 - self.rng.uniform()), 0.0
-        self.removal.ruin()
+        if not (self.injection.is_due(temperature) and self.injection.ruin()):
+            self.removal.ruin()
         self._sort()
         self.own_work += STEP_WORK + STOP_WORK * self.removal.count
         for i in range(self.removal.count):
