@@ -87,3 +87,18 @@ def test_planning_again_on_great_circles():
     places = [(52, 5), (52.1, 5), (52.1, 5.1)]
     fleet = ww.Fleet(latlon=places, vehicles=1, speed=40, done={"vehicle 1": [2]}, now="9:00")
     assert ww.solve(fleet).solution == [[2, 1]]
+
+
+@pytest.mark.parametrize(
+    ("reload", "done", "message"),
+    [(None, [1, 0, 2], "may not reload"), (True, [1, 0, 0, 2], "twice in a row")],
+)
+def test_a_depot_among_the_visits_done_must_be_a_reload(reload, done, message):
+    van = ww.Vehicle(name="van", reload=reload)
+    with pytest.raises(ww.InputError, match=message):
+        ww.Fleet(xy=[(0, 0), (1, 0), (2, 0)], vehicles=van, done={"van": done})
+
+
+def test_a_visit_that_is_done_needs_no_skill():
+    day = ww.Fleet(xy=[(0, 0), (1, 0), (2, 0)], skills={1: "lift"}, done={"vehicle 1": [1]})
+    assert ww.solve(day, seconds=0.05).solution == [[1, 2]]

@@ -37,6 +37,12 @@ def minutes(value: object) -> float | None:
     return DAY * days + 60 * hours + whole + seconds / 60
 
 
+def date_of(value: object) -> str | None:
+    """The date that `minutes` passes over, if the time has one."""
+    dated = _DATE.match(str(value).strip().lower())
+    return dated[0][:-1] if dated else None
+
+
 def clock_text(time: float) -> str:
     """Hours run on past 24, so that a night's times stay in order."""
     hours, rest = divmod(round(time), 60)

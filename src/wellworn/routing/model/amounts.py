@@ -1,12 +1,14 @@
 """The numbers and times that a fleet is given, checked."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sized
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wellworn.core.clock import minutes
+from wellworn.core.clock import date_of, minutes
 from wellworn.core.errors import InputError
 from wellworn.routing.model.sites import Sites
 from wellworn.routing.travel.metrics import Floats
@@ -31,8 +33,26 @@ def amount(value: Any, what: str, *, limit: bool = False) -> float:
     return float(number)
 
 
+def is_blank(cell: Any) -> bool:
+    """None, or what a data frame writes for it: NaN, NaT or NA."""
+    try:
+        return cell is None or (not is_sequence(cell) and bool(cell != cell))
+    except TypeError:  # NA is neither equal nor unequal to itself.
+        return True
+
+
+def label(cell: Any) -> str:
+    """A blank is "". A data frame turns a column of whole numbers with a blank into floats."""
+    if is_blank(cell):
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
 def by_row(values: Any, sites: Sites, default: Any = None) -> Any:
-    """Values may also be given by the stops' names."""
+    """Values may also be given by the stops' names, as a mapping or as a series' index."""
+    is_series = hasattr(values, "to_dict") and getattr(values, "ndim", 0) == 1
+    if is_series and len(values) == len(sites) and set(values.index) == set(sites.texts):
+        values = values.to_dict()
     if not isinstance(values, Mapping):
         return values
     given = dict(zip(sites.rows(values).tolist(), values.values(), strict=True))
@@ -65,14 +85,21 @@ class Times:
 
     def __init__(self) -> None:
         self.on_clock = False
+        self._dates: set[str] = set()
 
     def read(self, values: Any, what: str) -> Floats:
-        try:
-            return numbers(values, what)
-        except InputError:
-            cells = np.array(values, object)
-        self.on_clock = True
-        parsed = [cell if (time := minutes(cell)) is None else time for cell in cells.flat]
+        cells = _cells(values, what)
+        if {np.datetime64, np.timedelta64}.isdisjoint(map(type, cells.flat)):
+            with suppress(InputError):
+                return numbers(cells, what)
+        plain = list(map(_plain, cells.flat))
+        self._dates.update(filter(None, map(date_of, plain)))
+        if len(self._dates) > 1:
+            first, *_, last = sorted(self._dates)
+            raise InputError(f"times must be on one date, not on {first} and {last}; {_NIGHT}")
+        times = list(map(minutes, plain))
+        self.on_clock |= any(time is not None for time in times)
+        parsed = [cell if time is None else time for cell, time in zip(plain, times, strict=True)]
         return numbers(parsed, f"{what}, unless written like 8:30,").reshape(cells.shape)
 
     def one(self, value: Any, what: str, *, limit: bool = False) -> float:
@@ -91,7 +118,7 @@ class Times:
     def windows(self, given: Any, sites: Sites) -> Floats:
         """As `Stops.windows`. A stop has None, an earliest and a latest time, or a list of such."""
         given = by_row(given, sites)
-        if isinstance(given, list | tuple):
+        if isinstance(given, list | tuple | Iterator) or getattr(given, "ndim", 0) == 1:
             listed = list(map(_listed_windows, given))
             if (most := max(map(len, listed), default=1)) > MOST_WINDOWS:
                 raise InputError(f"a stop has {most} windows, and the limit is {MOST_WINDOWS}")
@@ -110,14 +137,37 @@ class Times:
         return windows
 
 
-_BACKWARDS = "closes before it opens; past midnight, go on counting, as in 26:00"
+_NIGHT = "past midnight, go on counting, as in 26:00"
+_BACKWARDS = f"closes before it opens; {_NIGHT}"
 
 
 def is_sequence(value: object) -> bool:
     return isinstance(value, list | tuple | np.ndarray)
 
 
+def _cells(values: Any, what: str) -> NDArray[Any]:
+    """NumPy's times keep their type: as bare numbers they would lose their unit."""
+    try:
+        cells = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} has a list where one time belongs") from None
+    return np.array(values, object) if cells.dtype.kind == "U" else cells
+
+
+def _plain(cell: Any) -> Any:
+    if is_blank(cell):
+        return None
+    is_numpy_time = isinstance(cell, np.datetime64 | np.timedelta64)
+    return cell.astype(f"{cell.dtype.kind}8[us]").item() if is_numpy_time else cell
+
+
 def _listed_windows(given: Any) -> list[Any]:
-    if given is None or (is_sequence(given) and not len(given)):
+    if is_blank(given) or (is_sequence(given) and not len(given)):
         return [(None, None)]
-    return list(given) if is_sequence(given) and is_sequence(given[0]) else [given]
+    listed = list(given) if is_sequence(given) and is_sequence(given[0]) else [given]
+    if any(isinstance(own, str) or not isinstance(own, Sized) or len(own) != 2 for own in listed):
+        raise InputError(
+            "windows needs an earliest and a latest time for each row, "
+            f"such as ('8:00', '9:30'), or a list of those, or None, not {given!r}"
+        )
+    return listed

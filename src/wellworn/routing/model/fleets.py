@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 from numbers import Real
 from typing import Any
 
@@ -15,7 +15,9 @@ from wellworn.routing.model.amounts import (
     Times,
     amount,
     by_row,
+    is_blank,
     is_sequence,
+    label,
     numbers,
     per_stop,
 )
@@ -86,10 +88,10 @@ def _stops(sites: Sites, times: Times, units: int, given: Mapping[str, Any]) -> 
     given = {rule: values for rule, values in given.items() if values is not None}
     fields: dict[str, Any] = {}
     for rule in given.keys() & {"demand", "pickup"}:
-        values = given[rule]
-        if isinstance(values, Mapping):
-            values = by_row(values, sites, np.zeros(np.shape(next(iter(values.values()), 0))))
-        fields[rule] = per_stop(numbers(values, rule), rule, sites, units=True)
+        first = next(iter(given[rule].values()), 0) if isinstance(given[rule], Mapping) else 0
+        values = numbers(by_row(given[rule], sites, np.zeros_like(numbers(first, rule))), rule)
+        blank = 0 if rule == "pickup" else None  # A blank demand is more likely a slip.
+        fields[rule] = per_stop(values, rule, sites, missing=blank, units=True)
         units = fields[rule].shape[1]
     for rule in ("demand", "pickup"):
         if fields.setdefault(rule, np.zeros((len(sites), units))).shape[1] != units:
@@ -158,8 +160,9 @@ def _vehicle_type(
         return NOWHERE if site is False or site is None else int(sites.rows([site])[0])
 
     start = row(vehicle.start)
+    reload = bool(vehicle.reload) if isinstance(vehicle.reload, np.bool_) else vehicle.reload
     end = start if vehicle.end is None and closed else row(vehicle.end)
-    if vehicle.reload is True and start == NOWHERE:
+    if reload is True and start == NOWHERE:
         raise InputError("a vehicle with no start must name the site where it reloads")
     earliest, latest = times.span(vehicle.hours, "a vehicle's hours")
     breaks = _breaks(vehicle.breaks, times, earliest, latest)
@@ -170,8 +173,8 @@ def _vehicle_type(
     return VehicleType(
         start=start,
         end=end,
-        reload=start if vehicle.reload is True else row(vehicle.reload),
-        name=str(vehicle.name),
+        reload=start if reload is True else row(reload),
+        name="" if is_blank(vehicle.name) else str(vehicle.name),
         is_unlimited=vehicle.count is None,
         capacity=_capacity(vehicle.capacity, stops.units),
         skills=_skills(vehicle.skills),
@@ -225,6 +228,7 @@ def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
     if not (isinstance(pinned, Mapping) and isinstance(done, Mapping)):
         raise InputError("pinned is {stop: vehicle}, and done is {vehicle: [stops]}")
     sites, number = instance.sites, instance.vehicle_number
+    pinned = {stop: vehicle for stop, vehicle in pinned.items() if not is_blank(vehicle)}
     pins = dict(zip(sites.rows(pinned).tolist(), map(number, pinned.values()), strict=True))
     for row in pins.keys() & instance.depots:
         raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
@@ -240,7 +244,20 @@ def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
                     f"done ends at the depot where {vehicle!r} reloads: add the first stop of its "
                     "next trip, or leave the depot out"
                 )
+            _check_reloads(instance, own, visits[own][:-1].tolist())
     return replace(instance, pinned=pins, done=visits)
+
+
+def _check_reloads(instance: Instance, vehicle: int, done: list[int]) -> None:
+    """The engine has a place for a depot between two stops only where the vehicle reloads."""
+    for before, row in pairwise(done):
+        if instance.is_stop[row]:
+            continue
+        who, depot = instance.vehicle_names[vehicle], instance.sites.names[row]
+        if row != instance.vehicles[vehicle].reload:
+            raise InputError(f"done has {who} call at {depot!r}, where it may not reload")
+        if row == before:
+            raise InputError(f"done has {who} call at {depot!r} twice in a row")
 
 
 def _with_travel(instance: Instance, durations: Any, speed: Any) -> Instance:
@@ -285,11 +302,9 @@ def _capacity(given: Any, units: int) -> tuple[float, ...]:
 
 
 def _skills(given: Any) -> frozenset[str]:
-    """One name, several, or none, which a data frame writes as NaN."""
-    if given is None or (isinstance(given, float) and math.isnan(given)):
-        return frozenset()
+    """One name, several, or none."""
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    return frozenset(map(str, given if several else [given])) - {""}
+    return frozenset(map(label, given if several else [given])) - {""}
 
 
 def _breaks(given: Any, times: Times, earliest: float, latest: float) -> tuple[Break, ...]:

@@ -20,8 +20,10 @@ def resumed(instance: Instance) -> Instance:
     if not instance.done and instance.now is None:
         return instance
     now, stops = instance.now or 0.0, instance.stops
+    served = {row for rows in instance.done.values() for row in rows.tolist()}
     stops = replace(
         stops,
+        skills={row: own for row, own in stops.skills.items() if row not in served},
         **{rule: getattr(stops, rule).copy() for rule in ("windows", "service", "late", "prize")},
     )
     returned = {v for v, rows in instance.done.items() if not instance.is_stop[rows[-1]]}
