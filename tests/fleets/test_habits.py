@@ -82,7 +82,7 @@ def test_steady_is_the_most_that_is_paid(memory):
     assert result.cost == pytest.approx(ww.solve(day("inn")).cost)
     assert result.changes.handovers == {"inn": ("West", "East")}
     assert result.changes.customers_kept == pytest.approx(6 / 7)
-    assert "inn (West to East)" in "\n".join(result.changes.lines())
+    assert "From West to East: inn" in "\n".join(result.changes.lines())
 
 
 def test_customers_go_back_to_a_driver_who_was_away(memory):
