@@ -45,8 +45,17 @@ def run(args: Namespace) -> int:
             print(printable(f"{problem.label}: {stops:,} stops, total {cost}"))
         for line in faults.summary((*day, own) for day, own in zip(plans, violations, strict=True)):
             print(printable(line))
+        if plans and _are_tours_of_drivers(plans[-1][0], args):
+            print(
+                "Each route is a tour of its own. For a fleet to learn from them, add --depot or --vehicles."
+            )
         print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
     return 0
+
+
+def _are_tours_of_drivers(problem: Any, args: Namespace) -> bool:
+    roles = {role for report in problem.column_reports for role in report.used.values()}
+    return "route" in roles and args.start is None and args.route is None
 
 
 def read_plans(paths: list[str], args: Namespace) -> list[tuple[Any, Any]]:

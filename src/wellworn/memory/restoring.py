@@ -1,6 +1,8 @@
 """Stored cases, turned back into the problems that they solved."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from datetime import date
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -51,16 +53,19 @@ def stored_problems(cases: CaseBase, last: int | None) -> Iterator[Problem[Any]]
 
 def stored_plans(cases: CaseBase) -> list[tuple[Problem[Any], Any]]:
     """A problem that was handed in on several days comes once for each."""
+    from wellworn.io.dates import day_of
+
     with cases.opened():
         ids = [id for id, *_, given in cases.tables.cases.after(0) if given]
     found = []
     for problem, experience in filter(None, (_habitual(cases, id) for id in ids)):
         assert experience.same
-        found += [
-            (use.created, use.serial, problem, problem.decode(experience, use.solution))
-            for use in experience.same.uses
-            if use.given
-        ]
+        uses = [use for use in experience.same.uses if use.given]
+        for use in uses:
+            day = copy(problem)
+            if len(uses) > 1 and day_of(problem.label):  # The label is that of the last day.
+                day.label = str(date.fromtimestamp(use.created))
+            found.append((use.created, use.serial, day, problem.decode(experience, use.solution)))
     return [plan[2:] for plan in sorted(found, key=lambda plan: plan[:2])]
 
 

@@ -20,6 +20,7 @@ from wellworn.routing.reuse.zones import zone_runs
 
 TERRITORIES, EDITS, LEGS, ZONES, NAMES = 8, 8, 3, 3, 3
 """How many of each are shown."""
+RECENT_PLANS = 10
 
 
 class Statement(NamedTuple):
@@ -69,14 +70,16 @@ class _Reading:
         for owner, _ in Counter(owners[owners != ABSENT].tolist()).most_common():
             rows = np.flatnonzero(owners == owner)
             served = self.history.vehicles[self.plans][:, rows]
-            if not (is_own := served == owner).any():
+            is_own, is_visit = served == owner, served != ABSENT
+            # The most frequent vehicle need not be a usual one, as where routes are numbered anew.
+            if 2 * is_own[-RECENT_PLANS:].sum() <= is_visit[-RECENT_PLANS:].sum():
                 continue
             names = [
                 self.names[row] for row in rows[np.argsort(-is_own.sum(axis=0), kind="stable")]
             ]
             words = (
                 f"{vehicle_name(self.habit, owner)} usually serves {some_of(names, NAMES)}: "
-                f"{is_own.sum() / (served != ABSENT).sum():.0%} of their visits, "
+                f"{is_own.sum() / is_visit.sum():.0%} of their visits, "
                 f"on {counted(int(is_own.any(axis=1).sum()), self.noun)}"
             )
             yield Statement(words, rows[self.vehicles[rows] == owner], is_about_vehicle=True)
@@ -125,7 +128,7 @@ class _Reading:
         if not routes:
             return
         share = sum(len({*route}) for route in routes) / sum(map(len, routes))
-        words = f"A zone is served in one go: {share:.0%} of the entries into one were the first"
+        words = f"Zones are served in one go: a route came back to one on {1 - share:.0%} of its entries"
         if share > 0.5:
             yield Statement(words, np.flatnonzero(self.instance.is_stop & (zones != "")))
         driven = Counter(pair for route in routes for pair in {*pairwise(route)})
