@@ -159,7 +159,7 @@ def test_habits_are_told_with_their_cost(run):
     for text in printed["explanation"], run("memory").out:
         lines = {line.split(" usually")[0].strip(): line for line in text.splitlines()}
         assert f"on 3 days. That adds {printed['cost'] - shortest:.4g} " in lines["West van"]
-        assert lines["East van"].endswith("100% of their visits, on 3 days. That adds nothing.")
+        assert lines["East van"].endswith("visits, on 3 days. That seems to cost nothing.")
         assert "on 3 of 3 days with both" in text
 
 

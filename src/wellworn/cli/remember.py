@@ -47,7 +47,7 @@ def run(args: Namespace) -> int:
             print(printable(line))
         if plans and _are_tours_of_drivers(plans[-1][0], args):
             print(
-                "Each route is a tour of its own. For a fleet to learn from them, add --depot or --vehicles."
+                "Each route is a tour. For a fleet to learn from them, add --depot or --vehicles."
             )
         print(f"Plans remembered: {len(plans):,}. Cases in {args.memory}: {len(memory):,}.")
     return 0

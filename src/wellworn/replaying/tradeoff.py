@@ -117,7 +117,7 @@ class Tradeoff:
         return axes
 
     def __repr__(self) -> str:
-        return f"{text_table(self.curve())}\n\n{self.verdict()}"
+        return f"{text_table(self.curve())}\n\n{self.verdict()}" if self.points else self.verdict()
 
     def _repr_html_(self) -> str:
         return f"{html_table(self.curve())}<pre>{html.escape(self.verdict())}</pre>"

@@ -38,7 +38,7 @@ def strongest_habits(habit: Habit, plan: Plan) -> list[str]:
         elif saved := saving(habit.instance, plan, rows, elsewhere=elsewhere):
             price = f"That adds {saved:,.4g}" + (f" ({saved / abs(total):.2%})" if total else "")
         else:
-            price = "That adds nothing"
+            price = "That seems to cost nothing"
         lines.append(f"{words}. {price}.")
     return lines
 
@@ -128,7 +128,7 @@ class _Reading:
         if not routes:
             return
         share = sum(len({*route}) for route in routes) / sum(map(len, routes))
-        words = f"Zones are served in one go: a route came back to one on {1 - share:.0%} of its entries"
+        words = f"Zones are served in one go: {1 - share:.0%} of the entries into one were returns"
         if share > 0.5:
             yield Statement(words, np.flatnonzero(self.instance.is_stop & (zones != "")))
         driven = Counter(pair for route in routes for pair in {*pairwise(route)})
