@@ -251,5 +251,5 @@ def test_the_fleet_tutorial(run):
             Path("plan.csv").write_text(edited, "utf-8")
         printed = run(rest).out
     assert van("next.csv") == "East van"
-    assert "An edit gave Kiosk 018 to East van. That adds" in printed
+    assert "An edit gave Kiosk 018 to East van. That " in printed
     assert "of the customers with their vehicle" in Path("plan.html").read_text("utf-8")

@@ -355,11 +355,15 @@ def test_the_commands(tmp_path, monkeypatch, capsys):
     assert "no memory" in run("memory", code=2)
     run("example", "--save", ".")
     sites = "--sites", "customers.csv"
-    assert "speed-up" in run("replay", "history.csv", *sites, "--last", "3", "--out", "a.svg")
+    replay = "replay", "history.csv", *sites, "--last", "3"
+    assert "shorter than driven" in run(*replay)
+    assert "speed-up" in run(*replay, "--against", "cold", "--out", "a.svg")
     assert not Path("wellworn.db").exists() and Path("a.svg").exists()
     run("remember", "history.csv", *sites)
     before = Path("wellworn.db").read_bytes()
-    assert len(json.loads(run("replay", "--last", "2", "--json"))["steps"]) == 2
+    assert (
+        len(json.loads(run("replay", "--last", "2", "--against", "cold", "--json"))["steps"]) == 2
+    )
     assert "is an input" in run("memory", "export", "wellworn.db", code=2)
     assert "is an input" in run("memory", "export", "wellworn.db-wal", code=2)
     assert Path("wellworn.db").read_bytes() == before
