@@ -37,7 +37,7 @@ class Series(NamedTuple):
     """Hours from one model to the next."""
 
 
-# Tuning saw none of these after its first 20 models.
+# The options were tuned on other days.
 POWER = {
     "no network": Series("none", 220),
     "no network, dated": Series("none", 220, dated=True),
@@ -129,7 +129,7 @@ def power(args: Arguments) -> None:
 
 
 def generated(args: Arguments) -> None:
-    """After so many proved cases. Tuning saw the series of bases 0, 3 and 7."""
+    """After so many proved cases. Tuning saw the series of bases 0, 3, 7 and 11."""
     cases, days = (2, 1) if args.quick else (50, args.days)
     families = {}
     for name, family in FAMILIES.items():
@@ -156,6 +156,6 @@ def generated(args: Arguments) -> None:
 
 if __name__ == "__main__":
     sections = {"power": power, "generated": generated}
-    args = arguments(__doc__, sections, base=11, days=20)
+    args = arguments(__doc__, sections, base=13, days=20)
     for name in args.names:
         sections[name](args)

@@ -54,7 +54,7 @@ NODE_CUTS = ParameterSet(
         "mip_allow_cut_separation_at_nodes": True,
         "mip_detect_symmetry": False,
     },
-    1.1,
+    1.4,
     dives=False,
 )
 RESTARTS = ParameterSet("few cuts and no heuristics", _FEW_CUTS, 1.2)
