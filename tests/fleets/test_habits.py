@@ -178,3 +178,16 @@ def test_zones_are_learned_where_no_address_recurs_and_from_like_names(memory, k
     assert order(ww.solve(kind(**today, **how))) not in (usual, usual[::-1])
     assert order(memory.solve(kind(**today, **how), steady=0.5)) in (usual, usual[::-1])
     assert len(list(memory.problems())) == 9
+
+
+def test_a_stop_that_nobody_can_serve_does_not_use_up_steady(memory):
+    rng = np.random.default_rng(0)
+    xy, vans = rng.random((41, 2)), ww.Vehicle(name="van", count=3, capacity=14)
+    sectors = np.array_split(1 + np.argsort(xy[1:40, 0]), 3)
+    memory.remember(ww.Fleet(xy=xy[:40], demand=1, vehicles=vans), sectors)
+    today = ww.Fleet(xy=xy, demand=[1] * 40 + [99], prize={40: 1000}, vehicles=vans)
+    free, steady = (memory.solve(today, steady=share, remember=False) for share in (None, 0.0005))
+    assert steady.changes.customers_kept > free.changes.customers_kept
+
+    fewer = ww.Fleet(xy=xy[:40], demand=1, vehicles=ww.Vehicle(name="van", count=2))
+    assert "van 3" in {usual for usual, _ in memory.solve(fewer).changes.handovers.values()}

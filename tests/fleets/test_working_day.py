@@ -59,6 +59,13 @@ def test_a_stop_that_cannot_be_served_has_its_reason(rules, reason):
     assert reason in result.unassigned["b"]
 
 
+def test_a_span_may_be_one_text():
+    van = ww.Vehicle(hours="8:00-17:00", breaks=[("12:00-13:00", 30)])
+    windows = {"a": "9:00-9:30", "b": ["7:00-7:30", "10:00 - 11:00"]}
+    table = ww.solve(ww.Fleet(**LINE, vehicles=van, windows=windows, speed=60)).table()
+    assert dict(zip(table["name"], table["departure"], strict=True))["b"] == "10:00"
+
+
 def test_every_violation_is_listed_with_its_amount():
     van = ww.Vehicle(name="van", capacity=2, max_stops=2, max_distance=50, hours=(0, 55))
     fleet = ww.Fleet(**LINE, demand=1, vehicles=van, windows={"a": (0, 45)})

@@ -1,6 +1,7 @@
 """The numbers and times that a fleet is given, checked."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sized
 from contextlib import suppress
 from typing import Any
@@ -107,7 +108,7 @@ class Times:
 
     def span(self, pair: Any, what: str) -> tuple[float, float]:
         """A missing end is open."""
-        times = self.read((None, None) if pair is None else pair, what)
+        times = self.read((None, None) if pair is None else _split(pair), what)
         if times.shape != (2,):
             raise InputError(f"{what} must be an earliest and a latest time, not {pair!r}")
         earliest, latest = np.where(np.isnan(times), (0, math.inf), times).tolist()
@@ -137,6 +138,7 @@ class Times:
         return windows
 
 
+_SPAN = re.compile(r"(\d+:\d\d) *[-–] *(\d+:\d\d)")
 _NIGHT = "past midnight, go on counting, as in 26:00"
 _BACKWARDS = f"closes before it opens; {_NIGHT}"
 
@@ -161,10 +163,17 @@ def _plain(cell: Any) -> Any:
     return cell.astype(f"{cell.dtype.kind}8[us]").item() if is_numpy_time else cell
 
 
+def _split(span: Any) -> Any:
+    """Two times on a 24-hour clock may stand in one text, as in "8:00-17:00"."""
+    match = _SPAN.fullmatch(span) if isinstance(span, str) else None
+    return match.groups() if match else span
+
+
 def _listed_windows(given: Any) -> list[Any]:
     if is_blank(given) or (is_sequence(given) and not len(given)):
         return [(None, None)]
-    listed = list(given) if is_sequence(given) and is_sequence(given[0]) else [given]
+    is_several = is_sequence(given) and is_sequence(_split(given[0]))
+    listed = list(map(_split, given if is_several else [given]))
     if any(isinstance(own, str) or not isinstance(own, Sized) or len(own) != 2 for own in listed):
         raise InputError(
             "windows needs an earliest and a latest time for each row, "

@@ -100,7 +100,7 @@ def _stops(sites: Sites, times: Times, units: int, given: Mapping[str, Any]) -> 
         fields["windows"] = times.windows(given["windows"], sites)
     if "service" in given:
         service = times.read(by_row(given["service"], sites, 0), "service")
-        fields["service"] = per_stop(service, "service time", sites)
+        fields["service"] = per_stop(service, "service time", sites, missing=0)
     for rule, missing in {"release": 0, "priority": 0, "late": math.inf, "prize": math.inf}.items():
         if rule in given:
             read = times.read if rule == "release" else numbers
@@ -323,7 +323,7 @@ def _listed_breaks(given: Sequence[Any], times: Times) -> Iterator[Break]:
     for pause in given if is_sequence(given) else [given]:
         if is_sequence(pause) and len(pause) == 3:
             pause = pause[:2], pause[2]
-        if not (is_sequence(pause) and len(pause) == 2 and is_sequence(pause[0])):
+        if not (is_sequence(pause) and len(pause) == 2 and is_sequence(pause[0]) | isinstance(pause[0], str)):
             raise InputError(
                 f"breaks is a list, and each is ((earliest, latest), length), not {pause!r}"
             )

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +126,9 @@ def vehicle_name(habit: Habit, owner: int) -> str:
         names = habit.instance.vehicle_names
         return names[owner] if owner < len(names) else f"vehicle {owner + 1}"
     cases = (precedent.case for precedent in habit.history.precedents)
-    known = (str(name) for case in cases for name in case.features.get("vehicles", ()))
+    types = {str(name) for case in cases for name in case.features.get("vehicles", ())}
+    numbers = range(1, max(map(len, habit.history.fleets)) + 1)
+    known = chain(types, (f"{name} {number}" for name in types for number in numbers))
     return next((name for name in known if name_mark(name) == owner), "a vehicle that is gone")
 
 

@@ -164,7 +164,7 @@ def _unassigned(instance: Instance, checked: Checked, found: Found) -> dict[Name
     def reason(row: int) -> str:
         if (prize := instance.stops.prize[row]) < np.inf:
             return f"optional: no place for it was worth its prize of {prize:.12g}"
-        return "no room: the vehicles that could serve it have no load or time to spare"
+        return "no room: no vehicle was found that could take it too, within its limits"
 
     names, rows = instance.sites.names, checked.schedule.unassigned.tolist()
     return {names[row]: found.reasons.get(row) or reason(row) for row in rows}

@@ -139,10 +139,10 @@ class Encoding:
             for pause, last in zip(kind.breaks, reversed(kind.breaks), strict=True):
                 ready.append(max(ready[-1], pause.earliest) + pause.length)
                 deadlines.insert(0, min(deadlines[0] - last.length, last.latest))
-            for pause, time, deadline in zip(
+            for (earliest, latest, length), time, deadline in zip(
                 [*kind.breaks, (0, 0, 0)], ready, deadlines, strict=True
             ):
-                rows.append((pause[0], pause[1] * SLACK, pause[2], time, deadline * SLACK))
+                rows.append((earliest, latest * SLACK, length, time, deadline * SLACK))
         return np.array(rows, BREAK)
 
     def _allowed(self) -> NDArray[np.uint8]:

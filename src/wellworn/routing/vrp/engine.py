@@ -22,6 +22,8 @@ from wellworn.routing.vrp.steady import steady_plans
 from wellworn.routing.vrp.tuning import Tuning
 from wellworn.routing.vrp.warm_start import WarmStart
 
+MENDED_LATER = ("shipment", "forbidden")
+"""Rules that a route may break while it is only begun, and keep once it is whole."""
 REHEARSED_ROUTES = 4
 FINISHING_CHECKS = 3
 """Naming, checking and encoding the answer take about as long as checking a plan this often."""
@@ -58,7 +60,8 @@ class FleetEngine:
 
     def steadied(self, habit: Habit, best: Plan, limit: float, budget: Budget) -> Iterator[Plan]:
         if self.stops:
-            yield from steady_plans(self._search, habit, best, limit, self._effort(budget, 1))
+            allowance = limit - check(self.instance, best).cost
+            yield from steady_plans(self._search, habit, best, allowance, self._effort(budget, 1))
 
     def _rehearse(self, plan: Plan, budget: Budget) -> None:
         used = [route for route in enumerate(plan) if len(route[1])]
@@ -126,22 +129,14 @@ class FleetEngine:
         instance = self.instance
         if found.reasons:
             prize = instance.stops.prize.copy()
-            prize[list(found.reasons)] = 0
+            prize[[row for row in found.reasons if prize[row] == math.inf]] = 0
             instance = replace(instance, stops=replace(instance.stops, prize=prize))
         if not instance.done:
             return instance
         vehicles = list(instance.vehicles)
         so_far = [instance.done.get(vehicle, IDLE) for vehicle in range(max(instance.done) + 1)]
         for violation in check(instance, so_far).violations:
-            if violation.vehicle and violation.rule in (
-                "capacity",
-                "hours",
-                "window",
-                "shift",
-                "break",
-                "max_stops",
-                "max_distance",
-            ):
+            if violation.vehicle and violation.rule not in MENDED_LATER:
                 vehicle = instance.vehicle_number(violation.vehicle)
                 kind, made = vehicles[vehicle], instance.is_stop[so_far[vehicle]].sum()
                 vehicles[vehicle] = VehicleType(

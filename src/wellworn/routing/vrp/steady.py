@@ -18,12 +18,14 @@ from wellworn.routing.vrp.search import Search
 
 
 def steady_plans(
-    search: Search, habit: Habit, best: Plan, limit: float, budget: Budget
+    search: Search, habit: Habit, best: Plan, allowance: float, budget: Budget
 ) -> Iterator[Plan]:
     """Anneal from the usual plan, then from the cheapest, and last from the steadiest so far."""
     _set_tolls(search, habit)
-    search.ledger.limit_cost(limit)
     search.start_from(best)
+    limit = search.kernel.objective() + search.ledger.prizes + allowance
+    search.ledger.limit_cost(limit)
+    search.start_from(best)  # So that the ledger has a plan within the limit.
     with budget.interruptible():
         _anneal(search, habit.usual.plan, limit, budget.stage(search.kernel.work(), 0.4))
         _anneal(search, best, limit, budget.stage(search.kernel.work(), 0.4))
