@@ -8,20 +8,9 @@ from benchmarks.harness import Arguments, arguments, timed
 
 PARTS = (
     *("tours", "profile", "tour_checks", "features"),  # Those of docs/benchmarks.md.
-    *(
-        "fleets",
-        "warm_starts",
-        "habits",
-        "vroom",
-        "milp",
-        "milp_ablation",
-        "milp_large",
-        "milp_hard",
-        "milp_styles",
-        "memory",
-        "files",
-    ),
-    *("warm_starts", "configuration", "searches", "prediction", "guarantee"),
+    *("fleets", "warm_starts", "habits", "vroom"),
+    *("milp", "milp_ablation", "milp_large", "milp_hard", "milp_styles"),
+    *("memory", "files", "configuration", "searches", "prediction", "guarantee"),
 )
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 

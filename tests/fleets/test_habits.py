@@ -98,6 +98,17 @@ def test_customers_go_back_to_a_driver_who_was_away(memory):
     assert van_of(back, "w1") == west
 
 
+def test_a_successor_has_the_territory_once_a_person_hands_it_over(memory):
+    for number in range(8):
+        memory.remember(day(number=number), {"West": WEST, "East": EAST})
+    vans = ("West", "Blue")
+    first = memory.solve(day(vans=vans, number=8), steady=0.02)
+    assert first.changes.customers_kept == 0.5
+    memory.remember(day(vans=vans, number=8), first.routes)
+    assert memory.solve(day(vans=vans, number=9), steady=0.02).changes.customers_kept == 1
+    assert van_of(memory.solve(day(vans=("Blue", "West", "East")), steady=0.02), "e1") == "East"
+
+
 def test_a_new_customer_takes_after_its_neighbours(memory):
     """The west van passes closer to the new stop, but the east van serves those round it."""
     names = ["depot", "far", "a", "b", "c", "new"]

@@ -12,7 +12,7 @@ import pytest
 
 import wellworn as ww
 from tests.memory import format_1
-from wellworn.memory import working
+from wellworn.memory import key_retrieval
 from wellworn.memory.store import schema
 from wellworn.problem import FAMILIES, RESTORERS, Description, Family, Outcome, Upgrade
 
@@ -140,7 +140,7 @@ def old_loadings(path, monkeypatch):
         arrays = description.arrays
         return Loading(arrays["weights"][0, 0], 2, str(arrays.get("driver", "anyone")))
 
-    monkeypatch.setattr(working, "MAX_CASES", 40)  # Some are archived.
+    monkeypatch.setattr(key_retrieval, "MAX_CASES", 40)  # Some are archived.
     with ww.Memory(path) as memory:
         memory.remember(Loading(0, 1), 70)
         for weight in range(50):

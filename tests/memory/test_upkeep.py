@@ -14,7 +14,7 @@ import pytest
 
 import wellworn as ww
 from wellworn.cli import main
-from wellworn.memory import jsonlines, working
+from wellworn.memory import jsonlines, key_retrieval
 
 WORLD = np.random.default_rng(0).uniform(0, 100, (120, 2))
 NAMES = np.array([f"stop-{i}-" for i in range(120)])
@@ -283,7 +283,7 @@ def test_history_is_as_old_as_its_date():
 
 
 def test_an_old_case_is_found_after_it_has_left_the_working_set(probe, path, monkeypatch):
-    monkeypatch.setattr(working, "MAX_CASES", 64)
+    monkeypatch.setattr(key_retrieval, "MAX_CASES", 64)
     rng = np.random.default_rng(0)
     rosters = [list(map(str, rng.choice(600, 40, replace=False))) for _ in range(400)]
     with ww.Memory(path) as memory, ww.Memory(path) as onlooker:

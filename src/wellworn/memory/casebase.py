@@ -16,6 +16,7 @@ from wellworn.core.problem import Description, Evidence, Experience
 from wellworn.inference.calibration import Calibration
 from wellworn.memory.answer import Answer, merged
 from wellworn.memory.features import FeatureIndex
+from wellworn.memory.key_retrieval import WorkingSet
 from wellworn.memory.store.file import BRIEF_SECONDS, BUSY_SECONDS, BusyError, Store
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.inbox import Inbox
@@ -23,7 +24,6 @@ from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record
 from wellworn.memory.store.tables import Tables
 from wellworn.memory.store.upgrading import upgraded
-from wellworn.memory.working import WorkingSet
 
 # What waits in the inbox. The model state does not, for by then the series may have a newer one.
 PROBLEM_FIELDS = (

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn.core.problem import Case, Description, Examples, Experience
+from wellworn.memory.key_retrieval import WorkingSet
 from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record
-from wellworn.memory.working import WorkingSet
 
 LATEST = 96
 MAX_CACHED = 4096

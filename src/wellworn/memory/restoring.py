@@ -10,10 +10,10 @@ from wellworn.core.errors import InputError
 from wellworn.core.families import FAMILIES, RESTORERS, restorer
 from wellworn.core.problem import Experience, Habitual, Problem
 from wellworn.memory.casebase import CaseBase
+from wellworn.memory.key_retrieval import warn_of_version
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record
-from wellworn.memory.working import warn_of_version
 
 
 class Restored(NamedTuple):

@@ -113,7 +113,7 @@ def _write_handout(handout: Handout, path: PathLike) -> None:
 
         write_text(path, gpx_text(handout) if suffix == ".gpx" else geojson_text(handout))
     elif suffix == ".html":
-        from wellworn.io.routing.page import page_text
+        from wellworn.io.routing.html_plan import page_text
 
         write_text(path, page_text(handout))
     else:

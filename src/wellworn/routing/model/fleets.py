@@ -323,7 +323,8 @@ def _listed_breaks(given: Sequence[Any], times: Times) -> Iterator[Break]:
     for pause in given if is_sequence(given) else [given]:
         if is_sequence(pause) and len(pause) == 3:
             pause = pause[:2], pause[2]
-        if not (is_sequence(pause) and len(pause) == 2 and is_sequence(pause[0]) | isinstance(pause[0], str)):
+        is_pair = is_sequence(pause) and len(pause) == 2
+        if not (is_pair and (is_sequence(pause[0]) or isinstance(pause[0], str))):
             raise InputError(
                 f"breaks is a list, and each is ((earliest, latest), length), not {pause!r}"
             )

@@ -115,7 +115,12 @@ def _weights(history: History, sources: NDArray[np.int64]) -> Floats:
     def later(counted: NDArray[np.bool_]) -> NDArray[np.int64]:
         return counted.sum(axis=0) - counted.cumsum(axis=0)
 
-    is_served, is_edit = history.vehicles != ABSENT, sources == EDITED
+    served = history.vehicles
+    is_here = (served >= 0) & (served < len(history.instance.vehicles))
+    # While a vehicle is gone, its stops belong to the one that a person has since given them to.
+    is_passed_on = ~is_here & (later(is_here & (sources >= ACCEPTED)) > 0)
+    is_served = (served != ABSENT) & ~is_passed_on
+    is_edit = is_served & (sources == EDITED)
     age = np.where(sources == PROPOSED, later(is_served), later(is_served & (sources != PROPOSED)))
     likeness = np.where(is_edit, 1, history.overlaps[:, None])
     weights = WEIGHTS[sources] * FADING[sources] ** np.minimum(age, 40) * likeness

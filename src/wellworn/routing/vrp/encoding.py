@@ -182,7 +182,7 @@ class Encoding:
         is_long = types["shift"].min() < math.inf or types["time_cost"].any()
         # The bounds on a route's duration cover one new stop, and not two new visits.
         has_pairs = data.has_reloads or data.has_shipments
-        data.has_choices = data.has_releases or bool(
+        data.needs_labels = data.has_releases or bool(
             timed
             and (
                 locations["windows"].max() > 1
@@ -191,5 +191,5 @@ class Encoding:
                 or (locations["closes"] != locations["due"]).any()
             )
         )
-        data.has_time_rules = bool(data.has_choices or is_long)
+        data.has_time_rules = bool(data.needs_labels or is_long)
         data.instant = 1e-14 * locations["opens"].max()

@@ -23,9 +23,10 @@ from wellworn.routing.vrp.kernels.solution import Solution
 from wellworn.routing.vrp.penalties import Penalty
 from wellworn.routing.vrp.tuning import Tuning
 
-WEIGHT_BITS, LEVEL_BITS = 360, 600
-"""A missing stop weighs 2 to the first power, which is above any cost, and its priority adds up to
-the second. Powers of two add up exactly."""
+WEIGHT_BITS = 360
+"""A required stop that is left out weighs 2 ** WEIGHT_BITS, which is more than any cost."""
+LEVEL_BITS = 600
+"""The highest priority adds at most this to that exponent, so that sums stay finite."""
 
 
 class Search:

@@ -25,7 +25,8 @@ cdef class RuinAndRecreate:
     cdef public double[::1] weights
     cdef double[::1] keys
     cdef public double weight_rise
-    cdef double blind_rate, patient_rate, prize_leeway, opening_rate
+    cdef double blind_rate, prize_leeway, opening_rate
+    cdef bint is_patient
     cdef readonly int64_t steps
     cdef int64_t own_work
 
@@ -33,7 +34,7 @@ cdef class RuinAndRecreate:
     cpdef double objective(self) noexcept nogil
     @cython.locals(steps=int64_t, overloaded=int64_t, i=int)
     cpdef double run(self, int64_t work, double temperature) noexcept
-    @cython.locals(limit=double, owed=double, i=int, stop=int, is_blind=bint, is_patient=bint,
+    @cython.locals(limit=double, missing=double, i=int, stop=int, is_blind=bint,
                    leeway=double, bound=double)
     cdef bint _step(self, double temperature) noexcept nogil
     @cython.locals(i=int, j=int, key=double)

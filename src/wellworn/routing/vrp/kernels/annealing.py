@@ -37,7 +37,7 @@ class RuinAndRecreate:
         self.steps = self.own_work = 0
         is_tiny = self.data.stops <= tuning.tiny
         self.blind_rate = tuning.random_rate * is_tiny
-        self.patient_rate = 1 if is_tiny or self.data.has_shortcuts else 0
+        self.is_patient = is_tiny or self.data.has_shortcuts
         self.prize_leeway, self.opening_rate = tuning.prize_leeway, tuning.opening_rate
 
     def work(self) -> int:
@@ -76,8 +76,8 @@ class RuinAndRecreate:
         return overloaded / cython.cast(cython.double, steps)
 
     def _step(self, temperature: float) -> bool:
-        """Weights are summed apart from costs, which they would drown."""
-        limit, owed = self.objective() - temperature * log(1 - self.rng.uniform()), 0.0
+        """`missing` sums the weights of absent stops apart from costs, which it would drown."""
+        limit, missing = self.objective() - temperature * log(1 - self.rng.uniform()), 0.0
         if not (self.injection.is_due(temperature) and self.injection.ruin()):
             self.removal.ruin()
         self._sort()
@@ -85,14 +85,13 @@ class RuinAndRecreate:
         for i in range(self.removal.count):
             stop = self.removal.waiting[i]
             if self.solution.visits[stop].step != self.solution.step:  # It was absent before.
-                limit, owed = limit + self._prize(stop), owed + self.weights[stop]
+                limit, missing = limit + self._prize(stop), missing + self.weights[stop]
         is_blind = self.blind_rate > 0 and self.rng.uniform() < self.blind_rate
-        is_patient = self.patient_rate > 0 and self.rng.uniform() < self.patient_rate
         # Optional stops may pay only together, so at times the first are taken at a loss.
         leeway = self.prize_leeway * self.rng.below(2) if self.data.has_prizes else 0.0
         for i in range(self.removal.count):
             stop = self.removal.waiting[i]
-            bound = INFINITY if is_patient else limit - self.objective() + owed
+            bound = INFINITY if self.is_patient else limit - self.objective() + missing
             if not bound > 0:
                 return False
             if self.data.locations[stop].level < 0:
@@ -102,8 +101,8 @@ class RuinAndRecreate:
             if is_blind and self.rng.below(2):
                 self.insertion.insert_anywhere(stop)
             elif not self.insertion.insert(stop, bound):
-                limit, owed = limit - self._prize(stop), owed - self.weights[stop]
-        return not self.solution.totals.broken and self.objective() < limit + owed
+                limit, missing = limit - self._prize(stop), missing - self.weights[stop]
+        return not self.solution.totals.broken and self.objective() < limit + missing
 
     def _sort(self) -> None:
         """By insertion, as the stops are few."""

@@ -36,11 +36,11 @@ class RouteEvaluator:
     def evaluate(self, start: int, type: int) -> bool:
         """Whether the route keeps its rules. Sets `excess`, `time_cost` and `duration`.
 
-        It counts loads only if `has_load_rules`, and times only if `has_choices`.
+        It counts loads only if `has_load_rules`, and times only if `needs_labels`.
         """
         self.evaluations += 1
         self.excess = self.time_cost = self.duration = 0
-        if self.data.has_choices and not self._schedule(start, type):
+        if self.data.needs_labels and not self._schedule(start, type):
             return False
         if self.data.has_load_rules:
             for unit in range(self.data.capacities.shape[1]):

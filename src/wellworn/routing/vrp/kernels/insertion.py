@@ -236,7 +236,7 @@ class Insertion:
         extra = self._time_bound(before, into, out) if self.data.is_timed else 0.0
         if extra == INFINITY:
             return
-        if not self.data.has_choices:  # The bound is exact.
+        if not self.data.needs_labels:  # The bound is exact.
             cost, extra = cost + extra, 0.0
         if self.data.has_load_rules:
             extra += self._load_bound(before)
@@ -398,7 +398,7 @@ class Insertion:
             if not is_feasible:
                 return
             cost += self._overload(self.evaluator.excess - route.evaluated_excess)
-            if self.data.has_choices:
+            if self.data.needs_labels:
                 cost += self.evaluator.time_cost - route.time_cost
         if cost < self.least:
             self.least, self.best = cost, trial
@@ -407,7 +407,7 @@ class Insertion:
         """Link a node in just far enough for the evaluator, and past the journal."""
         before, visit = cython.address(self.visits[after]), cython.address(self.visits[node])
         visit.next, before.next = before.next, node
-        if self.data.has_choices:
+        if self.data.needs_labels:
             a, b, c = before.location, visit.location, self.visits[visit.next].location
             before.travel = self._duration(a, b, self._distance(a, b))
             visit.travel = self._duration(b, c, self._distance(b, c))

@@ -40,7 +40,7 @@ cdef struct Route:
 cdef class ProblemData:
     cdef readonly int stops
     cdef public bint is_timed, has_time_rules, has_load_rules, has_reloads, has_shipments
-    cdef public bint has_choices, has_releases, has_prizes, has_shortcuts, is_restricted
+    cdef public bint needs_labels, has_releases, has_prizes, has_shortcuts, is_restricted
     cdef public double instant
     cdef readonly bint is_symmetric
     cdef bint is_dense, has_durations, has_habit, has_leg_tolls

@@ -63,7 +63,7 @@ class ProblemData:
     """The flags say which rules are in use, so that a simple fleet pays for no others.
 
     `has_time_rules` means more than one hard window a stop and the vehicles' hours.
-    `has_choices` means more than shifts and paid hours too, so that timing a route takes labels.
+    `needs_labels` means more than shifts and paid hours too, so that timing a route takes labels.
     `has_load_rules` means more than deliveries in one unit. Times that differ by less than
     `instant` differ only by rounding. With `has_shortcuts`, an insertion can save much.
     """
@@ -77,7 +77,7 @@ class ProblemData:
     ) -> None:
         """`loads` has each location's demand, pickup and shipped amount, in each unit."""
         self.stops, self.locations, self.windows, self.loads = stops, locations, windows, loads
-        self.is_timed = self.has_time_rules = self.has_choices = self.has_releases = False
+        self.is_timed = self.has_time_rules = self.needs_labels = self.has_releases = False
         self.has_load_rules = False
         self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
         self.has_shortcuts = self.has_habit = self.has_leg_tolls = False

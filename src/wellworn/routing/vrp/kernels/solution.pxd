@@ -28,7 +28,6 @@ cdef class Solution:
 
     cdef void _park(self, int vehicle) noexcept nogil
     cdef int start(self, int vehicle) noexcept nogil
-    cdef bint is_reload(self, int node) noexcept nogil
     cdef int spare_reload(self, int vehicle) noexcept nogil
     cdef void insert(self, int node, int after) noexcept nogil
     cdef void remove(self, int node) noexcept nogil

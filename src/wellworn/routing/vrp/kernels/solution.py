@@ -27,7 +27,7 @@ class Solution:
         self.data, self.stops = data, data.stops
         vehicles = len(self.data.type_of)
         self.is_rich = data.has_time_rules or data.has_load_rules
-        self.needs_evaluator = data.has_choices or data.has_load_rules
+        self.needs_evaluator = data.needs_labels or data.has_load_rules
         self.first_reload = self.spare = data.stops + 2 * vehicles
         nodes = self.first_reload + (data.stops + 2) * data.has_reloads
         visits = np.zeros(nodes, VISIT)
@@ -56,9 +56,6 @@ class Solution:
     def start(self, vehicle: int) -> int:
         """The vehicle's first node. Its end is the next by number."""
         return self.stops + 2 * vehicle
-
-    def is_reload(self, node: int) -> bool:
-        return node >= self.first_reload
 
     def spare_reload(self, vehicle: int) -> int:
         """A node that is in no route, placed at the depot where this vehicle reloads."""
@@ -179,7 +176,7 @@ class Solution:
             if not route.is_broken:
                 route.excess = route.evaluated_excess = self.evaluator.excess
                 route.time_cost, route.duration = self.evaluator.time_cost, self.evaluator.duration
-        if self.data.has_time_rules and not self.data.has_choices:
+        if self.data.has_time_rules and not self.data.needs_labels:
             span = self.visits[start + 1].departure - self.visits[start].latest
             route.duration = max(route.busy, span)
             route.time_cost = kind.time_cost * route.duration

@@ -1,4 +1,7 @@
-"""Retrieval by keys: the newest cases from an exact index, and all others from the archive."""
+"""Finds the stored cases that share the most names with today's problem.
+
+The newest cases come from an exact index, and all others from the archive.
+"""
 
 import warnings
 from collections import OrderedDict, defaultdict
