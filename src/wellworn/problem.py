@@ -20,6 +20,7 @@ from wellworn.core.problem import (
     Examples,
     Experience,
     FeatureRetrieval,
+    Habitual,
     Lenient,
     Outcome,
     Predictable,

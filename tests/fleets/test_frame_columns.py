@@ -81,7 +81,7 @@ def test_a_vehicle_and_pins_from_cells():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"windows": [None, "8:00-9:00", None]}, "an earliest and a latest time"),
+        ({"windows": [None, "8:00", None]}, "an earliest and a latest time"),
         ({"service": [0, [1, 2], 3]}, "a list where one time belongs"),
         ({"zones": np.zeros((3, 2))}, "zones needs a name"),
         ({"demand": {"a": [1, [2]]}}, "demand must be numbers"),

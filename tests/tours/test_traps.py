@@ -174,8 +174,8 @@ def test_threads_with_one_seed_repeat_their_result(threads):
     assert first == second == third != other
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("reports", [1, 3])
+# With two threads, the second report may be the best of a whole population, so no third is due.
+@pytest.mark.parametrize(("threads", "reports"), [(1, 1), (1, 3), (2, 1), (2, 2)])
 def test_another_thread_stops_the_search(threads, reports):
     tour = ww.Tour(xy=np.random.default_rng(0).random((20_000, 2)))
     stop, reported = threading.Event(), threading.Semaphore(0)
