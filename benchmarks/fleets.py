@@ -72,10 +72,14 @@ def ortec(args: Arguments) -> None:
             runs = [run_pyvrp(fleet, limit, seed, enough=1.02 * best) for seed in SEEDS]
             # A run that never got there counts as if it had at its limit.
             peer = np.mean([min(run.time_to(1.02 * best), limit) for run in runs])
+            if ours == math.inf:
+                yield name, f"not in {LIMITS[-1]}", f"{peer:.1f}", ""
+                continue
             times.append((ours, peer))
             yield name, f"{ours:.3f}", f"{peer:.1f}", f"{peer / ours:.0f}x"
-        ours, peer = np.sum(times, axis=0)
-        yield "in all", f"{ours:.3f}", f"{peer:.1f}", f"{peer / ours:.0f}x"
+        if times:
+            ours, peer = np.sum(times, axis=0)
+            yield "all that got there", f"{ours:.3f}", f"{peer:.1f}", f"{peer / ours:.0f}x"
 
     print_table(["ORTEC, seconds to 2%", "wellworn", "PyVRP", "sooner by"], rows())
 

@@ -18,6 +18,8 @@ YEAR, WEEKDAYS, WEEKS = 2020, (0, 2, 3), 8
 EDITS, WEEKS_LATER, EDIT_SHARE = 8, 5, 0.001
 """An edit may add this share to the cost, so that all of them fit into 2%."""
 DRIVEN_FROM, PARCELS_FROM = 114, 100
+REORGANISED = 128
+"""From this day on the firm has a quarter fewer stops a day, on other routes."""
 
 
 def named_weeks(args: Arguments, weekday: int, weeks: int) -> list[ww.Fleet]:
@@ -130,13 +132,16 @@ def driven(args: Arguments) -> None:
                         (share, fleet.evaluate(plan) / fleet.evaluate(plans["shortest"]) - 1)
                     )
             memory.remember(fleet, day.routes)
+
+    def cells(each: list[tuple[float, float]]) -> list[str]:
+        shares, extras = np.transpose(each)
+        parts = shares, *np.split(shares, [min(REORGANISED - DRIVEN_FROM, len(shares) - 1)]), extras
+        return [f"{part.mean():.0%}" if len(part) else "" for part in parts]
+
+    titles = ["driven legs", "before it reorganised", "after", "length over the shortest"]
     print_table(
-        [
-            f"the firm's last {len(days) - DRIVEN_FROM} days",
-            "driven legs",
-            "length over the shortest",
-        ],
-        [(name, *(f"{mean:.0%}" for mean in np.mean(each, axis=0))) for name, each in rows.items()],
+        [f"the firm's last {len(days) - DRIVEN_FROM} days", *titles],
+        [(name, *cells(each)) for name, each in rows.items()],
     )
 
 
