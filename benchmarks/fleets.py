@@ -100,7 +100,8 @@ def variants(args: Arguments) -> None:
                 ww.solve(fleet, seconds=60 * scale).cost,
                 long.cost_at(60 * scale),
             )
-            yield variant, name.partition("/")[2], *(f"{gap(cost, best):.2%}" for cost in costs)
+            gaps = (f"{gap(cost, best):.2%}".replace("inf%", "no plan") for cost in costs)
+            yield variant, name.partition("/")[2], *gaps
 
     titles = ["wellworn, 2 s", "PyVRP, 20 s", "wellworn, 60 s", "PyVRP, 60 s"]
     print_table(["gap to the best known", "instance", *titles], rows(), left=2)
