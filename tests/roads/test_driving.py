@@ -116,7 +116,6 @@ def test_a_stop_beside_the_road_is_served_from_it(roads):
         ({"xy": [(0, 0), (1, 1)]}, "needs stops with a latitude"),
         ({"costs": [[0, 1], [1, 0]]}, "not both"),
         ({**placed(), "slowdown": 0}, "must be a factor"),
-        ({**placed(), "slowdown": 2, "speed": 30}, "no speed"),
     ],
 )
 def test_what_does_not_go_with_roads_is_refused(extract, arguments, message):

@@ -20,13 +20,19 @@ from wellworn.routing.day import goods
 from wellworn.routing.day.advancing import continued, facts_until, timed
 from wellworn.routing.day.reasons import reasons
 from wellworn.routing.day.resuming import resumed
-from wellworn.routing.model.description import fleet_arguments, fleet_arrays, stored_orders
+from wellworn.routing.model.description import (
+    fleet_arguments,
+    fleet_arrays,
+    stored_orders,
+    with_service_factors,
+)
 from wellworn.routing.model.fleets import fleet_instance
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.order_book import OrderBook
 from wellworn.routing.model.orders import Order
 from wellworn.routing.model.plans import Evaluation, Plan
 from wellworn.routing.model.sites import Name, RoadSource, Sites
+from wellworn.routing.model.slowdowns import Slowdown
 from wellworn.routing.model.solutions import plan_of, routes_of, solution_of
 from wellworn.routing.model.times import DayTimes
 from wellworn.routing.model.usual_times import UsualTimes
@@ -45,9 +51,9 @@ class Fleet(RoutingProblem):
 
     The arguments from `demand` to `zones` have a value for each row, the depot's included, or map
     names to values. Travel takes `durations`, or else the costs at `speed` an hour, which makes
-    times minutes, or else a car's time on the `roads` times `slowdown`, or else as long as it
-    costs. In a plan, the first route is the first vehicle's, and so on. docs/reference/fleets.md
-    explains each argument. With `orders`, the rows are sites, and plans name the orders.
+    times minutes, or else a car's time on the `roads`, or else as long as it costs, and all that
+    times `slowdown`. In a plan, the first route is the first vehicle's, and so on. With `orders`,
+    the rows are sites, and plans name the orders. docs/reference/fleets.md explains each argument.
     """
 
     start: Plan | None = None
@@ -88,7 +94,7 @@ class Fleet(RoutingProblem):
         durations: ArrayLike | None = None,
         speed: float | None = None,
         roads: "RoadSource | None" = None,
-        slowdown: float | None = None,
+        slowdown: Slowdown | None = None,
         same_time: float | str | None = None,
         clock: bool = False,
         label: str = "",
@@ -317,7 +323,9 @@ class Fleet(RoutingProblem):
         if orders:
             stops = replace(fleet.stated.stops, windows=windows.reshape(len(keys), -1, 2))
             fleet.stated = replace(fleet.stated, orders=orders, stops=stops)
-        return fleet.revised(locked=locked) if orders or locked else fleet
+        if has_factors := "service factors" in arrays:
+            fleet.stated = with_service_factors(fleet.stated, arrays["service factors"])
+        return fleet.revised(locked=locked) if orders or locked or has_factors else fleet
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.routing.reuse.planning import plan_routes

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.problem import Array, Arrays
+from wellworn.core.times.pace import STEADY, Pace
 from wellworn.routing.fields.stops import AMOUNTS
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.orders import Orders
@@ -75,6 +76,14 @@ def fleet_arrays(instance: Instance, depot: int, closed: bool) -> dict[str, Arra
         else list(map(limits, types)),
         "breaks": [(type, *pause) for type, kind in enumerate(types) for pause in kind.breaks],
         "overtime": [(type, *kind.overtime) for type, kind in enumerate(types) if kind.overtime],
+        "paces": [
+            (type, *spell)
+            for type, kind in enumerate(types)
+            if kind.pace != STEADY
+            for spell in kind.pace.spells
+        ],
+        "service factors": [kind.service_factor for kind in types]
+        * any(kind.service_factor != 1 for kind in types),
         "shipments": sorted((*key_of_row[[a, b]], *load) for a, b, load in instance.shipments),
         "pinned": sorted((key_of_row[row], vehicle) for row, vehicle in instance.pinned.items()),
         "done": [(v, key) for v in sorted(instance.done) for key in key_of_row[instance.done[v]]],
@@ -119,6 +128,13 @@ def stored_orders(places: Sites, arrays: Arrays) -> tuple[Orders, Arrays]:
     return orders, {**arrays, "durations": arrays["durations"][np.ix_(rows, rows)]}
 
 
+def with_service_factors(instance: Instance, factors: Array) -> Instance:
+    """A restored day with each type's stored `service_factor`, which no argument states."""
+    pairs = zip(instance.types, factors.tolist(), strict=True)
+    types = {kind: replace(kind, service_factor=factor) for kind, factor in pairs}
+    return replace(instance, vehicles=[types[kind] for kind in instance.vehicles])
+
+
 def fleet_arguments(
     keys: Sequence[str], arrays: Arrays, type_names: Array | None
 ) -> dict[str, Any]:
@@ -156,6 +172,8 @@ def fleet_arguments(
         for _, price, end, shift in (own for own in rows("overtime") if own[0] == type):
             hours = vehicle.hours[0] if vehicle.hours else 0, end
             vehicle = replace(vehicle, overtime=price, hours=hours, shift=shift)
+        if spells := [(start, factor) for own, start, factor in rows("paces") if own == type]:
+            vehicle = replace(vehicle, slowdown=Pace.of(spells))
         vehicles.append(vehicle)
     kinds = [(VehicleType(start=0, end=0, name=own.name), own.count or 0) for own in vehicles]
     names = vehicle_names([kind for kind, count in kinds for _ in range(count)])

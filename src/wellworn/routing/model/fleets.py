@@ -20,12 +20,14 @@ from wellworn.core.amounts import (
     per_row,
 )
 from wellworn.core.arrays import Floats
-from wellworn.core.errors import InputError, Subject, concerning, option
+from wellworn.core.errors import InputError, Subject, concerning
 from wellworn.core.named import Named
+from wellworn.core.times.pace import STEADY, Pace
 from wellworn.routing.fields.stops import AMOUNTS
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.order_book import OrderBook, with_orders
 from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.slowdowns import pace_of
 from wellworn.routing.model.stops import Shipment, Stops
 from wellworn.routing.model.times import DayTimes
 from wellworn.routing.model.vehicles import NOWHERE, Break, Overtime, Vehicle, VehicleType
@@ -63,6 +65,11 @@ def fleet_instance(
     """`shared` has what vehicles take where they say nothing, and `rules` the stops' own."""
     times, main = DayTimes(), 0 if depot is None else int(sites.rows([depot])[0])
     durations = None if durations is None else times.lengths(durations, "durations")
+    pace = pace_of(slowdown, times)
+    if sites.minutes is not None and durations is None and speed is None:
+        # One factor for all is part of the roads' times.
+        factor, pace = (1, pace) if pace.edges else (pace.factors[0], STEADY)
+        durations = _slowed(sites.minutes, factor)
     listed = _listed_vehicles(vehicles, replace(shared, start=sites.names[main]))
     book = None if orders is None else OrderBook.of(orders)
     loads = _shipments(() if shipments is None else shipments, sites if book is None else book)
@@ -74,7 +81,7 @@ def fleet_instance(
     types = []
     for row, vehicle in enumerate(listed):
         with concerning("vehicle", row):
-            types.append(_vehicle_type(row, vehicle, sites, stops, times, closed))
+            types.append(_vehicle_type(row, vehicle, sites, stops, times, closed, pace))
     depots = {row for kind in types for row in (kind.start, kind.end, kind.reload)} - {NOWHERE}
     if depot is not None:
         depots.add(main)
@@ -103,10 +110,6 @@ def fleet_instance(
         )
     instance = with_facts(instance, visits, broken_down, times)
     instance = replace(instance, clock=instance.clock or times.on_clock)
-    if sites.minutes is not None and durations is None and speed is None:
-        durations = _slowed(sites.minutes, slowdown)
-    elif slowdown is not None:
-        raise InputError(f"{option('slowdown')} needs {option('roads')}, and no speed or durations")
     return _with_travel(instance, sites, durations, speed)
 
 
@@ -190,7 +193,13 @@ def _listed_vehicles(vehicles: Any, shared: Vehicle) -> list[Vehicle]:
 
 
 def _vehicle_type(
-    index: int, vehicle: Vehicle, sites: Sites, stops: Stops, times: DayTimes, closed: bool
+    index: int,
+    vehicle: Vehicle,
+    sites: Sites,
+    stops: Stops,
+    times: DayTimes,
+    closed: bool,
+    pace: Pace,
 ) -> VehicleType:
     def row(site: Name) -> int:
         return NOWHERE if site is False or site is None else int(sites.rows([site])[0])
@@ -213,6 +222,8 @@ def _vehicle_type(
         raise InputError(f"max_stops must be a whole number, not {vehicle.max_stops!r}")
     with concerning("vehicle", index, "capacity"):
         capacity = _capacity(vehicle.capacity, stops.units)
+    with concerning("vehicle", index, "slowdown"):
+        pace = pace.combined(pace_of(vehicle.slowdown, times))
     return VehicleType(
         start=start,
         end=end,
@@ -231,6 +242,7 @@ def _vehicle_type(
         breaks=breaks,
         max_stops=max_stops,
         max_distance=amount(vehicle.max_distance, "max_distance", limit=True),
+        pace=pace,
     )
 
 
@@ -317,15 +329,10 @@ def _check_reloads(instance: Instance, vehicle: int, done: list[int]) -> None:
             raise InputError(f"the list of what is done has {who} call at {depot!r} twice in a row")
 
 
-def _slowed(minutes: Floats, slowdown: Any) -> Floats:
-    if slowdown is None:
-        return minutes
+def _slowed(minutes: Floats, factor: float) -> Floats:
     from wellworn.routing.travel.roads.network import in_thousandths
 
-    if (factor := numbers(slowdown, "slowdown")).ndim or not 0.1 <= factor <= 10:
-        cause = f"must be a factor from 0.1 to 10, such as 1.3, not {slowdown!r}"
-        raise InputError(f"{option('slowdown')} {cause}")
-    return in_thousandths(minutes * factor)
+    return minutes if factor == 1 else in_thousandths(minutes * factor)
 
 
 def _with_travel(

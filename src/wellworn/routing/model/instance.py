@@ -197,7 +197,7 @@ class Instance:
         return {name: number for number, name in enumerate(self.vehicle_names)}
 
     def travel(self, origins: Rows, targets: Rows) -> Floats:
-        """The time from each origin to its target. The two arrays of rows broadcast."""
+        """The plain time from each origin to its target. The two arrays of rows broadcast."""
         if self.durations is not None:
             return self.durations[origins, targets]
         legs = self.sites.legs(origins, targets)

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
+from wellworn.core.times.pace import STEADY, Pace
 from wellworn.routing.model.sites import Name
+from wellworn.routing.model.slowdowns import Slowdown
 
 NOWHERE = -1
 """As a start or an end: the route begins with its first stop, or ends with its last."""
@@ -43,6 +45,8 @@ class Vehicle:
     """The site where it may unload and load again on the way. True means its start."""
     overtime: float | None = None
     """The price of an hour past `hours` or `shift`. Without it they are rules."""
+    slowdown: Slowdown | None = None
+    """How many times as long it takes to drive: 1.2, or {"7:00-9:00": 1.5}. Times the fleet's."""
 
 
 class Overtime(NamedTuple):
@@ -86,6 +90,10 @@ class VehicleType:
     max_distance: float = math.inf
     overtime: Overtime | None = None
     """With it, `latest_end` and `shift` are no limits."""
+    pace: Pace = STEADY
+    """The fleet's slowdown and its own, combined."""
+    service_factor: float = 1.0
+    """How many times its service time a stop takes. A depot takes just its own."""
 
     @property
     def regular_end(self) -> float:
