@@ -41,7 +41,7 @@ MILP = Form(
 FORMS = {form.kind: form for form in (TOUR, FLEET, SCHEDULE, CONFIGURATION, MILP)}
 PLANNED = ("tour", "fleet", "schedule")
 """The kinds whose plans people also make or edit by hand."""
-OPPOSITES = {"closed": "--open"}
+OPPOSITES = {"closed": "--open", "learn_times": "--no-learn-times"}
 """The flags that turn a switch off."""
 WIDTH = 100
 

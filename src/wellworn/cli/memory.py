@@ -44,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--series", type=int, metavar="N", help="as `wellworn memory` lists it")
     add("--stop", metavar="NAME", help="every case with this stop, job, family or variable")
     add("--correction", type=int, metavar="ID", help="drop this correction, and nothing else")
+    add("--times", action="store_true", help="erase only time stamps")
     add("--dry-run", action="store_true", help="only count them")
 
 
@@ -68,13 +69,17 @@ def _show(memory: Memory, args: Namespace) -> None:
     planned = [one for one in shown if one.kind in KINDS_WITH_HABITS][:SERIES_WITH_HABITS]
     habits = {one.id: memory.habits(one.id) for one in planned}
     held = memory.corrections()
+    times = {kind: own for kind in ("fleet", "schedule") if (own := memory.times(kind))}
     if args.json:
         listed = [{**asdict(one), "habits": habits.get(one.id)} for one in series]
         totals = {"cases": len(memory), "bytes": size, "corrections": len(held)}
+        totals |= {"time_stamps": sum(own.stamps for own in times.values())}
         print(json.dumps({**totals, "series": listed}, default=str))
         return
     total = f"{len(memory):,} cases in {len(series):,} series, {size / 1e6:.1f} MB"
     print(printable(f"{args.memory}: {total}"))
+    for kind, lessons in times.items():
+        print(f"For {kind}s: {lessons}")
     if held:
         print(f"Corrections: {len(held):,}. `wellworn memory corrections` lists all. The latest:")
         print(corrections.listing(held, CORRECTIONS_SHOWN))
@@ -119,11 +124,17 @@ def _import(memory: Memory, args: Namespace) -> None:
 
 
 def _forget(memory: Memory, args: Namespace) -> None:
+    names = "older_than", "before", "series", "stop"
+    conditions = {name: vars(args)[name] for name in names}
+    if args.times:
+        count = memory.forget(**conditions, correction=args.correction, times=True, dry_run=args.dry_run)
+        print(f"Time stamps {'that would be ' * args.dry_run}forgotten: {count:,}.")
+        return
     if args.correction is None:
         serve.forget_steps(args)  # First, as it may end a search that stores one more case.
-    names = "older_than", "before", "series", "stop", "correction", "dry_run"
     before = memory.corrections()
-    count = memory.forget(**{name: vars(args)[name] for name in names})
+    stamps = 0 if args.correction else memory.forget(**conditions, times=True, dry_run=True)
+    count = memory.forget(**conditions, correction=args.correction, dry_run=args.dry_run)
     if args.correction is not None:
         dropped = next((own for own in before if own.id == args.correction), "")
         done = "would be dropped" if args.dry_run else "dropped"
@@ -134,6 +145,8 @@ def _forget(memory: Memory, args: Namespace) -> None:
         print(f"Cases forgotten: {count:,}. Cases left: {len(memory):,}.")
         if gone := len({*before} - {*memory.corrections()}):
             print(f"Corrections forgotten with them: {gone:,}.")
+    if stamps:
+        print(f"Time stamps {'that would be ' * args.dry_run}forgotten: {stamps:,}.")
 
 
 def _milliseconds(seconds: float | None) -> str:

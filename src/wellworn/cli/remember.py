@@ -1,22 +1,25 @@
 """wellworn remember: store plans that were made or edited elsewhere."""
 
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from wellworn.cli import corrections, faults, inputs
 from wellworn.cli.answers import LazyAnswers
-from wellworn.cli.console import complain
+from wellworn.cli.console import complain, say
 from wellworn.cli.families import load_family
-from wellworn.cli.families.family import EditedFamily
+from wellworn.cli.families.planned import Planned
 from wellworn.cli.flags import PLANNED, add_kind_arguments
-from wellworn.cli.kinds import kind_of
+from wellworn.cli.kinds import TABLES, kind_of
 from wellworn.cli.own_plans import own_fleet_plan, own_schedule_plan
 from wellworn.cli.parser import Parser
 from wellworn.core.display import counted, figure, printable
 from wellworn.core.errors import InputError
 from wellworn.core.times.dates import with_plain_dates
+from wellworn.core.column_report import ColumnReport
+from wellworn.learning.stamps import Report
+from wellworn.tables.text import suffix_of
 from wellworn.memory import Memory
 from wellworn.scheduling.schedule import Schedule
 from wellworn.tables.answers import AnswerStore
@@ -35,7 +38,7 @@ class HandedIn(NamedTuple):
 
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
-    add("plans", nargs="+", metavar="PLAN", help="a plan, a folder of plans, or a table of days")
+    add("plans", nargs="+", metavar="PLAN", help="a plan, a folder of plans, or a table of days or of time stamps")
     inputs.add_memory_argument(parser)
     add("--problem", metavar="FILE", help="the problem, for a plan that holds only its order")
     add("--today-only", action="store_true", help="your moves hold for this plan's day alone")
@@ -48,11 +51,16 @@ def run(args: Namespace) -> int:
         # The memory is opened late, so that bad input leaves no file behind.
         opened = cache(lambda: stack.enter_context(Memory(args.memory)))
         answers = LazyAnswers(args.memory, opened, keeps=True)
-        plans, is_history = read_plans(args.plans, args, answers)
+        (plans, is_history), reports = read_history(args.plans, args, answers)
         _check_options(args, plans, is_history)
         if plans:
             inputs.show_columns(plans[-1][0])
         memory = opened()
+        if reports:
+            count = memory.remember_times(reports)
+            print(f"Time stamps remembered: {count:,}. {memory.times(reports[0].kind)}")
+            if not plans:
+                return 0
         before = memory.corrections()
         violations = memory.remember_many(
             plans, lasting=not args.today_only, with_family=args.with_family, driven=is_history
@@ -101,13 +109,58 @@ def roles_in(problem: Any) -> set[str]:
     return {role for report in problem.column_reports for role in report.used.values()}
 
 
+def read_history(
+    paths: list[str], args: Namespace, answers: AnswerStore | None
+) -> tuple[HandedIn, list[Report]]:
+    """The plans and the time stamps. Files that give only one of the two say why."""
+    try:
+        reports, columns = read_times(paths, args, answers)
+    except InputError as error:
+        try:
+            handed_in = read_plans(paths, args, answers)
+        except InputError:
+            raise error from None
+        complain(f"no times are learned: {error}")
+        return handed_in, []
+    try:
+        plans, is_history = read_plans(paths, args, answers)
+    except InputError as error:
+        if not reports:
+            raise
+        plans, is_history = [], True
+        complain(f"only times are learned, and no habits: {error}")
+    if columns:
+        say(f"For its time stamps: {columns[-1]}")
+    if reports and not is_history:  # What a driver did is no correction, unless it is our plan.
+        is_history = not all(map(_family(paths[0], args, answers).is_written, paths))
+    return HandedIn(plans, is_history), reports
+
+
+def read_times(
+    paths: list[str], args: Namespace, answers: AnswerStore | None
+) -> tuple[list[Report], list[ColumnReport]]:
+    files = [path for given in paths for path in inputs.files_in(given, args)]
+    family, reports, columns = _family(files[0], args, answers), [], []
+    for path in (own for own in files if suffix_of(own) in TABLES):
+        with suppress(NoRowsError):
+            found, told = family.read_times(path)
+            reports, columns = reports + found, [*columns, *told]
+    return reports, columns
+
+
+def _family(file: str, args: Namespace, answers: AnswerStore | None) -> Planned:
+    kind = kind_of(vars(args).get("problem") or file, args, answers)
+    family = load_family(kind if kind in PLANNED else "tour", args, answers)
+    assert isinstance(family, Planned)
+    return family
+
+
 def read_plans(paths: list[str], args: Namespace, answers: AnswerStore | None) -> HandedIn:
     """The plans in these files and folders. All are checked before any is stored."""
     files = [(path, given) for given in paths for path in inputs.files_in(given, args)]
     known = vars(args).get("problem")
-    kind = kind_of(known or files[0][0], args, answers)
-    family = load_family(kind if kind in PLANNED else "tour", args, answers)
-    assert isinstance(family, EditedFamily)
+    family = _family(files[0][0], args, answers)
+    is_schedule = family.problem_type is Schedule
     problem = family.read(known)[0] if known else None
     plans: list[tuple[Any, Any]] = []
     days: list[Any] = []
@@ -115,7 +168,7 @@ def read_plans(paths: list[str], args: Namespace, answers: AnswerStore | None) -
     for path, given in files:
         if problem is not None:
             plans.append((problem, family.read_plan(path, problem)))
-        elif own := (own_schedule_plan if kind == "schedule" else own_fleet_plan)(path, args):
+        elif own := (own_schedule_plan if is_schedule else own_fleet_plan)(path, args):
             plans.append(own)
         else:
             # In a folder of days, a column of dates is more likely a due date than a day.

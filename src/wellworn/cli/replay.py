@@ -4,6 +4,7 @@ import json
 import math
 from argparse import Namespace
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
@@ -11,18 +12,19 @@ from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.answers import LazyAnswers
-from wellworn.cli.console import BAD_INPUT, INTERRUPTED, Progress
+from wellworn.cli.console import BAD_INPUT, INTERRUPTED, Progress, complain
 from wellworn.cli.families import load_families, load_family
 from wellworn.cli.flags import PLANNED, add_kind_arguments, shared_files
 from wellworn.cli.kinds import kind_of
 from wellworn.cli.outputs import write_output
 from wellworn.cli.parser import Parser
-from wellworn.cli.remember import read_plans, roles_in
+from wellworn.cli.remember import read_plans, read_times, roles_in
 from wellworn.cli.solve import add_search_arguments, check_same_time, search_options
 from wellworn.core.errors import InputError
 from wellworn.core.extras import require
 from wellworn.memory import Memory, solve
 from wellworn.replaying import Replay, Tradeoff, history_in, replay
+from wellworn.replaying.arrivals import ArrivalReplay, replay_times, require_arrivals
 from wellworn.tables.writing import (
     TABLE_SUFFIXES,
     check_target,
@@ -44,8 +46,9 @@ def add_arguments(parser: Parser) -> None:
     add("--last", type=int, metavar="N", help="only the last N problems")
     add(
         "--against",
-        choices=("driven", "run", "cold"),
-        help="the plans that were driven or run (the default, if known), or a cold search",
+        choices=("driven", "run", "cold", "times"),
+        help="the plans that were driven or run (the default, if known), a cold search, or only "
+        "the time stamps",
     )
     add("--json", action="store_true", help="print one JSON object")
     add(
@@ -73,10 +76,18 @@ def run(args: Namespace) -> int:
     with ExitStack() as stack:
         path = args.memory or inputs.DEFAULT_MEMORY
         memory = cache(lambda: stack.enter_context(inputs.existing_memory(path, read_only=True)))
-        if files:
-            history = _history(files, args, LazyAnswers(path, memory, keeps=False))
-        else:
-            history = _stored_history(memory(), args)
+        answers = LazyAnswers(path, memory, keeps=False)
+        arrivals = _arrivals(args, answers) if files else replay_times(memory(), args.last, args.confidence)
+        history: list[Any] = []
+        try:
+            if args.against != "times":
+                history = _history(files, args, answers) if files else _stored_history(memory(), args)
+        except InputError as error:
+            if not arrivals or args.against:
+                raise
+            complain(f"only times are replayed, and no plans: {error}")
+    if args.against == "times" or (arrivals and not history):
+        return _hand_out(require_arrivals(arrivals), args)
     is_driven = bool(history) and isinstance(history[0], tuple)
     if history:
         inputs.show_columns(history[-1][0] if is_driven else history[-1])
@@ -94,6 +105,21 @@ def run(args: Namespace) -> int:
             done=lambda _: progress.show(f"{next(solved):,} solved"),
             **options,
         )
+    return _hand_out(replace(report, arrivals=arrivals), args)
+
+
+def _arrivals(args: Namespace, answers: LazyAnswers) -> ArrivalReplay | None:
+    if args.against == "cold" or kind_of(inputs.files_in(args.files[0], args)[0], args, answers) not in PLANNED:
+        return None
+    try:
+        return replay_times(read_times(args.files, args, answers)[0], args.last, args.confidence)
+    except InputError:
+        if args.against == "times":
+            raise
+        return None
+
+
+def _hand_out(report: Replay | Tradeoff | ArrivalReplay, args: Namespace) -> int:
     written = [write_output(path, partial(_write, report)) for path in args.out]
     print(_as_json(report) if args.json else report)
     if not all(written):
@@ -147,27 +173,33 @@ def _problems(files: list[str], args: Namespace, answers: LazyAnswers) -> list[A
     return [problem for file in files for problem in families[file].read(file)]
 
 
-def _write(report: Replay | Tradeoff, path: str) -> None:
+def _write(report: Replay | Tradeoff | ArrivalReplay, path: str) -> None:
     if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
         write_table(path, report.table())
         return
+    if isinstance(report, ArrivalReplay):
+        raise InputError("a replay of time stamps has no picture", at=path)
     figure = require("matplotlib.figure", extra="plot").Figure(layout="constrained")
     report.plot(figure.add_subplot())
     with replacing(path) as scratch:
         figure.savefig(scratch)
 
 
-def _as_json(report: Replay | Tradeoff) -> str:
+def _as_json(report: Replay | Tradeoff | ArrivalReplay) -> str:
     def finite(value: Any) -> Any:
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
     table = report.table()
     rows = zip(*table.values(), strict=True)
     steps = [dict(zip(table, map(finite, row), strict=True)) for row in rows]
+    arrivals = report if isinstance(report, ArrivalReplay) else report.arrivals
+    figures: dict[str, Any] = {}
     if isinstance(report, Tradeoff):
         points = [{report.title_of(k): v for k, v in p._asdict().items()} for p in report.points]
         figures = {"points": points, "learned": report.learned, "interrupted": report.interrupted}
-    else:
+    elif isinstance(report, Replay):
         names = "helps", "speedup", "cold_excess", "coverage", "interrupted"
         figures = {name: finite(getattr(report, name)) for name in names}
+    if arrivals:
+        figures["arrivals"] = [row._asdict() for row in arrivals.rows]
     return json.dumps({**figures, "verdict": report.verdict(), "steps": steps})

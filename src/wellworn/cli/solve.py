@@ -80,7 +80,7 @@ def add_search_arguments(parser: ArgumentParser, steady: str = "store") -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--threads", type=int, metavar="N", help="default: 1")
     add("--method", help="default: auto")
-    add("--confidence", type=share, metavar="90%", help="stop once this sure of the answer")
+    add("--confidence", type=share, metavar="90%", help="stop once this sure, or promise arrivals")
     add("--tolerance", type=share, metavar="SHARE", help="the gap that --confidence allows")
     add("--gap", type=share, metavar="1%", help="prove an integer program to this relative gap")
 

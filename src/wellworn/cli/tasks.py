@@ -16,10 +16,12 @@ from wellworn.core.budget import Budget
 from wellworn.core.display import printable, text_table
 from wellworn.core.errors import InputError
 from wellworn.core.result import Result, set_aside
+from wellworn.core.times.differences import TimeNote, listed
 from wellworn.tables.table import NoRowsError
 from wellworn.tables.writing import check_writable
 
 RESULT_FIELDS = ("solution", "cost", "status", "bound", "confidence", "seconds", "interrupted")
+DIFFERENCES_SHOWN = 3
 
 
 @dataclass
@@ -127,6 +129,7 @@ class Task:
         lines.append(printable(f"{title}: {family.summary(result)} ({how}, {helped})"))
         lines += [printable(f"  Left out {line}") for line in family.left_out(result)]
         lines += [printable(f"  {line}") for line in family.remarks(result)]
+        lines += [printable(f"  {line}") for line in _on_times(result, args)]
         lines += [
             printable(f"  Correction {own.id} ({own}) was not kept: {why}")
             for own, why in result.unkept.items()
@@ -134,3 +137,11 @@ class Task:
         if args.steady is not None:
             lines += [f"  {printable(line)}" for line in family.changes(result)]
         return "\n".join(lines + explanation if args.explain or result.solution is None else lines)
+
+
+def _on_times(result: Result[Any], args: Namespace) -> list[str]:
+    """What an explanation would say of learned times and promises, unless one is printed."""
+    if args.explain or result.solution is None:
+        return []
+    notes = [own for own in result.notes if isinstance(own, TimeNote)]
+    return [*notes, *(f"  {line}" for line in listed(result.learned_times, DIFFERENCES_SHOWN))]

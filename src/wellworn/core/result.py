@@ -15,6 +15,7 @@ from wellworn.core.problem import Analysis, Case, Problem, Solution, Status
 
 if TYPE_CHECKING:
     from wellworn.core.column_report import ColumnReport
+    from wellworn.core.times.differences import Difference
 
 CASES_SHOWN = 5
 ROWS_SHOWN = 12
@@ -112,6 +113,14 @@ class Result(Generic[Solution]):
         """A report of what each table's columns were taken for. Empty if no table was read."""
         return self.problem.column_reports if isinstance(self.problem, ReadFromTables) else ()
 
+    @cached_property
+    def learned_times(self) -> "Sequence[Difference]":
+        """Where the plan's learned times differ from the user's, the largest first."""
+        problem: Any = self.problem
+        if not getattr(problem, "learned_times", None) or self.routes is None:
+            return ()
+        return problem.differences(self.routes)
+
     def explain(self, *, habits: bool = True) -> str:
         """An account of the cases that helped, the search, what is known and the tables read."""
         cost = "" if self.cost is None else f"Cost {self.cost:.10g}: "
@@ -126,6 +135,10 @@ class Result(Generic[Solution]):
             name = case.label or f"case {case.id}"
             lines.append(f"  {name} ({day}): {share:.0%} {self.likeness}")
         lines += [*self.notes, *(self.analysis.notes() if self.analysis else ())]
+        if self.learned_times:
+            from wellworn.core.times.differences import HEADING, listed
+
+            lines += [f"{HEADING}:", *(f"  {line}" for line in listed(self.learned_times))]
         if habits and self.habits:
             lines += ["The strongest habits:", *(f"  {line}" for line in self.habits)]
         return "\n".join([*lines, *map(str, self.column_reports)])

@@ -36,7 +36,12 @@ class Calibration:
 
     @property
     def solves_needed(self) -> int:
-        return math.ceil(round(self.confidence / (1 - self.confidence), 9))
+        return draws_needed(self.confidence)
+
+
+def draws_needed(confidence: float) -> int:
+    """The fewest scores that support a radius."""
+    return math.ceil(round(confidence / (1 - confidence), 9))
 
 
 def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float) -> Calibration:

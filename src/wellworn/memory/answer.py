@@ -1,5 +1,6 @@
 """The solution part of a case, and how two answers to one problem are merged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from wellworn.core.problem import (
     Problem,
     Solution,
 )
+from wellworn.learning.stamps import Report
 from wellworn.memory.store.packing import pack
 from wellworn.memory.store.records import Record
 from wellworn.memory.uses import logged, without_log
@@ -52,6 +54,8 @@ class Answer:
     """The names that were moved within their lane, if the caller knows them."""
     driven: bool = False
     """Whether it only records what was done, and so corrects nothing."""
+    reports: Sequence[Report] = ()
+    """The time stamps of what has happened."""
 
     @classmethod
     def found(

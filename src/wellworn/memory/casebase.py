@@ -28,6 +28,7 @@ from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.records import Record
 from wellworn.memory.store.tables import Tables
 from wellworn.memory.store.upgrading import upgraded
+from wellworn.memory.times import Timekeeper
 from wellworn.memory.uses import first_log
 
 
@@ -39,6 +40,7 @@ class CaseBase:
         self.lock = threading.Lock()
         self.working = WorkingSet(self.tables)
         self._features = FeatureIndex(self.working)
+        self.timekeeper = Timekeeper()
         self.write_seconds = 0.0
         """What the latest write took, once it had the lock."""
         self._inbox = self.path and Inbox(self.path, read_only)
@@ -90,6 +92,10 @@ class CaseBase:
     def close(self) -> None:
         with self.lock:
             self._try_to_empty_inbox(BRIEF_SECONDS)
+            if self.timekeeper.unsaved and self._inbox:
+                self.timekeeper.is_wanted = True
+                with suppress(StoreError), self._transaction(True, 0):
+                    pass
             self.store.close()
 
     def retrieve(self, problem: Fingerprint, now: Now | None = None) -> Experience:
@@ -148,6 +154,9 @@ class CaseBase:
     def _add(self, problem: Fingerprint, answer: Answer, basis: Experience, now: Now) -> None:
         """Keep a new answer, with its entry in the log of uses if its family learns habits."""
         description, is_accepted = problem.description, False
+        for report in answer.reports:
+            self.timekeeper.keep(self.tables, report, now)
+        answer = replace(answer, reports=()) if answer.reports else answer
         if description.recall_given:
             if answer.habit_given:
                 basis, is_accepted = handed_in(self.tables, description, answer, basis, now)
@@ -185,6 +194,8 @@ class CaseBase:
                 self._catch_up()
             taken = list(filter(self._take, self._waiting())) if write else []
             yield
+            if write:
+                self.timekeeper.save(self.tables)
         if self._inbox:
             self._inbox.remove(taken)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
@@ -25,20 +25,25 @@ from wellworn.core.problem import (
     Usual,
 )
 from wellworn.core.result import Result
+from wellworn.learning.stamps import Report, Stamps
 from wellworn.memory.answer import Answer, visit_times
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.corrections import in_force
-from wellworn.memory.days import plans_of
+from wellworn.memory.days import Now, plans_of
 from wellworn.memory.steps import Query, report, require_problem, retain, retrieve, reuse, revise
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.records import unpack_key_ids
+from wellworn.memory.times import recent_stamps
 from wellworn.memory.user_answers import UserAnswers
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from wellworn.learning.lessons import Lessons
     from wellworn.memory.refining import Refinement
     from wellworn.memory.store.summary import Series
+
+Timed = TypeVar("Timed")
 
 
 class Keywords(TypedDict, total=False):
@@ -124,7 +129,7 @@ class Memory:
     def remember(
         self,
         problem: Problem[Solution],
-        solution: Solution,
+        solution: Solution | None = None,
         *,
         proposed: Solution | None = None,
         lasting: bool | Collection[Any] = True,
@@ -139,7 +144,16 @@ class Memory:
         `lasting`, that is for this day only. A job `with_family` takes its family along. Both may
         also name the moves that they are for. `placed` may name all that were moved within their
         route or line, so that this is not inferred, or be False if none were.
+
+        The times of the problem's `visits` or `runs` teach how long things take. With no
+        solution, they are all that is kept.
         """
+        if solution is None:
+            if not self.remember_times([problem]):
+                raise InputError(
+                    "give a solution, or a problem with visits or runs that have times"
+                )
+            return []
         fingerprint, answer, faults = self._given(problem, solution, lasting, with_family)
         if proposed is not None:
             answer = replace(answer, proposed=problem.encode(proposed))
@@ -164,10 +178,38 @@ class Memory:
         self._cases.retain_all([(own, replace(answer, driven=driven)) for own, answer, _ in given])
         return [faults for _, _, faults in given]
 
+    def remember_times(self, days: Iterable[Any]) -> int:
+        """Keep only time stamps, in one write, and count them.
+
+        The days are problems with visits or runs, or what `Fleet.read_times` gives.
+        """
+        reports = [own for day in days for own in _reports(day)]
+        if reports:
+            with self._cases.opened(write=True):
+                for own in reports:
+                    self._cases.timekeeper.keep(self._cases.tables, own, Now.read())
+        return sum(len(own.stamps) for own in reports)
+
+    def times(self, kind: str = "fleet") -> "Lessons | None":
+        """What the time stamps of fleets, or of schedules, have taught. None if there are none."""
+        with self._cases.opened():
+            return self._cases.timekeeper.lessons(self._cases.tables, kind)
+
+    def stamps(self, kind: str = "fleet") -> Stamps:
+        """The time stamps that those are learned from, the oldest first."""
+        with self._cases.opened():
+            return recent_stamps(self._cases.tables, kind)
+
+    def with_times(self, problem: Timed, *, confidence: float | None = None) -> Timed:
+        """The problem as `solve` would plan it, to check or write plans of your own."""
+        confidence = Options(confidence=confidence).confidence
+        with self._cases.opened():
+            return self._cases.timekeeper.with_times(self._cases.tables, problem, confidence)
+
     def hand_out(self, problem: Problem[Solution], solution: Solution) -> None:
         """Make a plan of ours the latest of its day again, as when a later one is undone."""
         fingerprint, answer, _ = self._given(problem, solution, True, False)
-        self._cases.retain_all([(fingerprint, replace(answer, habit_given=False))])
+        self._cases.retain_all([(fingerprint, replace(answer, habit_given=False, reports=()))])
 
     def corrections(self) -> list[Correction]:
         """The corrections that hold, the oldest first."""
@@ -197,17 +239,19 @@ class Memory:
         series: int | None = None,
         stop: object = None,
         correction: int | None = None,
+        times: bool = False,
         dry_run: bool = False,
     ) -> int:
         """Erase the cases that meet every condition given, and count them. An age is in days.
 
+        Time stamps go by the same conditions. With `times`, only they go, and are counted.
         With the id of a `correction`, only that is dropped, and the count is 1.
         """
         from wellworn.memory.forgetting import cutoff, drop_correction, forget
 
         if correction is None:
-            return forget(self._cases, cutoff(older_than, before), series, stop, dry_run)
-        if (older_than, before, series, stop) != (None,) * 4:
+            return forget(self._cases, cutoff(older_than, before), series, stop, times, dry_run)
+        if times or (older_than, before, series, stop) != (None,) * 4:
             raise InputError("drop a correction by itself, with no other condition")
         return drop_correction(self._cases, correction, dry_run)
 
@@ -277,6 +321,9 @@ class Memory:
         """A solution from elsewhere as it is stored, and the rules that it broke."""
         from wellworn.core.times.dates import day_of
 
+        reports = _reports(problem)
+        if not (reports or getattr(problem, "learned_times", None)):
+            problem = self.with_times(problem)  # A plan of ours was made with them.
         if isinstance(problem, Lenient):
             cost, faults = problem.review(solution)
         else:
@@ -300,8 +347,15 @@ class Memory:
             times=visit_times(problem, solution),
             lasting=_choice(lasting, "lasting"),
             with_family=_choice(with_family, "with_family"),
+            reports=reports,
         )
         return fingerprint, answer, faults
+
+
+def _reports(day: Any) -> list[Report]:
+    if isinstance(day, Report):
+        return [day]
+    return day.reports() if hasattr(require_problem(day), "learn_times") else []
 
 
 def _choice(given: object, keyword: str) -> bool | list[str]:

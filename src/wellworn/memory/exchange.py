@@ -15,8 +15,10 @@ import numpy as np
 from wellworn.core.corrections import Correction
 from wellworn.core.errors import InputError
 from wellworn.core.problem import Array, Description, Evidence, Experience, Origin
+from wellworn.learning.stamps import Report
 from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
+from wellworn.memory.days import Now
 from wellworn.memory.jsonlines import EntryReader, number, write_entry
 from wellworn.memory.old_edits import note_old_edits
 from wellworn.memory.store.corrections import as_entry, from_entry
@@ -159,6 +161,8 @@ def _entries(tables: Tables) -> Iterator[dict[str, Any]]:
         yield {"answer": answer.key, "json": answer.json, "created": answer.created}
     for correction in tables.corrections.all():
         yield {"correction": as_entry(correction)}
+    for kind in tables.stamps.kinds():
+        yield from (report.as_entry() for report in tables.stamps.reports(kind))
     yield FOOTER
 
 
@@ -181,6 +185,9 @@ class _Importer:
                 self._take_series(entry)
             elif "correction" in entry:
                 self._take_correction(from_entry(entry["correction"]))
+            elif "stamps" in entry:
+                report = Report.from_entry(entry)
+                self._cases.timekeeper.keep(self._cases.tables, report, Now.read())
             elif "answer" in entry:
                 self._take_user_answer(entry)
             else:

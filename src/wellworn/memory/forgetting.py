@@ -8,7 +8,13 @@ from numbers import Integral, Real
 from wellworn.core.errors import InputError
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.corrections import in_force, replaced_by
-from wellworn.memory.store.erasing import choose, erase, erase_answers, erase_corrections
+from wellworn.memory.store.erasing import (
+    choose,
+    erase,
+    erase_answers,
+    erase_corrections,
+    erase_stamps,
+)
 
 DAY = 86_400
 
@@ -29,24 +35,32 @@ def cutoff(older_than: object, before: object) -> float:
     return limit
 
 
-def forget(cases: CaseBase, before: float, series: int | None, stop: object, dry_run: bool) -> int:
-    if before == math.inf and series is None and stop is None:
-        raise InputError("say what to forget: an age, a series, a stop or a correction")
+def forget(
+    cases: CaseBase, before: float, series: int | None, stop: object, times: bool, dry_run: bool
+) -> int:
+    """The number of cases or, with `times`, of time stamps, which are then all that goes."""
+    if before == math.inf and series is None and stop is None and not times:
+        raise InputError("say what to forget: an age, a series, a stop, a correction or the times")
     if not isinstance(series, Integral | None):
         raise InputError(f"a series is a number that `series()` lists, not {series!r}")
     with cases.opened(write=not dry_run):
         name = None if stop is None else str(stop)
         chosen = choose(cases.tables, before, series and int(series), name)
-        if chosen and not dry_run:
-            erase(cases.tables, chosen)
-        if not dry_run:
+        stamps = erase_stamps(
+            cases.tables, before, name, None if series is None else chosen, dry_run
+        )
+        if stamps and not dry_run:
+            cases.timekeeper.unsaved.update(cases.tables.stamps.kinds())
+        if not (dry_run or times):
+            if chosen:
+                erase(cases.tables, chosen)
             erase_corrections(cases.tables, before, name, by_series=series is not None)
-        if series is None and not dry_run:  # An answer belongs to no series.
-            erase_answers(cases.tables, before, name)
+            if series is None:  # An answer belongs to no series.
+                erase_answers(cases.tables, before, name)
     if not dry_run:  # Even if nothing was found: an earlier call may have got only this far.
         with cases.lock:
             cases.store.scrub()
-    return len(chosen)
+    return stamps if times else len(chosen)
 
 
 def drop_correction(cases: CaseBase, id: object, dry_run: bool) -> int:

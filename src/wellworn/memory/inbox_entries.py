@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.problem import Description, Evidence
+from wellworn.learning.stamps import Report
 from wellworn.memory.answer import Answer
 from wellworn.memory.days import Now
 
@@ -18,7 +19,9 @@ PROBLEM_FIELDS = {
 }
 """Each field of a description, with its key in the file."""
 ANSWER_FIELDS = [
-    field.name for field in fields(Answer) if field.name not in ("model_state", "evidence")
+    field.name
+    for field in fields(Answer)
+    if field.name not in ("model_state", "evidence", "reports")
 ]
 """The model state does not wait, for by then the series may have a newer one."""
 
@@ -30,6 +33,7 @@ def as_entry(description: Description, answer: Answer) -> dict[str, Any]:
     return {
         "problem": {key: getattr(description, name) for name, key in PROBLEM_FIELDS.items()},
         "answer": {name: getattr(answer, name) for name in ANSWER_FIELDS},
+        "reports": [own.as_entry() for own in answer.reports],
         "now": [*Now.read()],
         "evidence": evidence and np.array([evidence.radii, evidence.gaps], float).tolist(),
     }
@@ -40,6 +44,7 @@ def from_entry(entry: dict[str, Any]) -> tuple[Description, Answer, Now]:
     stored = entry["problem"]
     known = {name: stored[key] for name, key in PROBLEM_FIELDS.items() if key in stored}
     evidence = entry["evidence"] and Evidence(*entry["evidence"])
-    answer = replace(Answer(**entry["answer"]), evidence=evidence)
+    reports = list(map(Report.from_entry, entry.get("reports", ())))
+    answer = replace(Answer(**entry["answer"]), evidence=evidence, reports=reports)
     now = Now(*map(float, entry.get("now") or [answer.created] * 2))
     return Description(**known), answer, now

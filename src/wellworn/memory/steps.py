@@ -57,7 +57,10 @@ def retrieve(cases: CaseBase, problem: Problem[Any], options: Options, remember:
     fingerprint = Fingerprint(require_problem(problem).describe())
     with cases.opened():
         experience = cases.retrieve(fingerprint)
-        calibration = cases.calibration(experience.series, options)
+        # Where arrivals can be promised, a confidence is about those, and not about the cost.
+        is_promised = getattr(problem, "promises", False)
+        calibration = None if is_promised else cases.calibration(experience.series, options)
+        problem = cases.timekeeper.with_times(cases.tables, problem, options.confidence)
     repeat = experience.same is not None
     focus = choose_focus(
         calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember

@@ -16,7 +16,7 @@ from wellworn.plans.violation import Violation
 from wellworn.tables.table import Table
 
 POSITION, ROLE, LATE_BY, REASON = "position", "role", "late by", "reason left out"
-BROKEN = "broken rule"
+BROKEN, LEARNED = "broken rule", "learned times"
 LEFT_OUT = "left out"
 """The role of a row that is in no lane."""
 

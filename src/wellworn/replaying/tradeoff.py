@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from wellworn.core.comparing import Terms
 from wellworn.core.display import counted, html_table, text_table
 from wellworn.core.extras import require
+from wellworn.replaying.arrivals import ArrivalReplay, below
 
 
 class Trial(NamedTuple):
@@ -44,6 +45,8 @@ class Tradeoff:
     """How many plans came before the first of them."""
     terms: Terms
     interrupted: bool = False
+    arrivals: ArrivalReplay | None = None
+    """How good the learned times would have been, if the days had time stamps."""
 
     @property
     def points(self) -> list[Point]:
@@ -128,10 +131,11 @@ class Tradeoff:
         return axes
 
     def __repr__(self) -> str:
-        return f"{text_table(self.curve())}\n\n{self.verdict()}" if self.points else self.verdict()
+        curve = f"{text_table(self.curve())}\n\n" if self.points else ""
+        return curve + self.verdict() + below(self.arrivals)
 
     def _repr_html_(self) -> str:
-        return f"{html_table(self.curve())}<pre>{html.escape(self.verdict())}</pre>"
+        return f"{html_table(self.curve())}<pre>{html.escape(self.verdict() + below(self.arrivals))}</pre>"
 
     def _kept(self) -> dict[str, list[float]]:
         points = self.points

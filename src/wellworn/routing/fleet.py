@@ -14,7 +14,10 @@ from wellworn.core.errors import InputError, option
 from wellworn.core.options import Options
 from wellworn.core.problem import NOTHING, Array, Description, Experience, Outcome
 from wellworn.core.result import Result
+from wellworn.core.times.differences import Difference, TimeNote, largest_first
+from wellworn.learning.stamps import Report
 from wellworn.plans.corrections import with_moves
+from wellworn.plans.timed import LearnsTimes, report_of, switch
 from wellworn.routing.check import check
 from wellworn.routing.day import goods
 from wellworn.routing.day.advancing import continued, facts_until, timed
@@ -43,10 +46,13 @@ from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing.reuse.times import last_times, stored_times
 
 if TYPE_CHECKING:
+    from wellworn.learning.lessons import Lessons
     from wellworn.routing.formats.reader import ProblemData
+    from wellworn.routing.formats.stamp_table import StampReader
+    from wellworn.routing.model.learned import Learned
 
 
-class Fleet(RoutingProblem):
+class Fleet(RoutingProblem, LearnsTimes):
     """Serve every stop once, with vehicles that leave from `depot`, by default the first row.
 
     The arguments from `demand` to `zones` have a value for each row, the depot's included, or map
@@ -56,6 +62,8 @@ class Fleet(RoutingProblem):
     the rows are sites, and plans name the orders. docs/reference/fleets.md explains each argument.
     """
 
+    kind, promises = "fleet", True
+    learned_times: "Learned | None" = None
     start: Plan | None = None
     """The plan that a search begins with, and changes few vehicles of."""
     moved: Mapping[Name, str] = {}
@@ -96,6 +104,7 @@ class Fleet(RoutingProblem):
         roads: "RoadSource | None" = None,
         slowdown: Slowdown | None = None,
         same_time: float | str | None = None,
+        learn_times: bool = True,
         clock: bool = False,
         label: str = "",
     ) -> None:
@@ -133,6 +142,7 @@ class Fleet(RoutingProblem):
         )
         """The day as it was given. `instance` also has the state that its facts lead to."""
         self.instance, self.closed, self.label = resumed(self.stated), bool(closed), label
+        self.learn_times = switch(learn_times, "learn_times")
         self.same_time = None if same_time is None else _tolerance(same_time, self.instance)
         main = costs.texts[0 if depot is None else int(costs.rows([depot])[0])]
         depots = {self.sites.texts[row]: row for row in self.instance.depots}
@@ -212,13 +222,66 @@ class Fleet(RoutingProblem):
         if times.on_clock and not stated.clock:
             raise InputError("times of day need a day with a speed, durations or roads")
         fleet.stated = restated(stated, pinned or {}, locked or {}, optional)
-        fleet.instance = resumed(fleet.stated)
+        fleet.instance = fleet._resumed()
         if start is not None:
             fleet.start = plan_of(fleet.instance, start)
         if moved is not None:
             _ = self.sites.rows(moved), [*map(stated.vehicle_number, moved.values())]
             fleet.moved = dict(moved)
         return fleet
+
+    def with_times(self, lessons: "Lessons | None", confidence: float | None = None) -> Self:
+        if not (lessons or self.learned_times):
+            return self
+        from wellworn.routing.day.learning import learned_for
+
+        fleet = copy(self)
+        fleet.learned_times = learned_for(self.stated, lessons, confidence) if lessons else None
+        fleet.instance = fleet._resumed()
+        return fleet
+
+    def _resumed(self) -> Instance:
+        if not self.learned_times:
+            return resumed(self.stated)
+        from wellworn.routing.day.learning import with_learned
+        from wellworn.routing.day.promising import with_margins
+
+        return with_margins(resumed(with_learned(self.stated, self.learned_times)))
+
+    def differences(self, plan: Any) -> list[Difference]:
+        from wellworn.routing.day.learned_visits import differences
+
+        routes = self._judged(plan).routes if self.learned_times else ()
+        return largest_first([own for one in routes for _, own in differences(self.instance, one)])
+
+    def reports(self) -> list[Report]:
+        if not self.stated.facts:
+            return []
+        from wellworn.routing.day.stamping import stamps_of
+
+        report = report_of(
+            self.kind, str(self.label), stamps_of(self.stated), self.stated.visited_on
+        )
+        return [report] * bool(len(report.stamps))
+
+    def unbegun(self) -> Self:
+        if not self.stated.facts:
+            return self
+        fleet = copy(self)
+        fleet.stated = replace(self.stated, facts=(), done={}, broken_down={}, now=None)
+        fleet.instance = fleet._resumed()
+        return fleet
+
+    @classmethod
+    def read_times(cls, path: Any, **options: Any) -> list[Report]:
+        """The time stamps in a telematics or proof-of-delivery table, for `remember_times`."""
+        return cls.stamp_reader(**options).require(path)
+
+    @classmethod
+    def stamp_reader(cls, **options: Any) -> "StampReader":
+        from wellworn.routing.formats.stamp_table import StampReader
+
+        return StampReader(lambda data: cls.from_data(data).stated, **options)
 
     @property
     def usual_times(self) -> Mapping[str, float]:
@@ -339,7 +402,20 @@ class Fleet(RoutingProblem):
             shown = self.with_usual_times(experience)
         engine, times = DayEngine(plain.instance, options, self.start), shown.instance.usual_times
         outcome = plan_routes(plain.instance, engine, experience, options, times)
+        if notes := self._notes_on_times(outcome, options):
+            outcome = replace(outcome, notes=[*outcome.notes, *map(TimeNote, notes)])
         return outcome if shown is self else replace(outcome, problem=shown)
+
+    def _notes_on_times(self, outcome: Outcome, options: Options) -> list[str]:
+        if not self.learned_times:
+            why = "it takes a memory with time stamps, and a day with learned times"
+            return [f"No arrival is promised: {why}."] * bool(options.confidence)
+        from wellworn.routing.day.learned_visits import notes_on_promises
+
+        notes = [*self.learned_times.notes]
+        if self.learned_times.promise and outcome.routes:
+            notes += notes_on_promises(self.instance, self._judged(outcome.routes))
+        return notes
 
 
 def _tolerance(same_time: float | str, instance: Instance) -> float:

@@ -6,7 +6,16 @@ from wellworn.core.times.clock import UNITS
 from wellworn.core.times.moments import is_dated
 from wellworn.tables.cells import amounts, only_clock_times
 from wellworn.tables.field import Field, Setting, Type, by_key
-from wellworn.tables.form import HISTORY, LAYOUT, MATRIX, SAVING, Form, Role, tab_option
+from wellworn.tables.form import (
+    HISTORY,
+    LAYOUT,
+    LEARN_TIMES,
+    MATRIX,
+    SAVING,
+    Form,
+    Role,
+    tab_option,
+)
 from wellworn.tables.states import AVAILABLE
 
 _OF_A_JOB = "job order task batch lot of"
@@ -378,6 +387,7 @@ SCHEDULE = Form(
                 shape="WHAT",
                 setting=Setting("Keep low", choices=_OBJECTIVES),
             ),
+            LEARN_TIMES,
             Field("done", type=Type.FILE, help="a plan, or a table of what began", shape="PLAN"),
             Field("prefix", type=Type.NAMES, help="with one line, what began", shape="A,B,C"),
             Field(

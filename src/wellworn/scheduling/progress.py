@@ -9,6 +9,7 @@ from wellworn.core.errors import InputError
 from wellworn.plans.violation import too_late
 from wellworn.scheduling.check import Checker, Timetable, check
 from wellworn.scheduling.model.hours import Hours
+from wellworn.scheduling.model.runs import estimating
 from wellworn.scheduling.model.shop import ROUNDING, Plan, Run, Shop
 
 
@@ -25,14 +26,15 @@ def as_planned(
     plan = begun_first(shop, plan)
     timetable = (_Replay(shop, plan, written) if written else Checker(shop, plan)).timetable()
     begun, cut_off = _begun_by(shop, timetable, until)
-    runs = list(shop.parts)
+    runs = list[Run]()
     for rows in timetable.plan:
         for job in rows.tolist():
             if job not in begun:
                 runs += _changeover(shop, timetable, job, until)
                 break
             runs.append(_run(shop, timetable, job, until, job in cut_off))
-    return runs
+    before = {run.job: run for run in shop.run_of.values()}
+    return [*shop.parts, *(estimating(run, before.get(run.job)) for run in runs)]
 
 
 def begun_first(shop: Shop, plan: Plan) -> Plan:
@@ -64,13 +66,14 @@ def with_report(runs: Sequence[Run], report: Run) -> list[Run]:
     known = next(same, None)
     if known is None or known.line != report.line:
         return [*(run for run in runs if run is not known), report]
+    sources = known, report
     has_news = bool(report.state) or report.ended is not None or report.remaining is not None
     if not has_news and known.state != "changeover":
         report = replace(known, started=report.started)
     elif report.state == "done" and report.ended is None:
         report = replace(report, ended=known.ended)
     started = known.started if report.started is None else report.started
-    report = replace(report, started=started, changeover=known.changeover)
+    report = estimating(replace(report, started=started, changeover=known.changeover), *sources)
     return [report if run is known else run for run in runs]
 
 

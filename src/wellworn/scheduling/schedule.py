@@ -15,25 +15,29 @@ from wellworn.core.options import Options
 from wellworn.core.problem import Array, Description, Experience, Outcome, Usual
 from wellworn.core.result import Result
 from wellworn.core.times.arguments import Times
+from wellworn.core.times.differences import Difference, largest_first
+from wellworn.learning.stamps import Report
 from wellworn.plans.corrections import with_moves
 from wellworn.plans.problem import PlanProblem
+from wellworn.plans.timed import LearnsTimes, switch
 from wellworn.scheduling import agreement
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.model.arguments import shop_of
 from wellworn.scheduling.model.description import shop_arguments, stored_clock
 from wellworn.scheduling.model.runs import MOMENTS, listed_runs, moments_in, with_runs
-from wellworn.scheduling.model.shop import Jobs, Line, Objective, Run
+from wellworn.scheduling.model.shop import Jobs, Line, Objective, Run, Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.model.times import Calendar, earliest
 from wellworn.scheduling.reuse import cases
 
 if TYPE_CHECKING:
+    from wellworn.learning.lessons import Lessons
     from wellworn.plans.writer import PlanWriter
     from wellworn.scheduling.formats.progress import EarlierPlan
     from wellworn.scheduling.formats.reader import ScheduleData
 
 
-class Schedule(PlanProblem):
+class Schedule(PlanProblem, LearnsTimes):
     """Run every job once, unbroken, on one of the lines.
 
     `changeovers` is a matrix of times between jobs, or between `families`. The arguments from
@@ -41,7 +45,8 @@ class Schedule(PlanProblem):
     names for each line. docs/reference/schedules.md explains each argument.
     """
 
-    fatal_rules = ("unassigned", "repeated")
+    kind, fatal_rules = "schedule", ("unassigned", "repeated")
+    _lessons: "Lessons | None" = None
     moved: Mapping[Name, str] = {}
     """The planner's moves that are not yet handed in. A search takes them for corrections."""
 
@@ -62,6 +67,7 @@ class Schedule(PlanProblem):
         done: Mapping[str, Iterable[Name] | Mapping[Name, Any]] | None = None,
         runs: Iterable[Run] | None = None,
         now: Any = None,
+        learn_times: bool = True,
         label: str = "",
     ) -> None:
         self.shop = shop_of(
@@ -80,7 +86,7 @@ class Schedule(PlanProblem):
             runs=runs,
             now=now,
         )
-        self.label = label
+        self.label, self.learn_times = label, switch(learn_times, "learn_times")
 
     @classmethod
     def read(cls, path: Any, **options: Any) -> Self:
@@ -189,7 +195,7 @@ class Schedule(PlanProblem):
         """
         from wellworn.scheduling.revising import restated, with_stops, without_jobs
 
-        shop, calendar = self.shop, self._calendar
+        shop, calendar = self._stated, self._calendar
         if runs is not None or down or now is not None:
             moment = (shop.now or None) if now is None else calendar.moment(now, "now")
             facts = shop.runs if runs is None else listed_runs(None, runs)
@@ -206,7 +212,51 @@ class Schedule(PlanProblem):
         if moved is not None:
             _ = shop.jobs.rows(moved), shop.lines.rows(moved.values())
             schedule.moved = dict(moved)
+        return schedule.with_times(self._lessons)
+
+    @property
+    def _stated(self) -> Shop:
+        return self.shop.learned.given if self.shop.learned else self.shop
+
+    def with_times(self, lessons: "Lessons | None", confidence: float | None = None) -> Self:
+        if not (lessons or self._lessons):
+            return self
+        from wellworn.scheduling.learning import with_learned
+
+        schedule = copy(self)
+        schedule.shop = with_learned(self._stated, lessons) if lessons else self._stated
+        schedule._lessons, schedule.learned_times = lessons, schedule.shop.learned
         return schedule
+
+    def differences(self, plan: Any) -> list[Difference]:
+        from wellworn.scheduling.learning import differences
+
+        return largest_first([own for _, own in differences(self.shop, plan_of(self.shop, plan))])
+
+    def reports(self) -> list[Report]:
+        if not self.shop.runs:
+            return []
+        from wellworn.scheduling.stamping import reports_of
+
+        return reports_of(self._stated, self._stated.runs, str(self.label))
+
+    def unbegun(self) -> Self:
+        if not (starts := [run.started for run in self.shop.runs if run.started is not None]):
+            return self
+        schedule = copy(self)
+        schedule.shop = replace(self._stated, runs=(), now=min(starts))
+        return schedule.with_times(self._lessons)
+
+    @classmethod
+    def read_times(cls, path: Any, **options: Any) -> list[Report]:
+        """The starts and ends in a table of past runs, for `remember_times`."""
+        from wellworn.scheduling.formats.history import read_times
+        from wellworn.scheduling.formats.reader import ScheduleReader
+
+        reports = read_times(path, ScheduleReader(**options), lambda data: cls.from_data(data).shop)
+        if not reports:
+            raise InputError("there is no column of actual starts or ends", at=path)
+        return reports
 
     @property
     def _calendar(self) -> Calendar:
@@ -249,7 +299,7 @@ class Schedule(PlanProblem):
         return agreement.outline(self.shop, plan_of(self.shop, solution))
 
     def describe(self) -> Description:
-        return cases.described(self.shop, self.label, self.day)
+        return cases.described(self._stated, self.label, self.day)
 
     @classmethod
     def restore(cls, description: Description) -> Self:
@@ -297,7 +347,9 @@ class Schedule(PlanProblem):
 
         if options.method != "auto":
             raise InputError(f"a schedule has only the method 'auto', not {options.method!r}")
-        return plan_schedule(self.shop, with_moves(experience, self.moved, "schedule"), options)
+        outcome = plan_schedule(self.shop, with_moves(experience, self.moved, "schedule"), options)
+        learned = self.shop.learned
+        return replace(outcome, notes=[*outcome.notes, *learned.notes]) if learned else outcome
 
     def tabulate(self, solution: Any) -> dict[str, list[Any]]:
         from wellworn.scheduling.formats.plan_table import plan_table

@@ -72,6 +72,13 @@ def tab_option(key: str, noun: str) -> Field:
     return Field(f"{key}_sheet", help=f"the tab of the {noun}", shape="NAME")
 
 
+LEARN_TIMES = Field(
+    "learn_times",
+    type=Type.SWITCH,
+    help="whether to plan with the times that the memory has learned; default: yes",
+    shape="",
+    setting=Setting("Times", choices={"": "As learned", "no": "As in your sheets"}),
+)
 ENCODING = Field(
     "encoding",
     help="that of the text files, such as cp1250; default: detected",

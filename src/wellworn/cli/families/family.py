@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.learning.stamps import Report
 
 
 class Family(ABC):
@@ -68,6 +70,10 @@ class EditedFamily(Family):
     @abstractmethod
     def read_plans(self, file: str, *, dated: bool) -> Iterator[tuple[Any, Any]]:
         """Each problem in a table of plans, with its plan, which has been checked."""
+
+    @abstractmethod
+    def read_times(self, file: str) -> tuple[list[Report], Sequence[ColumnReport]]:
+        """Any time stamps in a table, and what was made of its columns for them."""
 
     @abstractmethod
     def is_written(self, file: str) -> bool:

@@ -65,7 +65,9 @@ class Planned(EditedFamily):
         return f"{summary}, kept {result.changes.in_brief()}" if result.changes else summary
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
-        return {"routes": result.routes, "unassigned": result.unassigned}
+        fields: dict[str, Any] = {"routes": result.routes, "unassigned": result.unassigned}
+        learned = [own._asdict() for own in result.learned_times]
+        return fields | ({"learned_times": learned} if learned else {})
 
     def left_out(self, result: Result[Any]) -> list[str]:
         assert isinstance(result.problem, PlanProblem)

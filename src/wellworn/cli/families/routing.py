@@ -1,9 +1,13 @@
 """How the command reads the plans of tours and fleets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from wellworn.cli.families.planned import Planned
+from wellworn.core.column_report import ColumnReport
+from wellworn.learning.stamps import Report
+from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.problem import RoutingProblem
 
 
@@ -22,6 +26,17 @@ class Routing(Planned):
         from wellworn.routing.formats.history import read_plan
 
         return read_plan(file, problem.instance, self.reader)
+
+    def read_times(self, file: str) -> tuple[list[Report], Sequence[ColumnReport]]:
+        if not self.reader.options.keys() <= FLEET.options.keys():
+            return [], []  # Its tours are those of a machine.
+        return self._stamps.read(file) or ([], [])
+
+    @cached_property
+    def _stamps(self) -> Any:
+        from wellworn.routing.fleet import Fleet
+
+        return Fleet.stamp_reader(**self.reader.options)
 
     def is_written(self, file: str) -> bool:
         from wellworn.routing.formats.history import is_written

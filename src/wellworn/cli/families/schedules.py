@@ -1,9 +1,11 @@
 """The jobs of one or more production lines in each file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wellworn.cli.families.planned import Planned
+from wellworn.core.column_report import ColumnReport
+from wellworn.learning.stamps import Report
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
 from wellworn.scheduling.formats import history
@@ -27,6 +29,9 @@ class Schedules(Planned):
 
     def _plan(self, file: str, problem: Schedule) -> Any:
         return history.read_plan(file, problem.shop, self.reader)
+
+    def read_times(self, file: str) -> tuple[list[Report], Sequence[ColumnReport]]:
+        return history.read_times(file, self.reader, lambda own: Schedule.from_data(own).shop), []
 
     def is_written(self, file: str) -> bool:
         return is_written_plan(history.open_plan(file, self.reader).columns)

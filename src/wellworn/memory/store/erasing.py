@@ -1,7 +1,7 @@
 """Erasing cases, with everything that only they needed and everything learned from them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import filterfalse
@@ -12,6 +12,7 @@ from wellworn.core.corrections import Correction
 from wellworn.core.families import CompoundKeys, class_of
 from wellworn.core.names import normalised
 from wellworn.core.problem import Array
+from wellworn.learning.stamps import Report, Stamps, keys_of
 from wellworn.memory.store.database import AMONG
 from wellworn.memory.store.packing import MALFORMED, pack, unpack
 from wellworn.memory.store.records import unpack_key_ids
@@ -50,7 +51,7 @@ class _Mentions:
         return False
 
     def _matching_keys(self, kind: str) -> list[int]:
-        name_in = cls.name_in_key if isinstance(cls := class_of(kind), CompoundKeys) else str
+        name_in = _name_in(kind)
         return [
             id
             for id, key in enumerate(self._texts)
@@ -99,6 +100,48 @@ def erase_corrections(tables: Tables, before: float, name: str | None, by_series
 
     with _overwriting(tables):
         tables.corrections.keep_only(filterfalse(is_erased, tables.corrections.all()))
+
+
+def erase_stamps(
+    tables: Tables, before: float, name: str | None, cases: Iterable[int] | None, dry_run: bool
+) -> int:
+    """Erase and count the older stamps with that name, at the sites of these cases."""
+    of_cases, count = None if cases is None else _names_in(tables, cases), 0
+    for kind in tables.stamps.kinds():
+        sites, labels = (of_cases or {}).get(kind, ((), ()))
+        keys = keys_of(sites)
+        for day in (own for own in tables.stamps.days(kind) if own < before):
+            # The bytes of a damaged day may hold anything, so it goes as well.
+            report = tables.stamps.find(kind, day) or Report(kind, day, "", Stamps.of([]))
+            stamps = report.stamps
+            is_meant = np.ones(len(stamps), bool)
+            if name is not None:
+                is_meant = (keys_of([name]) == [stamps.site, stamps.lane, stamps.team]).any(axis=0)
+            if of_cases is not None:
+                is_nameless = (stamps.site == "") & (report.label in labels)
+                is_meant &= np.isin(stamps.site, keys) | is_nameless
+            count += int(is_meant.sum())
+            if not dry_run and (is_meant.any() or not len(stamps)):
+                with _overwriting(tables):
+                    tables.stamps.write(report._replace(stamps=stamps.where(~is_meant)))
+    return count
+
+
+def _names_in(tables: Tables, cases: Iterable[int]) -> dict[str, tuple[set[str], set[str]]]:
+    """By kind, the names of these cases' sites, jobs and families, and their labels."""
+    found: dict[str, tuple[set[str], set[str]]] = {}
+    query = f"SELECT kind, roster, label FROM cases WHERE id {AMONG}"
+    for kind, key_ids, label in tables.database.stream(query, str(list(cases))):
+        names, labels = found.setdefault(kind, (set(), set()))
+        labels.add(label)
+        with suppress(*MALFORMED):
+            texts = (tables.names.texts[id] for id in unpack_key_ids(key_ids, len(tables.names)))
+            names.update(map(_name_in(kind), filter(None, texts)))
+    return found
+
+
+def _name_in(kind: str) -> Callable[[str], str]:
+    return cls.name_in_key if isinstance(cls := class_of(kind), CompoundKeys) else str
 
 
 def _holds(value: object, name: str) -> bool:

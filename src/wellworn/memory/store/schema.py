@@ -58,7 +58,18 @@ FORMAT_3 = (
         "key TEXT NOT NULL, family TEXT, json TEXT NOT NULL, checksum INTEGER NOT NULL) STRICT"
     ),
 )
-MIGRATIONS = FORMAT_1, FORMAT_2, FORMAT_3
+FORMAT_4 = (
+    (
+        "CREATE TABLE stamps (kind TEXT NOT NULL, day REAL NOT NULL, label TEXT NOT NULL, "
+        "checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT"
+    ),
+    "CREATE INDEX stamps_by_day ON stamps (kind, day, checksum)",
+    (
+        "CREATE TABLE lessons_of_time (kind TEXT PRIMARY KEY, basis TEXT NOT NULL, "
+        "checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT"
+    ),
+)
+MIGRATIONS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4
 """A released step never changes: add another."""
 FORMAT = len(MIGRATIONS)
 

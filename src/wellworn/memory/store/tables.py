@@ -10,6 +10,7 @@ from wellworn.memory.store.packing import MALFORMED
 from wellworn.memory.store.parts import Parts
 from wellworn.memory.store.records import Cases, Record
 from wellworn.memory.store.series import SeriesRecords
+from wellworn.memory.store.stamps import StampRecords
 from wellworn.memory.store.user_answers import UserAnswerRecords
 
 
@@ -26,6 +27,7 @@ class Tables:
         self.archive = Archive(database)
         self.answers = UserAnswerRecords(database)
         self.corrections = CorrectionRecords(database)
+        self.stamps = StampRecords(database)
         self._data_version: int | None = None
 
     def has_changed(self) -> bool:

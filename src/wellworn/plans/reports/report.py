@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from wellworn.core.display import Columns, counted
 from wellworn.core.result import Result
+from wellworn.core.times.differences import HEADING, listed
 from wellworn.plans.table import BROKEN, LATE_BY, LEFT_OUT, POSITION, REASON, ROLE, PlanTable
 
 
@@ -122,6 +123,7 @@ def plain_report(
                 f"{own}: {why}" for own, why in result.unkept.items()
             ],
             **(notes or {}),
+            HEADING: _on_times(result),
             "Changes from the usual plan": result.changes.lines(most_listed)
             if result.changes
             else [],
@@ -129,6 +131,11 @@ def plain_report(
         flagged={row for row, late in enumerate(table.ours.get(LATE_BY, ())) if late}
         | table.marks.keys(),
     )
+
+
+def _on_times(result: Result[Any]) -> list[str]:
+    learned = getattr(result.problem, "learned_times", None)
+    return [*listed(result.learned_times), *learned.notes] if learned else []
 
 
 def by_lane(

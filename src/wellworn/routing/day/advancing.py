@@ -128,7 +128,7 @@ def _advanced(
             if row in halts or (set_off >= until and not goes_on):
                 reach = min(set_off, until) if row in halts else until
                 break
-            calls.append(Fact(vehicle, row, set_off if index else None))
+            calls.append(Fact(vehicle, row).estimating(set_off=set_off if index else None))
         is_end = ends_at_depot and index == len(rows) - 1
         calls[index] = call = _filled(instance, calls[index], times, index, until, is_end)
         if not (is_end or instance.is_stop[row]) and start < until and call.loaded is None:
@@ -168,7 +168,7 @@ def _filled(
             filled = {}
         elif time is not None and time <= until:
             filled[key] = time
-    return call._replace(**filled)  # type: ignore[arg-type]
+    return call.estimating(**filled)
 
 
 def _load(instance: Instance, route: Route, first: int, halts: Collection[int]) -> tuple[int, ...]:
@@ -192,7 +192,7 @@ def _breaks(journey: Journey, times: Timetable, until: float) -> list[Fact]:
     for _, start, length in times.breaks:
         left = start + length if start + length <= until else None
         if breaks and breaks[-1].arrived == start:
-            breaks[-1] = breaks[-1]._replace(left=breaks[-1].left or left)
+            breaks[-1] = breaks[-1].estimating(left=None if breaks[-1].left else left)
         elif start < until and not (breaks and start < breaks[-1].times[-1]):
-            breaks.append(Fact(journey.vehicle, NOWHERE, arrived=start, left=left))
+            breaks.append(Fact(journey.vehicle, NOWHERE).estimating(arrived=start, left=left))
     return breaks

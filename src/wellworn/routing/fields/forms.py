@@ -9,11 +9,21 @@ from wellworn.routing.fields.stops import (
     PLACE_FIELDS,
     RULE_FIELDS,
     SHIPMENT_FIELDS,
+    STAMP_FIELDS,
     STOP_FIELDS,
 )
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
 from wellworn.tables.field import Field, Setting, Type
-from wellworn.tables.form import HISTORY, LAYOUT, MATRIX, SAVING, Form, Role, tab_option
+from wellworn.tables.form import (
+    HISTORY,
+    LAYOUT,
+    LEARN_TIMES,
+    MATRIX,
+    SAVING,
+    Form,
+    Role,
+    tab_option,
+)
 
 
 def _with_help(*groups: Mapping[str, Field]) -> list[Field]:
@@ -26,7 +36,7 @@ def _stop_roles(fields: Mapping[str, Field]) -> tuple[Role, Role, Role]:
             "orders",
             "Orders",
             "A row for each of today's orders",
-            {**fields, **HISTORY_FIELDS},
+            {**fields, **HISTORY_FIELDS, **STAMP_FIELDS},
             tabs="order* stop* deliver* job* today auftrag* bestell*",
             signs=[LOAD_FIELDS["demand"]],
         ),
@@ -89,6 +99,7 @@ _SAVING = (
 )
 
 READING = {one.key for one in _SAVING} - {"label"} | {*PLACE_FIELDS, *HISTORY_FIELDS}
+READING |= {*STAMP_FIELDS, "time_zone"}
 READING |= {"sites", "matrix", "forbidden", "blanks"}
 READING |= {f"{key}_sheet" for key in ("vehicles", "durations", "shipments")}
 """The options that say where to find a problem, and nothing of the problem itself."""
@@ -143,6 +154,7 @@ FLEET = Form(
                 shape="0:30",
                 setting=Setting("Regulars keep their time within", "Such as 30 min"),
             ),
+            LEARN_TIMES,
             _CLOSED,
             Field("done", type=Type.FILE, help="a plan, or a table of visits", shape="PLAN"),
             Field("visits", shape=""),
@@ -190,7 +202,10 @@ FLEET = Form(
                 repeatable=True,
             ),
         ),
-        HISTORY: _with_help(HISTORY_FIELDS),
+        HISTORY: (
+            *_with_help(HISTORY_FIELDS, STAMP_FIELDS),
+            Field("time_zone", help="yours, for time stamps in UTC", shape="Europe/Oslo"),
+        ),
         "how the files were saved": (
             *_SAVING,
             *(tab_option(key, key) for key in ("vehicles", "durations", "shipments")),

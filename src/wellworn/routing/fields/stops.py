@@ -135,6 +135,30 @@ HISTORY_FIELDS = by_key(
     ),
 )
 
+STAMP_FIELDS = by_key(
+    Field(
+        "arrived",
+        "arrival",
+        help="when each vehicle really came",
+        titles="arrived arrival timein checkin actualstart ankunft arrivee aankomst llegada",
+        filler="actual real at time timestamp date datetime local utc stop gps zeit",
+    ),
+    Field(
+        "left",
+        "departure",
+        help="when it left, or the one time stamp of each stop",
+        titles="left departure departed timeout checkout actualend abfahrt depart vertrek salida",
+        filler="actual real at time timestamp date datetime local utc stop gps zeit",
+    ),
+    Field(
+        "stamp",
+        "time stamp",
+        titles="delivered completed completion done signed scanned pod zugestellt timestamp time",
+        filler="actual at on time timestamp date datetime local utc delivery",
+    ),
+)
+"""The columns of a telematics or proof-of-delivery table."""
+
 LOAD_FIELDS = by_key(
     Field(
         "demand",

@@ -43,7 +43,9 @@ class FleetReader(ProblemReader):
         if suffix_of(source) == ".json" and is_request(text):
             from wellworn.routing.formats.vroom_day import VroomDay
 
-            self._refuse_options(self.given.keys() - {"speed", "roads", "label"}, "a VROOM request")
+            self._refuse_options(
+                self.given.keys() - {"speed", "roads", "label", "learn_times"}, "a VROOM request"
+            )
             day = VroomDay(
                 parse_json(text), self._options.values.get("speed"), self.given.get("roads")
             )

@@ -142,7 +142,7 @@ class FollowedPlan:
                 calls.append(len(facts))
                 facts.append(Fact(vehicle, day.vehicles[vehicle].start))
             left = max([float(departures[first]), *facts[calls[0]].times])
-            facts[calls[0]] = facts[calls[0]]._replace(left=left)
+            facts[calls[0]] = facts[calls[0]].estimating(left=left)
         call, names = facts[calls[0]], route.columns[self._title]
         planned: list[Goods | None] = [
             self._cancelled.get(names[n], rows[n]) for n in range(first, last)

@@ -25,6 +25,7 @@ from wellworn.routing.formats.plan_order import (
     visits_by_vehicle,
 )
 from wellworn.routing.formats.reader import ProblemData, ProblemReader
+from wellworn.routing.formats.stamp_columns import in_stamp_order
 from wellworn.routing.formats.stop_columns import (
     ORDER,
     VEHICLE_TITLES,
@@ -53,6 +54,8 @@ def read_plans(
             at=source,
         )
     table = reader.sites.orders(reader.table(opened), planned=True)
+    with suppress(InputError):  # Stamps that cannot be read teach no times, which is told there.
+        table = in_stamp_order(table, reader.options.get("time_zone"))
     plans = _by_day(table, dated)
     idle = _idle(table) if reader.is_fleet else {}
     spellings = {folded(label): label for label in idle}

@@ -55,6 +55,9 @@ class MasterData:
         """The row of each site, by the likeliest column of names."""
         return next(iter(self._rows.values()))
 
+    def rows_by(self, key: str) -> Mapping[str, int]:
+        return self._rows[key]
+
     def join(
         self,
         day: Table,

@@ -12,12 +12,12 @@ from wellworn.core.display import counted, figure
 from wellworn.core.result import Result
 from wellworn.core.times.writing import clock_text
 from wellworn.plans.reports.report import Lane, Report, Share, by_lane, name_heading, plain_report
-from wellworn.plans.table import ROLE
+from wellworn.plans.table import LEARNED, ROLE
 from wellworn.plans.violation import too_late
 from wellworn.routing.fields.stops import ORDER_FIELDS
 from wellworn.routing.formats.handout import Handout
 from wellworn.routing.formats.loading import loading_lists
-from wellworn.routing.formats.stop_columns import FACTS, ORDER, PART, STATE
+from wellworn.routing.formats.stop_columns import FACTS, ORDER, PART, PROMISE, STATE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Route
 
@@ -29,6 +29,7 @@ FIRST_COLUMNS = (
     "role",
     STATE,
     "arrival",
+    PROMISE,
     "waiting",
     "late by",
     "departure",
@@ -106,7 +107,8 @@ def _our_headings(instance: Instance, name_title: str) -> dict[str, str]:
     ours = {title: title for title in FIRST_COLUMNS} | {"position": "#", "name": name_title}
     for number, unit in enumerate(_units(instance), 1):
         ours["on board" if instance.stops.units == 1 else f"on board {number}"] = f"on board{unit}"
-    return ours | {title: title + " (km)" * instance.sites.in_km for title in ("leg", "total")}
+    ours |= {title: title + " (km)" * instance.sites.in_km for title in ("leg", "total")}
+    return ours | {LEARNED: LEARNED}
 
 
 def _units(instance: Instance) -> list[str]:

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.plans.table import PlanTable
+from wellworn.core.times.differences import in_cells
+from wellworn.plans.table import LEARNED, PlanTable
 from wellworn.plans.violation import broken_rules
-from wellworn.routing.check import windows_and_service
+from wellworn.routing.day.learned_visits import differences, true_windows
+from wellworn.routing.day.promising import promised
 from wellworn.routing.formats.fact_columns import fact_columns
-from wellworn.routing.formats.stop_columns import ORDER, PART, PLAN_TITLES
+from wellworn.routing.formats.stop_columns import ORDER, PART, PLAN_TITLES, PROMISE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route, Timetable
 from wellworn.routing.model.sites import Name, Sites
@@ -20,7 +22,7 @@ from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
 from wellworn.tables.frames import as_text
 from wellworn.tables.numbers import Exact
 
-OCCASIONAL = ("waiting", "late by", "break")
+OCCASIONAL = ("waiting", "late by", "break", LEARNED)
 """These columns are there only if some visit has such a thing."""
 
 
@@ -109,19 +111,31 @@ def _times(instance: Instance, route: Route, timetable: Timetable) -> dict[str, 
         least = 0.5 if instance.clock else 1e-9
         return [text(time) if least < time < math.inf else "" for time in times.tolist()]
 
-    starts, windows = np.array(timetable.starts), windows_and_service(instance, route.visits)[0]
+    windows, starts = true_windows(instance, route)
     closings = windows[..., 1].max(
         axis=1, where=windows[..., 0] <= starts[:, None] + 1e-9, initial=0
     )
     breaks: list[list[str]] = [[] for _ in starts]
     for after, start, length in timetable.breaks:
         breaks[max(after, 0)].append(f"{text(start)}-{text(start + length)}")
+    promises = {}
+    if instance.learned and instance.learned.promise:
+        times = promised(instance, route)
+        times = (np.ceil(times.round(6)) if instance.clock else times).tolist()
+        blank = "" if instance.clock else None
+        promises[PROMISE] = [blank if math.isnan(own) else moments([own])[0] for own in times]
     return {
         "arrival": moments(timetable.arrivals),
+        **promises,
         "waiting": lengths(starts - timetable.arrivals),
         "late by": lengths(starts - closings),
         "departure": moments(timetable.departures),
         "break": list(map("; ".join, breaks)),
+        **(
+            {LEARNED: in_cells(differences(instance, route), len(starts))}
+            if instance.learned
+            else {}
+        ),
     }
 
 

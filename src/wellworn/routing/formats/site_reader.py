@@ -118,6 +118,10 @@ class SiteReader:
             return self._master_data.keys(day)[0]
         return name_column(day, axes) if (axes := CoordinateColumns.of(day)) else None
 
+    def known_for(self, day: Table) -> Mapping[str, int]:
+        """The master's row for each name in the column that the day shares most with."""
+        return self._master_data.rows_by(self._master_data.keys(day)[1])
+
     def stops(
         self,
         day: Table,

@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.core.arrays import Floats
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.moments import is_dated
-from wellworn.plans.table import BROKEN, REASON
+from wellworn.plans.table import BROKEN, LEARNED, REASON
 from wellworn.routing.fields.stops import PLACE_FIELDS, RULE_FIELDS, degrees_in
 from wellworn.routing.formats.order_lines import BETWEEN, Differing, tells_places_apart
 from wellworn.routing.model.sites import Sites, is_on_earth
@@ -25,9 +25,10 @@ PLAN_TITLES = ("position", "name", "leg", "total", "role")
 VEHICLE_TITLES = ("vehicle", "vehicle name")
 STATE, FACTS = "state of order", "facts"
 """The columns of a plan that was made during the day."""
+PROMISE = "arrival by"
 _FLEET_TITLES = re.compile(
     rf"vehicle( type| name)?|on board( \d+)?|arrival|waiting|late by|departure|break"
-    f"|{STATE}|{FACTS}|{REASON}|{BROKEN}"
+    f"|{STATE}|{FACTS}|{REASON}|{BROKEN}|{PROMISE}|{LEARNED}"
 )
 
 

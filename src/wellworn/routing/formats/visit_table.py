@@ -196,7 +196,7 @@ class VisitTable:
             elif not cell or _is_time(cell):
                 state = DONE if times[row] or (not title and row < timed) else ON_BOARD
             else:
-                state = _state(cell)
+                state = visit_state(cell)
             if state is None:
                 remedy = "write done, failed, arrived, on the way, on board, break or broke down"
                 raise route.bad_cell(row, title or names, remedy=remedy)
@@ -231,7 +231,7 @@ class VisitTable:
 def _column_of_mishaps(table: Table) -> str | None:
     """A column of states under any title, if passing over it would hide what went wrong."""
     for title in table.unused:
-        states = {_state(cell) for cell in table.columns[title] if cell}
+        states = {visit_state(cell) for cell in table.columns[title] if cell}
         if None not in states and states & {FAILED, BROKE_DOWN}:
             return title
     return None
@@ -241,7 +241,7 @@ def _is_time(cell: str) -> bool:
     return bool(minutes(cell)) or (":" in cell and is_dated(cell))
 
 
-def _state(cell: str) -> str | None:
+def visit_state(cell: str) -> str | None:
     if (is_done := answer(cell)) is not None:
         return DONE if is_done else ON_BOARD
     return _STATES.get(plain(cell)) or _OF_ORDERS.get(state_of(cell) or State.WITHDRAWN)

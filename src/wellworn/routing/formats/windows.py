@@ -47,7 +47,7 @@ def read_spans(table: Table, titles: Sequence[tuple[str, str]], clock: bool) -> 
     ends = [end for pair in titles for end in _ends(table, *pair)]
     column = Moments(table, ends, SHORT_UNITS if clock else {})
     _require_clock(column, clock)
-    unit = _unit(column) if clock else 1
+    unit = unit_of_moments(column) if clock else 1
     times = _on_one_day(column, column.moments(unit, _order(column)))
     times = times.round(2) if unit == DAY else times
     spans: Spans = [[] for _ in range(len(table))]
@@ -126,7 +126,7 @@ def _require_clock(column: Lengths, clock: bool) -> None:
         )
 
 
-def _unit(column: Moments) -> float | None:
+def unit_of_moments(column: Moments) -> float | None:
     """The minutes in a bare 1, or None if bare numbers are a spreadsheet's dates."""
     bare, doubt = column.bare, "which could be minutes or an hour of the day"
     texts = [text for text, number in column.numbers.items() if number]

@@ -197,6 +197,7 @@ def fleet_arguments(
             failed=bool(failed),
             loaded=loaded.get(visit, []) if has_load else None,
             amounts=amounts,
+            estimated=True,  # Those that were recorded have taught their times already.
             **{name: time for name, time in zip(TIMES, times, strict=True) if time != NO_TIME},
         )
         for visit, (vehicle, key, failed, has_load, *times) in enumerate(rows("visits"))

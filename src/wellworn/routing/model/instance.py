@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import date
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -14,6 +15,7 @@ from wellworn.core.arrays import Floats
 from wellworn.core.display import figure
 from wellworn.core.errors import InputError
 from wellworn.core.times.writing import clock_text
+from wellworn.routing.model.learned import Learned
 from wellworn.routing.model.orders import Orders
 from wellworn.routing.model.plans import IDLE
 from wellworn.routing.model.progress import Fact, Progress
@@ -55,11 +57,16 @@ class Instance:
     orders: Orders | None = None
     """If there are orders, `sites` has a row for each, and this tells which site it is for."""
     facts: Sequence[Fact] = ()
+    visited_on: date | None = None
+    """The date that the times of the facts had, if any."""
     broken_down: Mapping[int, float] = field(default_factory=dict)
     locked: Mapping[int, Rows] = field(default_factory=dict)
     """The routes that must stay as they are."""
     usual_times: UsualTimes | None = None
     """Vehicles wait for them where that costs nothing. They are no rule."""
+    learned: Learned | None = None
+    given: "Instance | None" = None
+    """If its times are learned ones, those, and the day as it was stated with the user's."""
 
     # `day.resuming` works out the rest from the facts.
     progress: Mapping[int, Progress] = field(default_factory=dict)

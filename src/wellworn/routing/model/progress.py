@@ -38,6 +38,17 @@ class Fact(NamedTuple):
     loaded: tuple[int, ...] | None = None
     cancelled: tuple[Cancelled, ...] = ()
     """What else it loaded. That stays on board until its next call at a depot."""
+    estimated: tuple[str, ...] = ()
+    """Those of its `TIMES` that nobody recorded, as they come from a plan."""
+
+    def as_recorded(self) -> "Fact":
+        return self._replace(**dict.fromkeys(self.estimated)) if self.estimated else self  # type: ignore[arg-type]
+
+    def estimating(self, **times: float | None) -> "Fact":
+        """The fact with these times from a plan."""
+        known = {key: time for key, time in times.items() if time is not None}
+        estimated = tuple(key for key in TIMES if key in known or key in self.estimated)
+        return self._replace(**known, estimated=estimated)  # type: ignore[arg-type]
 
     @property
     def goods(self) -> list[Goods]:

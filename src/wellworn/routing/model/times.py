@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sized
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,10 @@ class DayTimes(Times):
     def __init__(self) -> None:
         super().__init__()
         self._first: datetime | None = None
+
+    @property
+    def date(self) -> date | None:
+        return self._first and self._first.date()
 
     def moments(self, values: Any, what: str) -> Floats:
         cells = as_cells(values, what)

@@ -10,6 +10,7 @@ import numpy as np
 from wellworn.core.amounts import amount, is_blank, is_sequence
 from wellworn.core.display import counted
 from wellworn.core.errors import InputError, Subject, concerning
+from wellworn.plans.timed import estimated_keys
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.progress import TIMES, Cancelled, Fact, Goods
 from wellworn.routing.model.sites import Name
@@ -40,6 +41,8 @@ class Visit:
     """When the service or the loading began, if it had to wait."""
     amounts: Mapping[str, Any] | None = field(default=None, compare=False)
     """How much was `loaded` for each order. It counts only for those that are cancelled since."""
+    estimated: bool | Sequence[str] | None = field(default=None, compare=False)
+    """Which of its times nobody recorded, such as `["arrived"]`, or True. They teach nothing."""
 
 
 class Contradiction(InputError):
@@ -96,7 +99,7 @@ def with_facts(instance: Instance, visits: Any, broken_down: Any, times: DayTime
         for index, visit in enumerate(as_visits(visits)):
             with concerning("visit", index):
                 facts.append(_fact(instance, visit, times))
-        instance = replace(instance, facts=facts)
+        instance = replace(instance, facts=facts, visited_on=times.date if facts else None)
     if broken_down is not None:
         if not isinstance(broken_down, Mapping):
             raise InputError(f"broken_down is {{vehicle: time}}, not {broken_down!r}")
@@ -122,6 +125,7 @@ def visit_of(instance: Instance, fact: Fact) -> Visit:
         failed=fact.failed,
         loaded=None if fact.loaded is None else tuple(name for name, _ in goods),
         amounts=None if fact.loaded is None else {str(name): own for name, own in goods},
+        estimated=[*fact.estimated] or None,
         **{key: getattr(fact, key) for key in TIMES},
     )
 
@@ -145,6 +149,9 @@ def _fact(instance: Instance, visit: Visit, times: DayTimes) -> Fact:
         raise InputError(f"a break of {who} needs the time when it began or ended")
     vehicle = instance.vehicle_number(who)
     fact = Fact(vehicle, row, **moments, failed=bool(visit.failed))  # type: ignore[arg-type]
+    if visit.estimated is not None:
+        keys = estimated_keys(visit.estimated, TIMES)
+        fact = fact._replace(estimated=tuple(key for key in keys if key in moments))
     return fact if loaded is None else fact.having(_goods(instance, visit))
 
 

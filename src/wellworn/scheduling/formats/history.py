@@ -1,27 +1,59 @@
 """Reading schedules back: those that wellworn wrote, edited or not, and tables of past days."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.moments import is_dated
+from wellworn.learning.stamps import Report
 from wellworn.scheduling.fields import JOB_FIELDS, PLAN_FIELDS, REPORTS
 from wellworn.scheduling.formats.plan_order import PlanRows, is_written_plan, without_left_out
 from wellworn.scheduling.formats.reader import ScheduleData, ScheduleReader
-from wellworn.scheduling.model.shop import Shop
+from wellworn.scheduling.model.shop import Run, Shop
+from wellworn.scheduling.stamping import reports_of
 from wellworn.tables.cells import sample
 from wellworn.tables.grid import Source
 from wellworn.tables.table import Table
 from wellworn.tables.text import read_text, suffix_of
 from wellworn.tables.times import order_of_dates, rows_by_day
+from wellworn.tables.titles import mentions
+
+PLANNED = "plan* schedul* expected target soll*"
 
 
 def read_plans(
     source: Source, reader: ScheduleReader, *, dated: bool = True
 ) -> Iterator[tuple[ScheduleData, dict[str, list[str]]]]:
     """Each plan in a table with its problem, the oldest first. Dates part it if `dated`."""
+    for data, lanes, _ in _plans(source, reader, dated):
+        yield data, lanes
+
+
+def read_times(
+    source: Source, reader: ScheduleReader, build: Callable[[ScheduleData], Shop]
+) -> list[Report]:
+    """The stamps in a table of past runs. Those of a plan, ours or another, teach nothing."""
+    table, reports = open_plan(source, reader), list[Report]()
+    titles = [title for key in ("start", "end") for title in PLAN_FIELDS[key].candidates(table)]
+    if is_written_plan(table.columns) or all(mentions(title, PLANNED) for title in titles):
+        return []
+    for data, lanes, plan in _plans(source, reader, dated=True):
+        shop, times = build(data), [*zip(plan.starts, plan.ends, strict=True)]
+        rows = {job: row for row, job in enumerate(data.arguments["names"].names)}
+        runs = (
+            Run(job, line, started=times[rows[job]][0], ended=times[rows[job]][1])
+            for line, jobs in lanes.items()
+            for job in jobs
+        )
+        reports += reports_of(shop, runs, data.arguments["label"])
+    return reports
+
+
+def _plans(
+    source: Source, reader: ScheduleReader, dated: bool
+) -> Iterator[tuple[ScheduleData, dict[str, list[str]], PlanRows]]:
     table = open_plan(source, reader)
     reader, days = _by_day(table, reader, dated)
     plans = {label: reader.plan_rows(day) for label, day in days.items()}
@@ -31,7 +63,7 @@ def read_plans(
             day.ignored.update(*(JOB_FIELDS[key].candidates(day) for key in ("status", *REPORTS)))
         data = _problem(day, label, source, reader, lines, _first_start(day, plans[label]))
         line_names = [line.name for line in data.arguments["lines"]]
-        yield data, _solution(plans[label], data.arguments["names"].names, line_names)
+        yield data, _solution(plans[label], data.arguments["names"].names, line_names), plans[label]
 
 
 def read_days(source: Source, reader: ScheduleReader) -> Iterator[ScheduleData]:

@@ -16,6 +16,7 @@ from wellworn.plans.positions import Spans, rounding_in
 from wellworn.plans.table import (
     BROKEN,
     LATE_BY,
+    LEARNED,
     REASON,
     ROLE,
     left_out_rows,
@@ -28,7 +29,7 @@ from wellworn.scheduling.formats.times import TimeReader
 from wellworn.tables.table import Table
 from wellworn.tables.titles import plain
 
-OWN_TITLES = (*PLAN_TITLES, LATE_BY, ROLE, REASON, BROKEN)
+OWN_TITLES = (*PLAN_TITLES, LATE_BY, ROLE, REASON, BROKEN, LEARNED)
 
 
 def is_written_plan(titles: Container[str]) -> bool:

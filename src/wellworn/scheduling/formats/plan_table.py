@@ -10,8 +10,9 @@ import numpy as np
 from wellworn.core.display import figure
 from wellworn.core.named import Name
 from wellworn.core.times import writing
+from wellworn.core.times.differences import in_cells
 from wellworn.plans.reports.report import is_blank
-from wellworn.plans.table import LATE_BY, ROLE, PlanTable
+from wellworn.plans.table import LATE_BY, LEARNED, ROLE, PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import NO_LINE, Timetable
 from wellworn.scheduling.model.hours import Hours
@@ -40,6 +41,8 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
     table: dict[str, list[Any]] = dict(zip(PLAN_TITLES, ours, strict=True))
     if shop.has_due_dates:
         table[LATE_BY] = [float(f"{late:.12g}") for late in timetable.tardiness[rows].tolist()]
+    if any(learned := _learned(shop, timetable)):
+        table[LEARNED] = [learned[job] for job in rows.tolist()]
     if shop.runs:
         table[ROLE] = ["locked" * (job in shop.run_of) for job in rows.tolist()]
     progress = {}
@@ -56,6 +59,14 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
     return PlanTable(
         table, "job", rows.tolist(), shop.jobs, own, left_out, progress, broken, table["line"]
     )
+
+
+def _learned(shop: Shop, timetable: Timetable) -> list[str]:
+    if not shop.learned:
+        return []
+    from wellworn.scheduling.learning import differences
+
+    return in_cells(differences(shop, timetable.plan), len(shop))
 
 
 def _stops(shop: Shop, timetable: Timetable) -> list[str]:

@@ -26,7 +26,7 @@ from wellworn.scheduling.formats.plan_table import (
     TIME_LEFT,
 )
 from wellworn.scheduling.model.hours import Hours
-from wellworn.scheduling.model.runs import Contradiction, read_runs, with_runs
+from wellworn.scheduling.model.runs import Contradiction, estimating, read_runs, with_runs
 from wellworn.scheduling.model.shop import Run, Shop
 from wellworn.scheduling.model.times import Calendar
 from wellworn.scheduling.progress import as_planned, with_report
@@ -128,7 +128,7 @@ def earlier_plan(
     return EarlierPlan(
         {line: [names[r] for r in own if names[r] in known] for line, own in by_line.items()},
         {names[row]: plan.starts[row] for row, _ in rows if row in waits},
-        [*_recorded(table, plan, names, rows, since)] if as_of else [],
+        [*map(estimating, _recorded(table, plan, names, rows, since))] if as_of else [],
         since if as_of else _shifted(now, lead),
     )
 
@@ -252,7 +252,7 @@ def _with_presumed(
             is_planned = is_on_time and lines.get(run.job) == line and run.started is None
             start = starts.get(run.job, until)
             if is_planned and start < (until if run.ended is None else run.ended):
-                ordered.append(replace(run, started=start))
+                ordered.append(estimating(replace(run, started=start), run))
             else:
                 ordered.append(run)
             # After a job that ended at another time, the written starts no longer hold.

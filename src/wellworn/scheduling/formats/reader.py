@@ -233,7 +233,9 @@ class ScheduleReader(Reader[ScheduleData]):
         pinned = {
             job: own[0] for job, own in zip(jobs.names, choices, strict=True) if len(own) == 1
         }
-        values = {key: given[key] for key in (*JOB_FIELDS, "objective") if key in given}
+        values = {
+            key: given[key] for key in (*JOB_FIELDS, "objective", "learn_times") if key in given
+        }
         if isinstance(values.get("pinned"), Mapping):
             values["pinned"] = pinned | values["pinned"]
         done = self._done(jobs, line_names, now)

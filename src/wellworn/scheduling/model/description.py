@@ -70,7 +70,7 @@ def _restored_runs(jobs: Sequence[str], arrays: Arrays) -> list[Run]:
     for (line, job, start), (*others, state) in zip(done, reports, strict=True):
         times = {k: own for k, own in zip(RUN_TIMES, (start, *others), strict=True) if own >= 0}
         line, state = str(arrays["lines"][int(line)]), get_args(RunState)[int(state) + 1]
-        runs.append(Run(jobs[int(job)], line, state=state, **times))
+        runs.append(Run(jobs[int(job)], line, state=state, estimated=True, **times))
     return runs
 
 

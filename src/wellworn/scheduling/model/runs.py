@@ -10,6 +10,7 @@ import numpy as np
 
 from wellworn.core.amounts import is_blank
 from wellworn.core.errors import InputError, Subject, concerning
+from wellworn.plans.timed import estimated_keys
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.precedence import listed_names
 from wellworn.scheduling.model.shop import ROUNDING, Run, RunState, Shop
@@ -17,6 +18,8 @@ from wellworn.scheduling.model.times import Calendar
 
 MOMENTS = {"changeover": "changeover", "started": "start", "ended": "end", "at": "report"}
 """The fields of a run that are moments, and what messages call them."""
+STAMPED = ("changeover", "started", "ended")
+"""Those that teach times."""
 
 
 class Contradiction(InputError):
@@ -43,6 +46,20 @@ def listed_runs(done: Any, runs: Any) -> list[Run]:
 
 def moments_in(runs: Iterable[Run]) -> list[Any]:
     return [own for run in runs for key in MOMENTS if not is_blank(own := getattr(run, key))]
+
+
+def recorded(run: Run | None) -> dict[str, float]:
+    """Those of a run's `STAMPED` times that are no estimates."""
+    guessed = estimated_keys(run and run.estimated, STAMPED)
+    times = {key: getattr(run, key, None) for key in STAMPED if key not in guessed}
+    return {key: time for key, time in times.items() if time is not None}
+
+
+def estimating(run: Run, *sources: Run | None) -> Run:
+    """The run with each time marked as an estimate that none of these has on record."""
+    known = {key for own in sources for key in recorded(own)}
+    keys = [key for key in STAMPED if getattr(run, key) is not None and key not in known]
+    return replace(run, estimated=keys or None)
 
 
 def run_end(shop: Shop, run: Run, hours: Hours, start: float) -> float:
@@ -104,7 +121,10 @@ def _read(shop: Shop, run: Run, calendar: Calendar) -> Run:
         with concerning("job", job, "remaining"):
             remaining = calendar.length(remaining, f"the remaining time of {run.job!r}")
     name, line_name = shop.jobs.names[job], shop.lines.names[line]
-    return Run(name, line_name, remaining=remaining, state=run.state, **times)
+    estimated = [key for key in estimated_keys(run.estimated, STAMPED) if times[key] is not None]
+    return Run(
+        name, line_name, remaining=remaining, state=run.state, estimated=estimated or None, **times
+    )
 
 
 def _as_of(shop: Shop, run: Run, now: float | None) -> Run:

@@ -62,6 +62,8 @@ class Run:
     """When its state and remaining time were reported. By default that is now."""
     changeover: Any = None
     """When the changeover to it began."""
+    estimated: bool | Sequence[str] | None = field(default=None, compare=False)
+    """Which of its times nobody recorded, such as `["started"]`, or True. They teach nothing."""
 
 
 def unnamed_line(number: int) -> str:
@@ -161,6 +163,17 @@ class Clock(NamedTuple):
         return datetime.datetime.combine(self.origin, datetime.time(), self.zone)
 
 
+class Learned(NamedTuple):
+    """What a shop has that is planned with learned times."""
+
+    given: "Shop"
+    """It with the user's times."""
+    runs: Rows
+    changes: Mapping[tuple[int, int], int]
+    """How often each job's family was timed, and the change between two setups."""
+    notes: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Shop:
     """Arrays have a row for each job, unless they say otherwise."""
@@ -193,6 +206,7 @@ class Shop:
     """An earlier plan, which a search must at least equal."""
     now: float = 0.0
     clock: Clock = field(default_factory=Clock)
+    learned: "Learned | None" = None
 
     def __len__(self) -> int:
         return len(self.jobs)
