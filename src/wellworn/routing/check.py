@@ -12,6 +12,7 @@ import numpy as np
 from wellworn.core.arrays import Floats
 from wellworn.core.errors import InputError
 from wellworn.plans.violation import Violation
+from wellworn.routing.calls import TOLERANCE, Call
 from wellworn.routing.loads import loads_along, trips_along
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import (
@@ -27,8 +28,6 @@ from wellworn.routing.model.progress import Progress
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE, VehicleType
 from wellworn.routing.timetable import (
-    TOLERANCE,
-    Call,
     best_timetable,
     joined,
     onward_timetable,
@@ -107,7 +106,7 @@ def path(vehicle: VehicleType, rows: Rows) -> Rows:
     return whole[int(vehicle.start == NOWHERE) : len(whole) - (vehicle.end == NOWHERE)]
 
 
-def windows_and_service(instance: Instance, rows: Rows) -> tuple[Floats, Floats]:
+def windows_and_service(instance: Instance, kind: VehicleType, rows: Rows) -> tuple[Floats, Floats]:
     """Each row's windows and service time in this route.
 
     A visit that begins in time is in time for all its orders, and takes its site's service once.
@@ -116,33 +115,42 @@ def windows_and_service(instance: Instance, rows: Rows) -> tuple[Floats, Floats]
     if instance.orders:
         if (service > instance.orders.site_service[rows]).any():
             is_sound = windows[..., 0] <= windows[..., 1]
-            windows[..., 1] += is_sound * _time_into_visit(instance, rows)[:, None]
+            windows[..., 1] += is_sound * _time_into_visit(instance, kind, rows)[:, None]
         service -= instance.orders.saved_service(rows)
+    if kind.service_factor != 1:
+        service[instance.is_stop[rows]] *= kind.service_factor
     return windows, service
 
 
 def calls_along(
-    instance: Instance, rows: Rows, travel: Floats, windows: Floats, service: Floats
+    instance: Instance,
+    kind: VehicleType,
+    rows: Rows,
+    travel: Floats,
+    windows: Floats,
+    service: Floats,
 ) -> list[Call]:
     """A route's rows as the timetable takes them."""
     columns = travel, windows, instance.stops.late[rows], service
-    cutoffs = _cutoffs(instance, rows).tolist() if instance.orders else [math.inf] * len(rows)
+    cutoffs = _cutoffs(instance, kind, rows).tolist() if instance.orders else [math.inf] * len(rows)
     return list(zip(*(column.tolist() for column in columns), cutoffs, strict=True))
 
 
-def _cutoffs(instance: Instance, rows: Rows) -> Floats:
+def _cutoffs(instance: Instance, kind: VehicleType, rows: Rows) -> Floats:
     assert instance.orders
     cutoffs = instance.orders.cutoff[rows]
-    return cutoffs + _time_into_visit(instance, rows) if np.isfinite(cutoffs).any() else cutoffs
+    return (
+        cutoffs + _time_into_visit(instance, kind, rows) if np.isfinite(cutoffs).any() else cutoffs
+    )
 
 
-def _time_into_visit(instance: Instance, rows: Rows) -> Floats:
+def _time_into_visit(instance: Instance, kind: VehicleType, rows: Rows) -> Floats:
     """The service of the orders before each row in its visit. One that is done counts for none."""
     assert instance.orders
     service = instance.stops.service[rows] - instance.orders.site_service[rows]
     if not instance.progress:  # Otherwise the rows are only those that are ahead.
         service[[row in instance.done_rows for row in rows.tolist()]] = 0
-    before = np.cumsum(service) - service
+    before = (np.cumsum(service) - service) * kind.service_factor
     return before - np.maximum.accumulate(np.where(instance.orders.continues(rows), 0, before))
 
 
@@ -331,14 +339,14 @@ class Drive:
         self.is_forbidden |= np.isinf(travel)
         travel[self.is_forbidden] = 0
         ahead, release = visits[made:], instance.stops.release
-        windows, service = windows_and_service(instance, ahead)
+        windows, service = windows_and_service(instance, self.kind, ahead)
         for first, last in self.trips:
             if first >= made:
                 opens = windows[first - made, :, 0]
                 np.maximum(opens, release[visits[first:last]].max(), out=opens)
         if self.kind.end != NOWHERE:
             service[-1:] = 0  # A depot's service is the loading.
-        calls = calls_along(instance, ahead, travel[made:], windows, service)
+        calls = calls_along(instance, self.kind, ahead, travel[made:], windows, service)
         if not (usual := instance.usual_times):
             return self._timed(calls)
         spans = usual.windows(instance.site_names[row] for row in ahead.tolist())
@@ -389,12 +397,12 @@ class Drive:
     def _overruns(self, timetable: Timetable) -> Iterator[Violation]:
         stops, kind, text = self.instance.stops, self.kind, self.instance.time_text
         starts, ahead = np.array(timetable.starts[self.made :]), self.visits[self.made :]
-        windows, _ = windows_and_service(self.instance, ahead)
+        windows, _ = windows_and_service(self.instance, kind, ahead)
         is_open = windows[..., 0] <= starts[:, None] * TOLERANCE
         closings = windows[..., 1].max(axis=1, where=is_open, initial=0)
         closings[stops.late[ahead] < math.inf] = math.inf
         if self.instance.orders:
-            closings = np.minimum(closings, _cutoffs(self.instance, ahead))
+            closings = np.minimum(closings, _cutoffs(self.instance, kind, ahead))
         for visit in (starts > closings * TOLERANCE).nonzero()[0].tolist():
             row, start, closing = ahead[visit], starts[visit], closings[visit]
             name = self.instance.sites.names[row]

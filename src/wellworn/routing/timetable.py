@@ -7,6 +7,9 @@ to keep its shift, or where that costs less than the pay for waiting.
 
 A break may interrupt a drive or fill a wait. One that comes before the vehicle sets out, or after
 it is back, must fit into its hours but is no part of its shift.
+
+Where the pace changes with the time of day, that slack is only a bound. Then `departure` chooses
+when to set out, and the labels make the other choices.
 """
 
 import math
@@ -14,15 +17,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from wellworn.routing.calls import TOLERANCE, Call
+from wellworn.routing.departure import best_departure
 from wellworn.routing.model.plans import TakenBreak, Timetable
 from wellworn.routing.model.vehicles import VehicleType
 
-TOLERANCE = 1 + 1e-12
-"""0.1 and 0.2 fit into 0.3, although their floats do not."""
-
-Call: TypeAlias = tuple[float, Sequence[Sequence[float]], float, float, float]
-"""One visit: the travel from the one before, its windows, its price of lateness, its service, and
-the cutoff past which it may not be late at any price."""
 SoftLimit: TypeAlias = tuple[float, float]
 """The latest departure that adds no lateness at a stop, and the price of lateness there."""
 
@@ -34,7 +33,7 @@ class _Label(NamedTuple):
     """The time by which it misses windows and breaks that are rules."""
     time: float
     busy: float
-    """The time since it set out, less all waiting."""
+    """The time since it set out, less all waiting, had it driven at its fastest."""
     latest_start: float
     """The latest departure that keeps the rules."""
     lateness_cost: float
@@ -53,7 +52,7 @@ def best_timetable(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
     Once the departure is chosen, breaks are placed as they are for a vehicle under way. So where
     several legs are equally good, the passing of time does not move a break to another.
     """
-    chosen = _labelled(calls, vehicle)
+    chosen = _labelled(_with_departure(calls, vehicle) if vehicle.pace.edges else calls, vehicle)
     at_home = [pause for pause in chosen.breaks if pause.after < 0]
     if len(at_home) == len(vehicle.breaks):
         return chosen
@@ -76,10 +75,21 @@ def joined(past: Timetable, visits: int, rest: Timetable) -> list[list[float]]:
     return [[*own[:visits], *later[1:]] for own, later in pairs]
 
 
-def _labelled(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
+def _with_departure(calls: Sequence[Call], vehicle: VehicleType) -> list[Call]:
+    """The calls, of which the first can begin only at the best departure."""
+    unpaid = replace(vehicle, shift=math.inf, cost_per_hour=0, overtime=None)
+    start = best_departure(calls, vehicle, _labelled(calls, unpaid, at_once=True))
+    (travel, windows, late, service, cutoff), *rest = calls
+    windows = [(max(opens, start), closes) for opens, closes in windows]
+    return [(travel, windows, late, service, min(cutoff, start)), *rest]
+
+
+def _labelled(calls: Sequence[Call], vehicle: VehicleType, *, at_once: bool = False) -> Timetable:
+    """`at_once` has the vehicle set out as soon as it can."""
     if not vehicle.breaks and len(calls[0][1]) == 1:  # All visits list equally many windows.
         choices = [(0, windows[0][0]) for _, windows, *_ in calls]
-        return _replay(_home(_only_label(calls, vehicle), vehicle), 0, choices, calls, vehicle)
+        only = _home(_only_label(calls, vehicle), vehicle)
+        return _replay(only, 0, choices, calls, vehicle, at_once)
     labels = list(_setting_out(vehicle))
     for index, (travel, windows, late, service, cutoff) in enumerate(calls):
         labels = [
@@ -95,7 +105,7 @@ def _labelled(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
     while label.before is not None:
         choices.append((label.breaks, label.opens))
         label = label.before
-    return _replay(best, label.breaks, choices[::-1], calls, vehicle)
+    return _replay(best, label.breaks, choices[::-1], calls, vehicle, at_once)
 
 
 def onward_timetable(
@@ -122,11 +132,11 @@ def placed(breaks: Iterable[tuple[float, float]], times: Sequence[float]) -> lis
 
 def _only_label(calls: Sequence[Call], vehicle: VehicleType) -> _Label:
     """What labelling comes to when there is nothing to choose, in a fraction of the time."""
-    time, latest_start = vehicle.earliest, math.inf
+    time, latest_start, pace = vehicle.earliest, math.inf, vehicle.pace
     overrun = busy = cost = 0.0
     limits: list[SoftLimit] = []
     for travel, ((opens, closes),), late, service, cutoff in calls:
-        time, busy = time + travel, busy + travel
+        time, busy = pace.arrival(time, travel), busy + travel * pace.least
         if time < opens:
             time = opens
         if time > closes * TOLERANCE:
@@ -163,12 +173,13 @@ def _setting_out(vehicle: VehicleType) -> Iterator[_Label]:
 def _driven(label: _Label, travel: float, vehicle: VehicleType) -> Iterator[_Label]:
     """At the next visit, having taken none of the next breaks on the way, or one, and so on."""
     overrun, free, busy, latest_start, cost, limits, taken, _, _ = label
-    arrival = free + travel
+    arrival, travel = vehicle.pace.arrival(free, travel), travel * vehicle.pace.least
     yield _Label(overrun, arrival, busy + travel, latest_start, cost, limits, taken, 0, None)
     for earliest, latest, length in vehicle.breaks[taken:]:
         overrun += _past(free, latest)
         latest_start = min(latest_start, max(latest, free) - busy)
-        free, arrival = max(free, earliest) + length, max(arrival, earliest) + length
+        begins = max(free, earliest)
+        free, arrival = begins + length, vehicle.pace.paused(arrival, begins, length)
         busy, taken = busy + length, taken + 1
         yield _Label(overrun, arrival, busy + travel, latest_start, cost, limits, taken, 0, None)
 
@@ -240,9 +251,7 @@ def _is_never_later(a: _Label, b: _Label) -> bool:
 
 def _home(label: _Label, vehicle: VehicleType) -> _Label:
     """The breaks that are left are taken after the route, within the vehicle's hours."""
-    deadline = vehicle.latest_end
-    for _, latest, length in reversed(vehicle.breaks[label.breaks :]):
-        deadline = min(deadline - length, latest)
+    deadline = vehicle.deadline(label.breaks)
     return label._replace(
         overrun=label.overrun + _past(label.time, deadline),
         latest_start=min(label.latest_start, max(deadline, label.time) - label.busy),
@@ -285,6 +294,7 @@ def _replay(
     choices: Sequence[tuple[int, float]],
     calls: Sequence[Call],
     vehicle: VehicleType,
+    at_once: bool,
 ) -> Timetable:
     """Drive the route with each visit's choices: the breaks behind it, and when its window opens.
 
@@ -294,15 +304,15 @@ def _replay(
 
     def rest(after: int, free: float, arrival: float, until: int) -> float:
         for earliest, _, length in vehicle.breaks[len(breaks) : until]:
-            breaks.append(TakenBreak(after, max(free, earliest), length))
-            free, arrival = max(free, earliest) + length, max(arrival, earliest) + length
+            breaks.append(TakenBreak(after, begins := max(free, earliest), length))
+            free, arrival = begins + length, vehicle.pace.paused(arrival, begins, length)
         return arrival
 
-    start = _start(last, vehicle)
+    start = vehicle.earliest if at_once else _start(last, vehicle)
     time = max(rest(-1, vehicle.earliest, vehicle.earliest, breaks_at_home), start)
     arrivals, starts, departures = list[float](), list[float](), list[float]()
     for (travel, _, _, service, _), (taken, opens) in zip(calls, choices, strict=True):
-        time += travel
+        time = vehicle.pace.arrival(time, travel)
         if taken and taken > len(breaks):
             time = rest(len(arrivals) - 1, departures[-1], time, taken)
         arrivals.append(time)

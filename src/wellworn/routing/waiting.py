@@ -7,8 +7,8 @@ may break a rule, add to the cost, or take the time of an earlier stop away.
 import math
 from collections.abc import Callable, Sequence
 
+from wellworn.routing.calls import TOLERANCE, Call
 from wellworn.routing.model.plans import Timetable
-from wellworn.routing.timetable import TOLERANCE, Call
 
 
 def with_usual_times(

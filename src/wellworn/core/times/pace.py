@@ -82,11 +82,22 @@ class Pace:
         """The inverse of `arrival`."""
         return self.arrival(arrival, -plain)
 
+    def paused(self, arrival: float, start: float, length: float) -> float:
+        """The end of a leg that would end at `arrival`, and of a break that begins on the way."""
+        if not self.edges or not start < arrival < math.inf:
+            return max(arrival, start) + length
+        return self.arrival(start + length, float(self.covered(start, arrival)))
+
     def covered(self, starts: ArrayLike, ends: ArrayLike) -> Floats:
         """The plain time that is driven between two moments."""
         (first, start), (last, end) = np.divmod(starts, DAY), np.divmod(ends, DAY)
         within = np.interp(end, *self.odometer) - np.interp(start, *self.odometer)
         return np.asarray(within + (last - first) * self.odometer[1][-1])
+
+    @cached_property
+    def least(self) -> float:
+        """The factor of the fastest hour."""
+        return min(self.factors)
 
     @cached_property
     def odometer(self) -> tuple[list[float], list[float]]:

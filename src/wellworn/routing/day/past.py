@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from wellworn.routing.calls import TOLERANCE, Call
 from wellworn.routing.check import calls_along, windows_and_service
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Timetable
 from wellworn.routing.model.progress import Fact
 from wellworn.routing.model.vehicles import Break, VehicleType
 from wellworn.routing.timetable import (
-    TOLERANCE,
-    Call,
     best_timetable,
     joined,
     onward_timetable,
@@ -29,6 +28,7 @@ class Rests:
     ) -> None:
         """`at_work` is the last time on record at a call, which tells that a break is over."""
         self.owed, self.taken, self.now = list(kind.breaks), list[tuple[float, float]](), now
+        self.pace = kind.pace
         for fact in recorded:
             length = self._settle(fact.times[0]).length
             start = max(fact.times[-1] - length, 0) if fact.arrived is None else fact.arrived
@@ -42,10 +42,11 @@ class Rests:
 
     def arrival(self, set_off: float, travel: float) -> float:
         """The end of a drive, which stands still during the breaks that are taken."""
-        arrival = set_off + travel
+        arrival = self.pace.arrival(set_off, travel)
         for start, length in sorted(self.taken):
             if start < arrival and set_off < start + length:
-                arrival += start + length - max(start, set_off)
+                begins = max(start, set_off)
+                arrival = self.pace.paused(arrival, begins, start + length - begins)
         return arrival
 
     def free_from(self, time: float) -> float:
@@ -66,6 +67,10 @@ class Rests:
             if fits:
                 self.owed.remove(pause)
                 spare -= pause.length
+
+    def fill_leg(self, left: float, arrived: float, travel: float) -> None:
+        """`fill` for a leg with this plain time."""
+        self.fill(left, arrived, arrived - self.pace.arrival(left, travel))
 
     def take_overdue(self, idle_since: float) -> None:
         """A driver with nothing to do has begun those that can no longer begin."""
@@ -98,7 +103,8 @@ def past_timetable(
     instance: Instance, facts: Sequence[Fact], rests: Rests, cargo: Sequence[int]
 ) -> Timetable:
     """The times of these visits, without breaks. `cargo` is what else the last trip took along."""
-    kind, calls = instance.vehicles[facts[0].vehicle], _calls(instance, facts, cargo)
+    kind = instance.vehicles[facts[0].vehicle]
+    calls = _calls(instance, kind, facts, cargo)
     timed = max((i for i, fact in enumerate(facts, 1) if fact.times), default=0)
     past = _recorded(facts[:timed], calls, rests) if timed else None
     if past and timed == len(facts):
@@ -116,21 +122,23 @@ def past_timetable(
     return Timetable(arrivals, starts, departures, [], 0)
 
 
-def _calls(instance: Instance, facts: Sequence[Fact], cargo: Sequence[int]) -> list[Call]:
+def _calls(
+    instance: Instance, kind: VehicleType, facts: Sequence[Fact], cargo: Sequence[int]
+) -> list[Call]:
     stops, rows = instance.stops, np.array([fact.row for fact in facts])
     travel = np.append(0, instance.travel(rows[:-1], rows[1:]))
-    windows, service = windows_and_service(instance, rows)
+    windows, service = windows_and_service(instance, kind, rows)
     if instance.orders:  # An arrival that is told from the leaving must not hang on later orders.
         for end, fact in enumerate(facts, 1):
             if fact.left is not None and fact.arrived is None:
-                service[end - 1] = windows_and_service(instance, rows[:end])[1][-1]
+                service[end - 1] = windows_and_service(instance, kind, rows[:end])[1][-1]
     if stops.release.any():
         depots = sorted({0, *np.flatnonzero(~instance.is_stop[rows]).tolist()})
         for first, last in zip(depots, [*depots[1:], None], strict=True):
             goods = [*rows[first:last], *(cargo if last is None else ())]
             opens = windows[first, :, 0]
             np.maximum(opens, stops.release[goods].max(), out=opens)
-    return calls_along(instance, rows, travel, windows, service)
+    return calls_along(instance, kind, rows, travel, windows, service)
 
 
 def _recorded(facts: Sequence[Fact], calls: Sequence[Call], rests: Rests) -> Timetable:
@@ -139,7 +147,10 @@ def _recorded(facts: Sequence[Fact], calls: Sequence[Call], rests: Rests) -> Tim
     bounds = np.fmin.accumulate(np.array([*given, math.inf], float)[::-1])[::-1].tolist()
     steps = [step for travel, _, _, service, _ in calls for step in (0, travel, 0, service)]
     first = next(index for index, time in enumerate(given) if time is not None)
-    time = max(bounds[0] - sum(steps[: first + 1]), 0)
+    time = bounds[0]
+    for at in range(first, 0, -1):  # Back from the first time on record.
+        time = rests.pace.departure(time, steps[at]) if at % 4 == 1 else time - steps[at]
+    time = max(time, 0)
     rests.fill(0, time, time)
     arrivals, starts, departures = list[float](), list[float](), list[float]()
     for index, (fact, (travel, windows, _, service, _)) in enumerate(
@@ -149,7 +160,7 @@ def _recorded(facts: Sequence[Fact], calls: Sequence[Call], rests: Rests) -> Tim
         due = rests.arrival(_or(fact.set_off, time), travel)
         time = _or(fact.arrived, min(due, bounds[at + 1]))
         arrivals.append(time)
-        rests.fill(before, time, time - before - travel)
+        rests.fill_leg(before, time, travel)
         starts.append(time := _or(fact.started, min(opening(windows, time), bounds[at + 2])))
         departures.append(time := _or(fact.left, min(time + service, bounds[at + 3])))
         rests.fill(arrivals[-1], time, time - arrivals[-1] - service)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from wellworn.core.errors import InputError
+from wellworn.routing.calls import TOLERANCE
 from wellworn.routing.day.journeys import Journey, has_loaded, journeys_of, trips_of
 from wellworn.routing.day.past import Rests, past_timetable
 from wellworn.routing.loads import loads_along, trips_along
@@ -14,7 +15,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE
 from wellworn.routing.model.progress import Fact, Progress
 from wellworn.routing.model.vehicles import NOWHERE, VehicleType
-from wellworn.routing.timetable import TOLERANCE, placed
+from wellworn.routing.timetable import placed
 
 
 def resumed(stated: Instance) -> Instance:
@@ -129,8 +130,9 @@ class _Day:
             free = self._driving(made[-1].row, pending, left, rests)
         if pending is not None and not pending.is_ahead:
             way = self._travel(made[-1].row, pending.row)
-            arrived = next((time for time in pending[3:6] if time is not None), left + way)
-            rests.fill(left, arrived, arrived - left - way)
+            due = kind.pace.arrival(left, way)
+            arrived = next((time for time in pending[3:6] if time is not None), due)
+            rests.fill_leg(left, arrived, way)
             if not is_broken:
                 rests.take_overdue(arrived)
             free = max(arrived, now, rests.end)
@@ -209,21 +211,22 @@ class _Day:
         if kind.end != NOWHERE:
             deadline = min(deadline, self.stops.windows[kind.end, 0, 1])
             way_home = self._travel(last.row, kind.end)
-            deadline -= way_home if way_home < math.inf else 0
+            deadline = kind.pace.departure(deadline, way_home if way_home < math.inf else 0)
         return not last.times and self.now > max(deadline, left)
 
     def _driving(self, origin: int, ahead: Fact, left: float, rests: Rests) -> float:
         """When a drive that is under way would have begun, were it one with no break."""
         travel, free = self._travel(origin, ahead.row), max(left, ahead.times[0])
         rests.fill(left, free, free - left)
-        set_off = free
+        set_off, pace = free, rests.pace
         for start, length in rests.taken:
             if start >= set_off:
-                free = max(free, start - travel) + length
-        free = max(free, self.now - travel)
-        arrival = free + travel
-        for _, latest, length in rests.left(free):
-            arrival += length * (latest < arrival)
+                driven = min(float(pace.covered(free, start)), travel)
+                free = pace.departure(start + length, driven)
+        free = max(free, pace.departure(self.now, travel))
+        arrival = pace.arrival(free, travel)
+        for earliest, latest, length in rests.left(free):
+            arrival = pace.paused(arrival, earliest, length) if latest < arrival else arrival
         if arrival > self.stops.windows[ahead.row, :, 1].max() * TOLERANCE:
             is_rule = self.stated.is_stop[ahead.row] and self.stops.late[ahead.row] == math.inf
             self.stops.late[ahead.row] = 0 if is_rule else self.stops.late[ahead.row]

@@ -109,7 +109,8 @@ def _times(instance: Instance, route: Route, timetable: Timetable) -> dict[str, 
         least = 0.5 if instance.clock else 1e-9
         return [text(time) if least < time < math.inf else "" for time in times.tolist()]
 
-    starts, windows = np.array(timetable.starts), windows_and_service(instance, route.visits)[0]
+    starts = np.array(timetable.starts)
+    windows, _ = windows_and_service(instance, instance.vehicles[route.vehicle], route.visits)
     closings = windows[..., 1].max(
         axis=1, where=windows[..., 0] <= starts[:, None] + 1e-9, initial=0
     )

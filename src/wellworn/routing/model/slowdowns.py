@@ -47,7 +47,7 @@ def _by_time_of_day(given: list[tuple[Any, Any]], times: DayTimes) -> Pace:
         cause = f"has {len(given):,} spans of time, and the limit is {MOST_SPANS}"
         raise InputError(f"{option('slowdown')} {cause}")
     spans = sorted((*_span(hours, times), _factor(factor), str(hours)) for hours, factor in given)
-    next_day = [(start + DAY, *rest) for start, *rest in spans[:1]]
+    next_day = [(span[0] + DAY, *span[1:]) for span in spans[:1]]
     for (_, end, _, one), (start, _, _, other) in pairwise([*spans, *next_day]):
         if start < end:
             raise InputError(f"{option('slowdown')} has {one} and {other}, which overlap")

@@ -108,6 +108,13 @@ class VehicleType:
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
 
+    def deadline(self, taken: int) -> float:
+        """When it must be back, with so many breaks behind it, to take the others in its hours."""
+        deadline = self.latest_end
+        for _, latest, length in reversed(self.breaks[taken:]):
+            deadline = min(deadline - length, latest)
+        return deadline
+
     def after(self, time: float) -> Self:
         """The vehicle with that much of its shift used up."""
         overtime = self.overtime and self.overtime._replace(shift=self.overtime.shift - time)

@@ -12,6 +12,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.vrp.kernels.problem_data import BREAK, LOCATION, VEHICLE_TYPE, ProblemData
+from wellworn.routing.vrp.paces import kernel_paces
 from wellworn.routing.vrp.travel import Travel
 from wellworn.routing.vrp.tuning import Tuning
 
@@ -38,7 +39,8 @@ class Encoding:
         data.set_vehicles(
             self._vehicle_types(), self.type_of, self.capacities, self._breaks(), self._allowed()
         )
-        self._set_flags()
+        self._set_paces()
+        self._set_flags(tuning)
         self.travel.attach(data)
 
     def encode(self, plan: Plan) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -172,7 +174,19 @@ class Encoding:
         self._is_restricted = not allowed.all()
         return np.concatenate((allowed, both))
 
-    def _set_flags(self) -> None:
+    def _set_paces(self) -> None:
+        types, paces = self.types, [kind.pace for kind in self.kinds]
+        types["slowdown"] = [pace.least for pace in paces]
+        types["service_factor"] = [kind.service_factor for kind in self.kinds]
+        if not self.instance.is_timed:
+            return
+        if any(pace.edges for pace in paces):
+            kernel, types["pace"] = kernel_paces(paces)
+            self.data.set_paces(kernel)
+        is_scaled = (types["slowdown"] != 1) | (types["service_factor"] != 1)
+        self.data.has_factors = self.data.has_rush_hours or is_scaled.any()
+
+    def _set_flags(self, tuning: Tuning) -> None:
         data, locations, types = self.data, self.locations, self.types
         data.is_timed = timed = self.instance.is_timed
         data.has_releases = bool(timed and locations["release"].any())
@@ -185,13 +199,14 @@ class Encoding:
         is_long = types["shift"].min() < math.inf or types["time_cost"].any()
         # The bounds on a route's duration cover one new stop, and not two new visits.
         has_pairs = data.has_reloads or data.has_shipments
+        data.has_exact_departures = data.has_rush_hours and self.stops <= tuning.tiny
         data.needs_labels = data.has_releases or bool(
             timed
             and (
                 locations["windows"].max() > 1
                 or types["breaks"].any()
                 or types["overtime_cost"].any()
-                or (is_long and has_pairs)
+                or (is_long and (has_pairs or data.has_exact_departures))
                 or (locations["closes"] != locations["due"]).any()
             )
         )

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.arrays import Floats
+from wellworn.core.times.pace import STEADY
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.vehicles import NOWHERE, VehicleType
@@ -17,6 +18,9 @@ MARGIN = 1 + 1e-9
 MOST_FOR_SHORTEST_PATHS = 5_000
 TRIANGULAR = ("euclidean", "great-circle")
 """Metrics in which no detour is shorter than the direct way."""
+
+Measure: TypeAlias = Literal["distance", "time", "driving"]
+"""A way's plain time runs from the start of service to the arrival. Driving leaves service out."""
 
 
 def hopeless_stops(instance: Instance) -> dict[int, str]:
@@ -60,32 +64,37 @@ class Ways:
         self.is_direct_shortest = not self.has_matrix and sites.metric in TRIANGULAR
         self.between = cache(self._between)
 
-    def _between(self, depot: int, *, outward: bool, timed: bool, shortest: bool) -> Floats:
-        """The direct or shortest ways between a depot and every site.
+    @cached_property
+    def refunds(self) -> Floats:
+        """The most of each site's service that the next leg takes off again, as bundles have it."""
+        durations = self.instance.durations
+        return np.zeros(len(self.rows)) if durations is None else -durations.min(axis=1, initial=0)
 
-        Times run from the start of service to the arrival. Dijkstra's method, with no heap.
-        """
+    def _between(self, depot: int, *, outward: bool, measure: Measure, shortest: bool) -> Floats:
+        """The direct or shortest ways between a depot and every site, by Dijkstra's method."""
         if depot == NOWHERE:
-            return self.instance.stops.service * (timed and not outward)
+            return self.instance.stops.service * (measure == "time" and not outward)
         if shortest and not self.has_matrix and len(self.rows) > MOST_FOR_SHORTEST_PATHS:
             return np.zeros(len(self.rows))
-        reached, waiting = self.legs(depot, outward=outward, timed=timed), self.rows != depot
+        reached, waiting = self.legs(depot, outward=outward, measure=measure), self.rows != depot
         for _ in range(len(self.rows) - 1 if shortest else 0):
             nearest = np.flatnonzero(waiting)[reached[waiting].argmin()]
             waiting[nearest] = False
-            onward = self.legs(nearest, outward=outward, timed=timed)
+            onward = self.legs(nearest, outward=outward, measure=measure)
             np.minimum(reached, reached[nearest] + onward, out=reached)
         return reached
 
-    def legs(self, site: int, *, outward: bool, timed: bool) -> Floats:
+    def legs(self, site: int, *, outward: bool, measure: Measure) -> Floats:
         """The direct legs from a site to every other, or to it. A forbidden one is infinite."""
         instance, here = self.instance, np.array([site])
         ends: tuple[Rows, Rows] = (here, self.rows) if outward else (self.rows, here)
         distances = instance.sites.legs(*ends)
-        if not timed and instance.durations is None:
+        if measure == "distance" and instance.durations is None:
             return distances
         travel = instance.travel(*ends)
-        legs = travel + instance.stops.service[ends[0]] if timed else distances
+        legs = distances if measure == "distance" else np.maximum(travel, 0)
+        if measure == "time":
+            legs = travel + instance.stops.service[ends[0]]
         return np.where(np.isinf(distances + travel), math.inf, legs)
 
 
@@ -150,7 +159,7 @@ class _Obstacles:
         )
         matrix = instance.sites.matrix
         if self.ways.has_matrix or kind.max_distance < math.inf:
-            distance = np.add(*self._out_and_back(kind, rows, timed=False))
+            distance = np.add(*self._out_and_back(kind, rows, "distance"))
             yield _Test(
                 np.isinf(distance), lambda _: "every way to it or from it takes a forbidden leg"
             )
@@ -165,14 +174,13 @@ class _Obstacles:
             )
         if not instance.is_timed:
             return
-        out, back = self._out_and_back(kind, rows, timed=True)
         opens, closes = stops.windows[..., 0].min(axis=1), stops.windows[..., 1].max(axis=1)
         leaving = np.maximum(
             stops.release[rows], max(kind.earliest, opens[kind.start] * (kind.start >= 0))
         )
-        first = np.maximum(leaving + out, opens[rows])
         if kind.reload not in (NOWHERE, kind.start):  # Its goods may come from the other depot.
-            first = np.maximum(kind.earliest + out, opens[rows])
+            leaving = np.full(len(rows), kind.earliest)
+        first, end, duration = self._alone(kind, rows, leaving, opens[rows])
         yield _Test(
             (first > closes[rows] * MARGIN) & np.isinf(stops.late[rows]),
             lambda i: (
@@ -183,27 +191,43 @@ class _Obstacles:
         )
         last = min(kind.latest_end, closes[kind.end] if kind.end >= 0 else math.inf)
         yield _Test(
-            first + back > last * MARGIN,
+            end > last * MARGIN,
             lambda i: (
-                f"window out of reach: a route with it ends at {text(first[i] + back[i])} at the "
+                f"window out of reach: a route with it ends at {text(end[i])} at the "
                 f"earliest, and that vehicle's day at {text(last)}"
             ),
-            first + back,
+            end,
         )
         yield _Test(
-            out + back > kind.shift * MARGIN,
+            duration > kind.shift * MARGIN,
             lambda i: (
-                f"too far: serving it alone takes at least {text(out[i] + back[i])}, "
-                "more than a shift"
+                f"too far: serving it alone takes at least {text(duration[i])}, more than a shift"
             ),
-            out + back,
+            duration,
         )
 
-    def _out_and_back(self, kind: VehicleType, rows: Rows, *, timed: bool) -> Iterator[Floats]:
+    def _alone(
+        self, kind: VehicleType, rows: Rows, leaving: Floats, opens: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Bounds for any route with a stop: the start there, the route's end, and its duration."""
+        if kind.pace == STEADY and kind.service_factor == 1:
+            out, back = self._out_and_back(kind, rows, "time")
+            first = np.maximum(leaving + out, opens)
+            return first, first + back, out + back
+        # All paces share the ways that are shortest to drive. To stop on one never helps.
+        out, back = self._out_and_back(kind, rows, "driving")
+        service, arrival = self.instance.stops.service, np.vectorize(kind.pace.arrival, [float])
+        loading = 0 if kind.start == NOWHERE else service[kind.start]
+        stay = np.maximum(service[rows] - self.ways.refunds[rows], 0) * kind.service_factor
+        first = np.maximum(arrival(leaving + loading, out), opens)
+        return first, arrival(first + stay, back), loading + stay + (out + back) * kind.pace.least
+
+    def _out_and_back(self, kind: VehicleType, rows: Rows, measure: Measure) -> Iterator[Floats]:
         for depot, outward in ((kind.start, True), (kind.end, False)):
-            yield self.ways.between(depot, outward=outward, timed=timed, shortest=self.shortest)[
-                rows
-            ]
+            ways = self.ways.between(
+                depot, outward=outward, measure=measure, shortest=self.shortest
+            )
+            yield ways[rows]
 
 
 def _amounts(amounts: Floats) -> str:

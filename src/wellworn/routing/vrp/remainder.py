@@ -118,7 +118,8 @@ class Remainder:
         whole, stops, begun = self.whole, self._stops, self._begun[vehicle]
         anchor, times, kind = int(begun[0]), progress.timetable, self._loaded(vehicle, progress)
         start = min(times.starts[progress.trip], self._loading * (1 - INSTANT))
-        stops.windows[anchor], stops.service[anchor] = start, progress.free - start
+        stops.windows[anchor] = start
+        stops.service[anchor] = (progress.free - start) / kind.service_factor
         if len(begun) == 2:
             stops.release[begun], stops.prize[begun] = 0, math.inf
         if kind.max_distance < math.inf:

@@ -36,7 +36,8 @@ class Search(Annealer):
         self.tuning, self.encoding, self.threads = tuning, Encoding(instance, tuning), threads
         encoding, travel = self.encoding, self.encoding.travel
         self.locations, types = encoding.locations[: encoding.stops], encoding.types
-        self.unit_cost = median(types["distance_cost"] + types["time_cost"] * travel.pace)
+        pay = types["time_cost"] * travel.time_per_distance * types["slowdown"]
+        self.unit_cost = median(types["distance_cost"] + pay)
         homes = types["start"]
         if instance.done:  # A vehicle that is under way starts nowhere.
             homes = np.append(homes, types["end"])

@@ -38,7 +38,7 @@ def ways_home(instance: Instance) -> Plan:
 def _way_home(ways: Ways, vehicle: int, is_open: NDArray[np.bool_]) -> Rows | None:
     instance, name = ways.instance, ways.instance.vehicle_names[vehicle]
     end = instance.vehicles[vehicle].end
-    to_home = ways.between(end, outward=False, timed=False, shortest=True)
+    to_home = ways.between(end, outward=False, measure="distance", shortest=True)
     queue = [(0.0, 0.0, instance.done[vehicle].tolist())]
     for _ in range(MOST_TRIED):
         if not queue:
@@ -50,7 +50,7 @@ def _way_home(ways: Ways, vehicle: int, is_open: NDArray[np.bool_]) -> Rows | No
         if not broken:
             return route
         if broken.issubset(MENDED_LATER):
-            distance = driven + ways.legs(visits[-1], outward=True, timed=False)
+            distance = driven + ways.legs(visits[-1], outward=True, measure="distance")
             estimate = np.where(is_open, distance + to_home, math.inf)
             estimate[route] = math.inf
             for row in np.argsort(estimate, kind="stable")[:MOST_TRIED].tolist():

@@ -41,17 +41,17 @@ class Travel:
         self.rows[: self.stops] = self.rows[self._tree.order]  # Near stops get near numbers.
 
     def attach(self, data: ProblemData) -> None:
-        """Give the kernels distances and times. Set `neighbours`, and `pace`: time by distance."""
+        """Give the kernels distances and times. Set `neighbours` and `time_per_distance`."""
         instance = self.instance
         if instance.sites.matrix is None:
             self._attach_points(data)
         else:
             self.matrix = self._in_order(instance.sites.matrix)
-        self.pace = 60 / instance.speed if instance.speed else 1.0
+        self.time_per_distance = 60 / instance.speed if instance.speed else 1.0
         durations = None if instance.durations is None else self._in_order(instance.durations)
         if self.matrix is not None:
             durations = self._attach_matrix(data, self.matrix, durations)
-        data.set_durations(durations, self.pace)
+        data.set_durations(durations, self.time_per_distance)
         self.neighbours = self._neighbours(data)
 
     def distances(self, origins: NDArray[np.integer], targets: NDArray[np.integer]) -> Floats:
@@ -109,10 +109,11 @@ class Travel:
         forbidden = math.inf
         if durations is not None:
             is_leg = (matrix[0] < cap) & (durations[0] < math.inf)
-            self.pace = float(durations[0, is_leg].sum() / (matrix[0, is_leg].sum() or 1)) or 1.0
+            mean = durations[0, is_leg].sum() / (matrix[0, is_leg].sum() or 1)
+            self.time_per_distance = float(mean) or 1.0
         if matrix.max() > cap or (durations is not None and durations.max() == math.inf):
             if durations is None and data.is_timed:
-                durations = matrix * self.pace
+                durations = matrix * self.time_per_distance
             is_banned = np.isinf(matrix) if durations is None else np.isinf(matrix + durations)
             np.minimum(matrix, cap, out=matrix)
             forbidden = 4 * len(matrix) * float(np.abs(matrix).max(where=~is_banned, initial=short))

@@ -66,7 +66,8 @@ class Tuning:
     tie_break: float = 1e-7
     """Each vehicle that goes out costs this share of a near leg, so that ties go to fewer."""
     tiny: int = 12
-    """Up to this many stops, no step is given up early, and some insert at random."""
+    """Up to this many stops, no step is given up early, some insert at random, and departures
+    among rush hours are chosen exactly."""
     random_rate: float = 0.3
 
     # Ejection

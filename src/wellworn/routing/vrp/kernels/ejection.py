@@ -131,7 +131,8 @@ class Ejection:
     def _overtime(self, route: Any, detour: float, service: float) -> float:
         """The price of the time by which a route would pass its shift, or pass it further."""
         kind = cython.address(self.data.types[route.type])
-        duration = route.duration + detour * self.data.pace + service
+        driving = detour * self.data.time_per_distance * kind.slowdown
+        duration = route.duration + driving + service * kind.service_factor
         overtime = duration - max(kind.shift, route.duration)
         return self.insertion.overload(route, kind.overtime_weight * overtime)
 

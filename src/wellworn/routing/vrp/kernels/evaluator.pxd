@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from wellworn.routing.vrp.kernels.departures cimport Departures
 from wellworn.routing.vrp.kernels.problem_data cimport (
     Break, Location, ProblemData, VehicleType, Visit
 )
@@ -21,6 +22,7 @@ cdef struct SoftLimit:
 @cython.final
 cdef class RouteEvaluator:
     cdef ProblemData data
+    cdef Departures departures
     cdef Visit[::1] visits
     cdef Label[::1] labels
     cdef SoftLimit[::1] soft_limits
@@ -28,9 +30,10 @@ cdef class RouteEvaluator:
     cdef int64_t evaluations, work
     cdef int first, count, first_limit, limit_count
     cdef bint minds_duration
-    cdef double excess, time_cost, duration
+    cdef double excess, time_cost, duration, service_factor
 
     cdef bint evaluate(self, int start, int type) noexcept nogil
+    cdef bint time_at_pace(self, int start, int type) noexcept nogil
     @cython.locals(node=int)
     cdef bint _shipments_are_paired(self, int start) noexcept nogil
     @cython.locals(node=int, excess=double, aboard=double, change=double, rise=double,

@@ -6,6 +6,8 @@ its forward time slack (Savelsbergh, 1992), from which the shortest duration fol
 
 Where a route's duration matters, a soft window is a soft limit on the departure: to set out past
 it shortens a later wait, at the price of lateness. Each label has a linked list of those limits.
+
+With rush hours, slack is no longer one number, and `departures` times the route instead.
 """
 
 from typing import Any
@@ -16,6 +18,7 @@ from cython.cimports.libc.math import INFINITY
 from numpy.typing import NDArray
 
 from wellworn.core.structs import struct
+from wellworn.routing.vrp.kernels.departures import Departures
 from wellworn.routing.vrp.kernels.problem_data import ProblemData
 
 MOST_LABELS, NONE = 64, -1
@@ -31,6 +34,8 @@ class RouteEvaluator:
 
     def __init__(self, data: ProblemData, visits: NDArray[np.void]) -> None:
         self.data, self.visits = data, visits
+        if data.has_rush_hours:
+            self.departures = Departures(data, visits)
         # Two generations of labels. The newer has `count` of them, from `first`.
         self.labels = np.zeros(2 * MOST_LABELS, LABEL)
         self.soft_limits = np.empty(MOST_LABELS * len(visits) * data.has_soft_windows, SOFT_LIMIT)
@@ -48,8 +53,10 @@ class RouteEvaluator:
         self.evaluations += 1
         self.excess = self.time_cost = self.duration = 0
         if self.data.needs_labels and not (
+            self.time_at_pace(start, type)
+            if self.data.has_rush_hours
             # As a constant, the flag lets the compiler drop soft limits from days that have none.
-            self._schedule(start, type, True)
+            else self._schedule(start, type, True)
             if self.data.has_soft_windows
             else self._schedule(start, type, False)
         ):
@@ -58,6 +65,13 @@ class RouteEvaluator:
             for unit in range(self.data.capacities.shape[1]):
                 self.excess += self._excess_load(start, type, unit)
         return not self.data.has_shipments or self._shipments_are_paired(start)
+
+    def time_at_pace(self, start: int, type: int) -> bool:
+        """`evaluate` for the times alone, on a day with rush hours."""
+        self.work += self.departures.time_route(start, type)
+        self.excess, self.time_cost = self.departures.best.excess, self.departures.best.cost
+        self.duration = self.departures.best.duration
+        return self.excess < INFINITY
 
     def _shipments_are_paired(self, start: int) -> bool:
         node = self.visits[start].next
@@ -98,6 +112,7 @@ class RouteEvaluator:
     def _schedule(self, start: int, type: int, is_soft: bool) -> bool:
         kind = cython.address(self.data.types[type])
         self.minds_duration = kind.shift < INFINITY or kind.time_cost + kind.overtime_cost > 0
+        self.service_factor = kind.service_factor
         self.first = self.count = self.first_limit = self.limit_count = 0
         label, opens = self.labels[0], self._release(start)
         label.busy, label.cost, label.latest_start, label.soft_limit = 0, 0, INFINITY, NONE
@@ -140,6 +155,8 @@ class RouteEvaluator:
         """Add a label for each window that can be used."""
         place = cython.address(self.data.locations[here])
         service = 0.0 if is_end else place.service
+        if here < self.data.stops:
+            service *= self.service_factor
         for window in range(place.windows):
             label, closes = arrived, self.data.windows[here, window, 1]
             start = max(arrived.time, opens, self.data.windows[here, window, 0])

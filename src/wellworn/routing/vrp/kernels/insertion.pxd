@@ -66,12 +66,17 @@ cdef class Insertion:
     @cython.locals(places=int, count=int, cheapest=int, lowest=double, cost=double, into=double,
                    out=double, inward=cython.p_const_double, outward=cython.p_const_double)
     cdef inline void _list_along(
-        self, int node, int most, double surcharge, bint is_timed, bint is_plain
+        self, int node, int most, double surcharge, bint is_timed, bint is_plain, bint has_factors
     ) noexcept nogil
     @cython.locals(i=int, cheapest=int, lowest=double)
     cdef inline void _test_candidates(self) noexcept nogil
     cdef inline bint fits(
         self, Visit *before, int stop, Visit *following, double into, double out
+    ) noexcept nogil
+    @cython.locals(service=double, start=double, latest=double)
+    cdef inline bint _fits(
+        self, const VehicleType *kind, Visit *before, int stop, Visit *following, double into,
+        double out, bint has_factors, bint has_rush_hours
     ) noexcept nogil
     @cython.locals(surcharge=double, is_full=bint)
     cdef inline double surcharge(self, int stop, int vehicle) noexcept nogil
@@ -81,7 +86,7 @@ cdef class Insertion:
     cdef double _leg_surcharge(self, int a, int between, int b) noexcept nogil
     @cython.locals(extra=double, trial=Placement)
     cdef void _test(self, int after, double cost) noexcept nogil
-    @cython.locals(extra=double)
+    @cython.locals(extra=double, service=double, replaced=double, duration=double)
     cdef inline double _time_bound(self, Visit *before, double into, double out) noexcept nogil
     cdef inline double _load_bound(self, Visit *before) noexcept nogil
     @cython.locals(trial=Placement, time=double, here=int, there=int, side=int, added=double)
@@ -89,11 +94,26 @@ cdef class Insertion:
     @cython.locals(trial=Placement, node=int, here=int, time=double, peak=double, leg=double,
                    held=double)
     cdef void _weigh_shipment(self, int after, double surcharge) noexcept nogil
-    cdef inline double _departure(self, double time, int a, int b, double distance) noexcept nogil
-    cdef inline bint _arrives(self, double time, int a, Visit *visit, double distance) noexcept nogil
-    cdef inline double _duration(self, int a, int b, double distance) noexcept nogil
-    @cython.locals(first=Visit, second=Visit)
+    @cython.locals(service=double)
+    cdef inline double _departure(
+        self, const VehicleType *kind, double time, int a, int b, double distance
+    ) noexcept nogil
+    cdef inline bint _arrives(
+        self, const VehicleType *kind, double time, int a, Visit *visit, double distance
+    ) noexcept nogil
+    cdef inline const VehicleType *_kind(self, Visit *visit) noexcept nogil
+    @cython.locals(plain=double)
+    cdef inline double _travel(
+        self, const VehicleType *kind, int a, int b, double distance, bint has_factors
+    ) noexcept nogil
+    cdef inline double _driving(
+        self, const VehicleType *kind, double time, double travel, bint has_rush_hours
+    ) noexcept nogil
+    cdef inline double _duration(
+        self, const VehicleType *kind, double time, int a, int b, double distance
+    ) noexcept nogil
+    @cython.locals(first=Visit, second=Visit, is_doubtful=bint)
     cdef void _consider(self, Placement trial, double detour, double cost) noexcept nogil
     @cython.locals(cost=double)
-    cdef inline double _evaluated(self, int start, Route *route) noexcept nogil
-    cdef inline void _splice(self, int node, int after) noexcept nogil
+    cdef inline double _evaluated(self, int start, Route *route, bint is_doubtful) noexcept nogil
+    cdef inline void _splice(self, int node, int after, const VehicleType *kind) noexcept nogil

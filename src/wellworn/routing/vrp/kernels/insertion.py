@@ -3,6 +3,9 @@
 Each place is tested in constant time, from the times and loads that its two visits keep. For a
 simple fleet that test is exact. Otherwise it gives a lower bound, and the evaluator prices only
 the places whose bound beats the best so far.
+
+With rush hours, places are listed by the fastest hour, and the cheapest are then tested at the pace
+of their own time. What they add to a route's duration is an estimate.
 """
 
 from typing import Any
@@ -205,14 +208,24 @@ class Insertion:
     def _list_places(self, node: int, most: int, surcharge: float) -> None:
         # As constants, the flags let the compiler make a tight loop for each usual case.
         if self.habit_price or not self.data.is_dense:
-            self._list_along(node, most, surcharge, self.data.is_timed, False)
+            self._list_along(
+                node, most, surcharge, self.data.is_timed, False, self.data.has_factors
+            )
+        elif self.data.has_factors:
+            self._list_along(node, most, surcharge, True, True, True)
         elif self.data.is_timed:
-            self._list_along(node, most, surcharge, True, True)
+            self._list_along(node, most, surcharge, True, True, False)
         else:
-            self._list_along(node, most, surcharge, False, True)
+            self._list_along(node, most, surcharge, False, True, False)
 
     def _list_along(
-        self, node: int, most: int, surcharge: float, is_timed: bool, is_plain: bool
+        self,
+        node: int,
+        most: int,
+        surcharge: float,
+        is_timed: bool,
+        is_plain: bool,
+        has_factors: bool,
     ) -> None:
         """List the places from this visit on that may beat the best, with no branch on a cost."""
         stop, visits, candidates = (
@@ -223,6 +236,7 @@ class Insertion:
         count, cheapest, lowest, least = self.count, self.cheapest, self.lowest, self.least
         before, places = cython.address(visits[node]), 0
         rate, closes = self.routes[before.vehicle].distance_cost, self.data.locations[stop].closes
+        kind = self._kind(before)
         inward = outward = cython.NULL
         if is_plain:
             inward = cython.address(self.data.inward[stop, 0])
@@ -239,7 +253,8 @@ class Insertion:
             if not is_plain and self.habit_price:
                 cost += self._leg_surcharge(before.location, stop, following.location)
             if is_timed:
-                cost += self.barred[self.fits(before, stop, following, into, out)]
+                may_fit = self._fits(kind, before, stop, following, into, out, has_factors, False)
+                cost += self.barred[may_fit]
             candidates[count].cost, candidates[count].after = cost, node
             cheapest = count if cost < lowest else cheapest
             lowest = min(lowest, cost)
@@ -266,10 +281,33 @@ class Insertion:
 
     def fits(self, before: Any, stop: int, following: Any, into: float, out: float) -> bool:
         """Whether the windows let a stop come between two visits, by legs of these distances."""
+        kind = self._kind(before)
+        if not self.data.has_factors:
+            return self._fits(kind, before, stop, following, into, out, False, False)
+        return self._fits(kind, before, stop, following, into, out, True, False) and (
+            not self.data.has_rush_hours
+            or self._fits(kind, before, stop, following, into, out, True, True)
+        )
+
+    def _fits(
+        self,
+        kind: Any,
+        before: Any,
+        stop: int,
+        following: Any,
+        into: float,
+        out: float,
+        has_factors: bool,
+        has_rush_hours: bool,
+    ) -> bool:
         place = cython.address(self.data.locations[stop])
-        start = max(before.departure + self._duration(before.location, stop, into), place.opens)
-        latest = following.latest - self._duration(stop, following.location, out) - place.service
-        return start <= min(latest, place.closes)
+        service = place.service * kind.service_factor if has_factors else place.service
+        into = self._travel(kind, before.location, stop, into, has_factors)
+        out = self._travel(kind, stop, following.location, out, has_factors)
+        into = self._driving(kind, before.departure, into, has_rush_hours)
+        start = max(before.departure + into, place.opens)
+        out = self._driving(kind, start + service, out, has_rush_hours)
+        return start <= min(following.latest - out - service, place.closes)
 
     def surcharge(self, stop: int, vehicle: int) -> float:
         """What a stop costs on this vehicle, wherever it goes in the route."""
@@ -306,6 +344,17 @@ class Insertion:
         before = cython.address(self.visits[after])
         into = self._distance_to(before.location, self.stop)
         out = self._distance(self.stop, self.visits[before.next].location)
+        if self.data.has_rush_hours and not self._fits(
+            self._kind(before),
+            before,
+            self.stop,
+            cython.address(self.visits[before.next]),
+            into,
+            out,
+            True,
+            True,
+        ):
+            return
         extra = self._time_bound(before, into, out) if self.data.has_time_rules else 0.0
         if extra == INFINITY:
             return
@@ -322,24 +371,25 @@ class Insertion:
         """The least that the stop adds in lateness, pay and overtime. Infinite if it cannot fit."""
         following = cython.address(self.visits[before.next])
         place = cython.address(self.data.locations[self.stop])
-        if self.data.has_durations:
-            into = self.data.durations[before.location, self.stop]
-            out = self.data.durations[self.stop, following.location]
-        else:
-            into, out = into * self.data.pace, out * self.data.pace
+        kind = self._kind(before)
+        service = place.service * kind.service_factor
+        into = self._duration(kind, before.departure, before.location, self.stop, into)
         start = max(before.departure + into, place.opens)
-        latest = min(following.latest - out - place.service, place.closes)
+        out = self._duration(kind, start + service, self.stop, following.location, out)
+        latest = min(following.latest - out - service, place.closes)
         if place.release > self.visits[before.trip].latest:
             return INFINITY
         route, first = (
             cython.address(self.routes[before.vehicle]),
             self.routes[before.vehicle].start,
         )
-        kind = cython.address(self.data.types[route.type])
-        ahead = route.busy - before.elapsed - before.travel + out + place.service
+        replaced = self._driving(kind, before.departure, before.travel, self.data.has_rush_hours)
+        ahead = route.busy - before.elapsed - replaced + out + service
         end = max(self.visits[first + 1].departure, start + ahead)
         setting_out = min(self.visits[first].latest, latest - before.elapsed - into)
-        duration = max(before.elapsed + into + ahead, end - setting_out)
+        duration = max(before.elapsed + into + ahead, end - setting_out) + route.misjudged
+        if self.data.has_exact_departures:  # No estimate may bar a place.
+            duration = 0
         overtime = duration - max(route.duration, kind.shift)
         extra = kind.time_cost * max(duration - route.duration, 0.0)
         extra += self.overload(route, kind.overtime_weight * overtime)
@@ -361,7 +411,7 @@ class Insertion:
             cython.address(self.visits[before.next]),
             self.data.types[route.type].reload,
         )
-        trial = self.best
+        trial, kind = self.best, self._kind(before)
         for side in range(2 if depot >= 0 else 0):
             if (before.next if side else after) >= self.data.stops:
                 continue
@@ -375,9 +425,9 @@ class Insertion:
                 cost += self._leg_surcharge(here, there, following.location)
             if cost >= self.least:
                 continue
-            time = self._departure(before.departure, before.location, here, into)
-            time = self._departure(time, here, there, between)
-            if self._arrives(time, there, following, out):
+            time = self._departure(kind, before.departure, before.location, here, into)
+            time = self._departure(kind, time, here, there, between)
+            if self._arrives(kind, time, there, following, out):
                 reload = self.solution.spare_reload(before.vehicle)
                 trial.first, trial.second = (self.stop, reload) if side else (reload, self.stop)
                 trial.after_first, trial.after_second = after, trial.first
@@ -399,8 +449,9 @@ class Insertion:
             )
         if surcharge >= self.least:
             return
-        time = self._departure(visit.departure, visit.location, self.stop, into)
-        held = max(self.data.types[route.type].capacity, visit.peak_before, visit.peak_after)
+        kind = self._kind(visit)
+        time = self._departure(kind, visit.departure, visit.location, self.stop, into)
+        held = max(kind.capacity, visit.peak_before, visit.peak_after)
         trial, node, here, peak = self.best, self.stop, self.stop, visit.load
         trial.first, trial.after_first, trial.second = self.stop, after, origin.partner
         while time <= self.data.locations[origin.partner].closes and time < INFINITY:
@@ -415,33 +466,53 @@ class Insertion:
             if self.habit_price:
                 cost += self._leg_surcharge(here, origin.partner, following.location)
             if cost + overload < self.least:
-                delivered = self._departure(time, here, origin.partner, into)
-                if self._arrives(delivered, origin.partner, following, out):
+                delivered = self._departure(kind, time, here, origin.partner, into)
+                if self._arrives(kind, delivered, origin.partner, following, out):
                     trial.after_second = node
                     self._consider(trial, detour + into + out - leg, cost)
-            if following.next < 0 or not self._arrives(time, here, following, leg):
+            if following.next < 0 or not self._arrives(kind, time, here, following, leg):
                 return
-            time = self._departure(time, here, following.location, leg)
+            time = self._departure(kind, time, here, following.location, leg)
             node, visit = visit.next, following
             here, leg, peak = visit.location, visit.leg, max(peak, visit.load)
 
-    def _departure(self, time: float, a: int, b: int, distance: float) -> float:
+    def _departure(self, kind: Any, time: float, a: int, b: int, distance: float) -> float:
         """The departure from `b`, given that from `a`. Infinite if it comes too late."""
         if not self.data.is_timed:
             return time
         place = cython.address(self.data.locations[b])
-        start = max(time + self._duration(a, b, distance), place.opens)
-        return start + place.service if start <= place.closes else INFINITY
+        start = max(time + self._duration(kind, time, a, b, distance), place.opens)
+        service = place.service * kind.service_factor if b < self.data.stops else place.service
+        return start + service if start <= place.closes else INFINITY
 
-    def _arrives(self, time: float, a: int, visit: Any, distance: float) -> bool:
+    def _arrives(self, kind: Any, time: float, a: int, visit: Any, distance: float) -> bool:
         if not self.data.is_timed:
             return True
         return (
-            time < INFINITY and time + self._duration(a, visit.location, distance) <= visit.latest
+            time < INFINITY
+            and time + self._duration(kind, time, a, visit.location, distance) <= visit.latest
         )
 
-    def _duration(self, a: int, b: int, distance: float) -> float:
-        return self.data.durations[a, b] if self.data.has_durations else self.data.pace * distance
+    def _kind(self, visit: Any) -> Any:
+        return cython.address(self.data.types[self.routes[visit.vehicle].type])
+
+    def _duration(self, kind: Any, time: float, a: int, b: int, distance: float) -> float:
+        """How long a leg takes, if it begins then."""
+        travel = self._travel(kind, a, b, distance, self.data.has_factors)
+        return self._driving(kind, time, travel, self.data.has_rush_hours)
+
+    def _travel(self, kind: Any, a: int, b: int, distance: float, has_factors: bool) -> float:
+        """`ProblemData.travel`, where the compiler can inline it."""
+        if self.data.has_durations:
+            plain = self.data.durations[a, b]
+        else:
+            plain = self.data.time_per_distance * distance
+        return (
+            plain * (kind.slowdown if plain > 0 else kind.service_factor) if has_factors else plain
+        )
+
+    def _driving(self, kind: Any, time: float, travel: float, has_rush_hours: bool) -> float:
+        return self.data.paces.duration(kind.pace, time, travel) if has_rush_hours else travel
 
     def _consider(self, trial: Any, detour: float, cost: float) -> None:
         """Keep a placement if it is the best so far. `cost` lacks what the evaluator adds."""
@@ -458,22 +529,32 @@ class Insertion:
         if self.until_blink < 0 and self.may_blink:
             self.until_blink = self.rng.below(2 * self.blink_interval)
             return
-        if self.solution.needs_evaluator or self.data.has_usual_times:
+        # Where no excess is allowed, an estimate does not show that the shift is kept.
+        kind, is_doubtful = (
+            self._kind(before),
+            self.data.has_rush_hours and not self.data.needs_labels,
+        )
+        is_doubtful = is_doubtful and self.load_price == INFINITY and kind.shift < INFINITY
+        if self.solution.needs_evaluator or self.data.has_usual_times or is_doubtful:
             first = before[0]
-            self._splice(trial.first, trial.after_first)
+            self._splice(trial.first, trial.after_first, kind)
             if trial.second != NONE:
                 second = self.visits[trial.after_second]
-                self._splice(trial.second, trial.after_second)
-            cost += self._evaluated(self.solution.start(first.vehicle), route)
+                self._splice(trial.second, trial.after_second, kind)
+            cost += self._evaluated(self.solution.start(first.vehicle), route, is_doubtful)
             if trial.second != NONE:
                 self.visits[trial.after_second] = second
             self.visits[trial.after_first] = first
         if cost < self.least:
             self.least, self.best = cost, trial
 
-    def _evaluated(self, start: int, route: Any) -> float:
+    def _evaluated(self, start: int, route: Any, is_doubtful: bool) -> float:
         """What a spliced placement adds that only the whole route tells. Infinite if it fails."""
         cost = 0.0
+        if is_doubtful and (
+            not self.evaluator.time_at_pace(start, route.type) or self.evaluator.excess
+        ):
+            return INFINITY
         if self.solution.needs_evaluator:
             if not self.evaluator.evaluate(start, route.type):
                 return INFINITY
@@ -484,11 +565,11 @@ class Insertion:
             cost += self.habit_price * (self.solution.time_penalty(start) - route.time_penalty)
         return cost
 
-    def _splice(self, node: int, after: int) -> None:
+    def _splice(self, node: int, after: int, kind: Any) -> None:
         """Link a node in just far enough for the evaluator, and past the journal."""
         before, visit = cython.address(self.visits[after]), cython.address(self.visits[node])
         visit.next, before.next = before.next, node
-        if self.data.needs_labels:
+        if self.data.needs_labels or self.data.has_rush_hours:
             a, b, c = before.location, visit.location, self.visits[visit.next].location
-            before.travel = self._duration(a, b, self._distance(a, b))
-            visit.travel = self._duration(b, c, self._distance(b, c))
+            before.travel = self._travel(kind, a, b, self._distance(a, b), self.data.has_factors)
+            visit.travel = self._travel(kind, b, c, self._distance(b, c), self.data.has_factors)

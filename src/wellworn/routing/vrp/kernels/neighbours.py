@@ -30,4 +30,5 @@ def _misfit(data: ProblemData, a: int, b: int, distance: float, wait_weight: flo
     origin, target = cython.address(data.locations[a]), cython.address(data.locations[b])
     away = origin.service + data.duration(a, b, distance)
     waiting = max(target.opens - away - origin.due, 0.0)
-    return (wait_weight * waiting + max(origin.opens + away - target.due, 0.0)) / data.pace
+    lateness = max(origin.opens + away - target.due, 0.0)
+    return (wait_weight * waiting + lateness) / data.time_per_distance

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
 from wellworn.routing.travel.kernels.costs cimport Costs
+from wellworn.routing.vrp.kernels.paces cimport Paces
 
 
 cdef struct Location:
@@ -12,8 +13,8 @@ cdef struct Location:
 cdef struct VehicleType:
     double capacity, fixed_cost, distance_cost, time_cost
     double earliest, latest_end, shift, max_distance, overtime_weight
-    double overtime_cost, regular_end, regular_shift
-    int start, end, reload, max_stops, first_break, breaks
+    double overtime_cost, regular_end, regular_shift, slowdown, service_factor
+    int start, end, reload, max_stops, first_break, breaks, pace, unused
 
 
 cdef struct Break:
@@ -32,7 +33,7 @@ cdef struct Route:
     double room, pressure, distance_cost
     int64_t scanned
     int type, size, misfits, start
-    double distance, load, excess, evaluated_excess, cost, time_cost, busy, duration
+    double distance, load, excess, evaluated_excess, cost, time_cost, busy, duration, misjudged
     double habit_penalty, time_penalty, counted_penalty
     int is_late, is_broken, is_forbidden, is_stranded
     int64_t step
@@ -43,11 +44,11 @@ cdef class ProblemData:
     cdef readonly int stops
     cdef public bint is_timed, has_time_rules, has_load_rules, has_reloads, has_shipments
     cdef public bint needs_labels, has_releases, has_prizes, has_shortcuts, is_restricted
-    cdef public bint has_soft_windows
+    cdef public bint has_soft_windows, has_factors, has_exact_departures
     cdef public double instant, least_pressure, pressure_per_cost
-    cdef readonly bint is_symmetric
+    cdef readonly bint is_symmetric, has_rush_hours
     cdef bint is_dense, has_durations, has_habit, has_leg_penalties, has_usual_times
-    cdef double pace, unit, forbidden, longest_wait, missed_time_penalty
+    cdef double time_per_distance, unit, forbidden, longest_wait, missed_time_penalty
     cdef Location[::1] locations
     cdef const VehicleType[::1] types
     cdef const Break[::1] breaks
@@ -58,9 +59,14 @@ cdef class ProblemData:
     cdef const float[:, ::1] leg_penalties, vehicle_penalties
     cdef const int[:, ::1] usual_vehicles
     cdef Costs points
+    cdef Paces paces
 
     cdef double distance(self, int a, int b) noexcept nogil
     cdef double duration(self, int a, int b, double distance) noexcept nogil
+    cdef double travel(self, const VehicleType *kind, int a, int b, double distance) noexcept nogil
+    cdef double leg_time(
+        self, const VehicleType *kind, double departure, int a, int b
+    ) noexcept nogil
     cdef double leg_penalty(self, int a, int b) noexcept nogil
     cdef double vehicle_penalty(self, int stop, int vehicle) noexcept nogil
     @cython.locals(a=int, b=int)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wellworn.core.structs import struct
 from wellworn.routing.travel.kernels.costs import Costs
+from wellworn.routing.vrp.kernels.paces import Paces
 
 # `opens` and `closes` span all windows, and a soft window never closes: it is only `due`. Loads are
 # those of the first unit. `level` ranks the priorities, and is -1 for an optional stop. `kind` is
@@ -21,18 +22,20 @@ LOCATION = struct(
 )
 # Time past the shift counts as excess, as load past the capacity does, times `overtime_weight`.
 # Time past `regular_end` or `regular_shift` is allowed, and each unit of it costs `overtime_cost`.
+# `slowdown` is the factor of its fastest hour, and `pace` a row of `paces` for the rest of the day.
 VEHICLE_TYPE = struct(
     ("f8", "capacity fixed_cost distance_cost time_cost"),
     ("f8", "earliest latest_end shift max_distance overtime_weight"),
-    ("f8", "overtime_cost regular_end regular_shift"),
-    ("i4", "start end reload max_stops first_break breaks"),
+    ("f8", "overtime_cost regular_end regular_shift slowdown service_factor"),
+    ("i4", "start end reload max_stops first_break breaks pace unused"),
 )
 # A type has one row more than it has breaks. With k breaks behind it, a vehicle can set out at
 # row k's `ready`, and must be back by its `deadline` to take the others within its hours.
 BREAK = struct(("f8", "earliest latest length ready deadline"))
-# `leg` and `travel` lead to the next visit. `departure` is the earliest end of this one, and
-# `latest` its latest start. `elapsed` is the time since the vehicle set out, less waiting. `load`
-# is on board after it, and the peaks are the highest loads of its trip up to it and from it on.
+# `leg` and `travel` lead to the next visit, in the vehicle's fastest hour. `departure` is the
+# earliest end of this one, and `latest` its latest start. `elapsed` is the time since the vehicle
+# set out, less waiting. `load` is on board after it, and the peaks are the highest loads of its
+# trip up to it and from it on.
 # A locked visit is done already, so it stays and nothing may come before it.
 VISIT = struct(
     ("i4", "next previous vehicle location"),
@@ -48,11 +51,12 @@ VISIT = struct(
 # A route is broken if it breaks any rule but its capacity and its shift, which have a price.
 # It is stranded if all its visits are done and the leg home is forbidden. Any other route with a
 # forbidden leg `is_forbidden`.
+# With rush hours, its duration is `misjudged` more than the times of its visits suggest.
 ROUTE = struct(
     ("f8", "room pressure distance_cost"),
     ("i8", "scanned"),
     ("i4", "type size misfits start"),
-    ("f8", "distance load excess evaluated_excess cost time_cost busy duration"),
+    ("f8", "distance load excess evaluated_excess cost time_cost busy duration misjudged"),
     ("f8", "habit_penalty time_penalty counted_penalty"),
     ("i4", "is_late is_broken is_forbidden is_stranded"),
     ("i8", "step"),
@@ -66,6 +70,8 @@ class ProblemData:
     `needs_labels` means more than shifts and paid hours too, so that timing a route takes labels.
     `has_load_rules` means more than deliveries in one unit. Times that differ by less than
     `instant` differ only by rounding. With `has_shortcuts`, an insertion can save much.
+    `has_factors` means that some vehicle takes other than the plain times, and `has_rush_hours`
+    that this changes with the time of day.
     """
 
     def __init__(
@@ -79,6 +85,7 @@ class ProblemData:
         self.stops, self.locations, self.windows, self.loads = stops, locations, windows, loads
         self.is_timed = self.has_time_rules = self.needs_labels = self.has_releases = False
         self.has_load_rules = self.has_soft_windows = False
+        self.has_factors = self.has_rush_hours = self.has_exact_departures = False
         self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
         self.has_shortcuts = self.has_habit = self.has_leg_penalties = self.has_usual_times = False
         self.instant = self.pressure_per_cost = 0.0
@@ -107,11 +114,14 @@ class ProblemData:
         self.inward = distances if is_symmetric else np.ascontiguousarray(distances.T)
         self.is_dense, self.is_symmetric = True, is_symmetric
 
-    def set_durations(self, durations: Any, pace: float) -> None:
-        """Set the travel times. With None for the matrix, a leg takes `pace` times its distance."""
-        self.has_durations, self.pace = durations is not None, pace
+    def set_durations(self, durations: Any, time_per_distance: float) -> None:
+        """Set the plain travel times. With None for the matrix, they follow from the distances."""
+        self.has_durations, self.time_per_distance = durations is not None, time_per_distance
         if self.has_durations:
             self.durations = durations
+
+    def set_paces(self, paces: Paces) -> None:
+        self.paces, self.has_rush_hours = paces, True
 
     def set_habit(
         self,
@@ -140,7 +150,16 @@ class ProblemData:
         return self.distances[a, b] if self.is_dense else self.unit * self.points.plain(a, b)
 
     def duration(self, a: int, b: int, distance: float) -> float:
-        return self.durations[a, b] if self.has_durations else self.pace * distance
+        return self.durations[a, b] if self.has_durations else self.time_per_distance * distance
+
+    def travel(self, kind: Any, a: int, b: int, distance: float) -> float:
+        """A leg in the vehicle's fastest hour. A time below 0 is a refund of service."""
+        plain = self.duration(a, b, distance)
+        return plain * (kind.slowdown if plain > 0 else kind.service_factor)
+
+    def leg_time(self, kind: Any, departure: float, a: int, b: int) -> float:
+        travel = self.travel(kind, a, b, self.distance(a, b))
+        return self.paces.duration(kind.pace, departure, travel) if self.has_rush_hours else travel
 
     def leg_penalty(self, a: int, b: int) -> float:
         return self.leg_penalties[a, b] if self.has_leg_penalties else 0.0

@@ -2,7 +2,9 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from wellworn.routing.vrp.kernels.accepted_plans cimport AcceptedPlans
-from wellworn.routing.vrp.kernels.problem_data cimport Location, ProblemData, Route, Visit
+from wellworn.routing.vrp.kernels.problem_data cimport (
+    Location, ProblemData, Route, VehicleType, Visit
+)
 from wellworn.routing.vrp.kernels.solution cimport Solution
 from wellworn.core.kernels.rng cimport Rng
 

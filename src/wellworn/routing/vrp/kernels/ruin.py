@@ -200,8 +200,8 @@ class StringRemoval:
         origin, target = cython.address(self.visits[a]), cython.address(self.visits[b])
         if target.is_locked or not self.data.is_timed:
             return not target.is_locked
-        distance = self.data.distance(origin.location, target.location)
-        travel = self.data.duration(origin.location, target.location, distance)
+        kind = cython.address(self.data.types[self.data.type_of[origin.vehicle]])
+        travel = self.data.leg_time(kind, origin.departure, origin.location, target.location)
         return origin.departure + travel <= target.latest
 
     def _trade(self, stop: int) -> None:

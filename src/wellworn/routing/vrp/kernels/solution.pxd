@@ -43,6 +43,8 @@ cdef class Solution:
     cdef void drop_empty_trips(self, int vehicle) noexcept nogil
     cdef void close_gap(self, int vehicle, int first, int last) noexcept nogil
     cdef void update(self, int first, int last) noexcept nogil
+    @cython.locals(span=double)
+    cdef inline void _price_duration(self, Route *route, int start) noexcept nogil
     cdef inline void _price(self, Route *route, int start) noexcept nogil
     @cython.locals(spare=double, time=double, wait=double, latest=double, here=int, node=int,
                    missed=int, pause=int, is_first=bint)
@@ -59,10 +61,17 @@ cdef class Solution:
     cdef inline void _cut(self, int a, Route *route) noexcept nogil
     cdef inline void _count_stop(self, int node, int vehicle, int sign) noexcept nogil
     cdef inline void _count_route(self, Route *route, int sign) noexcept nogil
+    cdef inline double _service(
+        self, const VehicleType *kind, int location, bint has_factors
+    ) noexcept nogil
+    cdef inline double _driving(
+        self, int pace, double time, Visit *visit, bint has_factors
+    ) noexcept nogil
+    cdef inline void _push(self, int first, int last, bint has_factors) noexcept nogil
     @cython.locals(node=int, is_past=bint, is_late=bint, time=double, start=double)
-    cdef bint _push_forward(self, int first, int last) noexcept nogil
+    cdef inline bint _push_forward(self, int first, int last, bint has_factors) noexcept nogil
     @cython.locals(node=int, is_past=bint, latest=double)
-    cdef void _push_backward(self, int first, int last) noexcept nogil
+    cdef inline void _push_backward(self, int first, int last, bint has_factors) noexcept nogil
     @cython.locals(node=int, trip=int, end=int, elapsed=double, load=double, aboard=double,
                    peak=double)
-    cdef void _profile(self, int vehicle) noexcept nogil
+    cdef inline void _profile(self, int vehicle, bint has_factors) noexcept nogil

@@ -175,14 +175,13 @@ class Solution:
         kind = cython.address(self.data.types[route.type])
         if self.is_rich or route.is_late:
             first, last = self.start(vehicle), self.start(vehicle) + 1
-        if self.data.is_timed:
-            route.is_late = self._push_forward(first, last)
-            self._push_backward(first, last)
-        if self.is_rich:
-            self._profile(vehicle)
+        if self.data.has_factors:  # As a constant, the flag costs other days nothing.
+            self._push(first, last, True)
+        else:
+            self._push(first, last, False)
         self._count_route(route, -1)
         route.cost = route.time_cost = route.excess = route.duration = route.counted_penalty = 0
-        route.evaluated_excess = route.time_penalty = 0
+        route.evaluated_excess = route.time_penalty = route.misjudged = 0
         route.is_broken = route.is_forbidden = route.is_stranded = False
         if route.size:
             self._price(route, self.start(vehicle))
@@ -204,16 +203,27 @@ class Solution:
                 route.excess = route.evaluated_excess = self.evaluator.excess
                 route.time_cost, route.duration = self.evaluator.time_cost, self.evaluator.duration
         if self.data.has_time_rules and not self.data.needs_labels:
-            span = self.visits[start + 1].departure - self.visits[start].latest
-            route.duration = max(route.busy, span)
-            route.time_cost = kind.time_cost * route.duration
-            route.excess += kind.overtime_weight * max(route.duration - kind.shift, 0.0)
+            self._price_duration(route, start)
         if not self.data.has_load_rules:
             route.excess += max(route.load - kind.capacity, 0.0)
         route.cost = kind.fixed_cost + kind.distance_cost * route.distance + route.time_cost
         route.cost += surcharge
         route.time_penalty = self.time_penalty(start) if self.data.has_usual_times else 0.0
         route.counted_penalty = route.habit_penalty + route.time_penalty
+
+    def _price_duration(self, route: Any, start: int) -> None:
+        """The pay and the excess of a route that needs no labels."""
+        kind = cython.address(self.data.types[route.type])
+        span = self.visits[start + 1].departure - self.visits[start].latest
+        route.duration = max(route.busy, span)
+        excess = kind.overtime_weight * max(route.duration - kind.shift, 0.0)
+        if self.data.has_rush_hours and not route.is_broken:
+            route.is_broken = not self.evaluator.time_at_pace(start, route.type)
+            if not route.is_broken:
+                route.misjudged = self.evaluator.duration - route.duration
+                route.duration, excess = self.evaluator.duration, self.evaluator.excess
+        route.time_cost = kind.time_cost * route.duration
+        route.excess += excess
 
     def time_penalty(self, start: int) -> float:
         """For the stops of a route that miss their usual time, though it waits where it can.
@@ -228,9 +238,7 @@ class Solution:
         while self.visits[node].next >= 0:
             visit = cython.address(self.visits[node])
             place = cython.address(self.data.locations[visit.location])
-            time += self.data.duration(
-                here, visit.location, self.data.distance(here, visit.location)
-            )
+            time += self.data.leg_time(kind, time, here, visit.location)
             if pause < kind.first_break + kind.breaks and time > self.data.breaks[pause].earliest:
                 time, pause = time + self.data.breaks[pause].length, pause + 1
             time = max(time, place.opens)
@@ -243,7 +251,8 @@ class Solution:
                 time, spare = time + wait, spare - wait * (not is_first)
             else:
                 missed += wait > 0 or time > self.data.usual_times[visit.location, 1]
-            time, here, node = time + place.service, visit.location, visit.next
+            time += self._service(kind, visit.location, True)
+            here, node = visit.location, visit.next
             self.work += 1
         return missed * self.data.missed_time_penalty
 
@@ -285,7 +294,8 @@ class Solution:
         origin.leg = self.data.distance(origin.location, target.location)
         route.distance += origin.leg
         if self.data.is_timed:
-            origin.travel = self.data.duration(origin.location, target.location, origin.leg)
+            kind = cython.address(self.data.types[route.type])
+            origin.travel = self.data.travel(kind, origin.location, target.location, origin.leg)
         if self.data.has_habit:
             route.habit_penalty += self.data.leg_penalty(origin.location, target.location)
 
@@ -325,7 +335,26 @@ class Solution:
         self.totals.stranded += sign * route.is_stranded
         self.totals.broken += sign * route.is_broken
 
-    def _push_forward(self, first: int, last: int) -> bool:
+    def _service(self, kind: Any, location: int, has_factors: bool) -> float:
+        service = self.data.locations[location].service
+        return service * kind.service_factor if has_factors and location < self.stops else service
+
+    def _driving(self, pace: int, time: float, visit: Any, has_factors: bool) -> float:
+        """How long the leg from a visit takes, if it begins then."""
+        if has_factors and self.data.has_rush_hours:
+            return self.data.paces.duration(pace, time, visit.travel)
+        return visit.travel
+
+    def _push(self, first: int, last: int, has_factors: bool) -> None:
+        """Bring the times and the loads of a route's visits up to date."""
+        vehicle = self.visits[first].vehicle
+        if self.data.is_timed:
+            self.routes[vehicle].is_late = self._push_forward(first, last, has_factors)
+            self._push_backward(first, last, has_factors)
+        if self.is_rich:
+            self._profile(vehicle, has_factors)
+
+    def _push_forward(self, first: int, last: int, has_factors: bool) -> bool:
         """Set the earliest departures, as far as they change. Whether some visit is too late.
 
         Breaks and the gaps between windows are left to the evaluator, so these are lower bounds.
@@ -337,12 +366,17 @@ class Solution:
             visit.departure = kind.earliest + self.data.locations[kind.start].service
         is_past = is_late = False
         while visit.next >= 0:
-            node, time = visit.next, visit.departure + visit.travel
+            node, time = visit.next, visit.departure
+            time += self._driving(kind.pace, time, visit, has_factors)
             visit = cython.address(self.visits[node])
             place = cython.address(self.data.locations[visit.location])
             start = max(time, place.opens)
             is_late |= start > (place.closes if visit.next >= 0 else kind.latest_end)
-            time = start + place.service if visit.next >= 0 else start
+            time = (
+                start + self._service(kind, visit.location, has_factors)
+                if visit.next >= 0
+                else start
+            )
             is_past |= node == last
             if is_past and time == visit.departure:
                 break
@@ -350,23 +384,29 @@ class Solution:
             self.work += 1
         return is_late
 
-    def _push_backward(self, first: int, last: int) -> None:
+    def _push_backward(self, first: int, last: int, has_factors: bool) -> None:
         """Set the latest starts, as far as they change."""
         visit, is_past = cython.address(self.visits[last]), False
+        kind = cython.address(self.data.types[self.routes[visit.vehicle].type])
         while visit.previous >= 0:
             node, latest = visit.previous, visit.latest
             visit = cython.address(self.visits[node])
             place = cython.address(self.data.locations[visit.location])
-            latest = min(latest - visit.travel - place.service, place.closes)
+            if has_factors and self.data.has_rush_hours:
+                latest -= self.data.paces.duration_until(kind.pace, latest, visit.travel)
+            else:
+                latest -= visit.travel
+            latest = min(latest - self._service(kind, visit.location, has_factors), place.closes)
             is_past |= node == first
             if is_past and latest == visit.latest:
                 break
             self._visit(node).latest = latest
             self.work += 1
 
-    def _profile(self, vehicle: int) -> None:
+    def _profile(self, vehicle: int, has_factors: bool) -> None:
         """Set the elapsed times, and the loads of the first unit, that bound an insertion."""
         node = trip = self.start(vehicle)
+        kind = cython.address(self.data.types[self.routes[vehicle].type])
         elapsed = aboard = load = peak = 0.0
         while self.visits[node].next >= 0:
             visit = self._visit(node)
@@ -381,8 +421,9 @@ class Solution:
             load += place.pickup + place.shipped - place.demand
             peak = max(peak, load)
             visit.trip, visit.load, visit.peak_before = trip, load, peak
-            visit.elapsed = elapsed + place.service
-            elapsed, node = visit.elapsed + visit.travel, visit.next
+            visit.elapsed = elapsed + self._service(kind, visit.location, has_factors)
+            elapsed = visit.elapsed + self._driving(kind.pace, visit.departure, visit, has_factors)
+            node = visit.next
             self.work += 1
         self.routes[vehicle].busy = elapsed
         while self.data.has_load_rules and self.visits[node].previous >= 0:
