@@ -42,9 +42,10 @@ def best_departure(calls: Sequence[Call], vehicle: VehicleType, earliest: Timeta
     `earliest` sets out at once. Any rule that it breaks, the departure breaks by no more.
     """
     visits, end = list(map(_visit, calls, earliest.starts)), earliest.departures[-1]
-    first, search = earliest.starts[0], _Search(visits, vehicle, earliest)
-    if not vehicle.cost_per_hour:  # Then a later end can pay only by shortening a long shift.
+    first = earliest.starts[0]
+    if not vehicle.cost_per_hour:  # Then the earliest end is the best, if it keeps the shift.
         if vehicle.breaks or len(calls[0][1]) > 1:
+            search = _Search(visits, vehicle.unhurried(), earliest)
             departure, last = search.best(_latest(visits, vehicle, end), end)
         else:
             departure, last = max(_latest(visits, vehicle, end, earliest.starts), first), end
@@ -54,7 +55,8 @@ def best_departure(calls: Sequence[Call], vehicle: VehicleType, earliest: Timeta
     # Once all windows have opened, each day is like the one before.
     openings = [window[0] for visit in visits for window in visit.windows]
     horizon = max(first, *openings, *(pause.earliest for pause in vehicle.breaks)) + DAY
-    return search.best(min(_latest(visits, vehicle, max(vehicle.latest_end, end)), horizon))[0]
+    latest = min(_latest(visits, vehicle, max(vehicle.latest_end, end)), horizon)
+    return _Search(visits, vehicle, earliest).best(latest)[0]
 
 
 def _visit(call: Call, start: float) -> _Visit:

@@ -77,8 +77,7 @@ def joined(past: Timetable, visits: int, rest: Timetable) -> list[list[float]]:
 
 def _with_departure(calls: Sequence[Call], vehicle: VehicleType) -> list[Call]:
     """The calls, of which the first can begin only at the best departure."""
-    unpaid = replace(vehicle, shift=math.inf, cost_per_hour=0, overtime=None)
-    start = best_departure(calls, vehicle, _labelled(calls, unpaid, at_once=True))
+    start = best_departure(calls, vehicle, _labelled(calls, vehicle.unhurried(), at_once=True))
     (travel, windows, late, service, cutoff), *rest = calls
     windows = [(max(opens, start), closes) for opens, closes in windows]
     return [(travel, windows, late, service, min(cutoff, start)), *rest]

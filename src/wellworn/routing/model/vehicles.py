@@ -115,6 +115,10 @@ class VehicleType:
             deadline = min(deadline - length, latest)
         return deadline
 
+    def unhurried(self) -> Self:
+        """The vehicle, were there no limit and no price on the length of its day."""
+        return replace(self, shift=math.inf, cost_per_hour=0, overtime=None)
+
     def after(self, time: float) -> Self:
         """The vehicle with that much of its shift used up."""
         overtime = self.overtime and self.overtime._replace(shift=self.overtime.shift - time)

@@ -199,7 +199,7 @@ class Encoding:
         is_long = types["shift"].min() < math.inf or types["time_cost"].any()
         # The bounds on a route's duration cover one new stop, and not two new visits.
         has_pairs = data.has_reloads or data.has_shipments
-        data.has_exact_departures = data.has_rush_hours and self.stops <= tuning.tiny
+        data.has_exact_departures = data.has_rush_hours and self.stops <= tuning.exact_departures
         data.needs_labels = data.has_releases or bool(
             timed
             and (

@@ -66,9 +66,10 @@ class Tuning:
     tie_break: float = 1e-7
     """Each vehicle that goes out costs this share of a near leg, so that ties go to fewer."""
     tiny: int = 12
-    """Up to this many stops, no step is given up early, some insert at random, and departures
-    among rush hours are chosen exactly."""
+    """Up to this many stops, no step is given up early, and some insert at random."""
     random_rate: float = 0.3
+    exact_departures: int = 12
+    """Up to this many stops, every departure is weighed against the rush hours, and not a few."""
 
     # Ejection
     dear: float = 0.4

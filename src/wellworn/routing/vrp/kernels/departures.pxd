@@ -47,5 +47,3 @@ cdef class Departures:
     cdef PacedLabel _weigh_labels(self) noexcept nogil
     @cython.locals(unwaited=double, punctual=double, departure=double, spare=double, last=double)
     cdef double _suggested(self, PacedLabel *label) noexcept nogil
-    @cython.locals(best=double, most=double, time=double, covered=double, ahead=double)
-    cdef double _quickest(self, double first, double last, double busy) noexcept nogil

@@ -182,19 +182,6 @@ class Departures:
         spare = min(kind.shift, kind.regular_shift) - (label.time - departure)
         if spare > 0 and not kind.time_cost:
             return departure - min(spare, departure - label.departure) / 2
-        last = min(punctual, kind.regular_end - label.busy, departure + self.paces.day)
-        departure = self._quickest(departure, last, label.busy)
+        last = min(punctual, kind.regular_end - label.busy)
+        departure = self.paces.quickest(kind.pace, departure, last, label.busy)
         return min(departure, label.latest - min(fabs(spare) / 2, NEAR / 2))
-
-    def _quickest(self, first: float, last: float, busy: float) -> float:
-        """The departure between two from which a vehicle gets furthest, if it drives so long."""
-        pace, best, most, time = self.drive.kind.pace, first, 0.0, first
-        while time <= last and first < last < self.paces.far:
-            if (covered := self.paces.covered(pace, time, time + busy)) > most * (1 + 1e-9):
-                best, most = time, covered
-            if time == last:
-                break
-            ahead = min(self.paces.time_left(pace, time), self.paces.time_left(pace, time + busy))
-            time = min(time + ahead + 1e-3, last)
-            self.drive.work += 1
-        return best

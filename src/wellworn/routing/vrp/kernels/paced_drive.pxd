@@ -36,13 +36,15 @@ cdef class PacedDrive:
     cdef inline void bend(self, double gap, double slope) noexcept nogil
     @cython.locals(label=PacedLabel, taken=int, index=int, count=int, i=int)
     cdef inline void _run(self, double departure, bint has_slopes) noexcept nogil
-    @cython.locals(left=double, left_slope=double, driven=double, rest=double, rested=PacedLabel)
+    @cython.locals(left=double, left_slope=double, driven=double, rest=double, served=double,
+                   rested=PacedLabel)
     cdef inline void _drive(self, PacedLabel label, Call *call, bint has_slopes) noexcept nogil
-    cdef inline void _arrive(
+    cdef inline double _arrive(
         self, PacedLabel label, Call *call, double rest, double left_slope, bint has_slopes
     ) noexcept nogil
-    @cython.locals(label=PacedLabel, window=int, due=double, opens=double, closes=double)
-    cdef inline void _serve(self, PacedLabel arrived, Call *call, bint has_slopes) noexcept nogil
+    @cython.locals(label=PacedLabel, window=int, due=double, opens=double, closes=double,
+                   end=double)
+    cdef inline double _serve(self, PacedLabel arrived, Call *call, bint has_slopes) noexcept nogil
     cdef inline bint _meets(self, PacedLabel *label, double limit, bint has_slopes) noexcept nogil
     @cython.locals(i=int, kept=int)
     cdef inline void _keep(self, PacedLabel *label, bint has_slopes) noexcept nogil

@@ -88,12 +88,18 @@ class PacedDrive:
         pace, left, left_slope = self.kind.pace, max(call.travel, 0.0), 0.0
         label.time += call.travel - left  # A refund of service.
         label.busy += call.travel - left
+        if label.time > self.data.breaks[self.kind.first_break + label.breaks].deadline:
+            return
         rest = self.paces.duration(pace, label.time, left)
-        self._arrive(label, call, rest, left_slope, has_slopes)
+        served = self._arrive(label, call, rest, left_slope, has_slopes)
         driven = 0.0
         while label.breaks < self.kind.breaks:
             pause = cython.address(self.data.breaks[self.kind.first_break + label.breaks])
-            if not self._meets(cython.address(label), pause.latest, has_slopes):
+            if has_slopes:  # It bounds no slack, as a later departure may take it a leg sooner.
+                self.bend(pause.latest - label.time, label.slope)
+            elif served <= pause.earliest:
+                return  # It would only wait for a break that can come after the visit.
+            if label.time > pause.latest:
                 return
             if label.time < pause.earliest:  # It drives on until the break may begin.
                 left -= self.paces.covered(pace, label.time, pause.earliest)
@@ -111,11 +117,11 @@ class PacedDrive:
             rest = self.paces.duration(pace, label.time, left)
             rested = label
             rested.busy += driven  # Not before, as a later departure leaves it for after the break.
-            self._arrive(rested, call, rest, left_slope, has_slopes)
+            served = self._arrive(rested, call, rest, left_slope, has_slopes)
 
     def _arrive(
         self, label: Any, call: Any, rest: float, left_slope: float, has_slopes: bool
-    ) -> None:
+    ) -> float:
         """Drive the rest of a leg. A later departure leaves `left_slope` more of it to drive."""
         pace = self.kind.pace
         if has_slopes:
@@ -125,11 +131,11 @@ class PacedDrive:
             self.bend(self.paces.time_left(pace, label.time + rest), label.slope)
         label.time += rest
         label.busy += rest
-        self._serve(label, call, has_slopes)
+        return self._serve(label, call, has_slopes)
 
-    def _serve(self, arrived: Any, call: Any, has_slopes: bool) -> None:
-        """Add a label for each window that can be used."""
-        place = cython.address(self.data.locations[call.location])
+    def _serve(self, arrived: Any, call: Any, has_slopes: bool) -> float:
+        """Add a label for each window that can be used, and return when the last of them ends."""
+        place, end = cython.address(self.data.locations[call.location]), -INFINITY
         for window in range(place.windows):
             label, due = arrived, self.data.windows[call.location, window, 1]
             opens = max(self.data.windows[call.location, window, 0], call.release)
@@ -150,7 +156,9 @@ class PacedDrive:
                     label.punctual = min(label.punctual, max(due, label.time) - label.busy)
             label.time += call.service
             label.busy += call.service
+            end = max(end, label.time)
             self._keep(cython.address(label), has_slopes)
+        return end
 
     def _meets(self, label: Any, limit: float, has_slopes: bool) -> bool:
         """Whether a label is in time for a limit, which then bounds its slack."""

@@ -12,7 +12,7 @@ from wellworn.core.structs import struct
 
 # A spell lasts from `start` to `end` of each day. By its start, `driven` has been since midnight.
 SPELL = struct(("f8", "start end factor speed driven"))
-SLOTS = 288
+SLOTS = 96
 """Spells are found from an index with so many entries for a day."""
 
 
@@ -24,9 +24,9 @@ class Paces:
 
     def __init__(self, spells: NDArray[np.void], day: float) -> None:
         self.spells, self.day, self.slots_per_time = spells, day, SLOTS / day
-        # Each entry begins a little early, so that rounding skips no spell.
-        times = (np.arange(SLOTS + 1) - 0.001) * day / SLOTS
-        self.index = np.array([row["end"].searchsorted(times) for row in spells], np.int32)
+        times = np.minimum(np.arange(SLOTS + 1), SLOTS - 1) * day / SLOTS  # Midnight may round up.
+        index = np.array([row["end"].searchsorted(times, "right") for row in spells], np.int32)
+        self.index, self.slots = index, np.take_along_axis(spells, index, axis=1)
         self.far = 1e12
         """From here on, times are too coarse to have a time of day."""
 
@@ -35,6 +35,13 @@ class Paces:
         if not (0 < travel < self.far and fabs(departure) < self.far):
             return travel
         time = departure - self._midnight(departure)
+        slot = cython.address(self.slots[pace, cython.cast(cython.int, time * self.slots_per_time)])
+        if slot.start <= time <= slot.end - travel * slot.factor:
+            return travel * slot.factor
+        return self._across(pace, time, travel)
+
+    def _across(self, pace: int, time: float, travel: float) -> float:
+        """`duration` from a time of the first day, for a leg that may cross into other spells."""
         at, spent = self._spell(pace, time), 0.0
         spell = self.spells[pace, at]
         while time + travel * spell.factor > spell.end:
@@ -59,6 +66,18 @@ class Paces:
         first, last = self._midnight(start), self._midnight(end)
         days = (last - first) / self.day * self._daily(pace)
         return days + self._driven(pace, end - last) - self._driven(pace, start - first)
+
+    def quickest(self, pace: int, first: float, last: float, length: float) -> float:
+        """The departure between two from which a drive of this length gets furthest."""
+        best, most, time, last = first, 0.0, first, min(last, first + self.day)
+        while first < last < self.far:
+            if (covered := self.covered(pace, time, time + length)) > most * (1 + 1e-9):
+                best, most = time, covered
+            if time == last:
+                break
+            ahead = min(self.time_left(pace, time), self.time_left(pace, time + length))
+            time = min(time + ahead + 1e-3, last)  # Past the edge, whatever rounding does.
+        return best
 
     def factor(self, pace: int, time: float) -> float:
         if not time < self.far:

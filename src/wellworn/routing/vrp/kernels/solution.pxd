@@ -23,7 +23,7 @@ cdef class Solution:
     cdef int[::1] touched_visits, touched_routes
     cdef int visit_count, route_count, stops, first_reload, spare
     cdef int64_t step, work
-    cdef bint is_rich, needs_evaluator
+    cdef bint is_rich, is_local, needs_evaluator
     cdef Totals totals, saved_totals
 
     cdef void _park(self, int vehicle) noexcept nogil
@@ -43,7 +43,9 @@ cdef class Solution:
     cdef void drop_empty_trips(self, int vehicle) noexcept nogil
     cdef void close_gap(self, int vehicle, int first, int last) noexcept nogil
     cdef void update(self, int first, int last) noexcept nogil
-    @cython.locals(span=double)
+    @cython.locals(departure=double, time=double)
+    cdef double _duration_at_pace(self, Route *route, int start) noexcept nogil
+    @cython.locals(span=double, duration=double, excess=double)
     cdef inline void _price_duration(self, Route *route, int start) noexcept nogil
     cdef inline void _price(self, Route *route, int start) noexcept nogil
     @cython.locals(spare=double, time=double, wait=double, latest=double, here=int, node=int,

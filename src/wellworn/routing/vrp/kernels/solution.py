@@ -27,6 +27,8 @@ class Solution:
         self.data, self.stops = data, data.stops
         vehicles = len(self.data.type_of)
         self.is_rich = data.has_time_rules or data.has_load_rules
+        # Times at a pace are too dear to work out for visits that have not changed.
+        self.is_local = not (data.has_load_rules if data.has_rush_hours else self.is_rich)
         self.needs_evaluator = data.needs_labels or data.has_load_rules
         self.first_reload = self.spare = data.stops + 2 * vehicles
         nodes = self.first_reload + (data.stops + 2) * data.has_reloads
@@ -143,11 +145,11 @@ class Solution:
 
     def close_gap(self, vehicle: int, first: int, last: int) -> None:
         """Update a route after removals between these two visits."""
-        if self.is_rich:
+        if self.is_local:
+            self.update(first, last)
+        else:
             self.drop_empty_trips(vehicle)
             self.update_route(vehicle)
-        else:
-            self.update(first, last)
 
     def recount(self, vehicle: int) -> None:
         """Add up a route afresh, and update it. This also clears the drift of rounding."""
@@ -173,7 +175,7 @@ class Solution:
         vehicle = self.visits[first].vehicle
         route = self._route(vehicle)
         kind = cython.address(self.data.types[route.type])
-        if self.is_rich or route.is_late:
+        if not self.is_local or route.is_late:
             first, last = self.start(vehicle), self.start(vehicle) + 1
         if self.data.has_factors:  # As a constant, the flag costs other days nothing.
             self._push(first, last, True)
@@ -218,12 +220,32 @@ class Solution:
         route.duration = max(route.busy, span)
         excess = kind.overtime_weight * max(route.duration - kind.shift, 0.0)
         if self.data.has_rush_hours and not route.is_broken:
-            route.is_broken = not self.evaluator.time_at_pace(start, route.type)
-            if not route.is_broken:
-                route.misjudged = self.evaluator.duration - route.duration
-                route.duration, excess = self.evaluator.duration, self.evaluator.excess
+            duration, excess = self._duration_at_pace(route, start), 0.0
+            if duration > kind.shift and self.evaluator.time_at_pace(start, route.type):
+                duration, excess = self.evaluator.duration, self.evaluator.excess
+            elif duration > kind.shift:
+                route.is_broken = True
+            route.duration, route.misjudged = duration, duration - route.duration
         route.time_cost = kind.time_cost * route.duration
         route.excess += excess
+
+    def _duration_at_pace(self, route: Any, start: int) -> float:
+        """From the departure that the visits' times suggest, which mostly saves the evaluator."""
+        kind, visit = (
+            cython.address(self.data.types[route.type]),
+            cython.address(self.visits[start]),
+        )
+        departure = min(self.visits[start + 1].departure - route.busy, visit.latest)
+        if kind.time_cost:
+            departure = self.data.paces.quickest(kind.pace, departure, visit.latest, route.busy)
+        time = departure
+        while visit.next >= 0:
+            time += self._service(kind, visit.location, True)
+            time += self.data.paces.duration(kind.pace, time, visit.travel)
+            visit = cython.address(self.visits[visit.next])
+            time = max(time, self.data.locations[visit.location].opens)
+        self.work += route.size
+        return time - departure
 
     def time_penalty(self, start: int) -> float:
         """For the stops of a route that miss their usual time, though it waits where it can.
