@@ -15,7 +15,8 @@ from wellworn.routing.fleet import Fleet
 from wellworn.routing.tour import Tour
 from wellworn.samples import WEEKDAYS, PaintWorks, Wholesaler
 from wellworn.samples.paint_works import COLOURS, UNEQUAL_LINES
-from wellworn.samples.wholesaler import DEPOT
+from wellworn.samples.traffic import export
+from wellworn.samples.wholesaler import DEPOT, WINDOWS
 from wellworn.tables.writing import make_folder, write_table
 
 Routes: TypeAlias = Mapping[str, list[Any]]
@@ -28,6 +29,7 @@ EDIT_DAY, EDITED, NEW_VAN = "Tuesday", "Kiosk 018", "East van"
 SAVED_FILES = (
     *("customers.csv", "history.csv", "today.csv", "changeovers.csv", "jobs.csv"),
     *("vans.csv", "routes.csv", "tomorrow.csv", "due.csv", "lines.csv"),
+    *("stamps.csv", "windows.csv"),
 )
 INTRODUCTION = f"""\
 A made-up wholesaler has {CUSTOMERS} customers and {len(VANS)} vans. wellworn has read the
@@ -121,11 +123,18 @@ def _save(folder: Path) -> int:
         wholesaler.next_orders(),
         works.due_jobs() | {"After": waits},
         UNEQUAL_LINES,
+        export(Wholesaler(CUSTOMERS, VANS), PAST_DAYS),
+        _with_windows(wholesaler.next_orders()),
     )
     for path, table in zip(paths, tables, strict=True):
         write_table(path, table)
         print(path)
     return 0
+
+
+def _with_windows(orders: dict[str, Any]) -> dict[str, Any]:
+    windows = np.random.RandomState(0).choice(WINDOWS, len(orders["Customer"]))
+    return orders | {"Time window": windows.tolist()}
 
 
 def _history(firm: Wholesaler) -> dict[str, Any]:

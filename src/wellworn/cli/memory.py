@@ -127,7 +127,9 @@ def _forget(memory: Memory, args: Namespace) -> None:
     names = "older_than", "before", "series", "stop"
     conditions = {name: vars(args)[name] for name in names}
     if args.times:
-        count = memory.forget(**conditions, correction=args.correction, times=True, dry_run=args.dry_run)
+        count = memory.forget(
+            **conditions, correction=args.correction, times=True, dry_run=args.dry_run
+        )
         print(f"Time stamps {'that would be ' * args.dry_run}forgotten: {count:,}.")
         return
     if args.correction is None:

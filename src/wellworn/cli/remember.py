@@ -14,16 +14,16 @@ from wellworn.cli.flags import PLANNED, add_kind_arguments
 from wellworn.cli.kinds import TABLES, kind_of
 from wellworn.cli.own_plans import own_fleet_plan, own_schedule_plan
 from wellworn.cli.parser import Parser
+from wellworn.core.column_report import ColumnReport
 from wellworn.core.display import counted, figure, printable
 from wellworn.core.errors import InputError
 from wellworn.core.times.dates import with_plain_dates
-from wellworn.core.column_report import ColumnReport
 from wellworn.learning.stamps import Report
-from wellworn.tables.text import suffix_of
 from wellworn.memory import Memory
 from wellworn.scheduling.schedule import Schedule
 from wellworn.tables.answers import AnswerStore
 from wellworn.tables.table import NoRowsError
+from wellworn.tables.text import suffix_of
 
 PLANS_SHOWN = 5
 NO_CHANGE = "No correction was stored or withdrawn."
@@ -38,7 +38,12 @@ class HandedIn(NamedTuple):
 
 def add_arguments(parser: Parser) -> None:
     add = parser.add_argument
-    add("plans", nargs="+", metavar="PLAN", help="a plan, a folder of plans, or a table of days or of time stamps")
+    add(
+        "plans",
+        nargs="+",
+        metavar="PLAN",
+        help="a plan, a folder of plans, or a table of days or of time stamps",
+    )
     inputs.add_memory_argument(parser)
     add("--problem", metavar="FILE", help="the problem, for a plan that holds only its order")
     add("--today-only", action="store_true", help="your moves hold for this plan's day alone")

@@ -77,11 +77,17 @@ def run(args: Namespace) -> int:
         path = args.memory or inputs.DEFAULT_MEMORY
         memory = cache(lambda: stack.enter_context(inputs.existing_memory(path, read_only=True)))
         answers = LazyAnswers(path, memory, keeps=False)
-        arrivals = _arrivals(args, answers) if files else replay_times(memory(), args.last, args.confidence)
+        arrivals = (
+            _arrivals(args, answers)
+            if files
+            else replay_times(memory(), args.last, args.confidence)
+        )
         history: list[Any] = []
         try:
             if args.against != "times":
-                history = _history(files, args, answers) if files else _stored_history(memory(), args)
+                history = (
+                    _history(files, args, answers) if files else _stored_history(memory(), args)
+                )
         except InputError as error:
             if not arrivals or args.against:
                 raise
@@ -109,7 +115,10 @@ def run(args: Namespace) -> int:
 
 
 def _arrivals(args: Namespace, answers: LazyAnswers) -> ArrivalReplay | None:
-    if args.against == "cold" or kind_of(inputs.files_in(args.files[0], args)[0], args, answers) not in PLANNED:
+    if (
+        args.against == "cold"
+        or kind_of(inputs.files_in(args.files[0], args)[0], args, answers) not in PLANNED
+    ):
         return None
     try:
         return replay_times(read_times(args.files, args, answers)[0], args.last, args.confidence)

@@ -15,6 +15,8 @@ from wellworn.learning.stamps import Report, Stamps
 if TYPE_CHECKING:
     from wellworn.learning.lessons import Lessons
 
+NO_PROMISE = "No arrival is promised, as this day has no times that were learned from time stamps."
+
 
 class LearnsTimes(ABC):
     kind: ClassVar[str]

@@ -58,7 +58,9 @@ class ArrivalReplay:
             times = promise.by(part.learned, part.departure) if promise else part.learned * np.nan
             seen, parts, promised = [*seen, part], [*parts, part], [*promised, times]
         arrivals = Arrivals.joined(parts)
-        return cls(arrivals, np.concatenate(promised), confidence, kind) if len(arrivals.day) else None
+        return (
+            cls(arrivals, np.concatenate(promised), confidence, kind) if len(arrivals.day) else None
+        )
 
     @property
     def rows(self) -> list[Accuracy]:
@@ -72,7 +74,9 @@ class ArrivalReplay:
             for day in np.unique(days).tolist()
             for row in self._rows(days == day)
         ]
-        return dict(zip(("day", *Accuracy._fields), map(list, zip(*rows, strict=True)), strict=True))
+        return dict(
+            zip(("day", *Accuracy._fields), map(list, zip(*rows, strict=True)), strict=True)
+        )
 
     def verdict(self) -> str:
         given, learned, *promised = self.rows
@@ -83,7 +87,9 @@ class ArrivalReplay:
             f"Your times were off by {given.error:.3g} on average, and the learned ones by "
             f"{learned.error:.3g}. On time is at most {GRACE} after the planned time."
         ]
-        lines += [f"“Arrival by” held for {own.on_time:.0%} of {own.arrivals:,}." for own in promised]
+        lines += [
+            f"“Arrival by” held for {own.on_time:.0%} of {own.arrivals:,}." for own in promised
+        ]
         if self.kind == "fleet" and not promised:
             lines.append("There is too little history to try any promise.")
         return "\n".join(lines)

@@ -9,6 +9,7 @@ from typing import Any
 
 from wellworn.core.display import html_table, text_table
 from wellworn.core.extras import require
+from wellworn.replaying.arrivals import ArrivalReplay, below
 
 MAX_SLOWDOWN = 16
 """A search without memory gets up to this many times as long to match the one with it."""
@@ -50,6 +51,8 @@ class Replay:
     steps: Sequence[Step]
     confidence: float | None = None
     interrupted: bool = False
+    arrivals: ArrivalReplay | None = None
+    """How good the learned times would have been, if the memory had time stamps."""
 
     @property
     def speedup(self) -> float:
@@ -118,10 +121,11 @@ class Replay:
         return axes
 
     def __repr__(self) -> str:
-        return f"{text_table(self.curve())}\n\n{self.verdict()}"
+        return f"{text_table(self.curve())}\n\n{self.verdict()}{below(self.arrivals)}"
 
     def _repr_html_(self) -> str:
-        return f"{html_table(self.curve())}<pre>{html.escape(self.verdict())}</pre>"
+        text = html.escape(self.verdict() + below(self.arrivals))
+        return f"{html_table(self.curve())}<pre>{text}</pre>"
 
     def _conclusion(self) -> str:
         if len(self._later) < MIN_STEPS:

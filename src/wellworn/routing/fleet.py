@@ -17,7 +17,7 @@ from wellworn.core.result import Result
 from wellworn.core.times.differences import Difference, TimeNote, largest_first
 from wellworn.learning.stamps import Report
 from wellworn.plans.corrections import with_moves
-from wellworn.plans.timed import LearnsTimes, report_of, switch
+from wellworn.plans.timed import NO_PROMISE, LearnsTimes, report_of, switch
 from wellworn.routing.check import check
 from wellworn.routing.day import goods
 from wellworn.routing.day.advancing import continued, facts_until, timed
@@ -408,8 +408,7 @@ class Fleet(RoutingProblem, LearnsTimes):
 
     def _notes_on_times(self, outcome: Outcome, options: Options) -> list[str]:
         if not self.learned_times:
-            why = "it takes a memory with time stamps, and a day with learned times"
-            return [f"No arrival is promised: {why}."] * bool(options.confidence)
+            return [NO_PROMISE] * bool(options.confidence)
         from wellworn.routing.day.learned_visits import notes_on_promises
 
         notes = [*self.learned_times.notes]

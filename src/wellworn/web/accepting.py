@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 from wellworn.core.corrections import FIRST, Correction
 from wellworn.core.errors import InputError, StoreError
+from wellworn.learning.stamps import Report, Stamps
 from wellworn.memory import Memory
 from wellworn.plans.moves import holds, moves_between
 from wellworn.web.folder import as_json, digest
 from wellworn.web.kind import Day
 from wellworn.web.work import Plan, Routes
+
+OWN_DAY = 0.5
+"""In seconds. It keeps the record of a dated day apart from any table of stamps of that date."""
 
 
 class Offer(NamedTuple):
@@ -122,6 +126,18 @@ def hand_out(memory: Memory, day: Day, plan: Plan) -> None:
     if day.stops & plan.lanes.keys():
         with suppress(InputError, StoreError):
             memory.hand_out(day.to_remember(plan.routes), plan.routes)
+
+
+def teach_times(memory: Memory, day: Day) -> None:
+    """Hand in the times that the planner reported, in place of any that the day had before.
+
+    That waits for the day's end, or its plan would shift under the planner with each report.
+    """
+    if day.problem.day is not None and day.record.now is not None:
+        stamps = Stamps.joined(own.stamps for own in day.problem.reports())
+        key = day.problem.day + OWN_DAY
+        with suppress(StoreError):
+            memory.remember_times([Report(day.problem.kind, key, day.problem.label, stamps, True)])
 
 
 def _of_today(day: Day, corrections: Iterable[Correction]) -> list[Correction]:

@@ -14,14 +14,20 @@ from wellworn.routing.formats.order_tables import NUMBER, SPLIT, number_title
 from wellworn.routing.formats.site_reader import open_stops
 from wellworn.routing.travel.roads.network import Roads
 from wellworn.tables.cells import answer
+from wellworn.tables.field import Setting
 from wellworn.tables.grid import Grid
 from wellworn.tables.reader import Reader
 from wellworn.tables.sheets import SheetFile, Sheets
 from wellworn.tables.table import Table
 from wellworn.tables.titles import folded
 from wellworn.web.fleet_day import FleetDay
-from wellworn.web.kind import Json, Kind
+from wellworn.web.kind import CONFIDENCE, Json, Kind
 from wellworn.web.order_lines import NAME, OrderLine
+
+PROMISES = Setting(
+    "Promise an “arrival by”",
+    choices={"": "No", "0.8": "8 times in 10", "0.9": "9 times in 10", "0.95": "19 times in 20"},
+)
 
 
 class Deliveries(Kind):
@@ -31,6 +37,7 @@ class Deliveries(Kind):
     def __init__(self, roads: Roads | None = None) -> None:
         super().__init__()
         self._roads = roads
+        self.settings[CONFIDENCE] = PROMISES
         del self.settings["speed" if roads else "slowdown"]
 
     def grid(self, sheets: Sheets, role: str, file: SheetFile) -> Grid:

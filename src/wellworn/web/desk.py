@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock, Thread
 
 from wellworn.core.errors import InputError, StoreError
+from wellworn.learning.lessons import Lessons as TimeLessons
 from wellworn.memory import Memory
 from wellworn.web import edits
-from wellworn.web.accepting import accept, hand_out, offers
+from wellworn.web.accepting import accept, hand_out, offers, teach_times
 from wellworn.web.folder import Folder, Head, as_json, digest
 from wellworn.web.forgetting import Conditions, Erasure
 from wellworn.web.kind import DONE, ORDERS, Day, Json, Kind
@@ -39,6 +40,8 @@ class Desk:
         self._search: Search | None = None
         self._thread: Thread | None = None
         self._lessons: Lessons | None = None
+        self._times: TimeLessons | None = None
+        """The learned times that the readings have."""
         self._failure = ""
         """Why the last search gave no plan."""
 
@@ -50,6 +53,7 @@ class Desk:
     def view(self, known: str = "") -> Json:
         """All that the page shows. The outline is left out if its key is `known`."""
         with self._lock:
+            self._recall_times()
             work, head = self.work(), self.folder.head
             reading, loading = self.reading(work.inputs), self.reading(being_loaded(work.inputs))
             key = reading.key if loading.key == reading.key else reading.key + loading.key
@@ -151,7 +155,7 @@ class Desk:
         """A new fact reads no sheet again."""
         if inputs.now and DONE not in inputs.sheets:
             return self.reading(not_begun(inputs)).under_way(inputs)
-        return Reading(self.kind, inputs, self.folder.path)
+        return Reading(self.kind, inputs, self.folder.path, self._times)
 
     @contextmanager
     def _changing(self, revision: object) -> Iterator[tuple[Head, Work]]:
@@ -162,12 +166,19 @@ class Desk:
             self._begin_change()
             yield head, work
 
+    def _recall_times(self) -> None:
+        """Another program may have taught the memory. A fault of it is shown with the plan."""
+        with suppress(StoreError):
+            if (times := self.memory.times(self.kind.remembered_as)) is not self._times:
+                self._times, self._readings = times, {}
+
     def _begin_change(self) -> None:
         if self._search:
             raise InputError("A plan is being made. Wait for it, or stop it.")
         if self.folder.loss:
             self.folder.mark_search(False)
         self._failure = self.folder.loss = ""
+        self._recall_times()
 
     def _keep_answers(self, before: Inputs) -> None:
         """Hand the memory whatever was said, or taken back, about a sheet that is still loaded."""
@@ -197,13 +208,17 @@ class Desk:
             figures = self._lessons_of(day).shown(plan, self.folder.head.accepted_moves)
         except StoreError as error:  # The plan can be edited and downloaded all the same.
             figures = {"usual": None, "unkept": [], "offers": [], "memory_error": str(error)}
+        figures["times"] = day.on_times(plan.routes, reading.confidence)
         return _board(day, plan) | figures | {"losses": work.plan.losses(day.names, day.lanes)}
 
     def _push(self, before: Work, work: Work) -> None:
         """Add a step. If it begins a new day, the plan on the screen counts for the last."""
-        is_over = work.day != before.day and self.folder.head.accepted != self._mark()
-        if is_over and before.plan and (reading := self.reading(before.inputs)).day:
-            hand_out(self.memory, *edits.planned(before, reading))
+        is_over = work.day != before.day and before.plan
+        if is_over and (reading := self.reading(before.inputs)).day:
+            day, plan = edits.planned(before, reading)
+            if self.folder.head.accepted != self._mark():
+                hand_out(self.memory, day, plan)
+            teach_times(self.memory, day)
         self.folder.push(work)
 
     def _start(self, work: Work, steady: float) -> None:
@@ -221,7 +236,7 @@ class Desk:
                 f"Your pins and locks leave no plan: {reading.worded(error)}."
             ) from None
         seconds = reading.settings.get("seconds")
-        search = Search(float(seconds) if seconds else None)
+        search = Search(float(seconds) if seconds else None, reading.confidence)
 
         def run() -> None:
             try:
@@ -255,6 +270,8 @@ class Desk:
         if head.accepted != (mark := self._mark()) or not all(own.is_stored for own in chosen):
             self._lessons = None
             accept(self.memory, day, plan, chosen, stored)
+            if day.done >= plan.lanes.keys() & day.stops:
+                teach_times(self.memory, day)
             moves = [own.mark for own in chosen]
             self.folder.save(replace(head, accepted=mark, accepted_moves=moves))
 

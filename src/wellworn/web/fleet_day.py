@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -11,6 +12,8 @@ import numpy as np
 from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
 from wellworn.routing.check import check
+from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
+from wellworn.routing.day.promising import promised
 from wellworn.routing.fleet import Fleet
 from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
@@ -52,13 +55,18 @@ class FleetDay(Day):
     def under_way(self, facts: Facts, now: str) -> "FleetDay":
         visits = without_cancelled(facts["visits"], self.names)
         fleet = self.problem.revised(visits=visits, broken_down=facts["broken_down"], now=now)
-        return FleetDay(fleet, in_minutes=self._unit == "min")
+        return self.restated(fleet)
+
+    def restated(self, problem: Fleet) -> "FleetDay":
+        return FleetDay(problem, in_minutes=self._unit == "min")
+
+    def _on_promises(self, routes: Routes) -> list[str]:
+        return notes_on_promises(self._instance, self.judged(routes))
 
     def _with_times(self, usual_times: Mapping[str, float]) -> Day:
         if not (usual_times and self.problem.same_time):
             return super()._with_times(usual_times)
-        fleet = self.problem.revised(usual_times=usual_times)
-        return FleetDay(fleet, in_minutes=self._unit == "min")
+        return self.restated(self.problem.revised(usual_times=usual_times))
 
     def reasons(self, plan: Plan) -> dict[str, str]:
         reasons, states = super().reasons(plan), self.record.states()
@@ -154,7 +162,9 @@ class FleetDay(Day):
         return [self._texts[row] for row in rows]
 
     def to_remember(self, routes: Routes) -> Fleet:
-        return self.problem.revised(optional=self.problem.result_of(routes).unassigned)
+        visits = [replace(own, estimated=True) for own in self.problem.visits] or None
+        left_out = self.problem.result_of(routes).unassigned
+        return self.problem.revised(optional=left_out, visits=visits)
 
     def order_of(self, stop: str) -> str:
         parts = self._instance.orders.parts if self._instance.orders else {}
@@ -167,7 +177,7 @@ class FleetDay(Day):
         return self.problem.path(path)[:, ::-1].round(5).tolist()
 
     def _windows(self, row: int) -> list[list[float | None]]:
-        windows = dict.fromkeys(map(tuple, self._instance.stops.windows[row].tolist()))
+        windows = dict.fromkeys(map(tuple, self.problem.stated.stops.windows[row].tolist()))
         return [list(map(rounded, window)) for window in windows if window != (0, math.inf)]
 
     def _shown(self, driven: Collection[int]) -> list[int]:
@@ -209,8 +219,13 @@ class FleetDay(Day):
         """A route's visits. With no times, each stands at the distance that was driven to it."""
         so_far = np.nan_to_num(route.legs, posinf=0).cumsum()
         times = np.round(route.timetable[:3] if route.timetable else [so_far] * 3, 2)
-        rows = zip(route.visits.tolist(), *times.tolist(), fills, strict=True)
+        promises: list[Json] = [{} for _ in fills]
+        if (learned := self._instance.learned) and learned.promise:
+            times[1] = true_windows(self._instance, route)[1].round(2)
+            promises = [{"by": rounded(own)} for own in promised(self._instance, route).tolist()]
+        rows = zip(route.visits.tolist(), *times.tolist(), fills, promises, strict=True)
         return [
             {"name": self._texts[row], "arrive": arrive, "start": start, "end": end, "fill": fill}
-            for row, arrive, start, end, fill in rows
+            | promise
+            for row, arrive, start, end, fill, promise in rows
         ]

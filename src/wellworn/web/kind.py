@@ -10,8 +10,11 @@ from typing import Any, ClassVar, TypeAlias
 from wellworn.core.corrections import Correction, Layout
 from wellworn.core.errors import InputError, option
 from wellworn.core.result import Result
+from wellworn.learning.lessons import Lessons
 from wellworn.plans.problem import Judgement
+from wellworn.plans.timed import NO_PROMISE
 from wellworn.plans.violation import Violation
+from wellworn.tables.cells import answer
 from wellworn.tables.field import Field, Setting, Type
 from wellworn.tables.form import Form
 from wellworn.tables.grid import Grid
@@ -30,6 +33,8 @@ DONE = "done"
 """The role of the written plan by which version 0.2 knew a day to be under way."""
 COUNT = "count"
 """The setting for the number of vehicles or lines, which is no file's name as their option is."""
+CONFIDENCE = "confidence"
+"""The setting for how often a promised arrival is to hold."""
 SECONDS = Setting("Time to search", choices={"": "A moment", "10": "10 seconds", "60": "1 minute"})
 
 
@@ -53,6 +58,31 @@ class Day(ABC):
     @abstractmethod
     def under_way(self, facts: Facts, now: str) -> "Day":
         """This day with what has happened until the time that the planner typed."""
+
+    @abstractmethod
+    def restated(self, problem: Any) -> "Day":
+        """This day, before it has begun, with its problem in another form."""
+
+    def with_learned(self, lessons: Lessons | None, confidence: float | None) -> "Day":
+        if not (lessons and self.problem.learn_times):
+            return self
+        return self.restated(self.problem.with_times(lessons, confidence))
+
+    def on_times(self, routes: Routes, confidence: float | None) -> Json | None:
+        """Where the learned times differ from the sheets', and what they rest on."""
+        if not (learned := self.problem.learned_times):
+            return {"notes": [NO_PROMISE], "differences": []} if confidence else None
+        differences = self.problem.differences(routes)
+        return {
+            "notes": [*learned.notes, *self._on_promises(routes)],
+            "differences": [
+                {"stop": own.name, "what": own.what, "figures": own.figures, "text": str(own)}
+                for own in differences
+            ],
+        }
+
+    def _on_promises(self, routes: Routes) -> list[str]:
+        return []
 
     @abstractmethod
     def outline(self) -> Json:
@@ -182,7 +212,7 @@ class Day(ABC):
 
     @abstractmethod
     def to_remember(self, routes: Routes) -> Any:
-        """The problem that these routes are a plan of."""
+        """The problem that these routes are a plan of. It teaches no times: a day's end does."""
 
     def result(self, plan: Plan) -> Result[Any]:
         return self.problem.result_of(plan.routes, self.reasons(plan))
@@ -235,6 +265,8 @@ class Kind(ABC):
         """The reader's options for what the planner has typed or chosen."""
         fields = {setting_key(one): one for one in self.form.options.values()}
         options: Json = {fields[key].key: text for key, text in settings.items() if key in fields}
+        for key in options.keys() & {one.key for one in fields.values() if one.type is Type.SWITCH}:
+            options[key] = answer(options[key])
         if count := settings.get(COUNT):
             if not count.isdecimal():
                 raise InputError(f"{option(fields[COUNT].key)} takes a whole number, not {count!r}")

@@ -43,6 +43,7 @@ def learned(memory: Memory, kind: Kind) -> Json:
             if (lines := memory.habits(own.id))
         ],
         "older_series": len(series) - len(latest),
+        "times": str(memory.times(kind.remembered_as) or ""),
         "answers": list(_answers(memory, kind)),
     }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wellworn.core.errors import InputError, StoreError
+from wellworn.learning.lessons import Lessons
 from wellworn.tables.answers import IGNORE, KEPT_SETTINGS, Answers, AnswerStore
 from wellworn.tables.delimited import Heads
 from wellworn.tables.field import titles_of
@@ -19,7 +20,7 @@ from wellworn.tables.sheets import Opened, SheetFile, Sheets
 from wellworn.tables.table import Table
 from wellworn.tables.tabs import SeveralTabsError
 from wellworn.web.folder import as_json, digest
-from wellworn.web.kind import DONE, ORDERS, Day, Json, Kind, setting_key
+from wellworn.web.kind import CONFIDENCE, DONE, ORDERS, Day, Json, Kind, setting_key
 from wellworn.web.order_lines import Amended, OrderLine, amended, keeping, settled
 from wellworn.web.preview import preview
 from wellworn.web.wording import PageWording
@@ -38,7 +39,7 @@ def label_of(inputs: Inputs) -> str:
 class Reading:
     """`day` is None until there are orders that can be read, and `error` then says why not."""
 
-    def __init__(self, kind: Kind, inputs: Inputs, folder: Path) -> None:
+    def __init__(self, kind: Kind, inputs: Inputs, folder: Path, times: Lessons | None) -> None:
         self.kind, self.inputs = kind, inputs
         self._files = {role: self._file(role, folder) for role in inputs.sheets}
         self._offered = {
@@ -47,13 +48,14 @@ class Reading:
         texts = {key: inputs.settings.get(key, own.default) for key, own in self._offered.items()}
         self._typed = {key: text for key, text in texts.items() if text}
         self.settings = self._typed | ({"now": inputs.now} if DONE in inputs.sheets else {})
+        self.confidence = float(self._typed.get(CONFIDENCE, 0)) or None
         self._opened = Opened()
         self._sheet_table: tuple[Reader[Any], Table] | None = None
         self.day: Day | None = None
         self.fault: InputError | None = None
         if ORDERS in self._files:
             try:
-                self.day = self._read()
+                self.day = self._read().with_learned(times, self.confidence)
             except InputError as error:
                 self.fault = error
         self.error = self.worded(self.fault) if self.fault else ""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,9 @@ class ScheduleDay(Day):
 
     def under_way(self, facts: Facts, now: str) -> "ScheduleDay":
         return ScheduleDay(ScheduleRecord(self.problem, facts, now))
+
+    def restated(self, problem: Schedule) -> "ScheduleDay":
+        return ScheduleDay(ScheduleRecord(problem, {}, ""))
 
     def outline(self) -> Json:
         shop = self._shop
@@ -98,7 +102,8 @@ class ScheduleDay(Day):
         return self.problem.timetable(routes)
 
     def to_remember(self, routes: Routes) -> Schedule:
-        return self.problem.revised(without=self.problem.result_of(routes).unassigned)
+        runs = [replace(own, estimated=True) for own in self._shop.runs] or None
+        return self.problem.revised(without=self.problem.result_of(routes).unassigned, runs=runs)
 
     def _unit(self, objective: str) -> str:
         return self._minutes + MEANINGS[objective]

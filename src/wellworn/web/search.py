@@ -12,8 +12,8 @@ from wellworn.web.work import Plan, Routes
 
 
 class Search:
-    def __init__(self, seconds: float | None) -> None:
-        self.stop = Event()
+    def __init__(self, seconds: float | None, confidence: float | None) -> None:
+        self.stop, self._confidence = Event(), confidence
         self._seconds, self._started = seconds, time.monotonic()
         self._best: float | None = None
 
@@ -24,6 +24,7 @@ class Search:
             remember=False,
             seconds=self._seconds,
             steady=steady,
+            confidence=self._confidence,
             progress=self._improved,
             stop=self.stop,
         )

@@ -5,9 +5,9 @@ from typing import Any
 
 from wellworn.cli.families.planned import Planned
 from wellworn.core.column_report import ColumnReport
-from wellworn.learning.stamps import Report
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.learning.stamps import Report
 from wellworn.scheduling.formats import history
 from wellworn.scheduling.formats.plan_order import OWN_TITLES, is_written_plan
 from wellworn.scheduling.formats.plan_table import INTERRUPTED, STANDS

@@ -12,7 +12,7 @@ from wellworn.routing.day.learning import with_learned
 from wellworn.routing.day.promising import promised
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route
-from wellworn.routing.timetable import TOLERANCE, opening
+from wellworn.routing.timetable import opening
 
 NAMES_SHOWN = 5
 
@@ -26,8 +26,8 @@ def differences(day: Instance, route: Route) -> Iterator[tuple[int, Difference]]
     place_of = day.orders.place_of if day.orders else np.arange(len(day))
     firsts = np.flatnonzero(np.diff(place_of[rows], prepend=-1))
     stays = [
-        np.add.reduceat(windows_and_service(own, rows)[1], firsts).tolist()
-        for own in (given, with_learned(given, learned))
+        np.add.reduceat(windows_and_service(own, kind, rows)[1], firsts).tolist()
+        for own, kind in ((given, theirs), (with_learned(given, learned), ours))
     ]
     ways = [own.travel(rows[:-1], rows[1:]).tolist() for own in (given, day)]
     for number, visit in enumerate(firsts.tolist()):
@@ -45,7 +45,7 @@ def differences(day: Instance, route: Route) -> Iterator[tuple[int, Difference]]
             subject = f"the drive from {origin} to {site}"
             yield visit, Difference("drive", names[row], subject, old, new, count, day.clock)
         if day.is_stop[row]:
-            old, new = stays[0][number], stays[1][number] * ours.service_factor
+            old, new = stays[0][number], stays[1][number]
             count, subject = int(learned.visits[row]), f"the service at {site}"
             yield visit, Difference("service", names[row], subject, old, new, count, day.clock)
 
@@ -53,10 +53,10 @@ def differences(day: Instance, route: Route) -> Iterator[tuple[int, Difference]]
 def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
     """A route's windows without the margins of promises, and when each service really starts."""
     assert route.timetable
-    starts = np.array(route.timetable.starts)
+    starts, kind = np.array(route.timetable.starts), day.vehicles[route.vehicle]
     if not (day.given and day.learned and day.learned.promise):
-        return windows_and_service(day, route.visits)[0], starts
-    windows = windows_and_service(with_learned(day.given, day.learned), route.visits)[0]
+        return windows_and_service(day, kind, route.visits)[0], starts
+    windows = windows_and_service(with_learned(day.given, day.learned), kind, route.visits)[0]
     opened = np.array(list(map(opening, windows.tolist(), starts.tolist())))
     return windows, np.minimum(opened, route.timetable.departures)
 
@@ -80,5 +80,5 @@ def notes_on_promises(day: Instance, schedule: Evaluation) -> list[str]:
 def _promised_late(day: Instance, routes: Iterable[Route]) -> Iterator[int]:
     for route in routes:
         closes = true_windows(day, route)[0][..., 1].max(axis=1)
-        is_late = (promised(day, route) > closes * TOLERANCE + 1e-6) & day.is_stop[route.visits]
+        is_late = (promised(day, route) > np.ceil(closes)) & day.is_stop[route.visits]
         yield from route.visits[is_late].tolist()

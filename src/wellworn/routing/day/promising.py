@@ -49,7 +49,10 @@ def with_margins(day: Instance) -> Instance:
 
 
 def promised(day: Instance, route: Route) -> Floats:
-    """The "arrival by" of each visit of a route. It is NaN for its start, and for what is past."""
+    """The "arrival by" of each visit of a route. It is NaN for its start, and for what is past.
+
+    On a clock it is a whole minute.
+    """
     assert day.learned and day.learned.promise and route.timetable
     arrivals, progress = np.array(route.timetable.arrivals), day.progress.get(route.vehicle)
     since = _last_known(day, route.vehicle) if progress else route.timetable.departures[0]
@@ -58,7 +61,7 @@ def promised(day: Instance, route: Route) -> Floats:
         times = np.maximum.accumulate(np.where(day.orders.continues(route.visits), 0, times))
     times[: len(progress.visits) if progress else 0] = math.nan
     times[0] = arrivals[0] if day.vehicles[route.vehicle].start == NOWHERE else math.nan
-    return times
+    return np.ceil(times.round(6)) if day.clock else times
 
 
 def _last_known(day: Instance, vehicle: int) -> float:

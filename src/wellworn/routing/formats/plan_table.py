@@ -120,8 +120,7 @@ def _times(instance: Instance, route: Route, timetable: Timetable) -> dict[str, 
         breaks[max(after, 0)].append(f"{text(start)}-{text(start + length)}")
     promises = {}
     if instance.learned and instance.learned.promise:
-        times = promised(instance, route)
-        times = (np.ceil(times.round(6)) if instance.clock else times).tolist()
+        times = promised(instance, route).tolist()
         blank = "" if instance.clock else None
         promises[PROMISE] = [blank if math.isnan(own) else moments([own])[0] for own in times]
     return {

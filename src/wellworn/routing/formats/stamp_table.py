@@ -37,7 +37,6 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.progress import Fact
 from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.tables.grid import Source, is_path
-from wellworn.tables.numbers import Notation
 from wellworn.tables.table import Table, read_table
 from wellworn.tables.titles import folded, mentions, plain
 

@@ -108,6 +108,17 @@ class VehicleType:
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
 
+    def deadline(self, taken: int) -> float:
+        """When it must be back, with so many breaks behind it, to take the others in its hours."""
+        deadline = self.latest_end
+        for _, latest, length in reversed(self.breaks[taken:]):
+            deadline = min(deadline - length, latest)
+        return deadline
+
+    def unhurried(self) -> Self:
+        """The vehicle, were there no limit and no price on the length of its day."""
+        return replace(self, shift=math.inf, cost_per_hour=0, overtime=None)
+
     def after(self, time: float) -> Self:
         """The vehicle with that much of its shift used up."""
         overtime = self.overtime and self.overtime._replace(shift=self.overtime.shift - time)

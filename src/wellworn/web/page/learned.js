@@ -1,4 +1,4 @@
-// The screen of all that is learned: the corrections, the habits, and what was said of sheets.
+// The screen of all that is learned: the corrections, the habits, the times, and what was said of sheets.
 
 import { $, fill, h } from "./dom.js";
 import { act, address, call } from "./server.js";
@@ -27,13 +27,14 @@ onChange(async () => {
 function clear(note) {
   corrections = [];
   $("#find-correction").value = "";
+  $("#stamps-note").textContent = note;
   for (const list of ["#corrections", "#habits", "#answers"]) {
     fill($(list));
     $(`${list}-note`).textContent = note;
   }
 }
 
-function show({ corrections: all, habits, older_series, answers }) {
+function show({ corrections: all, habits, older_series, times, answers }) {
   corrections = all;
   showCorrections();
   $("#habits-note").textContent = [
@@ -43,6 +44,9 @@ function show({ corrections: all, habits, older_series, answers }) {
     older_series ? `Those of ${counted(older_series, "older kind")} of day are not shown.` : "",
   ].join(" ");
   fill($("#habits"), habits.map(group));
+  $("#stamps-note").textContent = times
+    ? `${times} Each plan shows where they differ from yours.`
+    : "Nothing yet. The times that you report during a day are learned from once it is over.";
   $("#answers-note").textContent = answers.length
     ? "What you said about a sheet holds for all with the same titles. Load one to change it."
     : "Nothing yet. If you choose a column's use, that is kept for sheets with the same titles.";

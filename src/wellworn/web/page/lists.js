@@ -1,4 +1,5 @@
-// Beside the plan: the rules that it breaks, what it leaves out, and what changed from the usual.
+// Beside the plan: the rules that it breaks, what it leaves out, its learned times,
+// and what changed from the usual.
 
 import { $, fill, h, sync } from "./dom.js";
 import { isPlanShown, leftOut, onChange, state, titleOf, words } from "./state.js";
@@ -10,7 +11,7 @@ let drawn = null;
 
 onChange(() => {
   if (!isPlanShown() || drawn === state.view.plan) return;
-  const { broken, losses, unkept } = (drawn = state.view.plan);
+  const { broken, losses, unkept, times } = (drawn = state.view.plan);
   $("#losses").hidden = !losses.length;
   fill(
     $("#losses"),
@@ -48,6 +49,8 @@ onChange(() => {
       item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
     ),
   );
+  $("#times").hidden = !times;
+  if (times) sync($("#times"), [times], timesGroup);
   const happened = factGroups(state.outline.day, drawn.routes);
   $("#happened").hidden = !happened.length;
   sync($("#happened"), happened, group);
@@ -134,5 +137,20 @@ function group({ title, rows, isOpen }) {
         remark,
       ),
     ),
+  );
+}
+
+function timesGroup({ notes, differences }) {
+  return h(
+    "div",
+    {},
+    differences.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, "Learned times that differ", h("span", { class: "count" }, differences.length)),
+        list(differences, ({ stop, text }) => item({ "data-names": stop }, sentence(text))),
+      ),
+    notes.map((note) => h("p", { class: "note" }, note)),
   );
 }

@@ -99,6 +99,10 @@ function facts({ name, site, windows, facts }, visit) {
       visit.end > visit.start ? `${time(visit.start)}–${time(visit.end)}` : time(visit.start),
     ],
     visit && !visit.setup && visit.start - visit.arrive >= 1 && ["Waits from", time(visit.arrive)],
+    visit?.by && ["Arrival by", time(visit.by)],
+    ...(state.view.plan.times?.differences ?? [])
+      .filter(({ stop }) => stop === name)
+      .map(({ what, figures }) => [`Learned ${what}`, figures]),
     windows.length > 0 && [words().window, windowsText(windows, day)],
     visit?.late > 0 && ["Late by", `${figure(visit.late)}${day.clock ? " min" : ""}`],
     ...facts,
