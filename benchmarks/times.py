@@ -24,6 +24,7 @@ FACTORS, MINUTES, BUFFERS = (1, 1.1, 1.2, 1.3, 1.45, 1.6), (0, 3, 6), (0, 15, 30
 def later_days(trips: list[Trip], args: Arguments) -> Iterator[tuple[ww.Memory, list, list]]:
     """For each day of the last third, a memory of those before it, their trips, and its own."""
     trips = trips[::40] if args.quick else trips
+    trips = sorted(trips, key=lambda trip: trip.day)
     days = sorted({trip.day for trip in trips})
     first = len(days) - (1 if args.quick else len(days) // 3)
     with ww.Memory() as memory:
@@ -189,6 +190,7 @@ def overhead(args: Arguments) -> None:
             first = drives[0].day
             reports = [drives[n % 20]._replace(day=first - 86_400 * n) for n in range(days)]
             count = memory.remember_times(reports)
+            memory.times()  # Or the next write would count as one of many, and put learning off.
             learning = timed(memory.remember_times, [drives[1]._replace(day=first + 86_400)])[0]
         size = (folder / "stamps.db").stat().st_size
 

@@ -145,7 +145,8 @@ def read_times(
     paths: list[str], args: Namespace, answers: AnswerStore | None
 ) -> tuple[list[Report], list[ColumnReport]]:
     files = [path for given in paths for path in inputs.files_in(given, args)]
-    family, reports, columns = _family(files[0], args, answers), [], []
+    family = _family(files[0], args, answers)
+    reports, columns = list[Report](), list[ColumnReport]()
     for path in (own for own in files if suffix_of(own) in TABLES):
         with suppress(NoRowsError):
             found, told = family.read_times(path)

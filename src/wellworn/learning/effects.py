@@ -119,7 +119,8 @@ class Effects:
 
     def shift(self, given: Floats, subjects: Level, otherwise: float) -> float:
         """How far all the user's figures have moved, as when the speed is changed."""
-        changes = (self.logged(given) - subjects.anchor)[(subjects.stamps > 0) & (given < math.inf)]
+        changes = (self.logged(given) - subjects.anchor)[subjects.stamps > 0]
+        changes = changes[np.abs(changes) < tuning.MOST_SHIFT]
         shift = median(changes) if len(changes) >= tuning.LEAST_COMPARED else otherwise
         return (1 - self.response) * float(self.overall.trust) * shift
 
@@ -127,8 +128,9 @@ class Effects:
         self, given: Floats, shift: float, keys: Mapping[str, Array], subjects: Level | None
     ) -> Floats:
         """The times, by these levels and the subjects. All arrays broadcast."""
-        logs = self.logged(given) - shift
+        logs, is_news = self.logged(given) - shift, np.zeros((), bool)
         if subjects:
+            is_news = (subjects.stamps > 0) & (logs - subjects.anchor > tuning.LEAST_FAR)
             logs -= (1 - self.response) * subjects.trust * (logs - subjects.anchor)
         logs += self.level(FIGURE).along(logs) + (subjects.effect if subjects else 0)
         logs += self.overall.effect
@@ -136,7 +138,9 @@ class Effects:
             level = self.level(name)
             logs += level.along(own) if name in CURVES else level.at(own).effect
         times = np.maximum(np.exp(logs) - self.unit, 0)
-        return np.where(np.abs(times - given) > 1e-9 * self.unit, times, given)
+        # A figure that was raised far, and past what was learned, tells of something new.
+        is_given = (np.abs(times - given) < 1e-9 * self.unit) | (is_news & (given > times))
+        return np.where(is_given, given, times)
 
 
 def _polished(

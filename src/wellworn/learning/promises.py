@@ -5,6 +5,7 @@ set out, as errors add up along a route. The radius comes from the arrivals of e
 timed by a model that had not seen it.
 """
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +17,8 @@ from wellworn.inference.calibration import conformal_radius, draws_needed
 
 LEAST_ELAPSED = 1.0
 LEAST_DAYS = 2
+MOST_DRAWS_A_DAY = 100
+"""A day's trips share its weather, so more of them tell nothing new."""
 
 
 class Promise(NamedTuple):
@@ -52,7 +55,10 @@ class Record(NamedTuple):
         """None with too few trips. A trip's arrivals are late together, so they count as one."""
         if self.trips < draws_needed(confidence) or self.days < LEAST_DAYS:
             return None
-        radius = conformal_radius(self.scores.data, confidence)
+        # The days seen are a sample too, so the level is raised by one standard error.
+        count, draws = len(self.scores), min(self.trips, self.days * MOST_DRAWS_A_DAY)
+        level = confidence + math.sqrt(confidence * (1 - confidence) / draws)
+        radius = conformal_radius(self.scores.data, min(level, count / (count + 1)))
         return None if radius is None else Promise(confidence, max(float(radius), 0.0))
 
     def claim(self, confidence: float) -> str:

@@ -138,24 +138,31 @@ class Stamps:
         return type(self)(**{k: own[is_kept] for k, own in (self.arrays() | {"way": ways}).items()})
 
     def updated(self, news: "Stamps") -> "Stamps":
-        """A day's stamps with a later report, which wins for the spell that it covers of a lane.
+        """A day's stamps with a later report, which wins for the spell that it covers of a trip.
 
-        A spell with none of the report's sites stays, as it is another vehicle's of that name.
+        A trip that has mostly other sites in that spell stays, as another vehicle's of that name.
         """
-        is_kept = np.ones(len(self), bool)
-        for lane in {*self.lane.tolist()} & {*news.lane.tolist()}:
+        is_kept, trip = np.ones(len(self), bool), np.cumsum(np.isnan(self.way))
+        lengths = np.bincount(trip)
+        for lane in {*news.lane.tolist()}:
             is_new = news.lane == lane
             first, last = news.first_times[is_new].min(), news.last_times[is_new].max()
-            is_covered = (self.lane == lane) & (self.last_times >= first)
-            is_covered &= self.first_times <= last
-            is_met = is_covered & np.isin(self.site, news.site[is_new & ~np.isnan(news.stay)])
-            if is_met.any() or np.isnan(self.stay[is_covered]).all():
-                is_kept &= ~is_covered
+            is_covered = (self.last_times >= first) & (self.first_times <= last)
+            rows, sites = np.flatnonzero(is_covered & (self.lane == lane)), {*news._sites(is_new)}
+            is_met, of_trip = [site in sites for site in self._sites(rows)], trip[rows]
+            met, covered = (np.bincount(of_trip, own)[of_trip] for own in (is_met, None))
+            # One shared site may be only the depot that both set out from.
+            is_kept[rows] = (2 * met <= covered) | (met < np.minimum(lengths[of_trip], 2))
         return Stamps.joined([self.where(is_kept), news])
 
     def is_start_of(self, later: "Stamps") -> bool:
         """Whether another report has each of these times, as one from later that day would."""
         return self._moments() <= later._moments()
+
+    def _sites(self, rows: Array) -> list[object]:
+        """Each one's name or, with none, its position."""
+        columns = (own[rows].tolist() for own in (self.site, self.x, self.y))
+        return [site or (x, y) for site, x, y in zip(*columns, strict=True)]
 
     def _moments(self) -> set[tuple[str, str, float]]:
         lanes, sites = self.lane.tolist() * 2, self.site.tolist() * 2

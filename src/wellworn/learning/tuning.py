@@ -27,7 +27,8 @@ LEAST_TO_DOUBT = 3
 
 RESPONSE_DOUBT = 0.2
 LEAST_COMPARED = 3
-LEAST_SHIFT = 0.1
+LEAST_SHIFT, MOST_SHIFT = 0.1, 1.5
+"""Of the logarithm of all the user's figures. Beyond that, one was changed by itself."""
 
 LONGEST_IN_ONE_HOUR = 60
 """A drive whose figure is longer tells nothing of any one hour."""

@@ -154,8 +154,7 @@ class CaseBase:
     def _add(self, problem: Fingerprint, answer: Answer, basis: Experience, now: Now) -> None:
         """Keep a new answer, with its entry in the log of uses if its family learns habits."""
         description, is_accepted = problem.description, False
-        for report in answer.reports:
-            self.timekeeper.keep(self.tables, report, now)
+        self.timekeeper.keep(self.tables, answer.reports, now)
         answer = replace(answer, reports=()) if answer.reports else answer
         if description.recall_given:
             if answer.habit_given:

@@ -186,8 +186,7 @@ class Memory:
         reports = [own for day in days for own in _reports(day)]
         if reports:
             with self._cases.opened(write=True):
-                for own in reports:
-                    self._cases.timekeeper.keep(self._cases.tables, own, Now.read())
+                self._cases.timekeeper.keep(self._cases.tables, reports, Now.read())
         return sum(len(own.stamps) for own in reports)
 
     def times(self, kind: str = "fleet") -> "Lessons | None":

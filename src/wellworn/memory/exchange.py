@@ -187,7 +187,7 @@ class _Importer:
                 self._take_correction(from_entry(entry["correction"]))
             elif "stamps" in entry:
                 report = Report.from_entry(entry)
-                self._cases.timekeeper.keep(self._cases.tables, report, Now.read())
+                self._cases.timekeeper.keep(self._cases.tables, [report], Now.read())
             elif "answer" in entry:
                 self._take_user_answer(entry)
             else:

@@ -1,6 +1,7 @@
 """Keeping time stamps, and what they teach. That is learned on writing, so a solve only reads."""
 
-from itertools import islice
+from collections.abc import Iterable
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
 from wellworn.learning import tuning
@@ -55,22 +56,26 @@ class Timekeeper:
                     tables.stamps.learn(kind, self._known[kind][0], lessons.arrays())
             self.unsaved, self.is_wanted = set(), False
 
-    def keep(self, tables: Tables, news: Report, now: Now) -> None:
-        """Add a report to its day. One that is handed in again changes nothing."""
+    def keep(self, tables: Tables, reports: Iterable[Report], now: Now) -> None:
+        """Add each report to its day. One that is handed in again changes nothing."""
         records = tables.stamps
-        news = news._replace(label=news.label.encode(errors="replace").decode())
-        if news.day is None:
-            if not len(news.stamps) or records.holds(news):
-                return
-            day = _day_continued(tables, news, now)
-            news = news._replace(day=day, is_whole=True)
-        assert news.day is not None
-        known = records.find(news.kind, news.day)
-        if known and not news.is_whole:
-            news = known._replace(stamps=known.stamps.updated(news.stamps.on(news.day)))
-        if known or len(news.stamps):
-            records.write(news)
-            self.unsaved.add(news.kind)
+        for (kind, day), of_day in groupby(reports, lambda own: own[:2]):
+            stored = known = None if day is None else records.find(kind, day)
+            for news in of_day:
+                news = news._replace(label=news.label.encode(errors="replace").decode())
+                if day is None:
+                    if len(news.stamps) and not records.holds(news):
+                        self._write(tables, news._replace(day=_day_continued(tables, news, now)))
+                elif known and not news.is_whole:
+                    known = known._replace(stamps=known.stamps.updated(news.stamps))
+                else:
+                    known = news
+            if known and (stored or len(known.stamps)):
+                self._write(tables, known)
+
+    def _write(self, tables: Tables, report: Report) -> None:
+        tables.stamps.write(report)
+        self.unsaved.add(report.kind)
 
 
 def _day_continued(tables: Tables, news: Report, now: Now) -> float:

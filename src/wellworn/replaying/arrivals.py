@@ -14,6 +14,7 @@ from wellworn.core.errors import InputError
 from wellworn.learning.backtest import Arrivals, backtest
 from wellworn.learning.lessons import VARYING_STAYS
 from wellworn.learning.stamps import Stamps
+from wellworn.learning.tuning import FOLDS
 from wellworn.memory import Memory
 
 GRACE = 15
@@ -52,7 +53,8 @@ class ArrivalReplay:
         first = max(len(days) - (last or (len(days) + 1) // 2), 1)
         # The days before are timed too, so that the first that count have a promise.
         earlier = days[max(2 * first - len(days), first // 2, 1) : first]
-        seen, parts, promised = [*backtest(stamps, earlier, 3, stays_vary)], [], [np.zeros(0)]
+        seen = [*backtest(stamps, earlier, FOLDS, stays_vary)]
+        parts, promised = list[Arrivals](), [np.zeros(0)]
         for part in backtest(stamps, days[first:], MOST_BLOCKS, stays_vary):
             promise = None if stays_vary else Arrivals.joined(seen).record().promise(confidence)
             times = promise.by(part.learned, part.departure) if promise else part.learned * np.nan

@@ -135,7 +135,8 @@ class Tradeoff:
         return curve + self.verdict() + below(self.arrivals)
 
     def _repr_html_(self) -> str:
-        return f"{html_table(self.curve())}<pre>{html.escape(self.verdict() + below(self.arrivals))}</pre>"
+        text = html.escape(self.verdict() + below(self.arrivals))
+        return f"{html_table(self.curve())}<pre>{text}</pre>"
 
     def _kept(self) -> dict[str, list[float]]:
         points = self.points
