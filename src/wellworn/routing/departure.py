@@ -8,6 +8,7 @@ instead a piecewise linear function of the departure, as in Dabia, Ropke, van Wo
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -91,17 +92,18 @@ class _Search:
             pause._replace(latest=max(pause.latest, taken.start))
             for pause, taken in zip(vehicle.breaks, earliest.breaks, strict=True)
         ]
+        rested = [start + length for _, start, length in earliest.breaks]
+        last = max(vehicle.latest_end, earliest.departures[-1], *rested)
+        relaxed = replace(vehicle, breaks=tuple(self.breaks), latest_end=last)
+        self.deadlines = list(map(relaxed.deadline, range(len(self.breaks) + 1)))
 
     def best(self, latest: float, deadline: float = math.inf) -> tuple[float, float]:
         """The best departure up to `latest` that ends by the deadline, and that end."""
         vehicle, at_once = self.vehicle, (self.earliest.starts[0], self.earliest.departures[-1])
         if not self._lay_odometer(latest := max(latest, at_once[0])):
             return at_once
-        labels = self._labels(latest)
-        out = sum(pause.after < len(self.visits) - 1 for pause in self.earliest.breaks)
         found = []
-        for taken, own in enumerate(labels):
-            last = max(vehicle.deadline(taken), at_once[1] if taken == out else -math.inf)
+        for last, own in zip(self.deadlines, self._labels(latest), strict=True):
             ended = (_up_to(corners, min(last, deadline)) for corners in own)
             found += [_with_prices(corners, vehicle) for corners in ended if corners.size]
         return _cheapest(np.hstack(found), vehicle) if found else at_once
@@ -134,7 +136,7 @@ class _Search:
             before, labels = labels, [[] for _ in labels]
             for behind, own in enumerate(before):
                 for corners in own:
-                    for taken, arrived in self._driven(corners, behind, visit.travel):
+                    for taken, arrived in self._driven(corners, behind, visit):
                         for window in visit.windows:
                             _keep(labels[taken], _served(arrived, window, visit))
         return labels
@@ -145,13 +147,16 @@ class _Search:
         for earliest, _, length in self.breaks:
             yield (time := max(time, earliest) + length)
 
-    def _driven(self, corners: Corners, taken: int, travel: float) -> Iterator[tuple[int, Corners]]:
+    def _driven(self, corners: Corners, taken: int, visit: _Visit) -> Iterator[tuple[int, Corners]]:
         """At the next visit, with none of the next breaks on the way, or one, and so on."""
-        corners = corners.copy()
-        corners[GOAL] = travel
+        if not (corners := _up_to(corners, self.deadlines[taken]).copy()).size:
+            return
+        corners[GOAL] = visit.travel
         corners = self._under_way(corners)
-        yield taken, self._arrived(corners) if travel else corners
+        yield taken, (arrived := self._arrived(corners) if visit.travel else corners)
         for earliest, latest, length in self.breaks[taken:]:
+            if max(arrived[TIME, -1], max(visit.windows)[0]) + visit.service <= earliest:
+                return  # It would only wait for a break that can come after the visit.
             if not (corners := _up_to(corners, latest)).size:
                 return
             corners = _bent(corners, TIME, [earliest])
@@ -160,7 +165,7 @@ class _Search:
             corners[GOAL] = np.maximum(corners[GOAL] - self._reading(begins), 0)
             corners[TIME] = begins + length
             corners, taken = self._under_way(corners), taken + 1
-            yield taken, self._arrived(corners)
+            yield taken, (arrived := self._arrived(corners))
 
     def _reading(self, times: Floats | float) -> Floats:
         return np.asarray(np.interp(times, self.edges, self.readings))

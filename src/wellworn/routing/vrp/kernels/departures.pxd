@@ -24,14 +24,17 @@ cdef class Departures:
     cdef Timing[::1] timings
     cdef Timing best
     cdef double least_busy
+    cdef bint is_guess
 
     cdef int64_t time_route(self, int start, int type) noexcept nogil
     @cython.locals(key=uint64_t, size=int, depot=int, travel=double)
     cdef inline uint64_t _list_calls(self, int node, int type) noexcept nogil
-    @cython.locals(duration=double, overtime=double, cost=double, excess=double)
-    cdef inline void _weigh(
+    @cython.locals(duration=double, cost=double, excess=double)
+    cdef inline bint _weigh(
         self, double departure, double end, double lateness, double needed
     ) noexcept nogil
+    @cython.locals(overtime=double)
+    cdef inline double _pay(self, double departure, double end) noexcept nogil
     @cython.locals(_=int, departure=double)
     cdef void _sweep(self) noexcept nogil
     @cython.locals(i=int, end=double, lateness=double, shift=double, time=double, cost=double,
@@ -43,7 +46,10 @@ cdef class Departures:
     cdef double _horizon(self) noexcept nogil
     @cython.locals(_=int, label=PacedLabel, tried=double, is_long=bint)
     cdef void _try_departures(self) noexcept nogil
-    @cython.locals(i=int, chosen=int, least=double, unhurried=double, earlier=Timing)
+    @cython.locals(i=int, chosen=int, least_excess=double, least_cost=double, last=double,
+                   free=double, excess=double, cost=double, earlier=Timing)
     cdef PacedLabel _weigh_labels(self) noexcept nogil
-    @cython.locals(unwaited=double, punctual=double, departure=double, spare=double, last=double)
+    @cython.locals(duration=double)
+    cdef inline bint _may_gain(self, PacedLabel *label) noexcept nogil
+    @cython.locals(shift=double, last=double, departure=double, spare=double, pay=double)
     cdef double _suggested(self, PacedLabel *label) noexcept nogil

@@ -75,14 +75,20 @@ class Departures:
         self.drive.size = size
         return key
 
-    def _weigh(self, departure: float, end: float, lateness: float, needed: float) -> None:
+    def _weigh(self, departure: float, end: float, lateness: float, needed: float) -> bool:
         """Keep a timetable if it is the best. It is sure to take no longer than `needed`."""
         kind, duration = self.drive.kind, end - departure
-        overtime = max(end - kind.regular_end, duration - kind.regular_shift, 0.0)
-        cost = lateness + kind.time_cost * duration + kind.overtime_cost * overtime
+        cost = lateness + self._pay(departure, end)
         excess = kind.overtime_weight * max(needed - kind.shift, 0.0)
-        if excess < self.best.excess or (excess == self.best.excess and cost < self.best.cost):
-            self.best.excess, self.best.cost, self.best.duration = excess, cost, duration
+        if excess > self.best.excess or (excess == self.best.excess and cost >= self.best.cost):
+            return False
+        self.best.excess, self.best.cost, self.best.duration = excess, cost, duration
+        return True
+
+    def _pay(self, departure: float, end: float) -> float:
+        kind = self.drive.kind
+        overtime = max(end - kind.regular_end, end - departure - kind.regular_shift, 0.0)
+        return kind.time_cost * (end - departure) + kind.overtime_cost * overtime
 
     def _sweep(self) -> None:
         """Weigh both ends of each linear piece, but skip those that cannot beat the best."""
@@ -141,47 +147,57 @@ class Departures:
 
     def _try_departures(self) -> None:
         """Go on from the earliest drive to the departure that its slack suggests, a few times."""
-        kind = self.drive.kind
+        self.is_guess = False
         label, tried = self._weigh_labels(), 0.0
         for _ in range(MOST_TRIES):
-            if self.drive.count:
-                is_long = label.time - label.departure > kind.regular_shift
-                if not (self.best.excess or kind.time_cost or (kind.overtime_cost and is_long)):
-                    return
-                tried = self._suggested(cython.address(label))
-            else:  # That was too late.
+            if not self.drive.count:  # That was too late.
                 tried = max(tried - 2 * NEAR, (label.departure + tried) / 2)
-            if tried <= label.departure + (1e-6 if self.best.excess else NEAR):
+            elif self._may_gain(cython.address(label)):
+                tried = self._suggested(cython.address(label))
+            else:
+                return
+            is_long = label.time - label.departure > self.drive.kind.shift
+            if tried <= label.departure + (1e-6 if is_long else NEAR / 2):
                 return
             self.drive.run(tried)
             if self.drive.count:
                 label = self._weigh_labels()
 
     def _weigh_labels(self) -> Any:
-        """The drive's most promising label. A later drive's estimate replaces an earlier one's."""
-        chosen, least, excess = 0, INFINITY, self.best.excess
-        earlier = self.best
-        self.best.excess = INFINITY
+        """Weigh the drive's labels as if each left as late as is free. Return the likeliest."""
+        earlier, chosen, least_excess, least_cost = self.best, 0, INFINITY, INFINITY
+        if self.is_guess:  # A drive from nearer the departure knows better.
+            self.best.cost = INFINITY
         for i in range(self.drive.count):
             label = cython.address(self.drive.labels[i])
-            unhurried = max(
-                min(label.latest, label.punctual, label.time - label.busy), label.departure
-            )
-            self._weigh(unhurried, label.time, label.cost, label.time - label.departure)
-            if label.time - unhurried < least:
-                chosen, least = i, label.time - unhurried
-        if excess < self.best.excess:
+            last = max(min(label.latest, label.time - label.busy), label.departure)
+            free = max(min(last, label.punctual), label.departure)
+            if self._weigh(free, label.time, label.cost, label.time - label.departure):
+                self.is_guess = free > label.departure + NEAR
+            excess = max(label.time - last - self.drive.kind.shift - NEAR, 0.0)
+            cost = label.cost + self._pay(last, label.time)
+            if excess < least_excess or (excess == least_excess and cost < least_cost):
+                chosen, least_excess, least_cost = i, excess, cost
+        if self.best.cost == INFINITY:
             self.best = earlier
         return self.drive.labels[chosen]
 
+    def _may_gain(self, label: Any) -> bool:
+        """Whether a later departure could be of any use to a label."""
+        kind, duration = self.drive.kind, label.time - label.departure
+        return kind.time_cost > 0 or duration > min(kind.shift, kind.regular_shift)
+
     def _suggested(self, label: Any) -> float:
         """A departure with little waiting and in quick hours, a safe way short of the latest."""
-        kind = self.drive.kind
-        unwaited, punctual = label.time - label.busy, min(label.latest, label.punctual)
-        departure = min(unwaited, max(punctual, min(label.time - kind.shift + 1, label.latest)))
-        spare = min(kind.shift, kind.regular_shift) - (label.time - departure)
+        kind, shift = self.drive.kind, min(self.drive.kind.shift, self.drive.kind.regular_shift)
+        last = min(label.time - label.busy, label.latest)
+        departure = min(last, max(label.punctual, label.time - kind.shift + 1))
+        spare = shift - (label.time - departure)
         if spare > 0 and not kind.time_cost:
             return departure - min(spare, departure - label.departure) / 2
-        last = min(punctual, kind.regular_end - label.busy)
+        pay = kind.time_cost + kind.overtime_cost * (spare < 0)
+        if departure < min(last, label.departure + NEAR) and label.cost_slope < pay:
+            return min((departure + last) / 2, departure + 4 * NEAR)  # Some lateness may pay.
+        last = min(label.latest, label.punctual, kind.regular_end - label.busy)
         departure = self.paces.quickest(kind.pace, departure, last, label.busy)
-        return min(departure, label.latest - min(fabs(spare) / 2, NEAR / 2))
+        return min(departure, label.latest - min(fabs(spare), NEAR) / 2)

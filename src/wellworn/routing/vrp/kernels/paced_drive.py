@@ -19,7 +19,7 @@ MOST_LABELS = 64
 CALL = struct(("f8", "travel service release"), ("i4", "location unused"))
 # `time` is the end of the last visit, `cost` the lateness, and `busy` the time since `departure`,
 # less waiting. If each leg took as long again, it could set out up to `latest`, and up to
-# `punctual` with no lateness that costs more than the pay. The slopes are by the departure.
+# `punctual` with no more lateness. The slopes are by the departure.
 LABEL = struct(
     ("f8", "departure time cost busy latest punctual slope cost_slope"), ("i4", "breaks unused")
 )
@@ -152,7 +152,7 @@ class PacedDrive:
                     label.cost_slope += place.late * label.slope
                 elif has_slopes:
                     self.bend(due - label.time, label.slope)
-                if place.late > self.kind.time_cost:
+                if place.late > 0:
                     label.punctual = min(label.punctual, max(due, label.time) - label.busy)
             label.time += call.service
             label.busy += call.service
@@ -189,4 +189,6 @@ class PacedDrive:
                 lead >= (a.slope - b.slope) * self.reach
                 and saving >= (a.cost_slope - b.cost_slope) * self.reach
             )
+        if a.departure < b.departure:  # The other has had a break at home, and may be out for less.
+            return False
         return lead > 2 * self.data.instant or saving > 0 or a.latest >= b.latest
