@@ -49,6 +49,9 @@ def random_day(seed):
             for number in range(3)
         ],
     }
+    if seed % 4 == 3:
+        day["slowdown"] = {(30, 90): 2, (150, 210): 1.4}
+        day["vehicles"][1] = replace(day["vehicles"][1], slowdown=1.2)
     for origin, destination, _ in day["shipments"]:
         day["demand"][origin] = day["demand"][destination] = 0
     return day

@@ -37,6 +37,18 @@ def assert_is_best(result, judge):
         assert (result.status, result.cost) == ("feasible", pytest.approx(cost))
 
 
+def assert_agrees(fleet, judge):
+    """The checker on every route, and the search on the best plan."""
+    for number in range(2):
+        for route in judge.routes(number):
+            cost, routes = judge.route_cost(number, route), {f"v{number}": route}
+            halves = any((a in route) > (b in route) for a, b, _ in judge.day["shipments"])
+            assert halves or bool(broken(fleet, routes)) == (cost == math.inf), routes
+            if cost < math.inf and not fleet.violations(routes):
+                assert fleet.evaluate(routes) == pytest.approx(judge.score(route, cost)[1]), routes
+    assert_is_best(ww.solve(fleet), judge)
+
+
 @pytest.mark.parametrize(
     ("kind", "seed"),
     [(random_day, seed) for seed in range(150)]
@@ -44,15 +56,7 @@ def assert_is_best(result, judge):
 )
 def test_the_checker_and_the_search_agree_with_enumeration(kind, seed):
     day = kind(seed, 3 + seed % 2)
-    fleet, judge = ww.Fleet(**day), Judge(day)
-    for number in range(2):
-        for route in judge.routes(number):
-            cost, routes = judge.route_cost(number, route), {f"v{number}": route}
-            halves = any((a in route) > (b in route) for a, b, _ in day["shipments"])
-            assert halves or bool(broken(fleet, routes)) == (cost == math.inf), routes
-            if cost < math.inf and not fleet.violations(routes):
-                assert fleet.evaluate(routes) == pytest.approx(judge.score(route, cost)[1]), routes
-    assert_is_best(ww.solve(fleet), judge)
+    assert_agrees(ww.Fleet(**day), Judge(day))
 
 
 @pytest.mark.parametrize("seed", range(15))

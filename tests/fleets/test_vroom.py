@@ -55,7 +55,8 @@ def answer(request, **options):
 def rounding(request, routes):
     """VROOM rounds each route's cost and, with a speed factor, each leg's seconds."""
     legs = sum(len(route["steps"]) - 1 for route in routes)
-    return 0.51 * len(routes) + (legs / 2 if request["vehicles"][0]["speed_factor"] != 1 else 0)
+    is_scaled = any(own["speed_factor"] != 1 for own in request["vehicles"])
+    return 0.51 * len(routes) + legs / 2 * is_scaled
 
 
 @pytest.mark.parametrize("coordinates", [False, True])
@@ -211,7 +212,6 @@ def _second(**keys):
         ("vehicles.0.breaks", [{"id": 1, "time_windows": [[0, 1], [5, 9]]}], "[0].time_windows"),
         ("vehicles.0.max_distance", 9, "vehicles[0].max_distance"),
         ("vehicles", _second(costs={"per_km": 1}), "vehicles[1].costs has per_hour and per_km"),
-        ("vehicles", _second(speed_factor=2), "vehicles[1].speed_factor"),
         ("vehicles", _second(profile="bike"), "matrices.bike.durations is missing"),
         ("vehicles", _second(capacity=[]), "vehicles[1].capacity"),
         ("vehicles", _second(id=7), "vehicle 7 is listed 2 times"),

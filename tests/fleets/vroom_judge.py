@@ -59,7 +59,9 @@ def random_request(seed, *, coordinates=False):
                 for n, opens in enumerate([1000, 5000][: rng.randint(0, 2)])
             ]
         costs = {"per_hour": per_hour, "per_km": per_km, **maybe(fixed=rng.randint(0, 900))}
-        keys |= {"costs": costs, "speed_factor": factor, **ends[0], **ends[-1]}
+        may_differ = seed % 2 and setups != "shared" and (coordinates or pricing != "both")
+        own = [factor, 0.7, 1.5, 1][id] if may_differ else factor
+        keys |= {"costs": costs, "speed_factor": own, **ends[0], **ends[-1]}
         return {"id": id, "capacity": amounts(20), **keys}
 
     def matrix(longest):

@@ -31,7 +31,8 @@ class Deliveries(Kind):
     def __init__(self, roads: Roads | None = None) -> None:
         super().__init__()
         self._roads = roads
-        del self.settings["speed" if roads else "slowdown"]
+        if roads:
+            del self.settings["speed"]
 
     def grid(self, sheets: Sheets, role: str, file: SheetFile) -> Grid:
         return open_stops(sheets, role, file)

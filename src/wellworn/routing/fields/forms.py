@@ -131,10 +131,10 @@ FLEET = Form(
             ),
             Field(
                 "slowdown",
-                type=Type.NUMBER,
-                help="how many times as long as a car the vehicles take on --roads",
-                shape="FACTOR",
-                setting=Setting("Driving time, times a car's", "Such as 1.2", unless="durations"),
+                help="how many times as long driving takes: 1.2, or 7:00-9:00=1.5 for some hours",
+                shape="[HOURS=]FACTOR",
+                repeatable=True,
+                setting=Setting("Slowdown of driving", "Such as 1.2, or 7:00-9:00=1.5"),
             ),
             Field(
                 "same_time",

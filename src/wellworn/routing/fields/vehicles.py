@@ -210,5 +210,13 @@ VEHICLE_FIELDS = by_key(
         titles="overtime overtimeperhour overtimehour",
         filler=_OF_A_PRICE,
     ),
+    Field(
+        "slowdown",
+        "slowdown",
+        label="Slowdown",
+        titles="slowdown slowdownfactor traveltimefactor drivingtimefactor",
+        filler=_OF_A_VEHICLE,
+        hints="slow*",
+    ),
     Field("limit", "limit", hints="max* limit* restriction*"),
 )

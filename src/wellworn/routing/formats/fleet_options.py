@@ -17,7 +17,7 @@ from wellworn.tables.titles import listed
 
 BY_STOP = ("demand", "pickup", "skills", "pinned", *AMOUNTS)
 """The rules of stops whose option may give values, as it does to `Fleet`."""
-OF_THE_FLEET = ("capacity", "fixed_cost", "shift")
+OF_THE_FLEET = ("capacity", "fixed_cost", "shift", "slowdown")
 """The rules of vehicles that `Fleet` itself takes for them all."""
 
 
@@ -47,6 +47,8 @@ class FleetOptions:
             given["hours"] = parse_span(hours, self.clock)
         if "breaks" in given and _is_text(given["breaks"]):
             given["breaks"] = parse_breaks(";".join(listed(given["breaks"])))
+        if isinstance(slowdown := given.get("slowdown"), list) and _is_text(slowdown):
+            given["slowdown"] = "; ".join(slowdown)
         shared = given.keys() & VEHICLE_FIELDS.keys() - {*OF_THE_FLEET, *STOP_FIELDS}
         self.of_all_vehicles = {key: given.pop(key) for key in shared}
         self.values = given

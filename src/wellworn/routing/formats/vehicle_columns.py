@@ -109,6 +109,8 @@ class VehicleTable:
                     table.texts(title)  # The default of 1 would be a guess beside real prices.
         fields |= {"breaks": self._breaks(), "hours": self._hours(), "shift": self._shifts()}
         fields["skills"] = read_skills(table, VEHICLE_FIELDS["skills"])
+        if title := self._take("slowdown"):
+            fields["slowdown"] = [cell if stated([cell]) else None for cell in table.columns[title]]
         if title := self._name:
             fields["name"] = table.columns[title]
             for row, name in enumerate(table.columns[title]):

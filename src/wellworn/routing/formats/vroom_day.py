@@ -12,11 +12,13 @@ import numpy as np
 
 from wellworn.core.arrays import Floats
 from wellworn.core.errors import InputError
+from wellworn.core.times.pace import STEADY
 from wellworn.routing.formats.vroom_request import Pause, Place, RequestVehicle, checked_request
 from wellworn.routing.formats.vroom_travel import (
     check_matrix_rows,
     location,
     roads_for,
+    slowdown,
     travel_between,
 )
 from wellworn.routing.model.sites import RoadSource, Sites
@@ -61,6 +63,9 @@ class VroomDay:
             **self._times(on_arrival),
         }
 
+    def slowdown(self, vehicle: RequestVehicle) -> float:
+        return slowdown(vehicle, self.request.vehicles[0])
+
     def _vehicle(self, given: RequestVehicle) -> Vehicle:
         def depot(place: Place | None) -> Hashable:
             return self._depot_names[location(place, self.request)] if place else False
@@ -77,6 +82,7 @@ class VroomDay:
             cost_per_distance=self.travel.rate(given),
             max_distance=self.travel.reach(given),
             max_stops=given.max_tasks,
+            slowdown=STEADY.scaled(self.slowdown(given)),
         )
 
     def _loads(self) -> dict[str, Any]:
@@ -99,19 +105,21 @@ class VroomDay:
         """By row, the setup that is saved when the vehicle is there already. Any other is service.
 
         It is added to the legs that come from elsewhere. That would be wrong with a window, which
-        binds the start of the setup, with a break, which may cut a leg, or with no first leg.
+        binds the start of the setup, with a break, which may cut a leg, with no first leg, or
+        with speeds that differ.
         """
         request = self.request
         starts = {location(own.start, request) for own in request.vehicles if own.start}
         visits = Counter([*starts, *self.locations[self.depots :]])
         are_legs_whole = all(own.start and not own.breaks for own in request.vehicles)
+        has_one_speed = len({own.slowness for own in request.vehicles}) == 1
         setups = np.zeros(len(self.locations))
         for row, task in enumerate(request.tasks, self.depots):
             if task.setup and visits[self.locations[row]] > 1:
-                if task.windows or not are_legs_whole:
+                if task.windows or not (are_legs_whole and has_one_speed):
                     raise InputError(
-                        f"{task.path}.setup is at a shared location, which is not "
-                        "supported with time_windows, breaks or a vehicle with no start",
+                        f"{task.path}.setup is at a shared location, which is not supported with "
+                        "time_windows, breaks, a vehicle with no start or several speed_factors",
                         remedy="add it to service",
                     )
                 setups[row] = task.setup

@@ -1,5 +1,6 @@
 """A request in the format of VROOM 1.15, checked and as plain data, in seconds and metres."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -62,7 +63,8 @@ class RequestVehicle:
     description: str
     type: str
     profile: str
-    speed_factor: float
+    slowness: float
+    """How many times the plain time its legs take."""
     start: Place | None
     end: Place | None
     capacity: list[int]
@@ -142,7 +144,7 @@ def _vehicle(entry: Entry) -> RequestVehicle:
         description=entry.text("description"),
         type=entry.text("type"),
         profile=entry.text("profile", "car"),
-        speed_factor=factor,
+        slowness=math.floor(100 / factor + 0.5) / 100,  # As VROOM rounds it.
         start=_place(entry, "start"),
         end=_place(entry, "end"),
         capacity=entry.integers("capacity"),

@@ -146,7 +146,8 @@ def _steps(day: VroomDay, route: Route, tasks: Sequence[Task]) -> list[_Step]:
 def _timed(day: VroomDay, route: Route, tasks: Sequence[Task]) -> Iterator[dict[str, Any]]:
     """The route's steps with their times, loads and distances."""
     steps, legs = _steps(day, route, tasks), (route.visits[:-1], route.visits[1:])
-    seconds = np.cumsum([0, *day.travel.seconds(*legs), 0])
+    slowdown = day.slowdown(day.request.vehicles[route.vehicle])
+    seconds = np.cumsum([0, *day.travel.seconds(*legs) * slowdown, 0])
     metres = None if (own := day.travel.metres(*legs)) is None else np.cumsum([0, *own, 0])
     load = _total([task.delivery for task in tasks if task.type == "job"], day)
     times = _driven(steps, seconds, _latest_start(steps, seconds))

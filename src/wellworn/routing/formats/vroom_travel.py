@@ -40,7 +40,10 @@ class RoutingError(InputError):
 
 
 class Travel(Protocol):
-    """Rows are those of the places that it was made for. Two arrays of rows broadcast."""
+    """Rows are those of the places that it was made for. Two arrays of rows broadcast.
+
+    Times are those of the request's first vehicle.
+    """
 
     speed: float | None
     """The cost of an hour's legs, if costs follow time."""
@@ -100,23 +103,24 @@ def travel_between(
     places: Sequence[Place], request: Request, speed: Any, roads: Roads | None
 ) -> Travel:
     vehicles = request.vehicles
-    for vehicle in vehicles:
-        if vehicle.speed_factor != vehicles[0].speed_factor:
-            raise InputError(f"{vehicle.path}.speed_factor must be the same for all vehicles")
-    slowness = math.floor(100 / vehicles[0].speed_factor + 0.5) / 100  # As VROOM rounds it.
     if roads is not None:
         if speed is not None:
             raise InputError(f"give {option('speed')} or {option('roads')}, not both")
         indexed = [place._replace(matrix_index=row) for row, place in enumerate(places)]
         matrices = _with_roads(places, request.matrices, roads)
-        return MatrixTravel(indexed, matrices, vehicles, slowness, roads)
+        return MatrixTravel(indexed, matrices, vehicles, roads)
     if request.matrices is None:
         if not (speed := amount(DEFAULT_SPEED if speed is None else speed, "speed")):
             raise InputError("speed must be above 0")
-        return GreatCircles(places, speed / slowness)
+        return GreatCircles(places, speed, vehicles[0])
     if speed is not None:
         raise InputError(f"{option('speed')} does not apply, as the request has matrices")
-    return MatrixTravel(places, request.matrices, vehicles, slowness)
+    return MatrixTravel(places, request.matrices, vehicles)
+
+
+def slowdown(vehicle: RequestVehicle, first: RequestVehicle) -> float:
+    """How many times as long as the request's first vehicle it takes."""
+    return vehicle.slowness / first.slowness
 
 
 def check_matrix_rows(count: int) -> None:
@@ -130,9 +134,10 @@ def check_matrix_rows(count: int) -> None:
 class GreatCircles:
     """A leg costs its kilometres. Time follows from those, so any price or limit can be stated."""
 
-    def __init__(self, places: Sequence[Place], speed: float) -> None:
-        self.speed: float | None = speed
-        self._km_per_second, self._points = speed / 3600, _degrees(places)
+    def __init__(self, places: Sequence[Place], speed: float, first: RequestVehicle) -> None:
+        self.speed: float | None = speed / first.slowness
+        self._km_per_second, self._first = speed / first.slowness / 3600, first
+        self._points = _degrees(places)
 
     def seconds(self, origins: Rows, targets: Rows) -> Floats:
         return self.metres(origins, targets) / 1000 / self._km_per_second
@@ -144,11 +149,12 @@ class GreatCircles:
         return Sites.of(latlon=self._points, names=names)
 
     def rate(self, vehicle: RequestVehicle) -> float:
-        return vehicle.per_km + vehicle.per_hour / 3600 / self._km_per_second
+        per_hour = vehicle.per_hour * slowdown(vehicle, self._first)
+        return vehicle.per_km + per_hour / 3600 / self._km_per_second
 
     def reach(self, vehicle: RequestVehicle) -> float:
         in_time = _limit(vehicle.max_travel_time) * self._km_per_second
-        return min(in_time, _limit(vehicle.max_distance) / 1000)
+        return min(in_time / slowdown(vehicle, self._first), _limit(vehicle.max_distance) / 1000)
 
 
 class MatrixTravel:
@@ -159,20 +165,20 @@ class MatrixTravel:
         places: Sequence[Place],
         matrices: Matrices,
         vehicles: Sequence[RequestVehicle],
-        slowness: float,
         roads: Roads | None = None,
     ) -> None:
         """`roads` are those along which maps are drawn."""
         check_matrix_rows(len(places))
-        self._roads = roads
+        self._roads, self._first = roads, vehicles[0]
         self._places, self._indices = places, np.array([place.matrix_index for place in places])
-        self._matrices = matrices._replace(durations=matrices.durations * slowness)
+        self._matrices = matrices._replace(durations=matrices.durations * self._first.slowness)
         self._payer = next((v for v in vehicles if v.per_hour or v.per_km), None)
         """The vehicle whose prices make the blend."""
         if matrices.costs is not None:
             self._per_second = self._per_metre = 0.0
         elif self._payer and self._payer.per_km:
-            self._per_second, self._per_metre = self._payer.per_hour / 3.6 / self._payer.per_km, 1
+            self._per_second = self._per_hour(self._payer) / 3.6 / self._payer.per_km
+            self._per_metre = 1
         else:
             self._per_second, self._per_metre = 1, 0
         self.speed: float | None = 3600 if self._per_second and not self._per_metre else None
@@ -207,12 +213,17 @@ class MatrixTravel:
                 raise InputError(f"{vehicle.path}.costs.{key} cannot go with a matrix of costs")
             return 1
         payer = self._payer or vehicle
-        if vehicle.per_hour * payer.per_km != vehicle.per_km * payer.per_hour:
+        per_hour = self._per_hour(vehicle)
+        if not math.isclose(per_hour * payer.per_km, vehicle.per_km * self._per_hour(payer)):
             raise InputError(
                 f"{vehicle.path}.costs has per_hour and per_km in another ratio than {payer.path}",
-                remedy="with matrices, only one ratio is supported",
+                remedy="with matrices, all need one ratio of per_hour over speed_factor to per_km",
             )
-        return vehicle.per_km / 1000 if self._per_metre else vehicle.per_hour / 3600
+        return vehicle.per_km / 1000 if self._per_metre else per_hour / 3600
+
+    def _per_hour(self, vehicle: RequestVehicle) -> float:
+        """What it pays for an hour of the first vehicle's legs."""
+        return vehicle.per_hour * slowdown(vehicle, self._first)
 
     def reach(self, vehicle: RequestVehicle) -> float:
         is_metres = self._per_metre and not self._per_second
@@ -223,7 +234,8 @@ class MatrixTravel:
             if limit is not None and not is_exact:
                 cause = f"is supported with matrices only if all travel is priced by {price} alone"
                 raise InputError(f"{vehicle.path}.{key} {cause}")
-        return min(_limit(vehicle.max_travel_time), _limit(vehicle.max_distance))
+        in_time = _limit(vehicle.max_travel_time) / slowdown(vehicle, self._first)
+        return min(in_time, _limit(vehicle.max_distance))
 
 
 def _with_roads(places: Sequence[Place], given: Matrices | None, roads: Roads) -> Matrices:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 from wellworn.core.amounts import is_blank
-from wellworn.core.errors import InputError, option
+from wellworn.core.errors import InputError
 from wellworn.core.times.clock import DAY
 from wellworn.core.times.pace import STEADY, Pace
 from wellworn.core.times.spans import clock_span
@@ -36,7 +36,7 @@ def _spans_in(text: str) -> list[tuple[Any, Any]]:
     spans, end = list[tuple[Any, Any]](), 0
     while end < len(text):
         if not (found := re.compile(_SPAN_AND_FACTOR).match(text, end)):
-            raise InputError(f"{option('slowdown')} has {text[end:]!r}", remedy=EXAMPLE)
+            raise InputError(f"the slowdown has {text[end:]!r}", remedy=EXAMPLE)
         spans.append((found[1].strip(), found[2]))
         end = found.end()
     return spans
@@ -44,13 +44,13 @@ def _spans_in(text: str) -> list[tuple[Any, Any]]:
 
 def _by_time_of_day(given: list[tuple[Any, Any]], times: DayTimes) -> Pace:
     if len(given) > MOST_SPANS:
-        cause = f"has {len(given):,} spans of time, and the limit is {MOST_SPANS}"
-        raise InputError(f"{option('slowdown')} {cause}")
+        cause = f"the slowdown has {len(given):,} spans of time, and the limit is {MOST_SPANS}"
+        raise InputError(cause)
     spans = sorted((*_span(hours, times), _factor(factor), str(hours)) for hours, factor in given)
     next_day = [(span[0] + DAY, *span[1:]) for span in spans[:1]]
     for (_, end, _, one), (start, _, _, other) in pairwise([*spans, *next_day]):
         if start < end:
-            raise InputError(f"{option('slowdown')} has {one} and {other}, which overlap")
+            raise InputError(f"the slowdown has {one} and {other}, which overlap")
     return Pace.daily(span[:3] for span in spans)
 
 
@@ -62,12 +62,12 @@ def _span(hours: Any, times: DayTimes) -> tuple[float, float]:
     elif isinstance(hours, tuple) and len(hours) == 2:
         start, end = (times.moment(time, "slowdown") for time in hours)
     else:
-        cause = f"has {hours!r}, which is no span of the day"
-        raise InputError(f"{option('slowdown')} {cause}", remedy=EXAMPLE)
+        cause = f"the slowdown has {hours!r}, which is no span of the day"
+        raise InputError(cause, remedy=EXAMPLE)
     length = end - start + DAY * (end < start)
     if not (0 < length <= DAY and start < 2 * DAY):
-        cause = f"has {hours!r}, but a span must lie within 24 hours, and have a length"
-        raise InputError(f"{option('slowdown')} {cause}")
+        cause = f"the slowdown has {hours!r}, but a span must last more than 0 and at most 24 hours"
+        raise InputError(cause)
     return start % DAY, start % DAY + length
 
 
@@ -76,5 +76,5 @@ def _factor(given: Any) -> float:
         factor = float(given.replace(",", ".") if isinstance(given, str) else given)
         if LEAST_FACTOR <= factor <= GREATEST_FACTOR:
             return factor
-    cause = f"must be a factor from {LEAST_FACTOR} to {GREATEST_FACTOR}, not {given!r}"
-    raise InputError(f"{option('slowdown')} {cause}", remedy=EXAMPLE)
+    cause = f"a slowdown must be a factor from {LEAST_FACTOR} to {GREATEST_FACTOR}, not {given!r}"
+    raise InputError(cause, remedy=EXAMPLE)
