@@ -17,8 +17,8 @@ DAYS = ("n200", "n364")
 FIRST_HOUR = 6
 RULES = {
     "windows": ww.Vehicle(),
-    "and shifts": ww.Vehicle(shift="6:00"),
-    "and shifts and a break": ww.Vehicle(shift="6:00", breaks=[(("11:00", "13:00"), 30)]),
+    "and shifts": ww.Vehicle(shift="8:00"),
+    "and shifts and a break": ww.Vehicle(shift="8:00", breaks=[(("11:00", "13:00"), 30)]),
     "and paid hours": ww.Vehicle(cost_per_hour=1200),
 }
 HOURS = [0] * 6 + [1, 4, 5, 3, 1, 0, 1, 1, 2, 3, 5, 6, 3, 1, 0, -1, -1, 0]
@@ -56,7 +56,7 @@ def measured(day: ww.Fleet, limits: list[float]) -> np.ndarray:
         steps = re.search(r"([\d,]+) steps", " ".join(result.notes))
         return time.process_time() - started, result.cost, steps and int(steps[1].replace(",", ""))
 
-    runs = np.array([[run(limit, seed) for seed in range(2)] for limit in limits], float)
+    runs = np.array([[run(limit, seed) for seed in range(3)] for limit in limits], float)
     default = run(None, 0) if len(limits) > 1 else runs[0, 0]
     best = min(runs[..., 1].min(), default[1])
     curve = [(seconds, max(cost / best - 1, 1e-4)) for seconds, cost, _ in runs.mean(axis=1)]

@@ -42,7 +42,7 @@ def long_day(seed):
     return fleet_of(day)
 
 
-@pytest.mark.parametrize(("seed", "is_exact"), list(product(range(30), [True, False])))
+@pytest.mark.parametrize(("seed", "is_exact"), list(product([*range(30), 322], [True, False])))
 def test_long_routes_keep_the_rules_and_cost_what_the_search_says(seed, is_exact):
     instance = long_day(seed).instance
     search = Search(instance, seed, 1, Tuning(exact_departures=20 * is_exact))
@@ -50,7 +50,9 @@ def test_long_routes_keep_the_rules_and_cost_what_the_search_says(seed, is_exact
     search.kernel.run(100_000, search.scale)
     checked = check(instance, search.best())
     assert not checked.violations
-    assert search.accepted.best_cost == pytest.approx(checked.cost, rel=1e-6 if is_exact else 0.05)
+    assert search.accepted.best_cost == pytest.approx(
+        checked.cost, rel=0 if is_exact else 0.05, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(16))

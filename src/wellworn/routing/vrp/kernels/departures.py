@@ -103,7 +103,8 @@ class Departures:
     def _past_piece(self, departure: float) -> float:
         """Weigh the piece that was driven, and return the next departure that may be better."""
         kind, end, lateness = self.drive.kind, INFINITY, INFINITY
-        shift = min(kind.shift, kind.regular_shift)
+        # A piece ends within the shift's margin for rounding, so that its end keeps the shift.
+        shift = min(kind.shift, kind.regular_shift) * (1 - 2e-13)
         self.drive.bend(kind.regular_end - shift - departure, 1)
         for i in range(self.drive.count):
             label = cython.address(self.drive.labels[i])
