@@ -38,7 +38,8 @@ class Deliveries(Kind):
         super().__init__()
         self._roads = roads
         self.settings[CONFIDENCE] = PROMISES
-        del self.settings["speed" if roads else "slowdown"]
+        if roads:
+            del self.settings["speed"]
 
     def grid(self, sheets: Sheets, role: str, file: SheetFile) -> Grid:
         return open_stops(sheets, role, file)
