@@ -10,6 +10,7 @@ from wellworn.core.result import Result
 from wellworn.memory import Memory, solve
 
 if TYPE_CHECKING:
+    from wellworn.addresses.finder import Addresses
     from wellworn.configuration import Configuration
     from wellworn.inference.coverage import cases_needed
     from wellworn.milp import Milp
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from wellworn.search import SearchProblem
 
 __all__ = [
+    "Addresses",
     "Configuration",
     "Correction",
     "Fleet",
@@ -50,6 +52,7 @@ __all__ = [
 
 # Loaded on first use, so that no kind of problem waits for another, or for SciPy or HiGHS.
 _LAZY = {
+    "Addresses": "addresses.finder",
     "Configuration": "configuration",
     "Fleet": "routing.fleet",
     "Line": "scheduling.model.shop",

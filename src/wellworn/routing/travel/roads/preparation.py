@@ -4,7 +4,6 @@ Each extract has a folder there, and in it one for the state of the file and the
 That one gets its name only when it is complete, so a preparation that was killed is never used.
 """
 
-import hashlib
 import os
 import re
 import shutil
@@ -18,8 +17,8 @@ from typing import TypeAlias
 
 from filelock import FileLock
 
+from wellworn.core.cache import cache_folder, digest
 from wellworn.core.errors import InputError
-from wellworn.core.extras import require
 
 Progress: TypeAlias = Callable[[float], object]
 """Takes the share of the preparation that is done."""
@@ -48,7 +47,9 @@ _PERCENTAGE = re.compile(r"\s*(\d+)%\s*")
 
 def prepared(extract: Path, progress: Progress | None) -> Path:
     """The base name of the prepared files."""
-    home = _cache_folder() / f"{extract.name.partition('.')[0][:40]}-{_digest(extract.resolve())}"
+    home = (
+        cache_folder("roads") / f"{extract.name.partition('.')[0][:40]}-{digest(extract.resolve())}"
+    )
     # If the file changes while it is being prepared, as during a download, this goes round again.
     while not _is_whole(folder := home / _state_of(extract)):
         report = progress or (lambda _: None)
@@ -61,15 +62,9 @@ def prepared(extract: Path, progress: Progress | None) -> Path:
     return folder / GRAPH
 
 
-def _cache_folder() -> Path:
-    if chosen := os.environ.get("WELLWORN_CACHE"):
-        return Path(chosen).absolute() / "roads"
-    return require("platformdirs", extra="roads").user_cache_path("wellworn", False) / "roads"
-
-
 def _state_of(extract: Path) -> str:
     status = extract.stat()
-    return _digest((status.st_size, status.st_mtime_ns, metadata.version("osrm-bindings")))
+    return digest((status.st_size, status.st_mtime_ns, metadata.version("osrm-bindings")))
 
 
 def _is_whole(folder: Path) -> bool:
@@ -80,10 +75,6 @@ def _is_whole(folder: Path) -> bool:
         }
     except FileNotFoundError:
         return False
-
-
-def _digest(facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]
 
 
 def _prepare(extract: Path, folder: Path, report: Progress) -> None:

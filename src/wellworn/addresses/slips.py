@@ -1,0 +1,141 @@
+"""Whether a typed street is a known one with a slip, or another street.
+
+Edit distance alone cannot tell: "Mill Road" is as near to "Hill Road" as "Hlil Road" is. So edits
+are weighed by how readily fingers make them, and a short name is allowed less.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+
+from rapidfuzz.distance import OSA
+
+from wellworn.addresses.spelling import FORMS, Name, parts_of
+from wellworn.addresses.vocabulary import LEADING_KINDS
+
+SHORTENED = 0.5
+SWAPPED = DOUBLED = 0.9
+DROPPED = 1.0
+NEXT_KEY = STRAY = 1.25
+REPLACED = 1.5
+ALLOWANCE = (0, 0, 0, DROPPED, NEXT_KEY, *[REPLACED] * 3, *[2 * DROPPED] * 2, 2 * NEXT_KEY)
+"""By the length of a name's core, the most that its slips may weigh."""
+ANOTHER_NAME = math.inf
+
+_KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
+_KEYS = {key: (x + y / 2, y) for y, row in enumerate(_KEYBOARD) for x, key in enumerate(row)}
+_NEIGHBOURS = {a + b for a, b in product(_KEYS, _KEYS) if math.dist(_KEYS[a], _KEYS[b]) < 1.2}
+_NEIGHBOURS |= {"yz", "zy", "iy", "yi", "ck", "kc"}  # Other keyboards, and letters of one sound.
+_LEADING = {*LEADING_KINDS.split()}
+
+
+def difference(typed: Name, known: Name) -> float:
+    """The weight of the slips that make the one name of the other, or `ANOTHER_NAME`."""
+    if typed.letters == known.letters:
+        return 0
+    if any(known.in_full.get(mark, word) != word for mark, word in typed.in_full.items()):
+        return ANOTHER_NAME
+    if _is_shortened(typed, known):
+        return SHORTENED
+    if typed.marks == known.marks:
+        weight = _weight(typed.core, known.core) + _of_particles(typed, known)
+        if weight <= max(_allowance(known.core), SHORTENED):
+            return weight
+    if not {*typed.marks} <= {*known.marks}:
+        return ANOTHER_NAME
+    # The slip may lie in the word for a mark, which then went unrecognised.
+    allowed = _allowance(known.core)
+    if known.core in typed.letters:
+        allowed = REPLACED if known.core else NEXT_KEY
+    weights = (_weight(typed.letters, form) for form in _forms(known, typed))
+    weight = min(weights, default=ANOTHER_NAME)
+    return weight if weight <= allowed else ANOTHER_NAME
+
+
+def without_kind(name: Name) -> str:
+    """The key of "Calle de Alcalá" as "Alcalá". It is empty unless the kind comes first."""
+    mark = name.parts[0][1] if name.parts else ""
+    return name.key.removeprefix(mark) if mark in _LEADING and name.core else ""
+
+
+def _allowance(core: str) -> float:
+    return ALLOWANCE[min(len(core), len(ALLOWANCE) - 1)]
+
+
+def _of_particles(typed: Name, known: Name) -> float:
+    if typed.particles == known.particles:
+        return 0
+    return DROPPED if typed.particles and known.particles else SHORTENED
+
+
+def _is_shortened(typed: Name, known: Name) -> bool:
+    """Whether it lacks only its kind, or the ends of words, as "Joh.-Seb.-Bach-Str." does."""
+    if typed.key == without_kind(known):
+        return True
+    if len(typed.words) != len(known.words) or typed.key == known.key or len(typed.core) < 4:
+        return False
+    for word, full in zip(typed.words, known.words, strict=True):
+        short, full = word.rstrip("."), full.rstrip(".")
+        is_kind = short in ("n", "s", "e", "w") or (len(short) > 1 and parts_of(short)[0][1])
+        is_cut = word.endswith(".") and not is_kind and full.startswith(short)
+        if not (is_cut or _keys(short) == _keys(full)):
+            return False
+    return True
+
+
+def _keys(word: str) -> list[str]:
+    return [mark or part for part, mark in parts_of(word)]
+
+
+def _forms(known: Name, typed: Name) -> Iterator[str]:
+    """The known name with each way to write the marks that the typed one lacks."""
+    as_typed = {mark: part for part, mark in typed.parts if mark}
+
+    def ways(part: str, mark: str) -> list[str]:
+        if not mark:
+            return [part]
+        if mark in as_typed:
+            return [as_typed[mark]]
+        # To lose a single letter is to lose its meaning: "Main St" is not "N Main St".
+        is_last = (part, mark) == known.parts[-1]
+        return [
+            form
+            for form in FORMS.get(mark, ())
+            if len(form) > 1 or (is_last and typed.words[-1].rstrip(".").endswith(form))
+            if len(form) < 4 or known.in_full.get(mark, form) == form
+        ]
+
+    return map("".join, product(*(ways(*own) for own in known.parts)))
+
+
+def _weight(typed: str, known: str) -> float:
+    """That of one slip, or of two that lie apart. Two together make another word."""
+    if (edits := OSA.distance(typed, known, score_cutoff=2)) in (0, 3):
+        return edits and ANOTHER_NAME
+    at = _first_difference(typed, known)
+    weights = [ANOTHER_NAME]
+    for taken, given, weight in _slips_at(typed, known, at):
+        rest, known_rest = typed[at + taken :], known[at + given :]
+        if rest == known_rest:
+            weights.append(weight)
+        elif edits == 2 and rest[:1] == known_rest[:1] and OSA.distance(rest, known_rest) == 1:
+            weights.append(weight + _weight(rest, known_rest))
+    return min(weights)
+
+
+def _first_difference(a: str, b: str) -> int:
+    pairs = enumerate(zip(a, b, strict=False))
+    return next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
+
+
+def _slips_at(typed: str, known: str, at: int) -> Iterator[tuple[int, int, float]]:
+    """Each slip that could stand there: the letters that it takes of each text, and its weight."""
+    wrong, right, before = typed[at : at + 1], known[at : at + 1], known[at - 1 : at]
+    if right:
+        yield 0, 1, DOUBLED if right == before else DROPPED
+    if wrong:  # A letter before or after a name often makes another: Park and Parks.
+        yield 1, 0, DOUBLED if wrong == before else STRAY if before and right else REPLACED
+    if wrong and right:
+        yield 1, 1, NEXT_KEY if wrong + right in _NEIGHBOURS else REPLACED
+        if typed[at : at + 2] == known[at : at + 2][::-1]:
+            yield 2, 2, SWAPPED
