@@ -30,7 +30,8 @@ addresses = ww.Addresses(sys.argv[1])
 addresses.find(texts[:1])
 opened = time.perf_counter()
 found = [(own.quality, own.lat, own.lon) for own in addresses.find(texts)]
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 print(json.dumps([opened - began, time.perf_counter() - opened, peak, found]))
 """
 
@@ -53,7 +54,7 @@ def slipped(text: str, rng: random.Random) -> str:
 
 
 def typed(house: House, rng: random.Random, *, slips: bool = True) -> str:
-    """As a clerk might have it. Three in four have a slip in the street, and one in ten in the town."""
+    """As a clerk types it: three in four with a slip in the street, one in ten in the town."""
     street, town = house.street, house.town
     if rng.random() < 0.4:
         street = re.sub(rf"({'|'.join(SHORT)})\b", lambda word: SHORT[word[0]], street)
@@ -85,10 +86,17 @@ def houses_of(extract: Path) -> list[House]:
             one.tags.get(f"addr:{key}", "") for key in ("street", "housenumber", "postcode", "city")
         ]
         nodes = [one] if one.is_node() else one.nodes if one.is_way() else ()
+        tags[0] = tags[0].rpartition(", ")[2]  # The name of a mall may stand before the street's.
         if tags[0] and re.fullmatch(r"\d+( ?[a-zA-Z]|-\d+)?", tags[1]):
             points = {(node.lat, node.lon) for node in nodes if node.location.valid()}
             houses += [House(*tags, *np.mean([*points], axis=0).tolist())] if points else []
     return houses
+
+
+def same_street(house: House) -> str:
+    """The maps have "Landstrassse" beside "Landstr.", which is no other street."""
+    letters = unicodedata.normalize("NFKD", house.street.casefold())
+    return re.sub(r"(.)\1+", r"\1", re.sub(r"[^a-z]|(?<=str)a\w+$|(?<=gass)e$", "", letters))
 
 
 def write_register(path: Path, houses: Iterator[House] | Sequence[House]) -> Path:
@@ -115,7 +123,7 @@ def on_map(extract: Path, folder: Path, repeats: int) -> Rows:
     houses, rng, addresses = houses_of(extract), random.Random(0), ww.Addresses(extract)
     doors = defaultdict(list)
     for house in houses:
-        doors[house.street, house.number.lower().replace(" ", "")].append(house)
+        doors[same_street(house), house.number.lower().replace(" ", "")].append(house)
     for title, has_town in ("with a town", True), ("with none", False):
         truths = [own for own in doors.values() if any(h.town for h in own) == has_town] * repeats
         texts = [typed(max(own, key=lambda house: len(house.town)), rng) for own in truths]
@@ -132,16 +140,18 @@ def unknown_streets(
     houses: Sequence[House], folder: Path, has_town: bool, rng: random.Random
 ) -> str:
     """Each fifth of the streets in turn is taken off the map, and its addresses are looked for."""
-    streets, placed, asked = sorted({house.street for house in houses}), 0, 0
+    streets, placed, asked = sorted({*map(same_street, houses)}), 0, 0
     for fifth in range(5):
         gone = {*streets[fifth::5]}
-        kept = [house for house in houses if house.street not in gone]
-        lost = {own[:2]: own for own in houses if own.street in gone and bool(own.town) == has_town}
+        kept = [house for house in houses if same_street(house) not in gone]
+        lost = {
+            own[:2]: own
+            for own in houses
+            if same_street(own) in gone and bool(own.town) == has_town
+        }
         register = write_register(folder / f"{fifth}.csv", kept)
         found = ww.Addresses(register).find(typed(own, rng, slips=False) for own in lost.values())
-        # A map may spell one street in two ways. The other spelling is no unknown street.
-        pairs = zip(found, lost.values(), strict=True)
-        placed += sum(a.is_placed and km((a.lat, a.lon), b[4:]) > 10 * RIGHT_KM for a, b in pairs)
+        placed += sum(own.is_placed for own in found)
         asked += len(found)
     return f"{placed} of {asked}"
 
@@ -159,7 +169,29 @@ def made_up(count: int, rng: random.Random) -> Iterator[House]:
     """Towns of 100 streets with 20 houses. As in life, a third of the streets have common names."""
 
     def word() -> str:
-        onsets = ["b", "br", "d", "f", "g", "gr", "h", "k", "kl", "l", "m", "n", "p", "r", "s", "sch", "st", "t", "v", "w", "z"]
+        onsets = [
+            "b",
+            "br",
+            "d",
+            "f",
+            "g",
+            "gr",
+            "h",
+            "k",
+            "kl",
+            "l",
+            "m",
+            "n",
+            "p",
+            "r",
+            "s",
+            "sch",
+            "st",
+            "t",
+            "v",
+            "w",
+            "z",
+        ]
         syllables = (
             rng.choice(onsets) + rng.choice("aeiouäü") + rng.choice(["", "", "n", "r", "l", "s"])
             for _ in range(rng.choice([2, 2, 3]))

@@ -64,6 +64,7 @@ def _add_house(survey: Survey, one: Any, streets: Mapping[tuple[str, int], str])
     postcode = tags.get("addr:postcode", "").partition(";")[0].strip()
     stated = Stated(postcode, town.strip() if any(map(str.isalpha, town)) else "", districts)
     lat, lon = map(fmean, zip(*dict.fromkeys(points), strict=True))
+    street = street.rpartition(", ")[2]  # A mall may stand before its street.
     survey.add(street, tags["addr:housenumber"], lat, lon, stated)
     survey.regions.update(filter(None, (tags.get("addr:state"), tags.get("addr:province"))))
 

@@ -23,7 +23,7 @@ NO_ADDRESS = Match("none", reason="it is empty")
 class Addresses:
     """An .osm.pbf file, a table of addresses with coordinates, or a Nominatim or Photon server.
 
-    A file is indexed when it is first needed. A server is asked `per_second` times a second at most.
+    A file is indexed when it is first needed. A server is asked at most `per_second`.
     `progress` is told of either in a line of text. docs/reference/addresses.md has the rest.
     """
 
@@ -53,8 +53,12 @@ class Addresses:
         return f"<Addresses of {self.name}>"
 
     @property
+    def file(self) -> Path | None:
+        return self._source if isinstance(self._source, Path) else None
+
+    @property
     def name(self) -> str:
-        return str(self._server or (self._source.name if is_path(self._source) else "the table"))
+        return str(self._server or (self.file.name if self.file else "the table"))
 
     def find(self, texts: Iterable[Any]) -> list[Match]:
         """A match for each text. None and NaN, as a data frame has them, are empty texts."""
@@ -78,10 +82,10 @@ class Addresses:
         from wellworn.addresses.preparation import prepared, register_of
 
         with naming(self.name):
-            if not is_path(self._source):
+            if not self.file:
                 return register_of(survey_table(self._source))
             try:
-                return prepared(Path(self._source), self._progress)
+                return prepared(self.file, self._progress)
             except OSError as error:
                 raise InputError(error.strerror or error) from None
 

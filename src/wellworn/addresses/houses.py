@@ -67,8 +67,22 @@ class Street:
             parts.append(Street(self._register, {own: self._ranks[own] for own in part}))
         return parts
 
-    def has_houses(self) -> bool:
-        return bool((self._register.number[self._rows()] != NO_NUMBER).any())
+    def without_houses(self) -> "Street":
+        """The stretches in other towns than those in which the street has house numbers."""
+        register, ranks = self._register, self._ranks
+        known = [register.stretch[own][register.number[own] != NO_NUMBER] for own in self._slices]
+        numbered = np.unique(np.concatenate(known))
+        stretches = np.array(list(ranks))
+        others = stretches[~np.isin(register.town_of[stretches], register.town_of[numbered])]
+        centres = register.centres[numbered].tolist()
+        return Street(
+            register,
+            {
+                own: ranks[own]
+                for own in others.tolist()
+                if all(km(register.centres[own], centre) >= STREET_KM for centre in centres)
+            },
+        )
 
     def estimate(self, house: HouseNumber | None) -> tuple[Match, bool]:
         """The likeliest place of a number that is not known, and whether it is a close guess."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from wellworn.addresses.survey import Boundary, Numbering, Survey
 from wellworn.addresses.towns import POSTCODE_SIGN
 from wellworn.core.arrays import Floats
 
-Ints: TypeAlias = NDArray[np.int64]
+Ints: TypeAlias = NDArray[np.integer[Any]]
 
 KM_A_DEGREE = 111.195
 NOWHERE = -1

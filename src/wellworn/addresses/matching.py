@@ -1,8 +1,8 @@
 """Matching one typed address to a register. A wrong place is worse than none.
 
-Any run of its words may be the street. Streets are looked for in three rounds, each wider and slower
-than the last: spelt the same, one slip away, and alike at all. Each find is then held against the
-rest of the text.
+Any run of its words may be the street. Streets are looked for in three rounds, each wider and
+slower than the last: spelt the same, one slip away, and alike at all. Each find is then held
+against the rest of the text.
 """
 
 from collections import defaultdict
@@ -22,8 +22,8 @@ from wellworn.addresses.register import CORE, Register, exact_keys, slip_keys
 from wellworn.addresses.spelling import Name, name_of
 
 MOST_SUGGESTIONS = 5
-LEAST_LIKENESS = 70
-"""Of 100, for a street to be suggested."""
+LEAST_LIKENESS, LESS_IF_CUT = 70, 8
+"""Of 100, for a street to be suggested, and how much less for each word with a full stop."""
 MOST_SCANNED = 20_000
 """Without a town, a register with more streets is not searched for those that are merely alike."""
 CLEARLY_BETTER = 0.7
@@ -45,7 +45,9 @@ class Finding(NamedTuple):
 
     weight: float
     matches: Sequence[Match]
-    doubt: str = ""
+    doubt: str
+    likeness: float
+    """It orders suggestions whose names are no slip away."""
 
     @property
     def is_house(self) -> bool:
@@ -75,7 +77,7 @@ class Matcher:
         return self._register.by_name.of_texts(exact_keys(span.name))
 
     def _one_slip_away(self, span: Span, query: Query) -> set[int]:
-        return self._register.by_name.of_texts(slip_keys(span.name))
+        return self._register.by_name.of_texts(slip_keys(exact_keys(span.name)))
 
     def _alike(self, span: Span, query: Query) -> set[int]:
         register, context = self._register, query.context(span)
@@ -84,10 +86,11 @@ class Matcher:
         postcode = register.towns.postcode(context.postcode)
         towns = [*context.towns, *context.regions, frozenset({postcode} - {None})]
         numbers, letters = self._spellings_in(towns[0])
-        alike = process.extract(
-            span.name.letters, letters, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS, limit=4
-        )
-        return {numbers[index] for *_, index in alike}
+        typed = span.name.letters
+        least = LEAST_LIKENESS - LESS_IF_CUT * min(sum("." in own for own in span.name.words), 2)
+        alike = process.extract(typed, letters, scorer=fuzz.ratio, score_cutoff=least, limit=4)
+        namesakes = register.by_name.of_texts([CORE + span.name.core] if span.name.core else [])
+        return {numbers[index] for *_, index in alike} | namesakes
 
     def _list_spellings(self, localities: frozenset[int]) -> tuple[list[int], list[str]]:
         register = self._register
@@ -116,8 +119,8 @@ class Matcher:
             groups[float(weight), key].append(street)
         for (weight, key), streets in groups.items():
             ranks = narrowed(register, streets, context)
-            street = Street(register, ranks or everywhere(register, streets))
-            matches, doubt = _on_street(street, context)
+            stretches = Street(register, ranks or everywhere(register, streets))
+            matches, doubt = _on_street(stretches, context)
             if not context.is_whole:
                 doubt = PARTLY
             elif self._is_another_name(typed, names[key], weight, matches[0]):
@@ -125,12 +128,17 @@ class Matcher:
             elif not ranks:
                 doubt = ELSEWHERE
             if ranks or weight < slips.ANOTHER_NAME:
-                yield Finding(weight, matches, doubt)
+                likeness = fuzz.ratio(typed.core, names[key].core) + (
+                    typed.marks == names[key].marks
+                )
+                yield Finding(weight, matches, doubt, likeness)
 
     def _is_another_name(self, typed: Name, known: Name, weight: float, match: Match) -> bool:
-        """A slip is believed less where the house is unknown too, or the typed name is a real one."""
-        if weight <= slips.SHORTENED:
+        """A slip is believed less if the house is unknown too, or the typed name is real."""
+        if weight <= OTHER_LANGUAGE:
             return False
+        if weight < slips.SWAPPED:  # "Kaivok." may be cut from many words.
+            return match.quality != "house" and typed.core != known.core
         if weight == slips.ANOTHER_NAME:
             return True
         if match.quality != "house" and (weight > slips.DROPPED or len(typed.core) < LONG_CORE):
@@ -150,7 +158,7 @@ def _on_street(street: Street, context: Context) -> tuple[list[Match], str]:
         if says_where or houses[1:]:
             return houses, SEVERAL * bool(houses[1:])
         # A namesake with no numbers on the map may have this one too.
-        blank = [part for part in street.parts(by_town=False) if not part.has_houses()]
+        blank = street.without_houses().parts(by_town=True)
         rivals = [part.estimate(context.house)[0] for part in blank[:MOST_SUGGESTIONS]]
         return houses + rivals, SEVERAL * bool(rivals)
     parts = street.parts(by_town=not says_where)[:MOST_SUGGESTIONS]
@@ -159,7 +167,7 @@ def _on_street(street: Street, context: Context) -> tuple[list[Match], str]:
 
 
 def _decided(findings: Sequence[Finding]) -> Match | None:
-    """The match, once some street in the right town has the typed name or one that it stands for."""
+    """The match, once some street in the right town may be the one that was typed."""
     fitting = [own for own in findings if own.doubt in ("", SEVERAL, TOO_LONG)]
     if not fitting:
         return None
@@ -183,8 +191,9 @@ def _undecided(findings: Sequence[Finding]) -> Match:
     return Match("unsure", reason=best.doubt, suggestions=_suggestions(findings))
 
 
-def _promise(finding: Finding) -> tuple[bool, float, bool]:
-    return finding.doubt == PARTLY and not finding.is_house, finding.weight, not finding.is_house
+def _promise(finding: Finding) -> tuple[bool, float, float, bool]:
+    is_stray = finding.doubt == PARTLY and not finding.is_house
+    return is_stray, finding.weight, -finding.likeness, not finding.is_house
 
 
 def _suggestions(findings: Iterable[Finding]) -> tuple[Match, ...]:

@@ -1,9 +1,8 @@
 """Narrowing a street down to the stretches in the town and the postcode that were typed."""
 
 from collections.abc import Collection, Iterable, Mapping
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from wellworn.addresses.houses import STREET_KM, km
 from wellworn.addresses.localities import Fit
@@ -85,6 +84,6 @@ def _may_have(register: Register, stretch: int, context: Context) -> bool:
     if not known:
         return True
     typed = context.postcode[0]
-    shared = len(commonprefix([typed, known[0]]))
+    shared = Prefix.similarity(typed, known[0])
     is_alike = len(typed) == len(known[0]) and len(typed) - shared <= 2
     return is_alike or shared >= 3 or OSA.distance(typed, known[0]) <= 1

@@ -84,20 +84,21 @@ class Query:
             else:
                 before = f"{before[: found.start()]},"
                 is_whole &= found["suffix"] not in _DIRECTIONS
-        for beside in _WORDS_AT_END.search(before), _WORDS_AT_START.match(after):
+        ahead, behind = (POSTCODE.sub(",", own) for own in (before, after))
+        for beside in _WORDS_AT_END.search(ahead), _WORDS_AT_START.match(behind):
             if beside and WORD.search(beside[0]):
                 is_whole &= bool(self._towns.read(beside[0], strictly=True).towns)
 
-        rest = f"{before},{after}"
-        codes = POSTCODE.findall(rest)
+        codes = POSTCODE.findall(f"{before},{after}")
         likely = [*filter(self._is_postcode, codes), *(code for code in codes if len(code) > 3)]
         postcode = postcode_keys(likely[0]) if likely else []
-        rest = POSTCODE.sub(",", rest)
-        phrases = [self._towns.read(phrase) for phrase in _PHRASE.findall(rest)]
+        phrases = [self._towns.read(phrase) for phrase in _PHRASE.findall(f"{ahead},{behind}")]
         named = [town for phrase in phrases for town in phrase.towns]
         is_unknown = any(phrase.is_unknown for phrase in phrases)
         if is_unknown and (house is None or self._towns.is_town(span.name)):
             is_whole = False  # The street is more likely among the unknown words.
+        if house is None and any(map(str.isdecimal, ahead + behind)):
+            is_whole = False
         return Context(
             house,
             [town.localities for town in named if not town.may_be_region],

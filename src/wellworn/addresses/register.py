@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from wellworn.addresses.localities import Fit, Ints, Localities
 from wellworn.addresses.slips import without_kind
-from wellworn.addresses.spelling import Name, name_of, spellings
+from wellworn.addresses.spelling import FORMS, Name, name_of, spellings
 from wellworn.addresses.survey import Numbering, Survey
 from wellworn.addresses.towns import POSTCODE_SIGN, Towns, town_spellings
 
@@ -88,11 +88,17 @@ def exact_keys(name: Name) -> set[str]:
     return {name.letters, name.key}
 
 
-def slip_keys(name: Name) -> set[str]:
-    """Two names that are one slip apart share one of these (the symmetric delete method)."""
-    return {
-        SLIP + key[:cut] + key[cut + 1 :] for key in exact_keys(name) for cut in range(len(key) + 1)
-    }
+def slip_keys(keys: Iterable[str]) -> set[str]:
+    """Two keys that are one slip apart share one of these (the symmetric delete method)."""
+    return {SLIP + key[:cut] + key[cut + 1 :] for key in keys for cut in range(len(key) + 1)}
+
+
+def _keys(name: Name) -> set[str]:
+    """All by which a known name is found. A slip may lie in any usual form of its last mark."""
+    keys, last = exact_keys(name), name.marks[-1] if name.marks else ""
+    head, _, tail = name.key.rpartition(last or " ")
+    others = {head + form + tail for form in FORMS.get(last, ())[1:3]}
+    return keys | slip_keys(keys | others) | {CORE + name.core, without_kind(name)} - {""}
 
 
 def indexed(survey: Survey) -> Arrays:
@@ -108,7 +114,7 @@ def indexed(survey: Survey) -> Arrays:
     sums = [np.bincount(stretch, axis) for axis in points.T]
     return {
         "points": points[order],
-        "houses": np.array([own[order] for own in (stretch, *of_house)], np.int32),
+        "houses": np.array([stretch, *of_house], np.int32).take(order, axis=1),
         "first point": np.searchsorted(street[order], np.arange(len(survey.streets) + 1)),
         "centres": np.column_stack(sums) / np.bincount(stretch)[:, None],
         "labels": _joined(survey.labels),
@@ -128,8 +134,7 @@ def _street_index(survey: Survey) -> Arrays:
         aliases = sorted(survey.street_aliases.get(street, ()))
         for spelling in dict.fromkeys([*own, *(s for alias in aliases for s in spellings(alias))]):
             name = name_of(spelling)
-            texts = exact_keys(name) | slip_keys(name) | {CORE + name.core, without_kind(name)}
-            keys.extend(map(_hash, texts - {""}))
+            keys.extend(map(_hash, _keys(name)))
             values.extend([len(folded)] * (len(keys) - len(values)))
             numbers.update(filter(str.isdecimal, name.marks))
             folded.append(spelling)

@@ -1,7 +1,7 @@
 """A Nominatim or Photon server, through geopy.
 
-A server gives its best guess however poor that is. So its answers are made a small register, and the
-text is matched to that as to any other.
+A server gives its best guess however poor that is. So its answers are made a small register, and
+the text is matched to that as to any other.
 """
 
 import base64

@@ -6,7 +6,7 @@ are weighed by how readily fingers make them, and a short name is allowed less.
 
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, starmap
 
 from rapidfuzz.distance import OSA
 
@@ -26,12 +26,17 @@ _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
 _KEYS = {key: (x + y / 2, y) for y, row in enumerate(_KEYBOARD) for x, key in enumerate(row)}
 _NEIGHBOURS = {a + b for a, b in product(_KEYS, _KEYS) if math.dist(_KEYS[a], _KEYS[b]) < 1.2}
 _NEIGHBOURS |= {"yz", "zy", "iy", "yi", "ck", "kc"}  # Other keyboards, and letters of one sound.
+_NEIGHBOURS |= {
+    "".join(own) for pair in product("aeiou", "bcdfghjklmnpqrstvwxz") for own in (pair, pair[::-1])
+}
+"""Two real names rarely differ by a vowel for a consonant, so that too is likely a slip."""
+_NO_DIRECTIONS = "abcdfghijklmopqrtuvxyz"
 _LEADING = {*LEADING_KINDS.split()}
 
 
 def difference(typed: Name, known: Name) -> float:
     """The weight of the slips that make the one name of the other, or `ANOTHER_NAME`."""
-    if typed.letters == known.letters:
+    if typed.letters == known.letters or (typed.letters == known.key and "." in typed.words[-1]):
         return 0
     if any(known.in_full.get(mark, word) != word for mark, word in typed.in_full.items()):
         return ANOTHER_NAME
@@ -41,14 +46,19 @@ def difference(typed: Name, known: Name) -> float:
         weight = _weight(typed.core, known.core) + _of_particles(typed, known)
         if weight <= max(_allowance(known.core), SHORTENED):
             return weight
-    if not {*typed.marks} <= {*known.marks}:
+    strange = {*typed.marks} - {*known.marks}
+    if len(typed.words) == len(known.words):  # One letter may be what is left of "Im".
+        strange -= {*typed.words}.intersection(_NO_DIRECTIONS)
+    if strange:
         return ANOTHER_NAME
     # The slip may lie in the word for a mark, which then went unrecognised.
     allowed = _allowance(known.core)
     if known.core in typed.letters:
         allowed = REPLACED if known.core else NEXT_KEY
-    weights = (_weight(typed.letters, form) for form in _forms(known, typed))
-    weight = min(weights, default=ANOTHER_NAME)
+    pairs = [(typed.letters, form) for form in _forms(known, typed)]
+    pairs += [(a.replace("ss", "s"), b.replace("ss", "s")) for a, b in pairs if "ss" in b]  # ß
+    weight = min(starmap(_weight, pairs), default=ANOTHER_NAME)
+    weight = weight or SHORTENED
     return weight if weight <= allowed else ANOTHER_NAME
 
 
@@ -101,7 +111,8 @@ def _forms(known: Name, typed: Name) -> Iterator[str]:
         return [
             form
             for form in FORMS.get(mark, ())
-            if len(form) > 1 or (is_last and typed.words[-1].rstrip(".").endswith(form))
+            if len(form) > 1
+            or (is_last and form in typed.words[-1][-3:] and typed.words[-1][-1] in (".", form))
             if len(form) < 4 or known.in_full.get(mark, form) == form
         ]
 

@@ -14,6 +14,8 @@ _SIGNS = {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "�
 _SIGNS |= {"’": "'", "´": "'", "`": "'", "–": "-", "—": "-", "‑": "-", "°": "o", "\n": ","}
 _PLAIN = str.maketrans(_SIGNS)
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_IDLE = re.compile(r"'(?=s\b)|(?<=ss)s")
+"""Signs that people write or leave out as they please: those of "John's" and "Schlossstrasse"."""
 _QUALIFIER = re.compile(r" ?[(/]| (?:am|an|im|in|ob|bei|aan|upon|on|sur|en) |-(?:upon|on|sur|en)-")
 
 _LINES = [[half.split() for half in line.split(":")] for line in vocabulary.KINDS.split("\n")[1:-1]]
@@ -58,7 +60,7 @@ def fold(text: str) -> str:
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)
         text = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Cf")).lower()
-    return re.sub(r"'s\b", "s", text) if "'" in text else text
+    return _IDLE.sub("", text)
 
 
 def spellings(name: str) -> list[str]:

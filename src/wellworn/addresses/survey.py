@@ -78,7 +78,9 @@ class Survey:
             self.facts.extend(where + numbered)
 
     def add_line(self, street: str, points: Sequence[tuple[float, float]]) -> None:
-        for point in dict.fromkeys([points[len(points) // 2], points[0], points[-1]]):
+        (lat, lon), (next_lat, next_lon) = points[(len(points) - 1) // 2], points[len(points) // 2]
+        middle = (lat + next_lat) / 2, (lon + next_lon) / 2
+        for point in dict.fromkeys([middle, points[0], points[-1]]):
             self.add(street, "", *point, Stated())
         self.line_points.extend(value for point in points for value in point)
         self.lines.extend((self.streets[street], len(self.line_points) // 2))

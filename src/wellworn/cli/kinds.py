@@ -42,7 +42,9 @@ def kind_of(file: str, args: Namespace, answers: AnswerStore | None = None) -> s
     # A file that cannot be read is reported by its reader, in its turn.
     with suppress(InputError, OSError):
         is_small = suffix_of(file) in TABLES and Path(file).stat().st_size <= LARGEST_OPENED
-        if is_small and not of_routes and (kind := _kind_of_table(file, given, answers)):
+        is_open = is_small and of_routes <= {"addresses"}
+        kind = _kind_of_table(file, given, answers) if is_open else None
+        if kind == "fleet" or (kind and not of_routes):
             return kind
     if has_fleet_options(given):
         return "fleet"

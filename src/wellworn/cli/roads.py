@@ -1,13 +1,14 @@
-"""The options for driving along roads."""
+"""The options for driving along roads, and for finding addresses."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wellworn.cli.console import ProgressBar
+from wellworn.addresses.finder import Addresses
+from wellworn.cli.console import ProgressBar, say
 from wellworn.core.amounts import amount
 from wellworn.core.errors import InputError
-from wellworn.routing.fields.forms import FLEET
+from wellworn.routing.fields.forms import ADDRESSES, FLEET
 from wellworn.tables.field import Field
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ ROAD_SETTINGS = (
 
 def add_road_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("roads").add_argument
-    for one in FLEET.options["roads"], *ROAD_SETTINGS:
+    for one in FLEET.options["roads"], *ROAD_SETTINGS, ADDRESSES:
         add(f"--{one.key.replace('_', '-')}", metavar=one.shape, help=one.help)
 
 
@@ -39,3 +40,9 @@ def open_roads(args: Namespace) -> "Roads | None":
         given["max_snap"] = amount(given["max_snap"], "--max-snap", limit=True)
     with ProgressBar(f"Preparing {Path(args.roads).name}, once") as bar:
         return Roads(args.roads, progress=bar, **given)
+
+
+def open_addresses(args: Namespace, roads: "Roads | None") -> Addresses | None:
+    """A server is asked only if `--addresses` names it, and never for being that of the roads."""
+    source = args.addresses or (roads and roads.file)
+    return Addresses(source, progress=say) if source else None

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from wellworn.cli import inputs
-from wellworn.cli.roads import add_road_arguments, open_roads
+from wellworn.cli.roads import add_road_arguments, open_addresses, open_roads
 from wellworn.core.display import printable
 from wellworn.core.errors import InputError
 from wellworn.core.extras import require
@@ -68,7 +68,8 @@ def run(args: Namespace) -> int:
         app = create_app(
             folder,
             memory,
-            roads=open_roads(args),
+            roads=(roads := open_roads(args)),
+            addresses=open_addresses(args, roads),
             token=token,
             names=names,
             tiles=args.tiles or TILES,

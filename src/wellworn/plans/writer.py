@@ -70,6 +70,10 @@ class PlanWriter(ABC):
     def table(self, result: Result[Any]) -> PlanTable: ...
 
     @abstractmethod
+    def costs(self, result: Result[Any]) -> dict[str, float]:
+        """What the plan costs, by kind."""
+
+    @abstractmethod
     def report(self, result: Result[Any]) -> "Report": ...
 
     @abstractmethod

@@ -52,6 +52,8 @@ class Opened:
 
     grids: dict[str, Grid] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
+    placements: list[Any] = field(default_factory=list)
+    """What was found for each address in the last day's tables."""
 
 
 class Sheets:

@@ -18,10 +18,11 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from wellworn.addresses.finder import Addresses
 from wellworn.core.errors import InputError, StoreError
 from wellworn.memory import Memory
 from wellworn.routing.travel.roads.network import Roads
-from wellworn.web import examples
+from wellworn.web import examples, placing
 from wellworn.web.bodies import TooLargeError, read_body
 from wellworn.web.deliveries import Deliveries
 from wellworn.web.desk import FAILED, Desk, OutdatedError
@@ -78,12 +79,13 @@ def create_app(
     memory: Memory,
     *,
     roads: Roads | None = None,
+    addresses: Addresses | None = None,
     token: str = "",
     names: Collection[str] = (),
     tiles: str = TILES,
 ) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # The registry of Windows may say otherwise.
-    desks = Desks(folder, memory, [Deliveries(roads), Production()])
+    desks = Desks(folder, memory, [Deliveries(roads, addresses), Production()])
     # Each desk has a queue, as a server of roads that hangs holds up the whole desk.
     queues = {name: Queue() for name in (*DESKS, DRAWING, FORGETTING, VROOM)}
 
@@ -128,6 +130,16 @@ def create_app(
     async def streets(request: Request) -> Response:
         path = (await _asked(request)).get("path")
         return await at_desk(request, lambda desk: _json({"line": desk.streets(path)}), DRAWING)
+
+    async def surroundings(request: Request) -> Response:
+        box = (await _asked(request)).get("box")
+        return await at_desk(
+            request, lambda _: _json(placing.surroundings(addresses, box)), DRAWING
+        )
+
+    async def find(request: Request) -> Response:
+        text = (await _asked(request)).get("text")
+        return await at_desk(request, lambda _: _json(placing.looked_up(addresses, text)), DRAWING)
 
     async def learned(request: Request) -> Response:
         return await at_desk(request, lambda desk: _json(desk.learned()), DRAWING)
@@ -176,6 +188,8 @@ def create_app(
             Route("/desks/{desk}/habits", habits),
             Route("/desks/{desk}/sheets/{role}", upload, methods=["PUT"]),
             Route("/desks/{desk}/streets", streets, methods=["POST"]),
+            Route("/desks/{desk}/surroundings", surroundings, methods=["POST"]),
+            Route("/desks/{desk}/find", find, methods=["POST"]),
             Route("/desks/{desk}/plan.{form}", download),
         ],
         middleware=[Middleware(Guard, token=token, names=names, tiles=tiles)],

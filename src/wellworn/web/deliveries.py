@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from wellworn.addresses.finder import Addresses
 from wellworn.core.errors import InputError, option
 from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.fleet import Fleet
@@ -28,9 +29,9 @@ class Deliveries(Kind):
     name, form, remembered_as = "deliveries", FLEET, "fleet"
     renames_lines = True
 
-    def __init__(self, roads: Roads | None = None) -> None:
+    def __init__(self, roads: Roads | None = None, addresses: Addresses | None = None) -> None:
         super().__init__()
-        self._roads = roads
+        self._roads, self._addresses = roads, addresses
         del self.settings["speed" if roads else "slowdown"]
 
     def grid(self, sheets: Sheets, role: str, file: SheetFile) -> Grid:
@@ -40,10 +41,12 @@ class Deliveries(Kind):
         if self._roads and "matrix" in options and "durations" not in options:
             cause = f"{option('matrix')} need {option('durations')}"
             raise InputError(cause, remedy="to drive on the roads, remove them")
-        return FleetReader(**options, roads=None if "matrix" in options else self._roads)
+        roads = None if "matrix" in options else self._roads
+        return FleetReader(**options, roads=roads, addresses=self._addresses)
 
     def lines(self, reader: Reader[Any], table: Table) -> list[OrderLine]:
         assert isinstance(reader, FleetReader)
+        table = reader.sites.named(table)
         blank, title = [""] * len(table), reader.sites_for(table.grid).name_title(table)
         spellings: dict[str, str] = {}
         customers = [

@@ -2,20 +2,21 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock, Thread
 
 from wellworn.core.errors import InputError, StoreError
 from wellworn.memory import Memory
-from wellworn.web import edits
+from wellworn.web import edits, placing
 from wellworn.web.accepting import accept, hand_out, offers
 from wellworn.web.folder import Folder, Head, as_json, digest
 from wellworn.web.forgetting import Conditions, Erasure
 from wellworn.web.kind import DONE, ORDERS, Day, Json, Kind
 from wellworn.web.learned import Lessons, learned
 from wellworn.web.loading import being_loaded, not_begun, of_open_day, with_sheet
+from wellworn.web.places import Places
 from wellworn.web.reading import Reading
 from wellworn.web.replanning import replanned, with_goods_returned
 from wellworn.web.search import Search
@@ -36,6 +37,7 @@ class Desk:
         self.kind, self.folder, self.memory = kind, Folder(folder), memory
         self._lock = RLock()
         self._readings: dict[bytes, Reading] = {}
+        self._places = Places({})
         self._search: Search | None = None
         self._thread: Thread | None = None
         self._lessons: Lessons | None = None
@@ -50,6 +52,7 @@ class Desk:
     def view(self, known: str = "") -> Json:
         """All that the page shows. The outline is left out if its key is `known`."""
         with self._lock:
+            self._recall_places()
             work, head = self.work(), self.folder.head
             reading, loading = self.reading(work.inputs), self.reading(being_loaded(work.inputs))
             key = reading.key if loading.key == reading.key else reading.key + loading.key
@@ -75,8 +78,12 @@ class Desk:
             match request:
                 case {"action": "undo"}:
                     self.folder.save(replace(head, at=max(head.at - 1, head.floor)))
+                    placing.undo(self.memory, work, self.work())
                 case {"action": "redo"}:
                     self.folder.save(replace(head, at=min(head.at + 1, len(head.steps))))
+                    placing.redo(self.memory, work, self.work())
+                case {"action": "place"}:
+                    self._place(work, request)
                 case {"action": "plan", "steady": int(steady) | float(steady)} if 0 <= steady < 1:
                     self._start(work, steady)
                 case {"action": "accept"}:
@@ -151,11 +158,12 @@ class Desk:
         """A new fact reads no sheet again."""
         if inputs.now and DONE not in inputs.sheets:
             return self.reading(not_begun(inputs)).under_way(inputs)
-        return Reading(self.kind, inputs, self.folder.path)
+        return Reading(self.kind, inputs, self.folder.path, self._places)
 
     @contextmanager
     def _changing(self, revision: object) -> Iterator[tuple[Head, Work]]:
         with self._lock:
+            self._recall_places()
             work, head = self.work(), self.folder.head
             if revision != head.revision:
                 raise OutdatedError
@@ -180,8 +188,30 @@ class Desk:
             if old != new and old[0]["file"] == new[0]["file"]:
                 self.reading(after).keep_answers(role, self.memory.answers)
 
+    def _recall_places(self) -> None:
+        """They are the memory's, where another program may change them too."""
+        with suppress(StoreError):  # Planning reports the cause.
+            if (places := Places(self.memory.answers.all())).mark != self._places.mark:
+                self._places, self._readings = places, {}
+
+    def _place(self, work: Work, request: Json) -> None:
+        """A place that would leave no day to plan, as one far from any road, is taken back."""
+        reading = self.reading(work.inputs)
+        known = [*reading.placements, *self.reading(being_loaded(work.inputs)).placements]
+        placed = placing.placed(work, request, known, self._places)
+        placing.redo(self.memory, work, placed)
+        try:
+            self._recall_places()
+            if reading.day and placed.placing and placed.placing[-1]:
+                edits.day_of(self.reading(work.inputs))
+            self._push(work, placed)
+        except Exception:
+            placing.undo(self.memory, placed, work)
+            raise
+
     def _planned(self) -> tuple[Day, Plan]:
         with self._lock:
+            self._recall_places()
             work = self.work()
             return edits.planned(work, self.reading(work.inputs))
 
@@ -283,7 +313,8 @@ def _outline(reading: Reading, loading: Reading, key: str) -> Json:
         "set_aside": outline["set_aside"],
     }
     if is_waiting := loading.key != reading.key:
-        outline |= {name: reading.outline()[name] for name in ("day", "now", "set_aside")}
+        outline["waiting_addresses"], of_day = outline["addresses"], reading.outline()
+        outline |= {name: of_day[name] for name in ("day", "now", "set_aside", "addresses")}
     return outline | {"key": key, "is_waiting": is_waiting, "loaded": loaded}
 
 

@@ -174,7 +174,8 @@ def _with_order(inputs: Inputs, cells: Json, read: Read) -> Inputs:
     inputs = read(inputs).settled()
     more = _readable(replace(inputs, added=[*inputs.added, row]), read)
     set_aside = day_of(read(more)).problem.set_aside
-    for name in set_aside.keys() & row.values():
+    to_be_placed = {own.name for own in read(more).placements}
+    for name in (set_aside.keys() & row.values()) - to_be_placed:
         raise InputError(f"{name} cannot be planned: {set_aside[name]}")
     return more
 

@@ -78,7 +78,7 @@ class FleetDay(Day):
             "as many vehicles as it takes" if is_open else counted(len(self.lanes), "vehicle")
         )
         used = {t: use for report in self.problem.column_reports for t, use in report.used.items()}
-        facts = {t: cells for t, cells in sites.columns.items() if used.get(t) not in DRAWN}
+        facts = {t: cells for t, cells in sites.columns.items() if used.get(t, t) not in DRAWN}
         return {
             "title": self.problem.label,
             "summary": f"{counted(len(self.stops), 'order')}{depots}, with {vehicles}",

@@ -95,7 +95,7 @@ class Erasure:
         sheets, inputs = self._clear_sheets(work), work.inputs
         settings = {key: text for key, text in inputs.settings.items() if not self._holds([text])}
         inputs = replace(inputs, sheets=sheets, settings=settings)
-        day = replace(work, inputs=inputs, deed=DEED)
+        day = replace(work, inputs=inputs, deed=DEED, placing=None)
         if {ORDERS, DONE}.isdisjoint(work.inputs.sheets.keys() - sheets) and not self._mentions(
             day
         ):

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
+from wellworn.addresses.placements import KeptPlaces
 from wellworn.core.corrections import Correction, told_apart
 from wellworn.core.problem import relative_gap
 from wellworn.memory import Memory
@@ -43,7 +44,7 @@ def learned(memory: Memory, kind: Kind) -> Json:
             if (lines := memory.habits(own.id))
         ],
         "older_series": len(series) - len(latest),
-        "answers": list(_answers(memory, kind)),
+        "answers": [*_answers(memory, kind), *_places(memory, kind)],
     }
 
 
@@ -65,6 +66,17 @@ def _answers(memory: Memory, kind: Kind) -> Iterator[Json]:
         if lines:
             titles = key.removeprefix(prefix).replace(" | ", ", ")
             yield {"title": role.label, "remark": f"With the titles {titles}", "lines": lines}
+
+
+def _places(memory: Memory, kind: Kind) -> Iterator[Json]:
+    kept = KeptPlaces(memory.answers.all()).by_key.values()
+    if kept and "addresses" in kind.form.options:
+        lines = [
+            f"{own['subject']}, {own['text']}: {own['address'] or 'a pin'} "
+            f"({own['lat']:.5f}, {own['lon']:.5f})"
+            for own in kept
+        ]
+        yield {"title": "Places", "remark": "That you chose for addresses", "lines": lines}
 
 
 class Lessons:

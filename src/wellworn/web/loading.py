@@ -104,7 +104,8 @@ def without_sheet(work: Work, role: str) -> Work:
 def _on_new_day(work: Work, inputs: Inputs) -> Work:
     """A sheet with a date in its name is of that day, however often it is loaded."""
     date = day_of(label_of(inputs), ahead=True)
-    return replace(work, inputs=inputs, plan=None, day=date.timestamp() if date else new_day())
+    day = date.timestamp() if date else new_day()
+    return replace(work, inputs=inputs, plan=None, day=day, placing=None)
 
 
 def _without(inputs: Inputs, *roles: str) -> dict[str, dict[str, str]]:

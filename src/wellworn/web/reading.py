@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
+from wellworn.addresses.placements import Placement
 from wellworn.core.errors import InputError, StoreError
 from wellworn.tables.answers import IGNORE, KEPT_SETTINGS, Answers, AnswerStore
 from wellworn.tables.delimited import Heads
@@ -21,6 +22,7 @@ from wellworn.tables.tabs import SeveralTabsError
 from wellworn.web.folder import as_json, digest
 from wellworn.web.kind import DONE, ORDERS, Day, Json, Kind, setting_key
 from wellworn.web.order_lines import Amended, OrderLine, amended, keeping, settled
+from wellworn.web.places import Places, shown
 from wellworn.web.preview import preview
 from wellworn.web.wording import PageWording
 from wellworn.web.work import Inputs
@@ -38,8 +40,8 @@ def label_of(inputs: Inputs) -> str:
 class Reading:
     """`day` is None until there are orders that can be read, and `error` then says why not."""
 
-    def __init__(self, kind: Kind, inputs: Inputs, folder: Path) -> None:
-        self.kind, self.inputs = kind, inputs
+    def __init__(self, kind: Kind, inputs: Inputs, folder: Path, places: Places) -> None:
+        self.kind, self.inputs, self._places = kind, inputs, places
         self._files = {role: self._file(role, folder) for role in inputs.sheets}
         self._offered = {
             k: own for k, own in kind.settings.items() if own.unless not in self._files
@@ -63,7 +65,7 @@ class Reading:
         """By role, the tabs of a workbook that has several."""
         for role in self._files.keys() & kind.roles.keys():
             self._open_for_preview(role)
-        self.key = digest(as_json([inputs, self.error]))
+        self.key = digest(as_json([inputs, self.error, places.mark]))
 
     def under_way(self, inputs: Inputs) -> Self:
         """This reading of the sheets, with the facts of those inputs."""
@@ -73,11 +75,15 @@ class Reading:
             later.day = self.day and self.day.under_way(inputs.facts, inputs.now)
         except InputError as error:
             later.day, later.fault, later.error = None, error, self.worded(error)
-        later.key = digest(as_json([inputs, later.error]))
+        later.key = digest(as_json([inputs, later.error, self._places.mark]))
         return later
 
     def worded(self, error: InputError, *, placed: bool = True) -> str:
         return PageWording(self.kind, placed=placed).message(error)
+
+    @property
+    def placements(self) -> list[Placement]:
+        return self._opened.placements
 
     def table(self, role: str) -> Table | None:
         return self._opened.tables.get(self.kind.roles[role].key) if role in self._files else None
@@ -158,6 +164,7 @@ class Reading:
             ],
             "downloads": self.kind.downloads,
             "set_aside": self._set_aside(),
+            "addresses": list(map(shown, self.placements)),
             "day": self.day
             and {**self.day.outline(), **self.day.record.outline(), "form": self._form()},
         }
@@ -181,7 +188,7 @@ class Reading:
 
     def _read(self) -> Day:
         shared = {role: file for role, file in self._files.items() if role != ORDERS}
-        options = self.kind.options(self.settings)
+        options = self.kind.options(self.settings) | {"answers": self._places}
         reader = self.kind.reader(options | shared | {"label": label_of(self.inputs)})
         reader.sheets.opened = self._opened
         reader.amended = partial(self._amended, reader)
@@ -221,11 +228,11 @@ class Reading:
     def _sheet(self, role: str) -> Json:
         own, sheet = self.kind.roles[role], self.inputs.sheets.get(role, {})
         grid = self._opened.grids.get(own.key) if sheet else None
-        shown = preview(own, grid, self.table(role), own.key in self._met, self.fault)
+        card = preview(own, grid, self.table(role), own.key in self._met, self.fault)
         if grid and not own.fields and self.day:
             reports = self.day.problem.column_reports
-            shown["notes"] = [n for r in reports if r.source == str(grid.source) for n in r.notes]
-        return shown | {
+            card["notes"] = [n for r in reports if r.source == str(grid.source) for n in r.notes]
+        return card | {
             "role": role,
             "label": own.label,
             "hint": own.hint,

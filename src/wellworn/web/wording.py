@@ -24,9 +24,9 @@ REMEDIES = {
     SeveralTabsError: f"choose its “{TAB}” below",
     NoRowsError: "there is nothing to plan, so load another sheet",
     NoPlacesError: "choose its columns of latitude and longitude below, or add a sheet of “Sites” "
-    "or “Distances”",
+    "or “Distances”. To plan from addresses, start wellworn with --addresses and a map file",
 }
-NO_PLACES = "it does not say where the orders are, and addresses are not enough"
+NO_PLACES = "it does not say where the orders are"
 
 
 class PageWording(Wording):

@@ -234,6 +234,8 @@ class Work:
     format: int = FORMAT
     day: float | None = None
     """These orders' date, or when they were begun. Version 0.2 left that to the memory's guess."""
+    placing: list[Any] | None = None
+    """The last place that the planner chose: a count, its key, the old answer and the new."""
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
@@ -248,7 +250,7 @@ class Work:
             out = [stop for stop, why in reasons.items() if why == TAKEN_OUT]
             plan = replace(plan, taken_out=[stop for stop in out if stop not in plan.lanes])
         form, day = saved.get("format", 1), saved.get("day")
-        return cls(inputs, plan, saved["steady"], saved["deed"], form, day)
+        return cls(inputs, plan, saved["steady"], saved["deed"], form, day, saved.get("placing"))
 
 
 def _displaced(route: list[str], ours: list[str], placed: Collection[str]) -> set[str]:

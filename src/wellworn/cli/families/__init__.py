@@ -7,7 +7,7 @@ from importlib import import_module
 from wellworn.cli.families.family import Family
 from wellworn.cli.flags import FORMS, flag_of, given_options
 from wellworn.cli.kinds import kind_of
-from wellworn.cli.roads import open_roads
+from wellworn.cli.roads import open_addresses, open_roads
 from wellworn.core.errors import InputError
 from wellworn.tables.answers import AnswerStore
 
@@ -40,6 +40,8 @@ def load_family(kind: str, args: Namespace, answers: AnswerStore | None) -> Fami
         raise InputError("a configuration needs its components", remedy="give them as --catalogue")
     if roads := open_roads(args):
         options["roads"] = roads
+    if addresses := open_addresses(args, roads):
+        options["addresses"] = addresses
     if answers and "answers" in form.options:
         options["answers"] = answers
     family: type[Family] = import_module(f"{__name__}.{MODULES[kind]}").FAMILY

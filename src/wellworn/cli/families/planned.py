@@ -1,5 +1,6 @@
 """What the command does alike for tours, fleets and schedules, whose plans people also edit."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
@@ -65,7 +66,17 @@ class Planned(EditedFamily):
         return f"{summary}, kept {result.changes.in_brief()}" if result.changes else summary
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
-        return {"routes": result.routes, "unassigned": result.unassigned}
+        lanes = {"routes": result.routes, "unassigned": result.unassigned}
+        return lanes | self._table_and_costs(result)
+
+    def _table_and_costs(self, result: Result[Any]) -> dict[str, Any]:
+        assert isinstance(result.problem, PlanProblem)
+        has_plan = result.solution is not None or result.routes is not None
+        writer = result.problem.writer()
+        return {
+            "table": _as_json(writer.table(result).columns) if has_plan else None,
+            "costs": _as_json(writer.costs(result)) if has_plan else None,
+        }
 
     def left_out(self, result: Result[Any]) -> list[str]:
         assert isinstance(result.problem, PlanProblem)
@@ -73,3 +84,14 @@ class Planned(EditedFamily):
 
     def changes(self, result: Result[Any]) -> list[str]:
         return result.changes.lines(NAMES_SHOWN) if result.changes else []
+
+
+def _as_json(value: Any) -> Any:
+    """JSON has no dates, and no infinity for a leg that cannot be driven."""
+    if isinstance(value, dict):
+        return {key: _as_json(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, int | str | None) else str(value)

@@ -19,7 +19,7 @@ class Tours(Routing):
         return {title: table[title] for title in (*PLAN_TITLES[:-1], family) if title in table}
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
-        return {"unassigned": result.unassigned} if result.unassigned else {}
+        return self._table_and_costs(result)
 
 
 FAMILY = Tours

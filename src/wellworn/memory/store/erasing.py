@@ -16,6 +16,7 @@ from wellworn.memory.store.database import AMONG
 from wellworn.memory.store.packing import MALFORMED, pack, unpack
 from wellworn.memory.store.records import unpack_key_ids
 from wellworn.memory.store.tables import Tables
+from wellworn.memory.store.user_answers import UserAnswer
 
 
 def choose(tables: Tables, before: float, series: int | None, name: str | None) -> dict[int, int]:
@@ -73,14 +74,19 @@ def erase(tables: Tables, chosen: dict[int, int]) -> None:
 
 
 def erase_answers(tables: Tables, before: float, name: str | None) -> None:
-    """Erase the user's older answers that hold the name or, with none, once no case is left."""
-    if name is None and len(tables.cases):
-        return
-    kept = [
-        answer
-        for answer in tables.answers.all()
-        if answer.created > before or not (name is None or _holds([answer.key, answer.value], name))
-    ]
+    """Erase the user's older answers that hold the name or, with none, that no case needs.
+
+    One with a "subject" is needed while a case has that name, and any other while a case is left.
+    """
+    known = {name for (name,) in tables.database.stream("SELECT name FROM names")}
+
+    def is_meant(answer: UserAnswer) -> bool:
+        if name is not None:
+            return _holds([answer.key, answer.value], name)
+        subject = answer.value.get("subject")
+        return not len(tables.cases) or (isinstance(subject, str) and subject not in known)
+
+    kept = [own for own in tables.answers.all() if own.created > before or not is_meant(own)]
     with _overwriting(tables):
         tables.answers.keep_only(kept)
 

@@ -73,11 +73,18 @@ SHIPMENTS = Role(
     is_rare=True,
 )
 
+ADDRESSES = Field(
+    "addresses",
+    type=Type.FILE,
+    help="a map, a list or a server to find addresses in; default: --roads' file",
+    shape="FILE|URL",
+)
 _SHARED_FILES = (
     Field("sites", type=Type.FILE, help="the places and other columns of all sites", shape="FILE"),
     Field("matrix", type=Type.FILE, help="the costs between sites or families", shape="FILE"),
     *MATRIX,
     Field("roads", help="an .osm.pbf file, or your OSRM server", shape="FILE|URL"),
+    ADDRESSES,
 )
 _CLOSED = Field("closed", type=Type.SWITCH, help="whether routes return", shape="")
 _SAVING = (
@@ -89,7 +96,7 @@ _SAVING = (
 )
 
 READING = {one.key for one in _SAVING} - {"label"} | {*PLACE_FIELDS, *HISTORY_FIELDS}
-READING |= {"sites", "matrix", "forbidden", "blanks"}
+READING |= {"sites", "matrix", "addresses", "forbidden", "blanks"}
 READING |= {f"{key}_sheet" for key in ("vehicles", "durations", "shipments")}
 """The options that say where to find a problem, and nothing of the problem itself."""
 

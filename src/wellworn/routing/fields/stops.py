@@ -67,6 +67,13 @@ PLACE_FIELDS = by_key(
         titles="latlon latlng latlong latitudelongitude coordinates coords gps",
     ),
     Field(
+        "address",
+        "address",
+        label="Address, or a part of it",
+        help="an address, or each of its parts",
+        repeatable=True,
+    ),
+    Field(
         "family",
         "family",
         help="the product families that --matrix is between",

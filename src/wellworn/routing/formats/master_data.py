@@ -67,7 +67,7 @@ class MasterData:
         title, key = self.keys(day)
         if self.sites is not None:
             PLACE_FIELDS["name"].use(self.sites, key)
-        day = self._respelt(day, PLACE_FIELDS["name"].use(day, title), key)
+        day = self.respelt(day, PLACE_FIELDS["name"].use(day, title), key)
         day, set_aside = self._without_unknown(day, title, key, needed, {*first, *last})
         lines, day = (_with_stops(own, title, first, last) for own in tidied(day, title))
         names = day.texts(title, unique=True)
@@ -78,7 +78,10 @@ class MasterData:
         del carried[title]
         if self.matrix is None:
             if placed is None:
-                raise NoPlacesError("neither it nor the sites have coordinates for every stop")
+                cause = "neither it nor the sites have coordinates for every stop"
+                raise NoPlacesError(
+                    cause, remedy=f"for street addresses, give {option('addresses')}"
+                )
             return Stops(replace(placed, columns=carried), table, set_aside, of_sites, lines)
 
         keys = names
@@ -124,7 +127,7 @@ class MasterData:
             return [title for title in day.titles if title != family] or [family]
         return day.titles or list(day.columns)
 
-    def _respelt(self, day: Table, title: str, key: str) -> Table:
+    def respelt(self, day: Table, title: str, key: str) -> Table:
         """The day with the master's spelling for names that differ only in case or spacing."""
         known, cells = self._rows[key], day.columns[title]
         if not (strays := set(cells) - known.keys() - {""}):

@@ -17,6 +17,7 @@ from wellworn.plans.violation import too_late
 from wellworn.routing.fields.stops import ORDER_FIELDS
 from wellworn.routing.formats.handout import Handout
 from wellworn.routing.formats.loading import loading_lists
+from wellworn.routing.formats.locating import FOUND_AXES
 from wellworn.routing.formats.stop_columns import FACTS, ORDER, PART, STATE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Route
@@ -45,6 +46,7 @@ def report_of(
     routes = schedule.routes
     roles = (pair for table in result.column_reports for pair in table.used.items())
     coordinates = {title for title, role in roles if role in COORDINATES}
+    coordinates |= {*FOUND_AXES}
     table, ours = handout.table, _our_headings(instance, name_heading(result, "name"))
     ours[ORDER] = name_heading(result, ORDER, role=ORDER_FIELDS["order"].noun)
     ours = {title: heading for title, heading in ours.items() if title not in table.carried}

@@ -16,6 +16,7 @@ from wellworn.plans.writer import Picture, PlanWriter, fullest_plan
 from wellworn.routing.check import check
 from wellworn.routing.day.goods import stranded
 from wellworn.routing.formats.handout import Handout, require_degrees
+from wellworn.routing.formats.plan_costs import costs_by_kind
 from wellworn.routing.formats.plan_table import plan_table
 from wellworn.routing.formats.tsplib import node_numbers, tour_text
 from wellworn.routing.model.instance import Instance
@@ -51,6 +52,9 @@ class RouteWriter(PlanWriter):
 
     def table(self, result: Result[Any]) -> PlanTable:
         return plan_table(self._instance, self._checked(result), result.unassigned)
+
+    def costs(self, result: Result[Any]) -> dict[str, float]:
+        return costs_by_kind(self._instance, self._checked(result))
 
     def report(self, result: Result[Any]) -> "Report":
         from wellworn.routing.formats.plan_report import report_of

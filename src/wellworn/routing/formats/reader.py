@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from wellworn.addresses.finder import Addresses
 from wellworn.core.errors import Place, naming
 from wellworn.plans.table import without_set_aside
 from wellworn.plans.violation import Violation
@@ -61,6 +63,10 @@ class ProblemReader(Reader[ProblemData]):
             from wellworn.routing.travel.roads.network import Roads
 
             options["roads"] = Roads.of(options["roads"])
+            if options.get("addresses") is None:
+                options["addresses"] = options["roads"].file
+        if options.get("addresses") is not None:
+            options["addresses"] = Addresses.of(options["addresses"])
         super().__init__(**options)
         self.given = {key: value for key, value in self.options.items() if key not in READING}
         """The options that say something of the problem, and not of where to find it."""
@@ -78,6 +84,10 @@ class ProblemReader(Reader[ProblemData]):
             return reader._completed(data, source, grid.source)
         return reader.from_table(reader.day_table(reader.table(grid)), source)
 
+    def files(self, source: Source) -> list[Path]:
+        addresses = self.options.get("addresses")
+        return super().files(source) + ([addresses.file] if addresses and addresses.file else [])
+
     def shared_tabs(self, grid: Grid) -> dict[str, list[str]]:
         tabs = super().shared_tabs(grid)
         if "sites" in tabs and self.sites.lists_positions(grid):
@@ -92,7 +102,9 @@ class ProblemReader(Reader[ProblemData]):
         """A `planned` table lists visits in their order, and not orders."""
         if is_written_plan(table):
             table = without_set_aside(table, VEHICLE_TITLES, planned=planned)
-        return self._completed(self._from_stops(table, planned), source, table.source)
+        return self._completed(
+            self._from_stops(self.sites.named(table), planned), source, table.source
+        )
 
     @abstractmethod
     def _from_benchmark(self, source: str, text: str) -> ProblemData | None:

@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 
+from wellworn.addresses.columns import TITLES as ADDRESS_TITLES
+from wellworn.addresses.columns import address_columns
+from wellworn.addresses.placements import KeptPlaces
 from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError, naming, option
 from wellworn.routing.fields.stops import (
@@ -15,6 +18,13 @@ from wellworn.routing.fields.stops import (
     has_coordinates,
 )
 from wellworn.routing.formats.load_columns import load_titles
+from wellworn.routing.formats.locating import (
+    Locator,
+    columns_of,
+    name_beside_address,
+    with_name,
+    without_unplaced,
+)
 from wellworn.routing.formats.master_data import MasterData, NoPlacesError, Stops
 from wellworn.routing.formats.order_lines import merged
 from wellworn.routing.formats.questions import STOP_JUDGE, ask_about_stops
@@ -47,6 +57,9 @@ GIVE_PLACES = (
     f"{option('lon')}, {option('x')} and {option('y')} name other titles), or else "
     f"{option('sites')} or {option('matrix')}"
 )
+ONLY_ADDRESSES = "it has addresses and no coordinates"
+GIVE_MAP = f"give {option('addresses')} a map of the region (.osm.pbf), or add lat and lon"
+HEADER_ROWS = 10
 MATRIX_FORM = "a matrix needs the same names along the top and down the first column"
 
 
@@ -61,6 +74,9 @@ class SiteReader:
                 "families need the changeovers between them", remedy=f"give {option('matrix')}"
             )
         self.joins = "sites" in options or costs in options
+        self._locator = None
+        if "addresses" in options and costs not in options:
+            self._locator = Locator(options["addresses"], KeptPlaces(sheets.kept.by_header))
 
     def grid(self, source: Source, role: str = "orders", text: Text | None = None) -> Grid:
         return open_stops(self._sheets, role, source, text)
@@ -74,6 +90,8 @@ class SiteReader:
         try:
             matrix = read_matrix(grid, self._sheets.options, STOP_JUDGE, GIVE_PLACES)
         except NoMatrixError as error:
+            if any(address_columns(cells) for _, cells in grid.head[:HEADER_ROWS]):
+                raise NoPlacesError(ONLY_ADDRESSES, remedy=GIVE_MAP, at=grid.source) from None
             raise NoPlacesError(error.cause, remedy=GIVE_PLACES, at=error.place) from None
         with naming(grid.source):
             return Sites.of(matrix.among(matrix.names), names=matrix.names), matrix.report
@@ -112,10 +130,16 @@ class SiteReader:
         names = table.columns[self.name_title(table) or next(iter(table.columns))]
         return passed_over(table, rows, title, names)
 
+    def named(self, day: Table) -> Table:
+        """A day whose stops have only addresses, with those as their names."""
+        return with_name(day) if self._locator and not self.joins else day
+
     def name_title(self, day: Table) -> str | None:
         """The column that names a day's stops. With none, they are numbered."""
         if self.joins:
             return self._master_data.keys(day)[0]
+        if self._locator and (title := name_beside_address(day)):
+            return title
         return name_column(day, axes) if (axes := CoordinateColumns.of(day)) else None
 
     def stops(
@@ -139,9 +163,18 @@ class SiteReader:
             return planned or needed(row) or not (row or has_header)
 
         with naming(day.source):
-            if self.joins:
-                return self._master_data.join(day, first, last, tidied, is_needed)
-            return _without_master_data(day, tidied)
+            master = self._master_data if self.joins else None
+            title, unplaced = None, dict[str, str]()
+            if self._locator and (title := self.name_title(day)):
+                day, master, found = self._locator.located(day, title, master, [*first, *last])
+                self._sheets.opened.placements = found
+                unplaced = {own.name: own.why_left_out for own in found if not own.match.is_placed}
+                day = without_unplaced(day, title, unplaced, [*first, *last], is_needed)
+            if master:
+                stops = master.join(day, first, last, tidied, is_needed)
+            else:
+                stops = _without_master_data(day, tidied, title)
+        return stops._replace(set_aside={**stops.set_aside, **unplaced})
 
     def reports(
         self,
@@ -179,7 +212,9 @@ class SiteReader:
 
     def has_coordinates(self, grid: Grid) -> bool:
         """Whether the day's file or the file of sites has coordinates."""
-        return self.lists_positions(grid) or bool(self.master and CoordinateColumns.of(self.master))
+        sites = self.master
+        is_placed = sites and (CoordinateColumns.of(sites) or (self._locator and columns_of(sites)))
+        return self.lists_positions(grid) or bool(is_placed)
 
     def lists_positions(self, grid: Grid) -> bool:
         header = self._header(grid)
@@ -189,7 +224,9 @@ class SiteReader:
         below = [row[0] for _, row in grid.head[header + 1 :]]
         if len(below) > 1 and all(below) and set(below) <= set(cells):
             return False  # A matrix between stops that are called x and y.
-        return has_coordinates([cells], [key for key, titles in grid.answers.items() if titles])
+        named = [key for key, titles in grid.answers.items() if titles]
+        has_address = self._locator and ("address" in named or address_columns(cells))
+        return has_coordinates([cells], named) or bool(has_address)
 
     def _tidied(self, table: Table, title: str, planned: bool) -> tuple[Table, Table]:
         """The lines, and one row a stop: without the way home, and with its lines together."""
@@ -212,7 +249,7 @@ class SiteReader:
                 titles += tuple(filter(degrees_in, cells))
             if len(cells) > 1 and looks_numeric(cells[-1]):
                 break
-        return find_header(grid, [*TITLES, *titles])
+        return find_header(grid, [*TITLES, *titles, *(ADDRESS_TITLES if self._locator else ())])
 
     @cached_property
     def _master_data(self) -> MasterData:
@@ -240,12 +277,12 @@ def open_stops(sheets: Sheets, role: str, source: Source, text: Text | None = No
 
 
 def _without_master_data(
-    table: Table, tidied: Callable[[Table, str], tuple[Table, Table]]
+    table: Table, tidied: Callable[[Table, str], tuple[Table, Table]], title: str | None
 ) -> Stops:
     if (axes := CoordinateColumns.of(table)) is None:
         raise NoPlacesError("it does not say where the stops are", remedy=GIVE_PLACES)
     lines = table
-    if title := name_column(table, axes):
+    if title := title or name_column(table, axes):
         lines, table = tidied(table, PLACE_FIELDS["name"].use(table, title))
     names = table.texts(title, unique=True) if title else list(map(str, range(len(table))))
     columns = {other: cells for other, cells in table.columns.items() if other != title}

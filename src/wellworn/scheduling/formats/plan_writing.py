@@ -40,6 +40,9 @@ class ScheduleWriter(PlanWriter):
     def table(self, result: Result[Any]) -> PlanTable:
         return plan_table(self._shop, self._timetable(result), result.unassigned)
 
+    def costs(self, result: Result[Any]) -> dict[str, float]:
+        return self._timetable(result).costs
+
     def report(self, result: Result[Any]) -> Report:
         timetable, summary = self._timetable(result), self.summary(result)
         return plan_report.report_of(self._shop, timetable, result, self._title, summary)

@@ -1,5 +1,6 @@
 // Beside the plan: the rules that it breaks, what it leaves out, and what changed from the usual.
 
+import { addressOf, choosePlace } from "./addresses.js";
 import { $, fill, h, sync } from "./dom.js";
 import { isPlanShown, leftOut, onChange, state, titleOf, words } from "./state.js";
 import { counted, sentence, timeText } from "./words.js";
@@ -45,7 +46,14 @@ onChange(() => {
         : `Every ${words().stop} is planned`,
     ),
     list(left_out, ({ name, reason }) =>
-      item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
+      !state.places.has(name) && addressOf(name)
+        ? item(
+            { onclick: () => choosePlace(name) },
+            h("b", {}, name),
+            `${sentence(reason)} `,
+            h("u", {}, "Place it…"),
+          )
+        : item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
     ),
   );
   const happened = factGroups(state.outline.day, drawn.routes);

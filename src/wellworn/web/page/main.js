@@ -11,6 +11,7 @@ import "./stop.js";
 import "./lists.js";
 import "./habits.js";
 import "./order.js";
+import "./addresses.js";
 import "./reports.js";
 import "./drag.js";
 import "./keys.js";

@@ -1,5 +1,6 @@
 // The first screen: the sheets, what each column was taken for, and the settings.
 
+import { addressOf } from "./addresses.js";
 import { $, classes, fill, h, sync } from "./dom.js";
 import { act, edit, upload } from "./server.js";
 import { onChange, screen, state, update, words } from "./state.js";
@@ -24,7 +25,9 @@ onChange(() => {
   fill(
     $("#verdict ul"),
     is_waiting && h("li", {}, "The open plan stays until you plan this day. Remove its sheet to go back."),
-    day?.set_aside.map(({ name, reason }) => h("li", {}, `${name} is left out: ${reason}`)),
+    day?.set_aside
+      .filter(({ name }) => !addressOf(name))
+      .map(({ name, reason }) => h("li", {}, `${name} is left out: ${reason}`)),
     day && (is_waiting || !state.view.has_plan) && startNotice(settings),
   );
   $("#first-plan").disabled = !day;

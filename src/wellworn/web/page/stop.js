@@ -1,5 +1,6 @@
 // The card of the chosen stop: what is known of it, and what can be done with it.
 
+import { addressOf, choosePlace } from "./addresses.js";
 import { choose } from "./choice.js";
 import { $, fill, h } from "./dom.js";
 import { cancel, moveTo, release, shift, takeOut, togglePin } from "./moves.js";
@@ -102,6 +103,10 @@ function facts({ name, site, windows, facts }, visit) {
     windows.length > 0 && [words().window, windowsText(windows, day)],
     visit?.late > 0 && ["Late by", `${figure(visit.late)}${day.clock ? " min" : ""}`],
     ...facts,
+    addressOf(site) && [
+      "Place",
+      h("button", { class: "link", onclick: () => choosePlace(site) }, "Check or move it…"),
+    ],
     others.length > 0 && [
       "Also here",
       others.map(({ name }) => [h("button", { class: "link", "data-names": name }, name), " "]),

@@ -4,7 +4,7 @@ export const WORDS = {
   deliveries: {
     drop: "Drop today's orders here",
     needs:
-      "An Excel workbook or a CSV file, with a name, a latitude and a longitude for each order.",
+      "An Excel workbook or a CSV file, with a name and an address or coordinates for each order.",
     add: "Add an order",
     stop: "order",
     lane: "vehicle",

@@ -70,6 +70,11 @@ class Roads:
     def of(cls, roads: "str | os.PathLike[str] | Roads") -> "Roads":
         return roads if isinstance(roads, Roads) else cls(roads)
 
+    @property
+    def file(self) -> str | None:
+        """The extract, unless the roads are a server's."""
+        return None if "://" in self._source else self._source
+
     def __repr__(self) -> str:
         return f"<Roads of {self._service}>"
 
