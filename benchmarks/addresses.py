@@ -9,7 +9,7 @@ import subprocess
 import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ import wellworn as ww
 from benchmarks.harness import Arguments, Rows, print_table, run_sections, scratch
 from wellworn.addresses.houses import km
 from wellworn.addresses.match import Match
+
+Slip = Callable[[str, random.Random], str]
 
 RIGHT_KM = 0.03
 SHORT = {"strasse": "str.", "straße": "str.", "gasse": "g.", "platz": "pl.", "katu": "k."}
@@ -53,14 +55,24 @@ def slipped(text: str, rng: random.Random) -> str:
     return head + rng.choice([tail, own + own + tail, swapped, other + tail, own + other + tail])
 
 
-def typed(house: House, rng: random.Random, *, slips: bool = True) -> str:
+def parted(text: str, rng: random.Random) -> str:
+    """With a stray space. Like `slipped_twice`, it was not used while the weights were chosen."""
+    at = rng.randrange(1, len(text))
+    return f"{text[:at]} {text[at:]}"
+
+
+def slipped_twice(text: str, rng: random.Random) -> str:
+    return slipped(slipped(text, rng), rng)
+
+
+def typed(house: House, rng: random.Random, slip: Slip | None = slipped) -> str:
     """As a clerk types it: three in four with a slip in the street, one in ten in the town."""
     street, town = house.street, house.town
     if rng.random() < 0.4:
         street = re.sub(rf"({'|'.join(SHORT)})\b", lambda word: SHORT[word[0]], street)
-    if slips and rng.random() < 0.75:
-        street = slipped(street, rng)
-    if slips and town and rng.random() < 0.1:
+    if slip and rng.random() < 0.75:
+        street = slip(street, rng)
+    if slip and town and rng.random() < 0.1:
         town = slipped(town, rng)
     first = f"{street} {house.number}" if rng.random() < 0.7 else f"{house.number} {street}"
     postcode = house.postcode * (rng.random() < 0.6 or not town)
@@ -124,23 +136,24 @@ def on_map(extract: Path, folder: Path, repeats: int) -> Rows:
     doors = defaultdict(list)
     for house in houses:
         doors[same_street(house), house.number.lower().replace(" ", "")].append(house)
-    for title, has_town in ("with a town", True), ("with none", False):
+    for title, has_town, slip in (
+        ("with a town", True, slipped),
+        ("with none", False, slipped),
+        ("with a town, a stray space", True, parted),
+        ("with a town, two slips", True, slipped_twice),
+    ):
         truths = [own for own in doors.values() if any(h.town for h in own) == has_town] * repeats
-        texts = [typed(max(own, key=lambda house: len(house.town)), rng) for own in truths]
-        unknown = unknown_streets(houses, folder, has_town, rng)
-        yield (
-            f"{extract.name}, {title}",
-            len(texts),
-            *scores(addresses.find(texts), truths),
-            unknown,
-        )
+        texts = [typed(max(own, key=lambda house: len(house.town)), rng, slip) for own in truths]
+        unknown = unknown_streets(houses, folder, has_town, rng) if slip is slipped else ""
+        found = addresses.find(texts)
+        yield f"{extract.name}, {title}", len(texts), *scores(found, truths), unknown
 
 
 def unknown_streets(
     houses: Sequence[House], folder: Path, has_town: bool, rng: random.Random
 ) -> str:
     """Each fifth of the streets in turn is taken off the map, and its addresses are looked for."""
-    streets, placed, asked = sorted({*map(same_street, houses)}), 0, 0
+    streets, placed, asked = sorted({*map(same_street, houses)}), [], 0
     for fifth in range(5):
         gone = {*streets[fifth::5]}
         kept = [house for house in houses if same_street(house) not in gone]
@@ -150,10 +163,12 @@ def unknown_streets(
             if same_street(own) in gone and bool(own.town) == has_town
         }
         register = write_register(folder / f"{fifth}.csv", kept)
-        found = ww.Addresses(register).find(typed(own, rng, slips=False) for own in lost.values())
-        placed += sum(own.is_placed for own in found)
+        found = ww.Addresses(register).find(typed(own, rng, None) for own in lost.values())
+        placed += [
+            own.street for own, match in zip(lost.values(), found, strict=True) if match.is_placed
+        ]
         asked += len(found)
-    return f"{placed} of {asked}"
+    return f"{len(placed)} of {asked}" + f" ({', '.join(sorted({*placed}))})" * bool(placed)
 
 
 def maps(args: Arguments) -> None:

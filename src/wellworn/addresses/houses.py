@@ -18,6 +18,7 @@ STREET_KM = 1.5
 GUESS_KM = 2
 """The longest piece of street on which a house is placed by guessing."""
 MOST_COMPARED = 50
+SAME_SUFFIX = {"bis": "b", "b": "bis", "ter": "t", "t": "ter"}
 
 
 def km(a: Sequence[float], b: Sequence[float]) -> float:
@@ -39,7 +40,9 @@ class Street:
         register, rows = self._register, self._rows(house.number)
         suffixes = [register.suffixes[own] for own in register.suffix[rows].tolist()]
         is_lettered = house.suffix[:1].isalpha()
-        others = [] if is_lettered else ["", WITHIN_RANGE]
+        others = (
+            [SAME_SUFFIX.get(house.suffix, house.suffix)] if is_lettered else ["", WITHIN_RANGE]
+        )
         others += [own for own in suffixes if own[:1] == "-" and not is_lettered]
         for wanted in house.suffix, *others:
             if chosen := [row for row, own in zip(rows, suffixes, strict=True) if own == wanted]:

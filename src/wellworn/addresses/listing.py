@@ -14,6 +14,7 @@ from wellworn.addresses.columns import TITLES, address_columns
 from wellworn.addresses.numbers import POSTCODE
 from wellworn.addresses.survey import Stated, Survey
 from wellworn.core.errors import InputError
+from wellworn.tables.frames import frame_rows
 from wellworn.tables.grid import DELIMITERS, Source, is_path, read_grid
 from wellworn.tables.limits import HEAD_ROWS
 from wellworn.tables.text import suffix_of
@@ -24,6 +25,9 @@ NUMBERS, LETTERS = ("number", "numero", "nummer", "nr", "no"), ("rep",)
 DISTRICTS, REGIONS = ("district",), ("region", "state", "province")
 STREAMED_BYTES = 20_000_000
 """A larger CSV file is read line by line, so it may have any length but must be UTF-8."""
+FRAME_ROWS = 20_000
+PACKING = 5
+"""About how much smaller gzip makes it."""
 GEOJSON_TITLES = ("number", "street", "postcode", "city", "district", "region")
 
 _NUMBER_LAST = re.compile(r"(?P<street>\D.*?) (?P<number>\d+(?: ?[a-zA-Z]|[-/]\d+)?)")
@@ -93,12 +97,18 @@ def _split(address: str, postcode: str, town: str) -> tuple[str, str, list[str]]
 
 
 def _rows(source: Source) -> Iterator[list[str]]:
+    if hasattr(source, "columns"):  # As text, a whole data frame would take several times its size.
+        for first in range(0, len(source), FRAME_ROWS):
+            yield from islice(frame_rows(source[first : first + FRAME_ROWS]), bool(first), None)
+        return
     suffix = suffix_of(source) if is_path(source) else ""
-    is_large = suffix == ".csv" and Path(source).stat().st_size > STREAMED_BYTES
+    is_packed = is_path(source) and str(source).lower().endswith(".gz")
+    size = Path(source).stat().st_size * (PACKING if is_packed else 1) if suffix else 0
+    is_large = suffix in (".csv", ".tsv", ".txt") and size > STREAMED_BYTES
     if suffix != ".geojson" and not is_large:
         yield from (cells for _, cells in read_grid(source, [*TITLES, *LATITUDES]).rows())
         return
-    opener = gzip.open if str(source).endswith(".gz") else open
+    opener = gzip.open if is_packed else open
     try:
         with opener(source, "rt", encoding="utf-8-sig", newline="") as file:
             if is_large:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 HOUSE_NUMBER = (
     r"(?P<number>\d{1,6})(?!\d|(?:st|nd|rd|th)\b)"
-    r"(?P<suffix> ?(?:bis|ter|quater)\b| 1/2|[ -]?[a-z](?![^\W\d]|'|-\d{4}|\.? ?\d{4}-)"
+    r"(?P<suffix> ?(?:bis|ter|quater)\b| 1/2|[ /-]?[a-z](?![^\W\d]|'|-\d{4}|-[a-z]{4}|\.? ?\d{4}-)"
     r"| ?[-/] ?\d{1,3}(?!\d)[a-z]?\b|-\d{4,5}\b)?"
 )
 POSTCODE = re.compile(

@@ -23,8 +23,8 @@ _NUMBER_AFTER = re.compile(
 )
 _NUMBER_BEFORE = re.compile(rf"(?<![^\W_])(?:\d+[a-z]?/)?{HOUSE_NUMBER}\.?(?P<comma> ?,)?[ -]*$")
 _PHRASE = re.compile(r"[^\W\d_][^\d,]*")
-_WORDS_AT_END = re.compile(r"[^\d,]*$")
-_WORDS_AT_START = re.compile(r"[^\d,]*")
+_WORDS_AT_END = re.compile(r"[^\W\d_][^\d,]*$")
+_WORDS_AT_START = re.compile(r"[^\w,]*[^\W\d_][^\d,]*")
 _DIRECTIONS = (" n", " s", " e", " w")
 """In "12 N Main St", the letter is the street's and not the house's."""
 
@@ -85,9 +85,11 @@ class Query:
                 before = f"{before[: found.start()]},"
                 is_whole &= found["suffix"] not in _DIRECTIONS
         ahead, behind = (POSTCODE.sub(",", own) for own in (before, after))
-        for beside in _WORDS_AT_END.search(ahead), _WORDS_AT_START.match(behind):
-            if beside and WORD.search(beside[0]):
-                is_whole &= bool(self._towns.read(beside[0], strictly=True).towns)
+        if words := _WORDS_AT_END.search(ahead):
+            phrase = self._towns.read(words[0])
+            is_whole &= phrase.begins_with_town and not phrase.is_unknown
+        if words := _WORDS_AT_START.match(behind):
+            is_whole &= self._towns.read(words[0]).begins_with_town
 
         codes = POSTCODE.findall(f"{before},{after}")
         likely = [*filter(self._is_postcode, codes), *(code for code in codes if len(code) > 3)]

@@ -98,6 +98,7 @@ def _keys(name: Name) -> set[str]:
     keys, last = exact_keys(name), name.marks[-1] if name.marks else ""
     head, _, tail = name.key.rpartition(last or " ")
     others = {head + form + tail for form in FORMS.get(last, ())[1:3]}
+    others.add("".join(mark or part for part, mark in name.parts))
     return keys | slip_keys(keys | others) | {CORE + name.core, without_kind(name)} - {""}
 
 

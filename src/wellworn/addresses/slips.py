@@ -18,7 +18,20 @@ SWAPPED = DOUBLED = 0.9
 DROPPED = 1.0
 NEXT_KEY = STRAY = 1.25
 REPLACED = 1.5
-ALLOWANCE = (0, 0, 0, DROPPED, NEXT_KEY, *[REPLACED] * 3, *[2 * DROPPED] * 2, 2 * NEXT_KEY)
+FIRST_REPLACED = 1.75
+"""Milton and Hilton: a typist seldom misses the first letter."""
+ALLOWANCE = (
+    0,
+    0,
+    0,
+    DROPPED,
+    NEXT_KEY,
+    REPLACED,
+    REPLACED,
+    FIRST_REPLACED,
+    *[2 * DROPPED] * 2,
+    2 * NEXT_KEY,
+)
 """By the length of a name's core, the most that its slips may weigh."""
 ANOTHER_NAME = math.inf
 
@@ -30,31 +43,32 @@ _NEIGHBOURS |= {
     "".join(own) for pair in product("aeiou", "bcdfghjklmnpqrstvwxz") for own in (pair, pair[::-1])
 }
 """Two real names rarely differ by a vowel for a consonant, so that too is likely a slip."""
-_NO_DIRECTIONS = "abcdfghijklmopqrtuvxyz"
 _LEADING = {*LEADING_KINDS.split()}
 
 
 def difference(typed: Name, known: Name) -> float:
     """The weight of the slips that make the one name of the other, or `ANOTHER_NAME`."""
-    if typed.letters == known.letters or (typed.letters == known.key and "." in typed.words[-1]):
+    if typed.letters == known.letters:
         return 0
-    if any(known.in_full.get(mark, word) != word for mark, word in typed.in_full.items()):
+    if any(known.in_full.get(mark, own) != own for mark, own in typed.in_full.items()):
         return ANOTHER_NAME
+    if typed.key == known.key and typed.particles == known.particles:
+        is_cut = any(word.endswith(".") for word in typed.words)
+        if is_cut or typed.marks[-1:] == known.marks[-1:]:  # "Forest" is not "Fore St".
+            return 0
     if _is_shortened(typed, known):
         return SHORTENED
     if typed.marks == known.marks:
         weight = _weight(typed.core, known.core) + _of_particles(typed, known)
         if weight <= max(_allowance(known.core), SHORTENED):
             return weight
-    strange = {*typed.marks} - {*known.marks}
-    if len(typed.words) == len(known.words):  # One letter may be what is left of "Im".
-        strange -= {*typed.words}.intersection(_NO_DIRECTIONS)
-    if strange:
+    if _has_other_marks(typed, known):
         return ANOTHER_NAME
     # The slip may lie in the word for a mark, which then went unrecognised.
     allowed = _allowance(known.core)
     if known.core in typed.letters:
-        allowed = REPLACED if known.core else NEXT_KEY
+        is_named = known.core or (typed.marks and typed.marks == known.marks[:-1])
+        allowed = FIRST_REPLACED if is_named else NEXT_KEY  # "Worth Street" is not "North Street".
     pairs = [(typed.letters, form) for form in _forms(known, typed)]
     pairs += [(a.replace("ss", "s"), b.replace("ss", "s")) for a, b in pairs if "ss" in b]  # ß
     weight = min(starmap(_weight, pairs), default=ANOTHER_NAME)
@@ -66,6 +80,18 @@ def without_kind(name: Name) -> str:
     """The key of "Calle de Alcalá" as "Alcalá". It is empty unless the kind comes first."""
     mark = name.parts[0][1] if name.parts else ""
     return name.key.removeprefix(mark) if mark in _LEADING and name.core else ""
+
+
+def _has_other_marks(typed: Name, known: Name) -> bool:
+    """Whether it has marks that the known name lacks, but for those that a slip may have made."""
+    others = {*typed.marks} - {*known.marks}
+    if others and len(typed.words) == len(known.words):
+        for word, full in zip(typed.words, known.words, strict=True):
+            *stem, (ending, mark) = parts_of(word.rstrip("."))
+            is_remnant = len(word) == 1 and word in full and not parts_of(full)[0][1]  # "m" of "Im"
+            is_chance = stem and len(ending) == 2 and len(word) >= len(full)  # "ln" in "Mouiln"
+            others -= {mark} if is_remnant or is_chance else set()
+    return bool(others)
 
 
 def _allowance(core: str) -> float:
@@ -147,6 +173,6 @@ def _slips_at(typed: str, known: str, at: int) -> Iterator[tuple[int, int, float
     if wrong:  # A letter before or after a name often makes another: Park and Parks.
         yield 1, 0, DOUBLED if wrong == before else STRAY if before and right else REPLACED
     if wrong and right:
-        yield 1, 1, NEXT_KEY if wrong + right in _NEIGHBOURS else REPLACED
+        yield 1, 1, NEXT_KEY if wrong + right in _NEIGHBOURS else REPLACED if at else FIRST_REPLACED
         if typed[at : at + 2] == known[at : at + 2][::-1]:
             yield 2, 2, SWAPPED

@@ -25,7 +25,9 @@ FORMS |= {
     str(n): (*line.split(),) for n, line in enumerate(vocabulary.ORDINALS.split("\n")[1:-1], 1)
 }
 _MARKS = {word: mark for mark, words in FORMS.items() for word in words}
-_IN_FULL = {word for _, full in _LINES for word in full}
+_IN_FULL = {
+    word for short, full in _LINES if short[0] in vocabulary.AMBIGUOUS.split() for word in full
+}
 _ENDING = re.compile(rf"(.{{2,}}?)({'|'.join(vocabulary.ENDINGS.split())})")
 _PARTICLES = {*vocabulary.PARTICLES.split()}
 _ORDINAL_ENDINGS = {*vocabulary.ORDINAL_ENDINGS.split()}
@@ -50,7 +52,7 @@ class Name(NamedTuple):
 
     @property
     def in_full(self) -> dict[str, str]:
-        """By mark, the word that is written out. "Place" is not "Plaza", though "Pl" is both."""
+        """By ambiguous mark, the word that is written out: "Place" is not "Plaza"."""
         return {mark: part for part, mark in self.parts if part in _IN_FULL}
 
 

@@ -27,6 +27,7 @@ class Town(NamedTuple):
 class Phrase(NamedTuple):
     towns: Sequence[Town] = ()
     is_unknown: bool = False
+    begins_with_town: bool = False
 
 
 class Towns:
@@ -50,13 +51,10 @@ class Towns:
     def is_town(self, name: Name) -> bool:
         return name.key in self._by_spelling
 
-    def _read(self, phrase: str, strictly: bool = False) -> Phrase:
-        """The towns in words such as "springfield il usa". One unknown word spoils them all.
-
-        Unless it is read `strictly`, it may begin with a country's code.
-        """
+    def _read(self, phrase: str) -> Phrase:
+        """The towns in words such as "springfield il usa". One unknown word spoils them all."""
         words, towns = list(name_of(phrase).words), list[Town]()
-        is_first = True
+        count, begins = len(words), False
         while words:
             for length in range(len(words), 0, -1):
                 key = name_of(" ".join(words[:length])).key
@@ -69,11 +67,12 @@ class Towns:
                 if found := self._mistyped(words):
                     length, localities = found
                     towns.append(Town(localities, False))
-                elif not is_filler or (strictly and is_first):
+                elif not is_filler:
                     short = without_qualifier(phrase)
-                    return self.read(short, strictly) if short != phrase else Phrase((), True)
-            words, is_first = words[length:], False
-        return Phrase(towns)
+                    return self.read(short) if short != phrase else Phrase((), True, begins)
+            begins |= bool(towns) and len(words) == count
+            words = words[length:]
+        return Phrase(towns, False, begins)
 
     def _mistyped(self, words: Sequence[str]) -> tuple[int, frozenset[int]] | None:
         """How many of the first words are a town with a slip, and the towns that are nearest."""

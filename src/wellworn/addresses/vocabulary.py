@@ -34,7 +34,9 @@ KINDS = """
     crs: cours
     c cll: calle carrer
     ctra: carretera
-    po pso: paseo
+    po pso pg: paseo passeig
+    cso: corso
+    vle: viale
     cno: camino
     trav: travesia travessa
     rda: ronda
@@ -47,7 +49,10 @@ KINDS = """
     gen gal gral: general generaal
     prof: professor professeur
     burg bgm: burgemeester burgermeister
-    n: north nord noord norra norre nordre norte
+    gl: gammel gamla gamle
+    upr: upper
+    lwr: lower
+    n nr: north nord noord norra norre nordre norte
     s: south sud zuid sodra sondre
     e: east est
     w wg: west weg
@@ -57,6 +62,9 @@ KINDS = """
     sw: southwest
 """
 """Words that are often cut short: on each line the short forms, and then the words."""
+
+AMBIGUOUS = "pl ch k w"
+"""The short forms whose words may name two streets of one town."""
 
 ENDINGS = """strasse straat straede str steenweg weg gasse platz plein plass plads pl allee laan ln
     gracht kade dreef gatan gaten gata gade gt vagen veien vegen vej vn katu tie"""
@@ -68,7 +76,7 @@ LEADING_KINDS = "r c av bd pl po v imp ch"
 PARTICLES = "de del della di da do dos du des la le les las los el der den het the of d l"
 
 ORDINALS = """
-    first premier premiere eerste primera i
+    first ier premier premiere eerste primera i
     second deuxieme tweede segunda ii
     third troisieme derde tercera iii
     fourth vierde iv

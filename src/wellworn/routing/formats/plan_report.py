@@ -17,7 +17,7 @@ from wellworn.plans.violation import too_late
 from wellworn.routing.fields.stops import ORDER_FIELDS
 from wellworn.routing.formats.handout import Handout
 from wellworn.routing.formats.loading import loading_lists
-from wellworn.routing.formats.locating import FOUND_AXES
+from wellworn.routing.formats.locating import FOUND, FOUND_AXES
 from wellworn.routing.formats.stop_columns import FACTS, ORDER, PART, STATE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Route
@@ -76,7 +76,7 @@ def report_of(
     shown = {
         t: own
         for t, own in report.sheets[0].headings.items()
-        if table.carried.get(t) not in coordinates
+        if table.carried.get(t) not in (*coordinates, FOUND)
     }
     lists = loading_lists(instance, routes, table, shown, _units(instance))
     visits = np.array(table.rows, int)
