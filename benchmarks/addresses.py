@@ -56,7 +56,7 @@ def slipped(text: str, rng: random.Random) -> str:
 
 
 def parted(text: str, rng: random.Random) -> str:
-    """With a stray space. Like `slipped_twice`, it was not used while the weights were chosen."""
+    """With a stray space. This kind of slip was held out while the weights were chosen."""
     at = rng.randrange(1, len(text))
     return f"{text[:at]} {text[at:]}"
 

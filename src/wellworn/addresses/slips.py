@@ -20,20 +20,10 @@ NEXT_KEY = STRAY = 1.25
 REPLACED = 1.5
 FIRST_REPLACED = 1.75
 """Milton and Hilton: a typist seldom misses the first letter."""
-ALLOWANCE = (
-    0,
-    0,
-    0,
-    DROPPED,
-    NEXT_KEY,
-    REPLACED,
-    REPLACED,
-    FIRST_REPLACED,
-    *[2 * DROPPED] * 2,
-    2 * NEXT_KEY,
-)
+ALLOWANCE = (0, 0, 0, DROPPED, NEXT_KEY, REPLACED, REPLACED, FIRST_REPLACED, 2, 2.25, 2.25, 2.75)
 """By the length of a name's core, the most that its slips may weigh."""
 ANOTHER_NAME = math.inf
+WRITTEN_OUT = 4
 
 _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
 _KEYS = {key: (x + y / 2, y) for y, row in enumerate(_KEYBOARD) for x, key in enumerate(row)}
@@ -64,16 +54,12 @@ def difference(typed: Name, known: Name) -> float:
             return weight
     if _has_other_marks(typed, known):
         return ANOTHER_NAME
-    # The slip may lie in the word for a mark, which then went unrecognised.
-    allowed = _allowance(known.core)
-    if known.core in typed.letters:
-        is_named = known.core or (typed.marks and typed.marks == known.marks[:-1])
-        allowed = FIRST_REPLACED if is_named else NEXT_KEY  # "Worth Street" is not "North Street".
+    # A slip may lie in the word for a mark, which then went unrecognised.
     pairs = [(typed.letters, form) for form in _forms(known, typed)]
     pairs += [(a.replace("ss", "s"), b.replace("ss", "s")) for a, b in pairs if "ss" in b]  # ß
     weight = min(starmap(_weight, pairs), default=ANOTHER_NAME)
     weight = weight or SHORTENED
-    return weight if weight <= allowed else ANOTHER_NAME
+    return weight if weight <= _allowance_in_all(typed, known) else ANOTHER_NAME
 
 
 def without_kind(name: Name) -> str:
@@ -96,6 +82,22 @@ def _has_other_marks(typed: Name, known: Name) -> bool:
 
 def _allowance(core: str) -> float:
     return ALLOWANCE[min(len(core), len(ALLOWANCE) - 1)]
+
+
+def _allowance_in_all(typed: Name, known: Name) -> float:
+    """What the core may have, and one more slip in a mark that is written out."""
+    core, letters = known.core, typed.letters
+    if not core:  # "Worth Street" is not "North Street".
+        return FIRST_REPLACED if typed.marks and typed.marks == known.marks[:-1] else NEXT_KEY
+    lengths = range(max(len(core) - 1, 1), len(core) + 2)
+    ends = [end for length in lengths for end in (letters[:length], letters[-length:])]
+    in_core = 0 if core in letters else min(_weight(end, core) for end in ends)
+    is_written_out = len(letters) - len(core) >= WRITTEN_OUT and len(core) >= WRITTEN_OUT
+    if not in_core or (
+        is_written_out and typed.marks != known.marks and in_core <= _allowance(core)
+    ):
+        return max(in_core + FIRST_REPLACED, _allowance(core))
+    return _allowance(core)
 
 
 def _of_particles(typed: Name, known: Name) -> float:

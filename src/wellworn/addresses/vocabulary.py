@@ -104,7 +104,7 @@ FLOORS = "floor flr etage stock og krs kerros tr sal piso"
 """Each stands after such a number."""
 
 FILLERS = """no nr num numero number hs huis bis ter rear ground floor basement eg og hinterhaus
-    links rechts izq izda izquierda dcha derecha bajo cedex and"""
+    links rechts izq izda izquierda dcha derecha bajo cedex and nan none null"""
 COUNTRIES = """usa, united states, united states of america, united kingdom, great britain, england,
     scotland, wales, ireland, canada, australia, new zealand, germany, deutschland, austria,
     osterreich, switzerland, schweiz, suisse, liechtenstein, france, belgium, belgie, belgique,
