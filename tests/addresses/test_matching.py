@@ -28,6 +28,8 @@ TOWNS = {
     "Madrid|28014|": "Calle de Alcalá: 42; Paseo del Prado: 8; Plaza Mayor: 1; Calle Mayor: 1",
     "Göteborg|411 03|": "Södra Hamngatan: 5; Kungsvägen: 12; Norra Hamngatan: 5",
     "Århus|8000|": "Søndergade: 74; H. C. Andersens Vej: 2",
+    "Praha 5||": "Nádražní: 3",
+    "Praha 8||": "Nádražní: 3",
     "Helsinki|00100|": "Mannerheimintie: 3; Pohjoisesplanadi: 11-13",
 }
 
@@ -104,6 +106,8 @@ Kungsv 12 lgh 1102 41103 Göteborg = Kungsvägen 12
 Soendergade 74, 2. th, 8000 Aarhus C = Søndergade 74
 HC Andersens Vej 2, Århus = H. C. Andersens Vej 2
 H.C. Andersensvej 2, Århus = H. C. Andersens Vej 2
+Praha 5 Nadrazni 3 = Nádražní 3, Praha 5
+Nadrazni 3, Praha 8 = Nádražní 3, Praha 8
 Mannerheimint. 3, 100 Helsinki = Mannerheimintie 3
 Pohjoisespl. 13, 00100 Helsinki = Pohjoisesplanadi 11-13
 """
@@ -149,6 +153,7 @@ Postfach 12, 80331 München
 12 avenue de la République, Saint-Étienne
 3e Oosterparklaan 4, Utrecht
 Oosterparklaan 4, Utrecht
+Nádražní 3, Praha
 Mayor 1, Madrid
 Östra Hamngatan 5, Göteborg
 Kungsgatan 12, Göteborg

@@ -22,9 +22,10 @@ _NUMBER_AFTER = re.compile(
     rf"(?P<comma> ?,)?[ -]*(?:(?:no|nr|n|num|numero)\b\.? ?|# ?)?{HOUSE_NUMBER}"
 )
 _NUMBER_BEFORE = re.compile(rf"(?<![^\W_])(?:\d+[a-z]?/)?{HOUSE_NUMBER}\.?(?P<comma> ?,)?[ -]*$")
-_PHRASE = re.compile(r"[^\W\d_][^\d,]*")
+_PHRASE = re.compile(r"[^\W\d_][^\d,]*(?:\d+\b)?")
+"""Words, and a number after them, which may be a district's: Praha 5."""
 _WORDS_AT_END = re.compile(r"[^\W\d_][^\d,]*$")
-_WORDS_AT_START = re.compile(r"[^\w,]*[^\W\d_][^\d,]*")
+_WORDS_AT_START = re.compile(rf"[^\w,]*{_PHRASE.pattern}")
 _DIRECTIONS = (" n", " s", " e", " w")
 """In "12 N Main St", the letter is the street's and not the house's."""
 
@@ -125,7 +126,7 @@ class Query:
                 behind = None
         if ahead and len(ahead["number"]) > 3 and self._is_postcode(ahead["number"]):
             ahead = ahead if POSTCODE.search(after) else None
-        if ahead and behind:
-            is_postcode = len(ahead["number"]) > 3 and not behind["comma"] and "#" not in behind[0]
-            return behind if is_postcode or (ahead["comma"] and not behind["comma"]) else ahead
+        if ahead and behind and not behind["comma"] and "#" not in behind[0]:
+            is_first = not before[: ahead.start()].rpartition(",")[2].strip()
+            return ahead if is_first and len(ahead["number"]) < 4 and not ahead["comma"] else behind
         return ahead or behind

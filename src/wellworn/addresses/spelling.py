@@ -16,7 +16,9 @@ _PLAIN = str.maketrans(_SIGNS)
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _IDLE = re.compile(r"'(?=s\b)|(?<=ss)s")
 """Signs that people write or leave out as they please: those of "John's" and "Schlossstrasse"."""
-_QUALIFIER = re.compile(r" ?[(/]| (?:am|an|im|in|ob|bei|aan|upon|on|sur|en) |-(?:upon|on|sur|en)-")
+_QUALIFIER = re.compile(
+    r" ?[(/]| (?:am|an|im|in|ob|bei|aan|upon|on|sur|en) |-(?:upon|on|sur|en)-| \d"
+)
 
 _LINES = [[half.split() for half in line.split(":")] for line in vocabulary.KINDS.split("\n")[1:-1]]
 FORMS = {short[0]: (*short, *full) for short, full in _LINES}

@@ -63,7 +63,9 @@ class Towns:
                 if key in self._by_spelling or key in self._regions:
                     break
             else:
-                is_filler = len(word := words[0].rstrip(".")) < 3 or word in _FILLERS
+                is_filler = (
+                    len(word := words[0].rstrip(".")) < 3 or word in _FILLERS or word.isdecimal()
+                )
                 if found := self._mistyped(words):
                     length, localities = found
                     towns.append(Town(localities, False))
@@ -78,7 +80,8 @@ class Towns:
         """How many of the first words are a town with a slip, and the towns that are nearest."""
         for length in range(min(len(words), 4), 0, -1):
             typed = name_of(" ".join(words[:length])).letters
-            if len(typed) + 1 < ONE_SLIP_FROM or (length > 1 and len(words[0]) < 2):
+            is_numbered = any(map(str.isdecimal, typed))
+            if is_numbered or len(typed) + 1 < ONE_SLIP_FROM or (length > 1 and len(words[0]) < 2):
                 continue
             most = 1 + (len(typed) >= TWO_SLIPS_FROM)
             near = process.extract(typed, self._spellings, scorer=OSA.distance, score_cutoff=most)
