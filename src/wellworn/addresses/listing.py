@@ -98,8 +98,8 @@ def _split(address: str, postcode: str, town: str) -> tuple[str, str, list[str]]
 
 def _rows(source: Source) -> Iterator[list[str]]:
     if hasattr(source, "columns"):  # As text, a whole data frame would take several times its size.
-        for first in range(0, len(source), FRAME_ROWS):
-            yield from islice(frame_rows(source[first : first + FRAME_ROWS]), bool(first), None)
+        for start in range(0, len(source), FRAME_ROWS):
+            yield from islice(frame_rows(source[start : start + FRAME_ROWS]), bool(start), None)
         return
     suffix = suffix_of(source) if is_path(source) else ""
     is_packed = is_path(source) and str(source).lower().endswith(".gz")
