@@ -1,6 +1,7 @@
 // Beside the plan: the rules that it breaks, what it leaves out, its learned times,
 // and what changed from the usual.
 
+import { addressOf, choosePlace } from "./addresses.js";
 import { $, fill, h, sync } from "./dom.js";
 import { isPlanShown, leftOut, onChange, state, titleOf, words } from "./state.js";
 import { counted, sentence, timeText } from "./words.js";
@@ -46,7 +47,14 @@ onChange(() => {
         : `Every ${words().stop} is planned`,
     ),
     list(left_out, ({ name, reason }) =>
-      item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
+      !state.places.has(name) && addressOf(name)
+        ? item(
+            { onclick: () => choosePlace(name) },
+            h("b", {}, name),
+            `${sentence(reason)} `,
+            h("u", {}, "Place it…"),
+          )
+        : item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
     ),
   );
   $("#times").hidden = !times;
