@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from wellworn.routing.model.visits import Visit
     from wellworn.routing.tour import Tour
     from wellworn.routing.travel.roads.network import Roads
-    from wellworn.scheduling.model.shop import Line, Run
+    from wellworn.scheduling.model.shop import Line, Operation, Run
     from wellworn.scheduling.schedule import Schedule
     from wellworn.search import SearchProblem
 
@@ -34,6 +34,7 @@ __all__ = [
     "Line",
     "Memory",
     "Milp",
+    "Operation",
     "Order",
     "Problem",
     "Result",
@@ -56,6 +57,7 @@ _LAZY = {
     "Configuration": "configuration",
     "Fleet": "routing.fleet",
     "Line": "scheduling.model.shop",
+    "Operation": "scheduling.model.shop",
     "Run": "scheduling.model.shop",
     "Milp": "milp",
     "Order": "routing.model.orders",

@@ -20,7 +20,7 @@ from wellworn.tables.tabs import SeveralTabsError, shared_tabs
 from wellworn.tables.text import read_text, suffix_of
 
 MODELS = (".mps", ".lp")
-SCHEDULE_BENCHMARKS = (".sop", ".instance")
+SCHEDULE_BENCHMARKS = (".sop", ".instance", ".fjs")
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 LARGEST_OPENED = 3_000_000
 """In bytes. A larger table is not read twice, so only an option can make it a schedule."""

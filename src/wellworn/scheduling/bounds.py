@@ -13,8 +13,15 @@ def lower_bound(shop: Shop) -> float:
     if shop.objective == "changeovers":
         shortest = shop.changeovers.min(axis=0)[shop.setup]
         return float(np.minimum(shortest, shop.lines.first.min(axis=0))[is_open].sum())
-    ends = np.maximum(shop.earliest, shop.now) + shop.work / shop.lines.speed.max()
+    lengths = shop.shortest
+    ends = np.maximum(shop.earliest, shop.now) + lengths
+    if shop.routings:
+        for job in shop.in_order:
+            if is_open[job] and (before := shop.previous[job]) >= 0 and is_open[before]:
+                ends[job] = max(ends[job], ends[before] + shop.least_wait[job] + lengths[job])
     if shop.objective == "makespan":
-        shared = shop.work[is_open].sum() / shop.lines.speed.sum()
+        shared = lengths[is_open].sum() / len(shop.lines)
+        if shop.lines.times is None:
+            shared = shop.work[is_open].sum() / shop.lines.speed.sum()
         return float(max(ends[is_open].max(), shop.now + shared))
     return float((shop.weight * np.maximum(ends - shop.due, 0))[is_open].sum())

@@ -2,8 +2,9 @@
 
 It shares no code with the engine. Everything happens as early as it can. A changeover begins when
 the job before it ends, takes working time only, and may be done while the next job waits for its
-release or for other jobs. A job is planned unbroken within one working spell. One that has
-begun keeps the times that were reported, and pauses while its line stands still.
+release or for other jobs. A job is planned unbroken within one working spell, unless it is
+pausable. One that has begun keeps the times that were reported, and pauses while its line stands
+still. A cleaning is part of the changeover to the job that would pass the line's running time.
 """
 
 import math
@@ -16,12 +17,22 @@ import numpy as np
 from wellworn.core.arrays import Floats
 from wellworn.core.named import Rows
 from wellworn.plans.violation import Violation
+from wellworn.scheduling.contention import Contention, Times
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import moments_in, run_end
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop
 
 Rule: TypeAlias = Literal[
-    "unassigned", "repeated", "line", "pinned", "done", "forbidden", "after", "hours"
+    "unassigned",
+    "repeated",
+    "line",
+    "pinned",
+    "done",
+    "forbidden",
+    "after",
+    "hours",
+    "wait",
+    "frozen",
 ]
 NO_LINE = -1
 
@@ -46,7 +57,13 @@ class Timetable(NamedTuple):
     """By objective."""
     cost: float
     pauses: dict[int, list[tuple[float, float]]]
-    """By begun job, when its line stops and goes on again."""
+    """By job, when its line stops and goes on again."""
+    cleaning: Floats
+    """The part of `changeover` that is a cleaning."""
+    since_cleaning: Floats
+    """By line, its running time since its last cleaning, at the end of the plan."""
+    start_limits: dict[int, float]
+    """By job, the latest start that keeps its wait after an operation that has begun."""
     unavoidable: Sequence[Violation] = ()
     """The rules that what has happened breaks. No plan can mend those, so none is blamed."""
 
@@ -60,7 +77,10 @@ class Checker:
         self.shop, self.violations = shop, list[Violation]()
         self.line = np.full(len(shop), NO_LINE)
         self.plan = [self._placed(line, rows) for line, rows in enumerate(plan)]
-        self.changeover = np.zeros(len(shop))
+        self.changeover, self.cleaning = np.zeros((2, len(shop)))
+        self.since_cleaning = np.zeros(len(shop.lines))
+        self.hours = list(map(Hours, shop.lines.spells))
+        self.unavoidable, self.start_limits = list[Violation](), dict[int, float]()
         self.pauses: dict[int, list[tuple[float, float]]] = {}
         self.times = [(0.0, 0.0, 0.0, 0.0)] * len(shop)
         """Of each job: the start and the end of its changeover, then its own."""
@@ -72,6 +92,7 @@ class Checker:
         for line, rows in enumerate(self.plan):
             self._check_sequence(line, rows)
         self._run()
+        self._check_times()
         *times, end = np.array(self.times).T
         tardiness = np.where(self.line == NO_LINE, 0, np.maximum(end - shop.due, 0))
         tardiness[tardiness <= ROUNDING * end] = 0
@@ -94,7 +115,10 @@ class Checker:
             costs,
             costs[shop.objective],
             self.pauses,
-            list(self._begun_too_soon()),
+            self.cleaning,
+            self.since_cleaning,
+            self.start_limits,
+            [*self._begun_too_soon(), *self.unavoidable],
         )
 
     def _begun_too_soon(self) -> Iterator[Violation]:
@@ -136,6 +160,8 @@ class Checker:
         times = shop.changeovers_along(line, rows)
         is_open = ~shop.is_done[rows]
         self.changeover[rows] = np.where(times < math.inf, times, 0)
+        if shop.lines.cleaning is not None:
+            self._clean(line, rows.tolist(), *shop.lines.cleaning[line].tolist())
         for place in np.flatnonzero(is_open & (times == math.inf)).tolist():
             before = f"follow {shop.jobs.names[rows[place - 1]]!r}" if place else "come first"
             self._note("forbidden", rows[place], f"may not {before} on {name}")
@@ -145,47 +171,128 @@ class Checker:
             if shop.pinned[job] != line:
                 self._note("pinned", job, f"is pinned to {shop.lines.names[shop.pinned[job]]}")
 
+    def _clean(self, line: int, jobs: list[int], after: float, takes: float, since: float) -> None:
+        shop, parts = self.shop, self.shop.parts_before.get(line, {})
+        for place in range(len(jobs) + 1 if after < math.inf else 0):
+            if part := parts.get(place):
+                whole = shop.times[line, shop.jobs.row(part.job)] / shop.lines.speed[line]
+                since += max(whole - part.remaining, 0)
+            for job in jobs[place : place + 1]:
+                if since and since + shop.running[line, job] > after * (1 + SLACK):
+                    self.cleaning[job], since = takes, 0
+                    self.changeover[job] += takes
+                since += shop.running[line, job] - after * shop.cleanings_within[line, job]
+        self.since_cleaning[line] = since
+
     def _run(self) -> None:
         """Each line runs on until its next job waits for one that has no time yet."""
         shop, queues = self.shop, [deque(rows.tolist()) for rows in self.plan]
-        hours, free = list(map(Hours, shop.lines.spells)), [0.0] * len(queues)
-        lengths = (shop.work / shop.lines.speed[self.line]).tolist()
-        changeovers, releases = self.changeover.tolist(), shop.earliest.tolist()
-        is_done, is_timed = shop.is_done.tolist(), (self.line == NO_LINE).tolist()
-        self._wait_for_left_out(releases)
+        self._lengths = shop.lengths[self.line, np.arange(len(shop))].tolist()
+        self._changeovers, self._releases = self.changeover.tolist(), shop.earliest.tolist()
+        self._may_pause, self._least = shop.may_pause.tolist(), shop.least_wait.tolist()
+        self._previous, self._is_done = shop.previous.tolist(), shop.is_done.tolist()
+        self._places = {
+            job: (line, place, queue[place - 1])
+            for line, queue in enumerate(rows.tolist() for rows in self.plan)
+            for place, job in enumerate(queue)
+        }
+        self._waited: dict[int, list[int]] = {job: [] for job in self._places}
+        """By job, those that it waits for, less any that would never end."""
+        is_timed = (self.line == NO_LINE).tolist()
+        self._wait_for_left_out(self._releases)
         waits = [list(earlier) for earlier in shop.predecessors]
         waiting: dict[int, list[int]] = {}
         """By job, the lines that wait for it."""
         running = list(range(len(queues)))
         while running or any(queues):
             line = running.pop() if running else self._break_deadlock(queues, waits)
-            queue, parts = queues[line], shop.parts_before.get(line)
-            while queue:
+            while queue := queues[line]:
                 job = queue[0]
                 while waits[job] and is_timed[waits[job][-1]]:
-                    releases[job] = max(releases[job], self.times[waits[job].pop()][3])
-                if waits[job] and not (is_done[job] and shop.run_of[job].started is not None):
+                    self._waited[job].append(waits[job].pop())
+                if waits[job] and not (self._is_done[job] and shop.run_of[job].started is not None):
                     waiting.setdefault(waits[job][-1], []).append(line)
                     break
-                if parts and (part := parts.get(len(self.plan[line]) - len(queue))):
-                    free[line] = max(free[line], part.ended)
-                run = shop.run_of.get(job)
-                begins = ready = free[line] if is_done[job] else max(free[line], shop.now)
-                if run and run.changeover is not None:
-                    begins = ready = max(free[line], run.changeover)
-                if changeovers[job]:
-                    begins, ready = hours[line].after_work(ready, changeovers[job])
-                if is_done[job]:
-                    start = hours[line].unbroken(max(ready, releases[job]), lengths[job])
-                    start, end = self._reported_span(job, hours[line], start, queue)
-                    begins, ready = min(begins, start), min(ready, start)
-                else:
-                    earliest = max(ready, releases[job], shop.now)
-                    start, end = self._span(job, hours[line], earliest, lengths[job])
-                free[line], self.times[job], is_timed[job] = end, (begins, ready, start, end), True
-                if end > hours[line].close * (1 + ROUNDING) and not is_done[job]:
-                    self._note("hours", job, self._overrun(line, end), end - hours[line].close)
+                self.times[job], is_timed[job] = self._timed(job, 0), True
                 running += waiting.pop(queue.popleft(), ())
+        if shop.is_contended:
+            left = {job: own for job, own in self._waited.items() if not self._is_done[job]}
+            Contention(shop, self.plan, self.times, left, self._timed).run()
+
+    def _timed(self, job: int, earliest: float) -> Times:
+        """A job's times, once those before it on its line and those that it waits for have any."""
+        shop, (line, place, before) = self.shop, self._places[job]
+        free, hours = self.times[before][3] if place else 0.0, self.hours[line]
+        if shop.runs and (part := shop.parts_before.get(line, {}).get(place)):
+            free = max(free, part.ended)
+        for other in self._waited[job]:
+            wait = self._least[job] if other == self._previous[job] else 0
+            earliest = max(earliest, self.times[other][3] + wait)
+        begins = ready = free if self._is_done[job] else max(free, shop.now)
+        if (run := shop.run_of.get(job)) and run.changeover is not None:
+            begins = ready = max(free, run.changeover)
+        if self._changeovers[job]:
+            begins, ready = hours.after_work(ready, self._changeovers[job])
+        earliest, length = max(earliest, ready, self._releases[job]), self._lengths[job]
+        if not self._is_done[job]:
+            return begins, ready, *self._span(job, hours, max(earliest, shop.now), length)
+        start, _ = hours.span(earliest, length, self._may_pause[job])
+        start, end = self._reported_span(job, hours, start, self.plan[line][place + 1 : place + 2])
+        return min(begins, start), min(ready, start), start, end
+
+    def _check_times(self) -> None:
+        shop = self.shop
+        for job, (line, _, _) in self._places.items():
+            hours, (*_, start, end) = self.hours[line], self.times[job]
+            if self._is_done[job]:
+                continue
+            if end > hours.close * (1 + ROUNDING):
+                self._note("hours", job, self._overrun(line, end), end - hours.close)
+            if self._may_pause[job] and (pauses := hours.pauses(start, end)):
+                self.pauses[job] = pauses
+        for job in np.flatnonzero(np.isfinite(shop.most_wait)).tolist():
+            self._check_wait(job, self._previous[job], float(shop.most_wait[job]))
+        places = list(map(len, shop.begun))
+        for job, (line, start) in shop.frozen.items():
+            is_late = self.times[job][2] > start + SLACK * (1 + start)
+            if job in self._places and (self._places[job][:2] != (line, places[line]) or is_late):
+                where = f"{shop.lines.names[line]} at {shop.clock.text(start)}"
+                self._note("frozen", job, f"is frozen on {where}")
+            places[line] += 1
+
+    def _check_wait(self, job: int, before: int, most: float) -> None:
+        shop, limit = self.shop, self.times[before][3] + most
+        if self.line[before] == NO_LINE:
+            return
+
+        def is_late(start: float) -> bool:
+            return start > limit + SLACK * (1 + start)
+
+        start, name = self.times[job][2], shop.jobs.names[job]
+        fault = f"must start by {shop.clock.text(limit)}, after {shop.jobs.names[before]!r}"
+        if self._is_done[job] or (self._is_done[before] and is_late(self._soonest(job))):
+            # Written times are rounded to the minute.
+            if not self._is_done[job] or is_late(start - shop.clock.is_minutes):
+                self.unavoidable.append(Violation("wait", f"{name!r} {fault}", None, name))
+            return
+        if self._is_done[before]:
+            self.start_limits[job] = limit
+        if self.line[job] != NO_LINE and is_late(start):
+            self._note("wait", job, fault, start - limit)
+
+    def _soonest(self, job: int) -> float:
+        """When an operation could start at best, if it came next on any line that can make it."""
+        shop, starts = self.shop, [math.inf]
+        ready = max(self.times[self._previous[job]][3] + self._least[job], shop.earliest[job])
+        for line in np.flatnonzero(shop.lines.can_make[:, job]).tolist():
+            hours, change = self.hours[line], shop.next_changeovers(line)[job]
+            free = max([shop.now, *(self.times[own][3] for own in shop.begun[line][-1:])])
+            if change and shop.preparing.get(line) != job:
+                free = hours.after_work(free, change)[1] if change < math.inf else math.inf
+            if free < math.inf:
+                length = shop.lengths[line, job]
+                starts.append(hours.span(max(free, ready), length, self._may_pause[job])[0])
+        return min(starts)
 
     def _overrun(self, line: int, end: float) -> str:
         name, stop = self.shop.lines.names[line], self.shop.lines.stopped_for_good(line)
@@ -195,15 +302,14 @@ class Checker:
 
     def _span(self, job: int, hours: Hours, earliest: float, length: float) -> tuple[float, float]:
         """The start and the end of a job that has not begun."""
-        start = hours.unbroken(earliest, length)
-        return start, start + length
+        return hours.span(earliest, length, self._may_pause[job])
 
     def _reported_span(
-        self, job: int, hours: Hours, planned: float, queue: deque[int]
+        self, job: int, hours: Hours, planned: float, behind: Rows
     ) -> tuple[float, float]:
         """The start and the end of a job that has begun. It ends before the next one begins."""
         run = self.shop.run_of[job]
-        following = self.shop.run_of.get(queue[1]) if len(queue) > 1 else None
+        following = self.shop.run_of.get(behind[0]) if len(behind) else None
         latest = min(moments_in([following] if following else ()), default=math.inf)
         if (start := run.started) is None:
             start = min(time for time in (planned, latest, run.at, run.ended) if time is not None)
@@ -223,7 +329,7 @@ class Checker:
                 "after", job, f"must wait for {shop.jobs.names[earlier]!r}, which is left out"
             )
             start = max(shop.now, shop.earliest[earlier], shop.lines.first_opening)
-            releases[job] = max(releases[job], start + shop.work[earlier] / shop.lines.speed.max())
+            releases[job] = max(releases[job], start + shop.lengths[:, earlier].min())
 
     def _break_deadlock(self, queues: list[deque[int]], waits: list[list[int]]) -> int:
         """Find lines that wait for each other, and let one of them go on."""

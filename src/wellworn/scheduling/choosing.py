@@ -14,6 +14,7 @@ from wellworn.plans.making_room import as_many_as_fit
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.engine.engine import ScheduleEngine
+from wellworn.scheduling.engine.factory_engine import FactoryEngine
 from wellworn.scheduling.model.shop import ROUNDING, Shop
 from wellworn.scheduling.reuse.cases import PastPlan
 from wellworn.scheduling.reuse.corrections import LineRules
@@ -22,10 +23,11 @@ from wellworn.scheduling.reuse.habit import Habit, Preference
 ORDER_SHARE = 0.05
 """In planning again, what the usual order of families counts beside a job's staying on its line."""
 MOST_PLACED = 20
+Engine = ScheduleEngine | FactoryEngine
 
 
 class Chooser:
-    def __init__(self, rules: LineRules, engine_for: Callable[[Shop], ScheduleEngine]) -> None:
+    def __init__(self, rules: LineRules, engine_for: Callable[[Shop], Engine]) -> None:
         self._shop, self._rules, self._engine_for = rules.shop, rules, engine_for
         self._rank = partial(rank, rules.shop)
 
@@ -84,7 +86,8 @@ class Chooser:
         chosen = self._nearest(preference, best, limits, budget)
         is_affordable = all(start.costs[cost] <= limit for cost, limit in limits.items())
         is_same = (lanes_of(start.plan, len(shop)) == lanes_of(chosen.plan, len(shop))).all()
-        return self._positioned(start) if is_sound and is_affordable and not is_same else chosen
+        is_steadier = steady is not None or not is_same  # With `steady`, start times count too.
+        return self._positioned(start) if is_sound and is_affordable and is_steadier else chosen
 
     def _own(self, timetable: Timetable, orders: np.ndarray | None = None) -> Preference:
         plan = PastPlan.of(self._shop, timetable.plan, timetable.start)

@@ -69,6 +69,10 @@ class _Trial:
         allowed = list(map(len, places.values()))
         if not any(allowed):
             return "forbidden changeover: each place for it needs a change that is not allowed"
+        if np.isfinite(shop.most_wait[job]):
+            before, most = shop.jobs.names[shop.previous[job]], f"{shop.most_wait[job]:g}"
+            unit = " min" * shop.clock.is_minutes
+            return f"no line is free for it within {most}{unit} of the end of {before!r}"
         verb = "make" if all(allowed) else "change over to"
         return f"no room: the lines that can {verb} it are full"
 
@@ -78,9 +82,9 @@ class _Trial:
     def _has_hours(self, line: int, job: int) -> bool:
         """Whether the job would fit the line, if that had nothing else to do."""
         shop, hours = self.shop, self._hours[line]
-        length = shop.work[job] / shop.lines.speed[line]
-        start = hours.unbroken(max(shop.now, shop.earliest[job]), length)
-        return bool(start + length <= hours.close * (1 + ROUNDING))
+        earliest = max(shop.now, shop.earliest[job])
+        _, end = hours.span(earliest, shop.lengths[line, job], shop.may_pause[job])
+        return bool(end <= hours.close * (1 + ROUNDING))
 
     def _allowed_places(self, line: int, job: int) -> Rows:
         """The places at which the changes to the job and from it are allowed."""

@@ -15,6 +15,7 @@ from wellworn.plans.found import STEADYING_SHARE, Found, correcting_share, extra
 from wellworn.scheduling.as_tour import has_ties, is_tour
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.choosing import Chooser, rank
+from wellworn.scheduling.freezing import with_frozen
 from wellworn.scheduling.left_out import reasons_left_out, with_successors
 from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
@@ -32,6 +33,7 @@ JOBS_PER_THREAD = 15
 def plan_schedule(shop: Shop, experience: Experience, options: Options) -> Outcome:
     if shop.held:
         return _without_held(shop, experience, options)
+    shop = with_frozen(shop, experience)
     with Threads(min(usable_threads(options), len(shop) // JOBS_PER_THREAD) or 1) as threads:
         return _plan(shop, experience, options, threads)
 
@@ -126,9 +128,11 @@ def habits_in(shop: Shop, experience: Experience, plan: Plan) -> list[str]:
 
 def _summary(shop: Shop, timetable: Timetable) -> str:
     costs, late = timetable.costs, np.count_nonzero(timetable.tardiness)
-    lateness = f"{late} of {len(shop)} jobs are late. " if shop.has_due_dates else ""
+    lateness = f"{late} of {shop.job_count} jobs are late. " if shop.has_due_dates else ""
     unit = " min" * shop.clock.is_minutes
     totals = f"Changeovers take {costs['changeovers']:.10g}{unit}"
+    frozen = f"{len(shop.frozen)} stay as planned until {shop.clock.text(shop.frozen_until)}. "
+    lateness = frozen * bool(shop.frozen) + lateness
     return f"{lateness}{totals}, and the last job ends at {shop.clock.text(costs['makespan'])}."
 
 

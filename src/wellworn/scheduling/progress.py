@@ -81,7 +81,7 @@ def progress_notes(shop: Shop, timetable: Timetable) -> list[str]:
     """Which jobs began too soon, are interrupted, or run for longer than anyone has said."""
     text, notes = shop.clock.text, too_late(timetable.unavoidable)
     for job, run in shop.run_of.items():
-        if run.ended is None and (pauses := timetable.pauses.get(job)):
+        if run.ended is None and not shop.may_pause[job] and (pauses := timetable.pauses.get(job)):
             stop, resumes = map(text, pauses[0])
             notes.append(f"{run.job!r} is interrupted on {run.line} from {stop} to {resumes}.")
         if run.state == "running" and run.remaining is None and timetable.end[job] <= shop.now:
@@ -156,9 +156,9 @@ class _Replay(Checker):
         self._rounding = 0.5 if shop.clock.is_minutes else 1e-9 * max(written.values())
 
     def _span(self, job: int, hours: Hours, earliest: float, length: float) -> tuple[float, float]:
-        written, unbroken = self._written.get(job, 0), hours.unbroken(earliest, length)
-        if abs(unbroken - written) <= self._rounding:
-            return unbroken, unbroken + length
+        written, soonest = self._written.get(job, 0), super()._span(job, hours, earliest, length)
+        if abs(soonest[0] - written) <= self._rounding:
+            return soonest
         if earliest <= written + self._rounding and hours.works_at(written):
             return hours.after_work(max(earliest, written), length)  # A stop took it by surprise.
         return super()._span(job, hours, max(earliest, written), length)

@@ -62,7 +62,13 @@ def without_jobs(shop: Shop, dropped: Rows) -> Shop:
     families, family = np.unique(shop.family[kept], return_inverse=True)
     setups, setup = np.unique(shop.setup[kept], return_inverse=True)
     columns = {title: [cells[row] for row in kept] for title, cells in shop.jobs.columns.items()}
-    lines = shop.lines
+    lines, routings = shop.lines, shop.routings and shop.routings.of_rows(kept)
+    pairs = pairs[(pairs >= 0).all(axis=1)]
+    if routings:
+        later = np.flatnonzero(routings.previous >= 0).astype(np.int32)
+        pairs = np.unique(np.vstack((pairs, np.array([routings.previous[later], later]).T)), axis=0)
+    if lines.times is not None:
+        lines = replace(lines, times=lines.times[:, kept])
 
     def by_row(values: Mapping[int, Any]) -> dict[int, Any]:
         return {int(row_of[job]): value for job, value in values.items() if row_of[job] >= 0}
@@ -77,7 +83,11 @@ def without_jobs(shop: Shop, dropped: Rows) -> Shop:
         family=family.astype(np.int32),
         changeovers=shop.changeovers[np.ix_(setups, setups)],
         setup=setup.astype(np.int32),
-        precedences=pairs[(pairs >= 0).all(axis=1)],
+        precedences=pairs,
+        routings=routings,
+        resources=shop.resources and shop.resources.of_rows(kept),
+        pausable=None if shop.pausable is None else shop.pausable[kept],
+        frozen=by_row(shop.frozen),
         pinned=by_row(shop.pinned),
         runs=runs,
         held=frozenset(by_row(dict.fromkeys(shop.held))),

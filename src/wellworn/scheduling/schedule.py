@@ -24,8 +24,17 @@ from wellworn.scheduling import agreement
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.model.arguments import shop_of
 from wellworn.scheduling.model.description import shop_arguments, stored_clock
+from wellworn.scheduling.model.operations import Steps
 from wellworn.scheduling.model.runs import MOMENTS, listed_runs, moments_in, with_runs
-from wellworn.scheduling.model.shop import Jobs, Line, Objective, Run, Shop
+from wellworn.scheduling.model.shop import (
+    Jobs,
+    Line,
+    Objective,
+    Operation,
+    Run,
+    Shop,
+    operation_name,
+)
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.model.times import Calendar, earliest
 from wellworn.scheduling.reuse import cases
@@ -38,10 +47,10 @@ if TYPE_CHECKING:
 
 
 class Schedule(PlanProblem, LearnsTimes):
-    """Run every job once, unbroken, on one of the lines.
+    """Run every job, or each of its operations, once on one of the lines.
 
     `changeovers` is a matrix of times between jobs, or between `families`. The arguments from
-    `families` to `after` have a value for each job, or map names to values. A plan is a list of
+    `families` to `pausable` have a value for each job, or map names to values. A plan is a list of
     names for each line. docs/reference/schedules.md explains each argument.
     """
 
@@ -61,12 +70,18 @@ class Schedule(PlanProblem, LearnsTimes):
         weight: Any = None,
         release: Any = None,
         after: Any = None,
-        lines: int | Line | Iterable[Line] = 1,
+        quantity: Any = None,
+        pausable: Any = False,
+        operations: Mapping[Any, Iterable[Operation]] | Steps | None = None,
+        rates: Any = None,
+        resources: Mapping[str, float] | None = None,
+        lines: int | Line | Iterable[Line] | None = None,
         objective: Objective | None = None,
         pinned: Mapping[Name, str] | None = None,
         done: Mapping[str, Iterable[Name] | Mapping[Name, Any]] | None = None,
         runs: Iterable[Run] | None = None,
         now: Any = None,
+        frozen_until: Any = None,
         learn_times: bool = True,
         label: str = "",
     ) -> None:
@@ -79,6 +94,12 @@ class Schedule(PlanProblem, LearnsTimes):
             weight=weight,
             release=release,
             after=after,
+            quantity=quantity,
+            pausable=pausable,
+            operations=operations,
+            rates=rates,
+            resources=resources,
+            frozen_until=frozen_until,
             lines=lines,
             objective=objective,
             pinned=pinned,
@@ -127,7 +148,8 @@ class Schedule(PlanProblem, LearnsTimes):
         return len(self.shop)
 
     def __repr__(self) -> str:
-        return f"<Schedule of {len(self)} jobs on {', '.join(self.shop.lines.names)}>"
+        noun = "operations" if self.shop.routings else "jobs"
+        return f"<Schedule of {len(self)} {noun} on {', '.join(self.shop.lines.names)}>"
 
     @property
     def names(self) -> Sequence[Name]:
@@ -162,6 +184,7 @@ class Schedule(PlanProblem, LearnsTimes):
         """This day with a report on one job, in the fields of a `Run`. It wins over older ones."""
         from wellworn.scheduling.progress import with_report
 
+        job = operation_name(job, report.pop("operation", None))
         shop, row = self.shop, self.shop.jobs.row(job)
         if line is None and row not in shop.run_of:
             raise InputError(f"{job!r} has not begun, so say which line has it")
@@ -186,6 +209,7 @@ class Schedule(PlanProblem, LearnsTimes):
         runs: Iterable[Run] | None = None,
         down: Mapping[str, Any] | None = None,
         now: Any = None,
+        frozen_until: Any = None,
     ) -> Self:
         """This day with a planner's decisions, or with what has happened since.
 
@@ -200,14 +224,16 @@ class Schedule(PlanProblem, LearnsTimes):
             moment = (shop.now or None) if now is None else calendar.moment(now, "now")
             facts = shop.runs if runs is None else listed_runs(None, runs)
             shop = with_runs(with_stops(shop, down or {}, calendar), facts, moment, calendar)
+        if frozen_until is not None:
+            shop = replace(shop, frozen_until=calendar.moment(frozen_until, "frozen_until") or 0.0)
         shop = restated(shop, pinned or {}, locked or {})
-        waiting = shop.held.union(shop.jobs.rows(held).tolist())
+        waiting = shop.held.union(shop.rows_of(held).tolist())
         shop = replace(
             shop,
             held=frozenset(job for job in waiting if not shop.is_done[job]),
             start=shop.start if start is None else plan_of(shop, start),
         )
-        schedule, dropped = copy(self), shop.jobs.rows(without)
+        schedule, dropped = copy(self), shop.rows_of(without)
         schedule.shop = without_jobs(shop, dropped) if len(dropped) else shop
         if moved is not None:
             _ = shop.jobs.rows(moved), shop.lines.rows(moved.values())

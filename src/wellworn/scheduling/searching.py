@@ -11,8 +11,9 @@ from wellworn.plans.found import Found, finishing
 from wellworn.scheduling.as_tour import has_ties, is_tour, search_tour
 from wellworn.scheduling.bounds import lower_bound
 from wellworn.scheduling.check import Timetable, check
-from wellworn.scheduling.choosing import rank, with_pins
+from wellworn.scheduling.choosing import Engine, rank, with_pins
 from wellworn.scheduling.engine.engine import ScheduleEngine
+from wellworn.scheduling.engine.factory_engine import FactoryEngine, is_factory
 from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, standing_plans
@@ -21,13 +22,17 @@ from wellworn.scheduling.reuse.corrections import LineRules
 TIE_SHARE = 0.3
 
 
+def engine_of(shop: Shop, options: Options, threads: Threads) -> Engine:
+    return (FactoryEngine if is_factory(shop) else ScheduleEngine)(shop, options, threads)
+
+
 class Searcher:
     def __init__(
         self, rules: LineRules, experience: Experience, options: Options, threads: Threads
     ) -> None:
         shop = self._shop = rules.shop
         self._rules, self._experience, self._options = rules, experience, options
-        self.engine_for = cache(lambda own: ScheduleEngine(own, options, threads))
+        self.engine_for = cache(lambda own: engine_of(own, options, threads))
         self.bound = lower_bound(shop) * (1 + ROUNDING)
         self.start = still_feasible(shop, shop.start) if shop.start else None
         """The plan that is being replaced."""
@@ -64,7 +69,7 @@ class Searcher:
         experience, fitting = self._experience, fitting_cases(self._experience)
         if shop.is_done.all():
             return Found(shop.begun, is_optimal=True)
-        if not is_tour(shop):
+        if is_factory(shop) or not is_tour(shop):
             engine = self.engine_for(shop)
             return engine.search(experience, fitting, budget, share, self.bound, start)
         found = search_tour(shop, self._options, budget, share * (1 - TIE_SHARE * has_ties(shop)))
@@ -73,5 +78,6 @@ class Searcher:
             return replace(found, plan=fullest.plan) if found.is_infeasible else fullest
         if has_ties(shop):
             engine = self.engine_for(shop)
+            assert isinstance(engine, ScheduleEngine)
             found.plan = engine.with_ties_broken(found.plan, budget, share * TIE_SHARE)
         return found

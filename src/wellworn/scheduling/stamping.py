@@ -13,7 +13,7 @@ from wellworn.learning.stamps import Report, Stamp, Stamps
 from wellworn.plans.timed import report_of
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import STAMPED, read_runs, recorded
-from wellworn.scheduling.model.shop import Run, Shop
+from wellworn.scheduling.model.shop import Run, Shop, operation_name
 from wellworn.scheduling.model.times import Calendar
 
 LONGEST_IDLE = 6 * 60
@@ -41,6 +41,14 @@ def reports_of(shop: Shop, runs: Iterable[Run], label: str) -> list[Report]:
     ]
 
 
+def subject(shop: Shop, job: int) -> str:
+    """What a job's run teaches about: its family and, if it is an operation, that operation."""
+    family = shop.family_names.texts[shop.family[job]]
+    if not (shop.routings and shop.families):
+        return family
+    return str(operation_name(family, shop.routings.operation[job]))
+
+
 def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
     line = shop.lines.row(name)
     hours, last, free = Hours(shop.lines.spells[line]), 0, math.nan
@@ -64,10 +72,9 @@ def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
         if start == since and way > 0 and end > start:  # Its run was stamped with its changeover.
             start, rest = math.nan, closed(start, end)
         if not math.isnan(first):
-            stay = math.nan if job in shop.rests else shop.duration[job] / shop.lines.speed[line]
-            family = shop.family_names.texts[shop.family[job]]
+            stay = math.nan if job in shop.rests else shop.times[line, job] / shop.lines.speed[line]
             figures = way, float(stay), rest, closed(start, end)
-            yield Stamp(name, "", family, start, end, change, math.nan, *figures)
+            yield Stamp(name, "", subject(shop, job), start, end, change, math.nan, *figures)
         last, free = job, end
 
 

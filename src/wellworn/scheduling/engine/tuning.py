@@ -128,3 +128,53 @@ class Tuning:
     most_work: int = 600_000_000
     work_per_second: float = 1.6e8
     """An estimate, which sizes the population under a time limit."""
+
+    # Lists of operations, for factories. A temperature of 1 is what a poor move adds.
+    jobs_share: float = 0.3
+    plain_jobs_share: float = 0.05
+    """Of the budget, for the order of whole jobs: before annealing, and before tabu search."""
+    job_rate: float = 0.3
+    list_swap_rate: float = 0.3
+    run_rate: float = 0.4
+    """The shares of moves that are of whole jobs, that are swaps, and that take a run along."""
+    reach_skew: float = 1.0
+    """How far a move goes is log-uniform, and skewed to short ways by this power."""
+    lookahead: int = 8
+    """So many places for each line behind a change, a trial that is worse by then is given up."""
+    jobs_hottest: float = 0.05
+    list_hottest: float = 0.03
+    list_warm: float = 0.005
+    list_coldest: float = 0.002
+    list_reheat: float = 2e-5
+    """A good start is reheated by this much for each unit of work for each pair of operations."""
+    list_scale_change: float = 0.1
+    tiny_heat: float = 1.0
+    restarts: int = 10
+    """Of a few operations, from random lists."""
+    list_guide: float = 0.3
+    flow_guide: float = 1.0
+    end_guide: float = 0.01
+    """The price of changeovers, and that of the mean end beside tardiness and changeovers."""
+    habit_price: float = 0.5
+    """The first, in the time of a mean operation."""
+    moved_penalty: float = 0.25
+    """The habit penalty of an operation that does not start when it did."""
+    list_slice_work: int = 100_000
+    list_work: int = 10_000
+    """With no time limit, for each pair of operations."""
+    most_list_work: int = 150_000_000
+    list_work_per_second: float = 7e7
+
+    # Tabu search on the critical path. Each tenure is stretched at random, by up to as much again.
+    tenure: float = 6
+    line_tenure: float = 4
+    path_tenure: float = 0.3
+    """The tenure of a line that was left grows by this for each operation of the path."""
+    load_prices: tuple[float, ...] = (0.0, 0.5, 2.0)
+    """Each child draws what it counts that a move makes an operation longer."""
+    tabu_work: float = 20
+    """For each pair of operations. A child's search ends after so much with no better plan."""
+    most_children: int = 2000
+    tabu_population: float = 0.6
+    """Times the square root of the number of children."""
+    tabu_likeness: float = 0.3

@@ -1,13 +1,16 @@
-"""TSPLIB's sequential ordering problems, and Cicirello's weighted tardiness instances."""
+"""Flexible job shops, sequential ordering problems, and Cicirello's tardiness instances."""
 
+import math
 import re
 from typing import Any
 
 import numpy as np
 
 from wellworn.core.errors import InputError, Place, naming
+from wellworn.core.named import Name
 from wellworn.scheduling.model.arguments import check_size
-from wellworn.scheduling.model.shop import Line
+from wellworn.scheduling.model.shop import MAX_LINES, Line, Operation
+from wellworn.tables.text import suffix_of
 from wellworn.tables.tsplib import TsplibFile, is_tsplib, node_names
 
 PRECEDES = -1
@@ -20,13 +23,47 @@ _SECTIONS = {"duration": "Process Times", "weight": "Weights", "due": "Duedates"
 
 
 def benchmark_arguments(source: str, text: str) -> dict[str, Any] | None:
-    """Those of a `Schedule`, or None for a text in neither format."""
+    """Those of a `Schedule`, or None for a text in none of these formats."""
+    if suffix_of(source) == ".fjs":
+        with naming(source):
+            return _flexible_job_shop(text)
     if is_tsplib(text):
         return _sequential_ordering(TsplibFile.parse(source, text))
     if size := _SIZE.search(text[:1000]):
         with naming(source):
             return _weighted_tardiness(text, int(size[1]))
     return None
+
+
+def _flexible_job_shop(text: str) -> dict[str, Any]:
+    """After the header, each job has its operations, and each of those its machines and times."""
+    header, _, rest = text.strip().partition("\n")
+    words = iter([*header.split()[:2], *rest.split()])
+
+    def number(what: str, most: float = math.inf, least: int = 1) -> int:
+        word = next(words, "")
+        if not re.fullmatch(r"\d{1,12}", word) or not least <= int(word) <= most:
+            raise InputError(f"{what} cannot be {word!r}" if word else f"it ends before {what}")
+        return int(word)
+
+    check_size(jobs := number("the number of jobs"))
+    machines = number("the number of machines", MAX_LINES)
+    operations: dict[Name, list[Operation]] = {}
+    for job in node_names(range(1, jobs + 1)):
+        for step in range(1, number(f"the number of operations of job {job}") + 1):
+            where, times = f"job {job}, operation {step},", {}
+            for _ in range(number(f"the number of machines of {where}", machines)):
+                machine = number(f"a machine of {where}", machines)
+                times[str(machine)] = number(f"a time of {where}", least=0)
+            operations.setdefault(job, []).append(Operation(str(step), duration=times))
+    if next(words, None):
+        raise InputError(f"there are more numbers than its {jobs} jobs need")
+    return {
+        "names": list(operations),
+        "operations": operations,
+        "lines": [Line(name=str(machine)) for machine in range(1, machines + 1)],
+        "objective": "makespan",
+    }
 
 
 def _sequential_ordering(file: TsplibFile) -> dict[str, Any]:

@@ -22,7 +22,7 @@ PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")
 """The columns that a written plan begins with."""
 STANDS, TIME_LEFT, AS_OF = "progress", "still to run", "as of"
 CHANGING, INTERRUPTED = "changing over since", "interrupted"
-STOPS = "line stops"
+STOPS, OPERATION, CLEANING = "line stops", "operation", "of that cleaning"
 PROGRESS_TITLES = (STANDS, TIME_LEFT, INTERRUPTED, CHANGING, AS_OF)
 """The columns by which a plan that is written during the day keeps what has happened."""
 
@@ -39,6 +39,13 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
         moments(shop.clock, timetable.end[rows].tolist()),
     )
     table: dict[str, list[Any]] = dict(zip(PLAN_TITLES, ours, strict=True))
+    labels: dict[str, Any] = {}
+    if shop.routings:
+        labels = {"job": shop.routings.job, OPERATION: shop.routings.operation}
+        table = dict.fromkeys((*PLAN_TITLES[:3], OPERATION), ours[0]) | table
+        table |= {title: [own[row] for row in rows] for title, own in labels.items()}
+    if shop.lines.cleaning is not None:
+        table[CLEANING] = timetable.cleaning[rows].tolist()
     if shop.has_due_dates:
         table[LATE_BY] = [float(f"{late:.12g}") for late in timetable.tardiness[rows].tolist()]
     if any(learned := _learned(shop, timetable)):
@@ -57,7 +64,15 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
     own = _own_columns(shop)
     broken = broken_rules(timetable.violations)
     return PlanTable(
-        table, "job", rows.tolist(), shop.jobs, own, left_out, progress, broken, table["line"]
+        table,
+        "job",
+        rows.tolist(),
+        shop.jobs,
+        own,
+        left_out,
+        labels | progress,
+        broken,
+        table["line"],
     )
 
 
@@ -89,7 +104,8 @@ def _progress(shop: Shop, timetable: Timetable, job: int) -> dict[str, Any]:
     """A job's cells under `PROGRESS_TITLES`."""
     clock, run, end = shop.clock, shop.run_of.get(job), float(timetable.end[job])
     stops = [_part_text(shop, part) for part in shop.parts if part.job == shop.jobs.names[job]]
-    stops += [" to ".join(map(clock.text, pause)) for pause in timetable.pauses.get(job, ())]
+    pauses = () if shop.may_pause[job] else timetable.pauses.get(job, ())
+    stops += [" to ".join(map(clock.text, pause)) for pause in pauses]
     cells: dict[str, Any] = {INTERRUPTED: "; ".join(stops)}
     if run or stops:
         cells[AS_OF] = moment(clock, shop.now)
@@ -128,7 +144,7 @@ def _own_columns(shop: Shop) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     if shop.families:
         columns["family"] = shop.families.named(shop.family)
-    if shop.duration.any():
+    if shop.duration.any() and shop.lines.times is None:
         columns["duration"] = shop.duration.tolist()
     if shop.has_due_dates:
         due = shop.due.tolist()

@@ -178,7 +178,7 @@ class ScheduleReader(Reader[ScheduleData]):
         if others := self.options.keys() - taken:
             raise InputError(f"a benchmark file takes no {option(min(others))}", at=source)
         arguments["names"] = Jobs(arguments["names"], sources=self.files(source))
-        arguments["objective"] = self.given.get("objective")
+        arguments["objective"] = self.given.get("objective", arguments.get("objective"))
         return ScheduleData(arguments | self._label(source), source=Place.of(source))
 
     def _label(self, source: Source) -> dict[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wellworn.core.amounts import by_row, is_blank, label, numbers, per_row
 from wellworn.core.arrays import Floats
@@ -15,21 +16,63 @@ from wellworn.core.named import Name, Rows
 from wellworn.core.times.arguments import Times
 from wellworn.core.times.clock import DAY, time_of_day, with_colons
 from wellworn.core.times.writing import clock_text
+from wellworn.plans.timed import switch
 from wellworn.scheduling.model.changeovers import Matrix, changeovers_of, matrix_of
 from wellworn.scheduling.model.horizon import with_repeated_hours
-from wellworn.scheduling.model.lines import LineReader, listed_lines
+from wellworn.scheduling.model.lines import LineReader
+from wellworn.scheduling.model.operations import (
+    Step,
+    Steps,
+    by_operation,
+    making_operations,
+    resources_of,
+    steps_of,
+    with_routings,
+)
 from wellworn.scheduling.model.precedence import precedences_of, topological_order
+from wellworn.scheduling.model.run_times import Rates, lines_for, rates_of, with_run_times
 from wellworn.scheduling.model.runs import listed_runs, moments_in, with_runs
-from wellworn.scheduling.model.shop import MAX_JOBS, Families, Jobs, Objective, Shop
+from wellworn.scheduling.model.shop import (
+    MAX_JOBS,
+    Families,
+    Jobs,
+    Line,
+    Objective,
+    Operation,
+    Shop,
+)
 from wellworn.scheduling.model.times import Calendar, clock_of, with_listed_hours
 
+BY_JOB = ("families", "duration", "due", "weight", "release", "after", "quantity", "pausable")
 NAMES_SHOWN = 10
 EARLIEST_SHIFT = 300
 """In minutes. If a due date is an earlier time, such as 1:15, all count from the start."""
 
 
-def shop_of(
-    changeovers: Any,
+def shop_of(changeovers: Any, *, operations: Any, rates: Any, lines: Any, **given: Any) -> Shop:
+    """From all the arguments of a `Schedule`. Jobs with operations first become a row for each."""
+    matrix, rates = matrix_of(changeovers), rates_of(rates)
+    if operations is None or isinstance(operations, Steps):
+        steps = operations or Steps()
+        return _shop_of_rows(matrix, steps, rates, lines=lines_for(lines, steps, rates), **given)
+    names, columns = given["names"], [given[key] for key in ("families", "duration", "due")]
+    if names is None and isinstance(operations, Mapping):
+        plain = given["duration"] if isinstance(given["duration"], Mapping) else {}
+        names = [*{**operations, **plain}]
+    jobs = _jobs(names, matrix, *columns)
+    check_size(len(steps := steps_of(operations, jobs)))
+    if matrix and not matrix.labels and columns[0] is None and len(matrix.times) == len(jobs):
+        matrix = matrix._replace(labels=jobs.names)
+    cells = {key: _cells(given[key], key, jobs) for key in BY_JOB}
+    given |= by_operation(steps, jobs, cells, needs_families=matrix is not None)
+    lines = [making_operations(line, steps) for line in lines_for(lines, steps, rates)]
+    return _shop_of_rows(matrix, steps, rates, lines=lines, **given)
+
+
+def _shop_of_rows(
+    matrix: Matrix | None,
+    steps: Steps,
+    rates: Rates,
     *,
     names: Any,
     families: Any,
@@ -38,17 +81,21 @@ def shop_of(
     weight: Any,
     release: Any,
     after: Any,
-    lines: Any,
+    quantity: Any,
+    pausable: Any,
+    resources: Any,
+    frozen_until: Any,
+    lines: list[Line],
     objective: Any,
     pinned: Any,
     done: Any,
     runs: Any,
     now: Any,
 ) -> Shop:
-    matrix, stated_lines = matrix_of(changeovers), listed_lines(lines)
     is_under_way, runs = runs is not None, listed_runs(done, runs)
     reading = Times()
-    jobs = _jobs(names, matrix, families, duration, due)
+    jobs = _jobs(names, matrix, families, duration, due, quantity)
+    has_run_times = bool(steps or rates) or quantity is not None
     given_families = None if families is None else _cells(families, "families", jobs)
     family_names, family = _families(given_families, jobs)
     table = changeovers_of(matrix, jobs, given_families, reading)
@@ -56,13 +103,12 @@ def shop_of(
     times = table.times if len(used) == len(table.times) else table.times[np.ix_(used, used)]
 
     due, release = _cells(due, "due", jobs), _cells(release, "release", jobs)
-    stated_lines = with_listed_hours(stated_lines)
+    stated_lines = with_listed_hours(lines)
     calendar = Calendar(clock_of(now, stated_lines, moments_in(runs), release, due), reading)
     lengths = calendar.lengths(_cells(duration, "duration", jobs), "duration")
-    if duration is not None and lengths.ndim == 1 and np.isnan(lengths).any():
-        raise InputError(
-            f"the duration of {jobs.names[int(np.isnan(lengths).argmax())]!r} is missing"
-        )
+    is_missing = np.isnan(lengths)
+    if duration is not None and not has_run_times and lengths.ndim == 1 and is_missing.any():
+        raise InputError(f"the duration of {jobs.names[int(is_missing.argmax())]!r} is missing")
     lengths = per_row(lengths, "duration", jobs, missing=0)
     deadlines = _deadlines(calendar.moments(due, "due", is_deadline=True), jobs)
     if (
@@ -91,7 +137,15 @@ def shop_of(
         precedences=precedences_of(after, jobs),
         objective=_objective(objective, deadlines),
         now=moment or 0.0,
+        resources=resources_of(resources, steps, jobs),
+        pausable=_pausable(_cells(pausable, "pausable", jobs)),
+        frozen_until=calendar.moment(frozen_until, "frozen_until") or 0.0,
     )
+    if has_run_times:
+        steps = steps or Steps(Step(name, Operation("")) for name in jobs.names)
+        amounts = [None if is_blank(own) else own for own in _cells(quantity, "quantity", jobs)]
+        shop = with_run_times(shop, steps, amounts, rates, (~is_missing).tolist(), calendar)
+        shop = with_routings(shop, steps, calendar)
     _refuse_small_hours(shop, due)
     topological_order(shop.predecessors, jobs)
     shop = with_repeated_hours(shop, stated_lines, calendar)
@@ -99,6 +153,11 @@ def shop_of(
     shop = with_runs(shop, runs, moment, calendar)
     check_makeable(shop, is_under_way=is_under_way)
     return shop
+
+
+def _pausable(cells: list[Any]) -> NDArray[np.bool_] | None:
+    flags = np.array([not is_blank(cell) and switch(cell, "pausable") for cell in cells])
+    return flags if flags.any() else None
 
 
 def check_size(jobs: int) -> None:
@@ -231,6 +290,7 @@ def check_makeable(shop: Shop, *, is_under_way: bool = False) -> None:
         ),
     ):
         if len(stuck := np.flatnonzero(is_open & ~allowed.any(axis=0))):
-            raise InputError(
-                f"{cause} {some_of([*map(repr, shop.jobs.named(stuck))], NAMES_SHOWN)}"
-            )
+            names = some_of([*map(repr, shop.jobs.named(stuck))], NAMES_SHOWN)
+            may_help = allowed is not lines.can_make and not shop.may_pause[stuck].all()
+            remedy = f"if jobs may pause, say {option('pausable', True)}"
+            raise InputError(f"{cause} {names}", remedy=remedy * may_help)

@@ -5,6 +5,7 @@ Jobs are in the order of their names, so that the order of the user's rows makes
 
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -13,7 +14,8 @@ from wellworn.core.arrays import Floats
 from wellworn.core.problem import Arrays
 from wellworn.core.times.moments import zone_named
 from wellworn.scheduling.model.changeovers import Matrix
-from wellworn.scheduling.model.shop import Clock, Line, Run, RunState, Shop
+from wellworn.scheduling.model.operations import Step, Steps
+from wellworn.scheduling.model.shop import Clock, Line, Operation, Run, RunState, Shop
 
 RUN_TIMES = ("started", "ended", "remaining", "at", "changeover")
 
@@ -49,7 +51,55 @@ def shop_arrays(shop: Shop) -> Arrays:
         arrays["held"] = np.sort(key[list(shop.held)])
     if shop.clock.zone:
         arrays["zone"] = np.array(str(shop.clock.zone))
+    arrays |= _factory_arrays(shop)
     return arrays if shop.families is None else arrays | {"families": shop.family[order]}
+
+
+def _factory_arrays(shop: Shop) -> dict[str, Any]:
+    """Each is there only if its rule is used, so that other problems stay the same."""
+    order, lines, arrays = shop.jobs.by_name, shop.lines, dict[str, Any]()
+    if routings := shop.routings:
+        arrays["operations"] = np.array([str(routings.operation[row]) for row in order])
+        arrays["previous"] = np.append(shop.jobs.key_of_row, np.int32(-1))[routings.previous[order]]
+        arrays["waits"] = routings.wait[order]
+    if resources := shop.resources:
+        arrays["resources"], arrays["capacity"] = np.array(resources.names), resources.capacity
+        arrays["needs"] = resources.needs[order]
+    if lines.times is not None:
+        arrays["line times"] = lines.times[:, order]
+    if lines.cleaning is not None:
+        arrays["cleaning"] = lines.cleaning
+    if shop.pausable is not None:
+        arrays["pausable"] = shop.pausable[order]
+    if shop.frozen_until:
+        arrays["frozen until"] = np.array(shop.frozen_until)
+    return arrays
+
+
+def _restored_steps(jobs: Sequence[str], arrays: Arrays) -> Steps:
+    steps, lines = Steps(), arrays["lines"].tolist()
+    for row, job in enumerate(jobs):
+        operation, previous = Operation(""), -1
+        if "operations" in arrays:
+            operation = Operation(
+                str(arrays["operations"][row]), wait=arrays["waits"][row].tolist()
+            )
+            previous = int(arrays["previous"][row])
+        if "line times" in arrays:
+            times = zip(lines, arrays["line times"][:, row].tolist(), strict=True)
+            operation = replace(operation, duration=dict(times))
+        if "needs" in arrays:
+            needs = zip(arrays["resources"].tolist(), arrays["needs"][row].tolist(), strict=True)
+            operation = replace(operation, needs=dict(needs))
+        name = job.removesuffix(f"/{operation.name}") if operation.name else job
+        steps.append(Step(name, operation, previous))
+    return steps
+
+
+def _restored_cleaning(arrays: Arrays, line: int) -> dict[str, Any]:
+    if "cleaning" not in arrays or (own := arrays["cleaning"][line].tolist())[0] == np.inf:
+        return {}
+    return dict(zip(("clean_after", "cleaning", "since_cleaning"), own, strict=True))
 
 
 def _by_line(spans: Sequence[Floats]) -> Floats:
@@ -102,6 +152,7 @@ def shop_arguments(jobs: Sequence[str], families: Sequence[str], arrays: Arrays)
                 speed=arrays["speeds"][line],
                 jobs=arrays["can make"][line],
                 down=down[down[:, 0] == line, 1:].tolist(),
+                **_restored_cleaning(arrays, line),
             )
             for line, name in enumerate(lines)
         ],
@@ -109,6 +160,12 @@ def shop_arguments(jobs: Sequence[str], families: Sequence[str], arrays: Arrays)
         "pinned": {jobs[job]: lines[line] for job, line in arrays["pinned"].tolist()},
         "runs": _restored_runs(jobs, arrays),
         "now": arrays["clock"][0] or None,
+        "operations": _restored_steps(jobs, arrays),
+        "resources": dict(
+            zip(arrays.get("resources", ()), arrays.get("capacity", ()), strict=True)
+        ),
+        "pausable": arrays["pausable"].tolist() if "pausable" in arrays else False,
+        "frozen_until": float(arrays.get("frozen until", 0)),
     }
 
 

@@ -29,11 +29,12 @@ def with_repeated_hours(shop: Shop, stated: Sequence[Line], calendar: Calendar) 
     )
     times = np.array([_calendar_times(shop, line, changeover) for line in range(len(stated))])
     needed = 2 * times.sum(axis=1)
-    if len(shop.precedences) and len(stated) > 1:
+    if (len(shop.precedences) or shop.resources) and len(stated) > 1:
         # A job may wait for one on any line, and then up to a week for its own line to work.
         openings = np.concatenate([spells[:, 0] for spells in shop.lines.spells])
         latest = openings.max(where=openings > (SAMPLE_DAYS + 1) * DAY, initial=latest)
         needed[:] = 2 * times.max(axis=0).sum() + WEEK * _longest_chain(shop)
+    needed += shop.least_wait.sum()
     spells = [
         without(calendar.spells(line.hours, (latest + own) / DAY + SAMPLE_DAYS), down)
         for line, own, down in zip(stated, needed.tolist(), shop.lines.down, strict=True)
@@ -44,15 +45,18 @@ def with_repeated_hours(shop: Shop, stated: Sequence[Line], calendar: Calendar) 
 def _calendar_times(shop: Shop, line: int, changeover: float) -> Floats:
     """The time that passes for each job on a line, with its changeover and the line's pauses.
 
-    A job runs unbroken, so a week holds only as many like it as fit into each spell whole.
+    Of a job that runs unbroken, a week holds only as many as fit into each spell whole.
     """
-    lengths = shop.duration / shop.lines.speed[line]
+    lengths = shop.lengths[line]
+    if shop.lines.cleaning is not None:
+        changeover += shop.lines.cleaning[line, 1]
     if not len(week := _weekly_spells(shop.lines.spells[line])):
         return lengths + changeover
     with np.errstate(divide="ignore"):
         in_a_week = np.floor(week[:, None] * (1 + ROUNDING) / lengths).sum(axis=0)
     weeks = 1 / np.maximum(in_a_week, 1) + changeover / week.sum()
-    return np.where(shop.lines.can_make[line] & (in_a_week > 0), WEEK * weeks, 0)
+    weeks = np.where(shop.may_pause, (lengths + changeover) / week.sum(), weeks * (in_a_week > 0))
+    return np.where(shop.lines.can_make[line], WEEK * weeks, 0)
 
 
 def _weekly_spells(spells: Floats) -> Floats:

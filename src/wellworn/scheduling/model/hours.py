@@ -35,6 +35,13 @@ class Hours:
             spell += 1
         return max(time, self.opens[spell])
 
+    def span(self, time: float, length: float, may_pause: bool) -> tuple[float, float]:
+        """The first start of a job from `time` on, and its end."""
+        if may_pause and length:
+            return self.after_work(time, length)
+        start = self.unbroken(time, length)
+        return start, start + length
+
     def works_at(self, time: float) -> bool:
         spell = bisect_right(self.opens, time) - 1
         return spell >= 0 and time < min(self.closes[spell] / (1 + ROUNDING), self.close)

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.core.amounts import amount, by_row, is_sequence, label, per_row
+from wellworn.core.amounts import amount, by_row, is_blank, is_sequence, label, per_row
 from wellworn.core.arrays import Floats
-from wellworn.core.errors import InputError, Place, concerning, naming
+from wellworn.core.errors import InputError, Place, concerning, naming, option
 from wellworn.core.named import Named, Rows
 from wellworn.core.names import nearest
 from wellworn.scheduling.model.changeovers import Changeovers
@@ -51,7 +52,7 @@ class LineReader:
 
     def read(self, given: list[Line]) -> Lines:
         names = [label(line.name) or unnamed_line(number) for number, line in enumerate(given)]
-        speeds, spells, down, firsts, allowed = [], [], [], [], []
+        speeds, spells, down, firsts, allowed, cleaning = [], [], [], [], [], []
         for index, (name, line) in enumerate(zip(names, given, strict=True)):
             with naming(Place(part=name)), concerning("line", index):
                 if (speed := amount(line.speed, "its speed")) < SLOWEST:
@@ -64,10 +65,24 @@ class LineReader:
                     firsts.append(self._first(line.first))
                 with concerning("line", index, "jobs"):
                     allowed.append(self._can_make(line.jobs))
+                cleaning.append(self._cleaning(line))
         spells = list(map(without, spells, down))
         lines = Lines(names, np.array(speeds), spells, np.array(firsts), np.array(allowed), down)
         lines.check_distinct()
-        return lines
+        is_cleaned = any(after < math.inf for after, _, _ in cleaning)
+        return replace(lines, cleaning=np.array(cleaning)) if is_cleaned else lines
+
+    def _cleaning(self, line: Line) -> tuple[float, float, float]:
+        if is_blank(line.clean_after):
+            return math.inf, 0, 0
+        if not (after := self.calendar.length(line.clean_after, "clean_after")):
+            raise InputError("it cannot be due for cleaning after no running time")
+        if is_blank(line.cleaning):
+            example = option("cleaning", "2 h")
+            raise InputError(f"it is due for cleaning, so say how long that takes, as in {example}")
+        since = 0 if is_blank(line.since_cleaning) else line.since_cleaning
+        length = self.calendar.length
+        return after, length(line.cleaning, "cleaning"), length(since, "since_cleaning")
 
     def _first(self, first: Any) -> Floats:
         changeovers = self.changeovers

@@ -13,7 +13,7 @@ from wellworn.core.errors import InputError, Subject, concerning
 from wellworn.plans.timed import estimated_keys
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.precedence import listed_names
-from wellworn.scheduling.model.shop import ROUNDING, Run, RunState, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Run, RunState, Shop, operation_name
 from wellworn.scheduling.model.times import Calendar
 
 MOMENTS = {"changeover": "changeover", "started": "start", "ended": "end", "at": "report"}
@@ -66,7 +66,7 @@ def run_end(shop: Shop, run: Run, hours: Hours, start: float) -> float:
     """When a begun job ends. What was reported wins over its duration."""
     if run.ended is not None:
         return run.ended
-    work = float(shop.work[shop.jobs.row(run.job)] / shop.lines.speed[shop.lines.row(run.line)])
+    work = float(shop.lengths[shop.lines.row(run.line), shop.jobs.row(run.job)])
     if run.remaining is not None:
         start, work = max(start, run.at or 0), run.remaining
     elif not hours.works_at(start):  # It began in closed hours, so the line was working after all.
@@ -107,7 +107,7 @@ def read_runs(shop: Shop, given: Iterable[Run], calendar: Calendar) -> list[Run]
 
 
 def _read(shop: Shop, run: Run, calendar: Calendar) -> Run:
-    job, line = shop.jobs.row(run.job), shop.lines.row(run.line)
+    job, line = shop.jobs.row(operation_name(run.job, run.operation)), shop.lines.row(run.line)
     if run.state not in get_args(RunState):
         states = ", ".join(filter(None, get_args(RunState)))
         raise InputError(f"the state of {run.job!r} is {run.state!r}, and not one of {states}")
@@ -235,10 +235,10 @@ def _is_abandoned(shop: Shop, run: Run) -> bool:
     if run.state != "changeover":
         return False
     job, line = shop.jobs.row(run.job), shop.lines.row(run.line)
-    hours, length = Hours(shop.lines.spells[line]), shop.work[job] / shop.lines.speed[line]
+    hours, length = Hours(shop.lines.spells[line]), shop.lengths[line, job]
     change = shop.changeovers_along(line, np.array([*shop.begun[line], job]))[-1]
     if change == math.inf:
         return True
     ready = hours.after_work(run.changeover, change)[1]
-    start = hours.unbroken(max(ready, shop.now, shop.earliest[job]), length)
-    return bool(start + length > hours.close * (1 + ROUNDING))
+    _, end = hours.span(max(ready, shop.now, shop.earliest[job]), length, shop.may_pause[job])
+    return bool(end > hours.close * (1 + ROUNDING))

@@ -1,9 +1,11 @@
 """A scheduling problem as plain data. `Schedule` builds it; the checker and the engine read it."""
 
 import datetime
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -25,6 +27,11 @@ MAX_LINES = 200
 MAX_PRECEDENCES = 1_000_000
 ROUNDING = 1e-12
 """A time that passes a limit by this share of it still keeps it."""
+MAX_RESOURCES = 100
+SLACK = 1e-9
+"""The same for waits, which are differences of times, and for the amounts of resources."""
+MOST_POSTPONED, MOST_RETIMED = 24, 200
+"""To keep a wait, an operation is put off so often at most, and each is timed so often again."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +49,33 @@ class Line:
     """The jobs or families that it can make, or a truth value for each job. By default all."""
     down: Any = None
     """When it stands still within its hours, as `[(start, end)]`. An end of None is for good."""
+    clean_after: Any = None
+    """The running time after which it is due for cleaning."""
+    cleaning: Any = None
+    """The working time that a cleaning takes."""
+    since_cleaning: Any = None
+    """The running time since its last cleaning, before its first job."""
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One step of a job, which starts once the step before it has ended."""
+
+    name: Name
+    _: KW_ONLY
+    duration: Any = None
+    """Its time on each line that can make it, or one time for all. None takes it from rates."""
+    family: Any = None
+    """By default that of its job."""
+    wait: Any = None
+    """The least and the most time since the job's last operation ended. None is no limit."""
+    needs: Any = None
+    """The amount of each resource that it holds while it runs."""
+
+
+def operation_name(job: Name, operation: Name | None) -> Name:
+    """What plans call an operation."""
+    return job if operation is None or operation == "" else f"{job}/{operation}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +85,8 @@ class Run:
     job: Name
     line: str
     _: KW_ONLY
+    operation: Name | None = None
+    """Which of the job's operations it is, unless `job` says so, as "A/mix" does."""
     started: Any = None
     ended: Any = None
     """For a job that is interrupted, when it stopped."""
@@ -108,6 +144,10 @@ class Lines(Named):
     """When each line stands still. Its spells already lack those times."""
     standing: Sequence[int] = ()
     """How many of each line's first stops are from a table that is read again with each plan."""
+    times: Floats | None = None
+    """By line and job, its duration there, if some job's differs by line."""
+    cleaning: Floats | None = None
+    """If any line is cleaned: its `clean_after`, `cleaning` and `since_cleaning`."""
 
     @cached_property
     def first_opening(self) -> float:
@@ -117,6 +157,47 @@ class Lines(Named):
         """When the line stops and does not start again, if it does."""
         since, until = self.down[line].T
         return min(since[np.isinf(until)].tolist(), default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Routings:
+    """Which job and operation each row of a shop is."""
+
+    job: Sequence[Name]
+    operation: Sequence[Name]
+    """Empty for a job that has no operations."""
+    previous: Rows
+    """The row of the job's operation before it, or -1."""
+    wait: Floats
+    """The least and the most time since that one ended."""
+
+    def of_rows(self, kept: Rows) -> "Routings":
+        """An operation follows the last one before it that is kept, with no most wait if other."""
+        row_of = np.full(len(self.job) + 1, -1, np.int32)
+        row_of[kept] = np.arange(len(kept))
+        previous, wait = self.previous[kept], self.wait[kept]
+        while (is_gone := (previous >= 0) & (row_of[previous] < 0)).any():
+            previous[is_gone], wait[is_gone] = self.previous[previous[is_gone]], (0, math.inf)
+        jobs, names = ([own[row] for row in kept] for own in (self.job, self.operation))
+        return Routings(jobs, names, row_of[previous], wait)
+
+
+@dataclass(frozen=True, eq=False)
+class Resources(Named):
+    """Crews and tools that several lines share."""
+
+    noun, plural = "resource", "resources"
+
+    names: Sequence[str]
+    capacity: Floats
+    needs: Floats
+    """By job and resource."""
+
+    def of_rows(self, kept: Rows) -> "Resources | None":
+        """Those that these jobs need."""
+        used = np.flatnonzero(self.needs[kept].any(axis=0))
+        needs = np.ascontiguousarray(self.needs[np.ix_(kept, used)])
+        return Resources([self.names[n] for n in used], self.capacity[used], needs) or None
 
 
 class Clock(NamedTuple):
@@ -207,9 +288,22 @@ class Shop:
     now: float = 0.0
     clock: Clock = field(default_factory=Clock)
     learned: "Learned | None" = None
+    routings: Routings | None = None
+    """If jobs have operations. Each operation is then a row, and a job to all the rest."""
+    resources: Resources | None = None
+    pausable: NDArray[np.bool_] | None = None
+    """Which jobs may pause between spells, if any may."""
+    frozen_until: float = 0.0
+    frozen: Mapping[int, tuple[int, float]] = field(default_factory=dict)
+    """In a search, the line and the start that each job before then keeps, in their order."""
 
     def __len__(self) -> int:
         return len(self.jobs)
+
+    @property
+    def job_count(self) -> int:
+        """The number of jobs, each with all its operations."""
+        return int(np.count_nonzero(self.previous < 0))
 
     @property
     def family_names(self) -> Named:
@@ -253,6 +347,12 @@ class Shop:
                 places[run.line] += 1
         return found
 
+    @property
+    def times(self) -> Floats:
+        """By line and job, its duration at a speed of 1."""
+        own = self.lines.times
+        return np.broadcast_to(self.duration, self.lines.can_make.shape) if own is None else own
+
     @cached_property
     def work(self) -> Floats:
         """Each job's duration, less what was made before it was interrupted."""
@@ -260,6 +360,96 @@ class Shop:
         for job, run in self.rests.items():
             work[job] = run.remaining * self.lines.speed[self.lines.row(run.line)]
         return work
+
+    @cached_property
+    def running(self) -> Floats:
+        """By line and job, the running time that it still needs."""
+        work = self.work
+        if self.lines.times is not None:
+            work = self.lines.times.copy()
+            for job, run in self.rests.items():
+                whole = work[self.lines.row(run.line), job]
+                work[:, job] = self.work[job] * (work[:, job] / whole if whole else 1)
+        return work / self.lines.speed[:, None]
+
+    @cached_property
+    def cleanings_within(self) -> Floats:
+        """By line and job, how often it is stopped for cleaning, as it is too long for none."""
+        assert self.lines.cleaning is not None
+        return np.maximum(np.ceil(self.running / self.lines.cleaning[:, :1] - SLACK) - 1, 0)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """By line and job, the working time from its start to its end."""
+        if self.lines.cleaning is None:
+            return self.running
+        return self.running + self.cleanings_within * self.lines.cleaning[:, 1:2]
+
+    @cached_property
+    def shortest(self) -> Floats:
+        """Each job's least length on a line that can make it."""
+        is_able = self.lines.can_make | ~self.lines.can_make.any(axis=0)
+        return self.lengths.min(axis=0, where=is_able, initial=math.inf)
+
+    @cached_property
+    def may_pause(self) -> NDArray[np.bool_]:
+        return np.zeros(len(self), bool) if self.pausable is None else self.pausable
+
+    @cached_property
+    def previous(self) -> Rows:
+        """The row of the operation before each, or -1."""
+        return self.routings.previous if self.routings else np.full(len(self), -1, np.int32)
+
+    @cached_property
+    def least_wait(self) -> Floats:
+        return self.routings.wait[:, 0] if self.routings else np.zeros(len(self))
+
+    @cached_property
+    def most_wait(self) -> Floats:
+        """It no longer binds an operation that was begun and interrupted."""
+        most = self.routings.wait[:, 1].copy() if self.routings else np.full(len(self), math.inf)
+        most[list(self.rests)] = math.inf
+        return most
+
+    @cached_property
+    def is_contended(self) -> bool:
+        """Whether a job's times may depend on jobs that come after it, or on other lines' jobs."""
+        return bool(self.resources or np.isfinite(self.most_wait).any())
+
+    @cached_property
+    def in_order(self) -> list[int]:
+        """The jobs, each after those that it waits for."""
+        return list(TopologicalSorter(dict(enumerate(self.predecessors))).static_order())
+
+    @cached_property
+    def remainders(self) -> tuple[Floats, Floats]:
+        """For each job, the least time until all that waits for it ends, and its latest start."""
+        tails, latest = [0.0] * len(self), self.due.tolist()
+        lengths, previous, least = (
+            own.tolist() for own in (self.shortest, self.previous, self.least_wait)
+        )
+        for job in reversed(self.in_order):
+            tails[job] += lengths[job]
+            latest[job] -= lengths[job]
+            for earlier in self.predecessors[job]:
+                wait = least[job] * (earlier == previous[job])
+                tails[earlier] = max(tails[earlier], tails[job] + wait)
+                latest[earlier] = min(latest[earlier], latest[job] - wait)
+        return np.array(tails), np.array(latest)
+
+    @cached_property
+    def urgency(self) -> Rows:
+        """Each job's rank for a resource: by a most wait, its latest start, and the work behind."""
+        tails, latest = self.remainders
+        keys = self.jobs.key_of_row, -tails, latest, np.isinf(self.most_wait)
+        return np.argsort(np.lexsort(keys)).astype(np.int32)
+
+    def rows_of(self, names: Iterable[Name]) -> Rows:
+        """The rows with these names. That of a job stands for its operations."""
+        operations: dict[str, list[Name]] = {}
+        for job, name in zip(getattr(self.routings, "job", ()), self.jobs.names, strict=False):
+            operations.setdefault(str(job), []).append(name)
+        return self.jobs.rows(own for name in names for own in operations.get(str(name), [name]))
 
     @cached_property
     def earliest(self) -> Floats:
@@ -311,9 +501,10 @@ class Shop:
 
     @cached_property
     def fits(self) -> NDArray[np.bool_]:
-        """By line and job, whether the line has a spell that is long enough."""
-        longest = np.array([np.diff(spells).max(initial=-1) for spells in self.lines.spells])
-        return self.work <= (longest * self.lines.speed * (1 + ROUNDING))[:, None]
+        """By line and job, whether the line has a spell that is long enough, or enough of them."""
+        spells = list(map(np.diff, self.lines.spells))
+        longest, total = np.array([(own.max(initial=-1), own.sum()) for own in spells]).T[..., None]
+        return self.lengths <= np.where(self.may_pause, total, longest) * (1 + ROUNDING)
 
     @cached_property
     def predecessors(self) -> list[list[int]]:

@@ -22,12 +22,14 @@ from wellworn.core.times.moments import (
     with_bare_dates,
     zone_of,
 )
-from wellworn.core.times.spans import Span, spans_in, spans_with_colons
+from wellworn.core.times.spans import UNTIL, Span, spans_in, spans_with_colons
 from wellworn.scheduling.model.shop import Clock, Line
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MOST_DAYS = 3_660
 """Daily hours repeat for at most this long."""
+_ON_A_WEEKDAY = r"\b((?:mon|tue|wed|thu|fri|sat|sun)[a-z]*) +(\d\d?:\d\d)"
+_ACROSS_DAYS = re.compile(f"{_ON_A_WEEKDAY}{UNTIL}{_ON_A_WEEKDAY}", re.I)
 
 
 def listed_spells(hours: Any) -> list[Span]:
@@ -148,7 +150,7 @@ class Calendar:
                 continue
             opens, closes = self._daily(start, end)
             worked = _weekdays(weekdays)
-            for day in range(-1, int(min(days, MOST_DAYS)) + 1):
+            for day in range(-int(closes // DAY) - 1, int(min(days, MOST_DAYS)) + 1):
                 if (self._origin.weekday() + day) % 7 in worked:
                     first, last = (self._elapsed(DAY * day + time) for time in (opens, closes))
                     spells.append((max(first, 0), last))
@@ -217,10 +219,19 @@ def _is_next_morning(closes: float, earlier: list[tuple[float, float]]) -> bool:
 def _spells(given: Any) -> list[Span]:
     """Those in a text or a pair. There are none in anything else."""
     if isinstance(given, str):
-        spans = spans_in(given) or []
+        spans = spans_in(_ACROSS_DAYS.sub(_as_one_day, given)) or []
         return spans if all(map(_is_whole, spans)) else []
     is_pair = is_sequence(given) and len(given) == 2
     return [Span(*given)] if is_pair or isinstance(given, Span) else []
+
+
+def _as_one_day(span: re.Match[str]) -> str:
+    """The span "Mon 6:00-Fri 22:00" as "Mon 6:00-118:00"."""
+    first, opens, last, closes = span.groups()
+    start, end = minutes(opens) or 0, minutes(closes) or 0
+    days = (_weekday(last) - _weekday(first)) % 7 or 7 * (end <= start)
+    hours, rest = divmod(round(days * DAY + end), 60)
+    return f"{first} {opens}-{hours}:{rest:02}"
 
 
 def _is_whole(span: Span) -> bool:

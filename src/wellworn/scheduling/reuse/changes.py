@@ -71,7 +71,7 @@ def changes_from(habit: Habit, chosen: Timetable, best: Timetable) -> ScheduleCh
     shop, past, plan = habit.shop, habit.usual_plan, chosen.plan
     extra = extra_cost(chosen.cost, best.cost, ROUNDING)
     jobs, lines = flattened(plan)
-    shares, usual = habit.lines.shares[shop.family[jobs]], habit.usual_lines[jobs]
+    shares, usual = habit.line_shares.shares[jobs], habit.usual_lines[jobs]
     by_family = np.where(shares[np.arange(len(jobs)), lines] < SELDOM, shares.argmax(axis=1), lines)
     usual = np.where((usual == GONE) & shares.any(axis=1), by_family, usual)
     is_handed = (usual != GONE) & (usual != lines)

@@ -43,7 +43,10 @@ class LineRules(Rules):
         shop = self.shop
         family = shop.families.find(correction.family) if shop.families else None
         if correction.about == "family":
-            return np.flatnonzero(shop.family == family).tolist()
+            rows, line = shop.family == family, self._lane(correction.choice)
+            if shop.routings and line is not None:  # It is about the operations of that line.
+                rows &= shop.lines.can_make[line]
+            return np.flatnonzero(rows).tolist()
         row = shop.jobs.find(correction.subject)
         # An order number that comes again for another product is another job.
         is_judged = correction.family and shop.families

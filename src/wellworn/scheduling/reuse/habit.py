@@ -105,6 +105,15 @@ class Habit:
         return self._shares(ballots, len(self.shop.lines))
 
     @cached_property
+    def line_shares(self) -> Shares:
+        """`lines` by job. An operation shares its family's votes for the lines that can make it."""
+        shares, sources = (own[self.shop.family] for own in self.lines)
+        if self.shop.routings:
+            shares = shares * self.shop.lines.can_make.T
+            shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-100)
+        return Shares(shares, sources)
+
+    @cached_property
     def orders(self) -> Shares | None:
         if self.families > MOST_FOR_ORDER_PENALTIES:
             return None
@@ -113,7 +122,7 @@ class Habit:
     @cached_property
     def preference(self) -> Preference:
         usual = self._ballot(self.usual)
-        by_line = self.lines.penalties(LINE_PENALTIES)[self.shop.family]
+        by_line = self.line_shares.penalties(LINE_PENALTIES)
         is_moved = _elsewhere(self.shop, usual)
         is_moved[np.isin(self.shop.family, [*self.rules.repeated()])] = False
         by_order = self.orders and self.orders.penalties(ORDER_PENALTIES)[:, :-1]

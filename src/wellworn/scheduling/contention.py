@@ -1,0 +1,118 @@
+"""The checker's timetable where operations share resources, or may wait only so long.
+
+Operations are timed in the order of their starts, and the more urgent goes first in a tie. Each
+holds its resources from its start to its end. If one would wait too long, the operation before it
+is put off by as much, and all that was timed since then is timed again.
+"""
+
+import heapq
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from wellworn.scheduling.model.shop import MOST_POSTPONED, MOST_RETIMED, SLACK, Plan, Shop
+
+Times = tuple[float, float, float, float]
+"""The start and the end of a job's changeover, and then its own."""
+
+
+class Contention:
+    def __init__(
+        self,
+        shop: Shop,
+        plan: Plan,
+        times: list[Times],
+        waits: Mapping[int, Sequence[int]],
+        timed: Callable[[int, float], Times],
+    ) -> None:
+        """It changes the `times` of the jobs in `waits`, which has the jobs that each waits for.
+
+        `timed` gives a job's times if it may not start before some moment.
+        """
+        self.shop, self.times, self.waits, self._timed = shop, times, waits, timed
+        self.queues = [[job for job in rows.tolist() if job in waits] for rows in plan]
+        self.line = {job: line for line, jobs in enumerate(self.queues) for job in jobs}
+        self.places, self.order = [0] * len(plan), list[int]()
+        self.is_timed = [job not in waits for job in range(len(shop))]
+        self.floors, self.postponed = [0.0] * len(shop), [0] * len(shop)
+        self.urgency, self.retimed = shop.urgency.tolist(), 0
+        self.needs = shop.resources.needs.tolist() if shop.resources else [[]] * len(shop)
+        self.begun = [holding(shop, rows, np.array(times)[rows, 3]) for rows in shop.begun]
+        self.later: dict[int, list[int]] = {}
+        for job, earlier in waits.items():
+            for other in earlier:
+                self.later.setdefault(other, []).append(job)
+
+    def run(self) -> None:
+        heap = self._heads()
+        while heap:
+            start, urgency, job = heapq.heappop(heap)
+            if self.is_timed[job]:
+                continue
+            if (times := self._soonest(job))[2] > start:
+                heapq.heappush(heap, (times[2], urgency, job))
+            elif self._postpones(job, times[2]):
+                heap = self._heads()
+            else:
+                self.times[job], self.is_timed[job] = times, True
+                self.order.append(job)
+                self.places[line := self.line[job]] += 1
+                following = self.queues[line][self.places[line] : self.places[line] + 1]
+                for other in filter(self._is_next, (*following, *self.later.get(job, ()))):
+                    heapq.heappush(heap, (times[2], self.urgency[other], other))
+
+    def _heads(self) -> list[tuple[float, int, int]]:
+        turns = zip(self.queues, self.places, strict=True)
+        jobs = (job for queue, place in turns for job in queue[place : place + 1])
+        return sorted((0.0, self.urgency[job], job) for job in jobs if self._is_next(job))
+
+    def _is_next(self, job: int) -> bool:
+        line = self.line[job]
+        is_first = self.queues[line][self.places[line]] == job
+        return is_first and all(self.is_timed[other] for other in self.waits[job])
+
+    def _soonest(self, job: int) -> Times:
+        time = max(self.floors[job], self.times[self.order[-1]][2] if self.order else 0)
+        for resource, need in enumerate(self.needs[job]):
+            if need and self.shop.resources:
+                spare = self.shop.resources.capacity[resource] - need + SLACK
+                held = [(end, own[resource]) for end, own in self._holders() if own[resource]]
+                while sum(own for end, own in held if end > time) > spare:
+                    time = min(end for end, _ in held if end > time)
+        return self._timed(job, time)
+
+    def _holders(self) -> list[tuple[float, list[float]]]:
+        """Until when each line holds what. Only its latest job can still be running."""
+        return [
+            (self.times[queue[place - 1]][3], self.needs[queue[place - 1]]) if place else begun
+            for queue, place, begun in zip(self.queues, self.places, self.begun, strict=True)
+        ]
+
+    def _postpones(self, job: int, start: float) -> bool:
+        """Whether the operation before this one had to be put off, and was."""
+        shop, most = self.shop, self.shop.most_wait[job]
+        if most == math.inf or (before := int(shop.previous[job])) not in self.waits[job]:
+            return False
+        if before not in self.waits or start - self.times[before][3] <= most + SLACK * (1 + start):
+            return False
+        if self.postponed[job] > MOST_POSTPONED or self.retimed > MOST_RETIMED * len(self.waits):
+            return False
+        self.postponed[job] += 1
+        is_in_vain = self.postponed[job] > MOST_POSTPONED
+        length = float(shop.lengths[self.line[before], before])
+        self.floors[before] = 0 if is_in_vain else start - float(most) - length
+        while self.is_timed[before]:
+            self.is_timed[undone := self.order.pop()] = False
+            self.places[self.line[undone]] -= 1
+            self.retimed += 1
+        return True
+
+
+def holding(shop: Shop, begun: np.ndarray, ends: np.ndarray) -> tuple[float, list[float]]:
+    """Until when a line's begun jobs hold resources, and the most of each that they still need."""
+    if not shop.resources:
+        return 0.0, []
+    is_holding = (ends > shop.now) & shop.resources.needs[begun].any(axis=1)
+    needs = shop.resources.needs[begun[is_holding]].max(axis=0, initial=0)
+    return float(ends[is_holding].max(initial=0)), needs.tolist()

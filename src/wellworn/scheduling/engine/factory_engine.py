@@ -1,0 +1,245 @@
+"""The engine for jobs of several steps, and for the rules of a factory.
+
+It dispatches whole jobs, anneals their order, and then anneals jobs and operations together.
+The makespan of a plain job shop is searched on the critical path instead.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from wellworn.core.budget import Budget
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
+from wellworn.core.threads import Threads
+from wellworn.plans.found import Found
+from wellworn.scheduling.check import check
+from wellworn.scheduling.engine.engine import FINISHING_CHECKS
+from wellworn.scheduling.engine.factory_encoding import FactoryEncoding
+from wellworn.scheduling.engine.job_shop import JobShopSearch
+from wellworn.scheduling.engine.kernels.factory_data import FactoryData
+from wellworn.scheduling.engine.kernels.shop_data import ShopData
+from wellworn.scheduling.engine.list_search import Cooling, Listing, ListSearch
+from wellworn.scheduling.engine.list_starts import dispatched, recalled
+from wellworn.scheduling.engine.tuning import Tuning
+from wellworn.scheduling.engine.warm_start import recurs
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.progress import still_feasible
+from wellworn.scheduling.reuse.cases import PastPlan, past_plan
+from wellworn.scheduling.reuse.habit import Preference
+
+LINKED = 0.4
+"""With a precedence for this share of the jobs, they are taken for steps of larger ones."""
+
+
+def is_factory(shop: Shop) -> bool:
+    """Whether it has a rule that only this engine knows, or jobs that go from line to line."""
+    lines = shop.lines
+    rules = shop.routings, shop.resources, shop.pausable, lines.times, lines.cleaning
+    is_staged = len(lines) > 1 and len(shop.precedences) >= LINKED * len(shop)
+    is_staged &= np.count_nonzero(~shop.is_done) > Tuning.tiny
+    return bool(is_staged or shop.frozen) or any(rule is not None for rule in rules)
+
+
+class FactoryEngine:
+    """It is asked as `ScheduleEngine` is. Each thread cools a copy of the best plan."""
+
+    def __init__(
+        self, shop: Shop, options: Options, threads: Threads, tuning: Tuning | None = None
+    ) -> None:
+        self.shop, self.options, self.tuning = shop, options, tuning or Tuning()
+        self._encoding = encoding = FactoryEncoding(shop)
+        self._data, self._threads = FactoryData(ShopData(encoding), encoding), threads
+        seeds = np.random.default_rng(options.seed).integers(2**62, size=threads.count).tolist()
+        self._searches = [ListSearch(encoding, self._data, seed, self.tuning) for seed in seeds]
+        self._lead, self._count = self._searches[0], len(encoding.jobs)
+        self._criteria = shop.objective, shop.tie_breaker
+        self._is_tiny = self._count <= self.tuning.tiny
+
+    def search(
+        self,
+        experience: Experience,
+        fitting: Sequence[int],
+        budget: Budget,
+        share: float,
+        bound: float = 0,
+        start: Plan | None = None,
+    ) -> Found:
+        """The best plan, or the fullest. The search for it ends early at a cost of `bound`."""
+        lead, self._bound, self._lowest = self._lead, bound, math.inf
+        self._rank_by(self._criteria, {})
+        cold = min(map(lead.start_from, dispatched(lead)))
+        self._report()
+        if self.options.seconds is not None:
+            with budget.rehearsal(FINISHING_CHECKS):
+                check(self.shop, lead.best_plan())
+        origin, warm = "whole jobs, dispatched", None
+        if plan := start or (self.shop.start if self.shop.routings or self.shop.frozen else None):
+            origin, warm = "the plan so far", self._listed(plan)
+        elif fitting:
+            case = experience.cases[fitting[0]]
+            if recurs(self.shop, past := past_plan(self.shop, experience, case, case.solution)):
+                adapted = min(recalled(lead, past)[0], key=lead.start_from)
+                faults, cost, _ = lead.start_from(adapted)
+                if (faults, cost / self.tuning.worst_start) <= cold[:2]:
+                    origin, warm = "an adapted case", adapted
+        found = Found(notes=[f"Searched lists of operations, from {origin}."])
+        self._allow(budget, share)
+        with budget.interruptible():
+            self._improve(warm)
+            self._break_ties()
+        found.plan = self._plan()
+        return found
+
+    def steadied(
+        self, preference: Preference, best: Plan, limits: dict[str, float], budget: Budget
+    ) -> Plan:
+        """The plan that keeps most to the habit and its start times, within the limits."""
+        lead, encoding, orders = self._lead, self._encoding, preference.order_penalties
+        if orders is None:
+            encoding.nodes["family"], orders = 0, np.zeros((1, 1), np.float32)
+        self._data.shop.set_habit(preference.line_penalties[encoding.rows], np.pad(orders, (0, 1)))
+        self._rank_by(self._criteria, {})
+        listings, known = recalled(lead, preference.start)
+        lead.start_from(listings[0])
+        encoding.steps["usual"] = -1
+        encoding.steps["usual"][known] = check(self.shop, lead.best_plan()).start[
+            encoding.rows[known]
+        ]
+        self._rank_by(("habit_penalty", *self._criteria), limits)
+        self._bound, self._lowest = -math.inf, 0
+        usual, cheapest = min(listings, key=lead.start_from), self._listed(best)
+        lead.start_from(cheapest)
+        if lead.kernel.best["faults"]:
+            return best
+        prices = self._prices() | dict.fromkeys(limits, 1.0)
+        prices["habit_penalty"] = self.tuning.habit_price * self._unit()
+        cooling = Cooling(self.tuning.list_warm, self.tuning.job_rate, prices, "habit_penalty")
+        self._allow(budget, 1)
+        with budget.interruptible():
+            for listing, share in ((usual, 0.5), (None, 1)):
+                if lead.kernel.best["habit_penalty"]:
+                    self._cool(cooling, share, listing)
+        return lead.best_plan()
+
+    def _improve(self, warm: Listing | None) -> None:
+        tuning, encoding, prices = self.tuning, self._encoding, self._prices()
+        share = 1 - tuning.tie_share * (encoding.sizes.changeover > 0 or not encoding.is_job_shop)
+        is_plain = self.shop.objective == "makespan" and encoding.is_job_shop
+        if warm is not None:
+            self._lead.start_from(warm)
+        if self._is_tiny:
+            for left in range(tuning.restarts, 0, -1):
+                shuffled = self._lead.listing(self._lead.random.random(self._count))
+                self._cool(
+                    Cooling(tuning.tiny_heat, tuning.job_rate, prices), 1 / (left + 2), shuffled
+                )
+            return
+        if warm is None and encoding.has_chains:
+            jobs_share = tuning.plain_jobs_share if is_plain else tuning.jobs_share
+            self._cool(Cooling(tuning.jobs_hottest, 1, prices), jobs_share)
+        if is_plain and not self._is_done():
+            budget, work = self._stage(share)
+            search = JobShopSearch(self._searches, self._threads)
+            search.evolve(budget, work, lambda: self._report(budget))
+        else:
+            hottest = tuning.list_hottest if warm is None else self._reheat()
+            self._cool(Cooling(hottest, tuning.job_rate, prices), share, warm)
+
+    def _reheat(self) -> float:
+        """The temperature for a good plan. More work can win back more of what heat destroys."""
+        tuning = self.tuning
+        work = self._budget.work_left(0, tuning.list_work_per_second) / self._count**2
+        return float(np.clip(tuning.list_reheat * work, tuning.list_warm, tuning.list_hottest))
+
+    def _break_ties(self) -> None:
+        """Improve the second objective, and let the first get no worse."""
+        (objective, second), best, costs = self._criteria, self._lead.best(), self._lead.kernel.best
+        if costs[second] and not costs["faults"]:
+            self._rank_by(self._criteria, {objective: costs[objective] * (1 + ROUNDING)})
+            self._lead.start_from(best)
+            self._bound = -math.inf
+            prices = {objective: 1, second: self.tuning.first_goal_price * self._unit()}
+            prices[second] /= self._encoding.sizes.job
+            hottest = self.tuning.list_warm if costs[objective] else self.tuning.list_hottest
+            self._cool(Cooling(hottest, self.tuning.job_rate, prices, second), 1)
+
+    def _cool(self, cooling: Cooling, share: float, start: Listing | None = None) -> None:
+        """Spend that share of what is left, from a plan or else from the best."""
+        if self._is_done() or self._data.frozen == self._count:
+            return
+        (budget, _), listing = self._stage(share), start or self._lead.best()
+
+        def cool(number: int) -> None:
+            search = self._searches[number]
+            search.start_from(listing)
+            search.cool(cooling, budget, lambda: None if number else self._report(budget))
+
+        self._threads.each(cool)
+        for search in self._searches[1:]:
+            if search.kernel.best["faults"] < math.inf:
+                self._lead.start_from(search.best())
+
+    def _prices(self) -> dict[str, float]:
+        """The objective's price, and small ones for changeovers and ends, which guide a search."""
+        tuning, objective = self.tuning, self.shop.objective
+        unit = self._unit() / self._encoding.sizes.job
+        guides = {"tardiness": tuning.flow_guide, "makespan": 1, "changeovers": tuning.end_guide}
+        change = tuning.list_guide * unit / (len(self.shop.lines) if objective == "makespan" else 1)
+        return {"changeovers": change, "flow": unit * guides[objective] / self._count, objective: 1}
+
+    def _unit(self) -> float:
+        """What the time of a mean operation costs in the objective."""
+        sizes = self._encoding.sizes
+        return sizes.job * (sizes.weight if self.shop.objective == "tardiness" else 1)
+
+    def _listed(self, plan: Plan) -> Listing:
+        past = PastPlan.of(self.shop, plan, check(self.shop, plan).start)
+        return min(recalled(self._lead, past)[0], key=self._lead.start_from)
+
+    def _plan(self) -> Plan:
+        """The best plan. Of a fullest one, no step is made whose next would wait too long."""
+        shop, plan = self.shop, self._lead.best_plan()
+        while self._lead.kernel.best["faults"]:
+            timetable = still_feasible(shop, plan)
+            is_out, is_open = timetable.line < 0, ~shop.is_done
+            spoilt = shop.previous[is_out & np.isfinite(shop.most_wait)]
+            if not len(spoilt := spoilt[is_open[spoilt] & ~is_out[spoilt]]):
+                return timetable.plan
+            if np.isin(spoilt, np.concatenate(shop.fixed)).all():
+                return timetable.plan
+            plan = [rows[~np.isin(rows, spoilt)] for rows in timetable.plan]
+        return plan
+
+    def _rank_by(self, criteria: tuple[str, ...], limits: Mapping[str, float]) -> None:
+        for search in self._searches:
+            search.rank_by(criteria, limits)
+
+    def _is_done(self) -> bool:
+        best = self._lead.kernel.best
+        return not best["faults"] and best[self.shop.objective] <= self._bound
+
+    def _report(self, budget: Budget | None = None) -> None:
+        best = self._lead.kernel.best
+        if not best["faults"] and best[self.shop.objective] < self._lowest:
+            self._lowest = best[self.shop.objective]
+            if self.options.progress:
+                self.options.progress(self._lowest)
+        if budget and self._is_done():
+            budget.stop()
+
+    def _allow(self, budget: Budget, share: float) -> None:
+        """Take that share of the budget. With no time limit, or few operations, work is counted."""
+        tuning, work = self.tuning, math.inf
+        if self.options.seconds is None or self._is_tiny:
+            work = share * min(tuning.list_work * self._count**2, tuning.most_list_work)
+        self._budget = budget.part(share, work)
+
+    def _stage(self, share: float) -> tuple[Budget, float]:
+        """That share of what is left, and the work that it allows, or is likely to."""
+        left = self._budget.work_left(0, self.tuning.list_work_per_second)
+        stage = self._budget.stage(0, share)
+        if self.options.seconds is None or self._is_tiny:
+            self._budget.allow(max(left * (1 - share), 1))
+        return stage, share * left
