@@ -39,9 +39,23 @@ def model_of(schedule: ww.Schedule) -> Model:
     return model
 
 
+def job_shop_of(schedule: ww.Schedule) -> Model:
+    """For a flexible job shop with whole-number times, and the objective of the makespan."""
+    shop, model = schedule.shop, Model()
+    machines = [model.add_machine() for _ in shop.lines.names]
+    tasks = [model.add_task() for _ in range(len(shop))]
+    for before, after in shop.precedences.tolist():
+        model.add_end_before_start(tasks[before], tasks[after])
+    for line, job in np.argwhere(shop.lines.can_make).tolist():
+        model.add_mode(tasks[job], machines[line], round(shop.lengths[line, job]))
+    model.set_objective(weight_makespan=1)
+    return model
+
+
 def run_pyjobshop(schedule: ww.Schedule, seconds: float, workers: int = WORKERS) -> float:
     """Its own cost, or infinity with no plan. Building its model is off the clock."""
-    model, cores = model_of(schedule), os.sched_getaffinity(0)
+    build = job_shop_of if schedule.shop.routings else model_of
+    model, cores = build(schedule), os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
     try:
         result = model.solve(time_limit=seconds, display=False, num_workers=workers)

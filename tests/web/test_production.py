@@ -119,3 +119,18 @@ def test_a_wrong_setting_is_explained_without_the_words_of_the_library(app, key,
 def test_the_time_may_be_typed_without_its_colon(planner):
     planner.plan()
     assert sorted(planner.act("now", time="0630")["plan"]["done"]) == ["A", "B"]
+
+
+def test_a_dragged_operation_takes_its_steps_along_and_a_job_is_cancelled_whole(app):
+    planner = Planner(app(), "production")
+    planner.upload("lines", "Line,Hours\nMixer,6:00-14:00\nFiller,6:00-14:00\n")
+    steps = "Product,Step,Line,Duration (min)\nred,mix,Mixer,30\nred,fill,Filler,20\n"
+    planner.upload("routings", steps + "red,rinse,Mixer,5\n")
+    planner.upload("orders", "Job,Product,Due\nA,red,6:55\nB,red,7:50\n")
+    assert planner.plan()["routes"]["Filler"] == ["A/fill", "B/fill"]
+    plan = planner.act("move", stop="B/fill", lane="Filler", place=0)["plan"]
+    assert plan["routes"]["Filler"] == ["B/fill", "A/fill"]
+    assert not broken(planner)
+    planner.act("add", cells={"Job": "C", "Product": "red", "Due": "12:00"})
+    planner.act("cancel", stop="A/fill")
+    assert planner.plan()["routes"]["Filler"] == ["B/fill", "C/fill"]

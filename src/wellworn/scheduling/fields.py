@@ -1,10 +1,11 @@
 """The rules and options of a schedule, each declared once as a `Field`, and its sheets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wellworn.core.times.clock import UNITS
 from wellworn.core.times.moments import is_dated
-from wellworn.tables.cells import amounts, only_clock_times
+from wellworn.tables.cells import amounts, anything, only_clock_times
 from wellworn.tables.field import Field, Setting, Type, by_key
 from wellworn.tables.form import (
     HISTORY,
@@ -174,6 +175,38 @@ STEP = Field(
     filler=f"{_NUMBERED} seq routing",
     cells=amounts,
 )
+STEP_FIELDS = by_key(
+    replace(STEP, label="Step", help="the steps of jobs that have several rows", cells=anything),
+    Field(
+        "quantity",
+        "quantity",
+        Type.NUMBER,
+        label="Quantity",
+        help="how much each job makes, for its rate",
+        titles="quantity qty menge amount volume units pieces kg litres liters",
+        filler="order job batch planned target total in kg pcs l",
+    ),
+    *(
+        Field(
+            f"{key}_wait",
+            f"{key} wait",
+            Type.LENGTH,
+            label=f"{key.title()} wait before",
+            help=f"the {key} time since the step before it ended",
+            titles=" ".join(a + b for a in starts.split() for b in ("wait", "lag", "delay")),
+            filler=f"time before in {' '.join(UNITS)}",
+        )
+        for key, starts in (("least", "least min minimum"), ("most", "most max maximum"))
+    ),
+    Field(
+        "needs",
+        "list of what it needs",
+        label="Needs",
+        help="the resources of which it needs one each",
+        titles="needs tool tools mould mold die",
+        filler=_NUMBERED,
+    ),
+)
 JOB_HINTS = (
     Field("priority", "priority", titles="priority", hints="priorit* priorid* prio urgen* rush"),
     Field("release", "release time", hints="start* avail*", cells=_are_moments),
@@ -208,14 +241,33 @@ JOB_HINTS = (
         filler=_NUMBERED,
     ),
 )
-"""A schedule has no such rules, so these columns are asked about."""
+"""Columns of these kinds that no field has taken are asked about."""
 
+CLEANING_FIELDS = by_key(
+    *(
+        Field(
+            key,
+            noun,
+            Type.LENGTH,
+            label=noun.capitalize(),
+            help=f"the {noun}, for each line that has none of its own",
+            shape="TIME",
+            titles=titles,
+            filler=f"run running time last in {' '.join(UNITS)}",
+        )
+        for key, noun, titles in (
+            ("clean_after", "running time between cleanings", "cleanafter cleanevery maxcip"),
+            ("cleaning", "time that a cleaning takes", "cleaning cipduration ciptime"),
+            ("since_cleaning", "running time since cleaning", "sincecleaning sincelastcleaning"),
+        )
+    )
+)
 LINE_FIELDS = by_key(
     Field(
         "name",
         "name",
         label="Name",
-        titles=f"name {_A_LINE} ligne linea id",
+        titles=f"name linename {_A_LINE} ligne linea id",
         filler=f"{_NUMBERED} production",
     ),
     AVAILABLE,
@@ -278,9 +330,10 @@ LINE_FIELDS = by_key(
         "state",
         label="Set up for",
         titles="first state setup setupfor current last running start initial rustzustand",
-        filler="current currently last initial family product colour color job state run ran",
+        filler="current currently last initial family product colour color sku job state run ran",
         hints="setup set_up current* initial",
     ),
+    *CLEANING_FIELDS.values(),
 )
 """They take their columns in this order, as "Start" may be a time or a state."""
 
@@ -324,11 +377,42 @@ PLAN_FIELDS = by_key(
     ),
 )
 
+_LINE = Field("line", "line", label="Line", titles=f"linename {_A_LINE} lines", filler=_NUMBERED)
+_RATE = Field(
+    "rate",
+    "rate of work",
+    label="Quantity per hour",
+    titles="rate perhour throughput output leistung",
+    filler="run production kg l units pcs pieces qty quantity per h hr hour min minute",
+    hints="rate* throughput speed",
+    cells=amounts,
+)
+RATE_FIELDS = by_key(
+    FAMILY,
+    _LINE,
+    _RATE,
+    Field("capable", "sign that it can", label="Can make", titles="capable canmake"),
+)
+ROUTING_FIELDS = by_key(
+    FAMILY,
+    *(STEP_FIELDS[key] for key in ("step", "least_wait", "most_wait")),
+    _RATE,
+    JOB_FIELDS["duration"],
+    JOB_FIELDS["pinned"],
+)
+DOWNTIME_FIELDS = by_key(
+    _LINE,
+    Field(
+        "since", "start of a stop", label="From", titles="from start date von", filler=_OF_A_TIME
+    ),
+    Field("until", "end of a stop", label="Until", titles="to until end bis", filler=_OF_A_TIME),
+)
+
 JOBS = Role(
     "jobs",
     "Jobs",
     "A row for each of today's jobs",
-    by_key(NAME, FAMILY, PLAN_FIELDS["date"], PLAN_FIELDS["position"]) | JOB_FIELDS,
+    by_key(NAME, FAMILY, PLAN_FIELDS["date"], PLAN_FIELDS["position"]) | JOB_FIELDS | STEP_FIELDS,
     tabs="job* order* batch* today auftrag*",
     signs=[JOB_FIELDS["due"], NAME],
 )
@@ -347,6 +431,44 @@ LINES = Role(
     tabs="line lines machine* work_cent* resource* linie* maschine*",
     signs=[LINE_FIELDS["speed"], LINE_FIELDS["first"]],
 )
+
+ROUTINGS = Role(
+    "routings",
+    "Routings",
+    "The steps of each product, with their lines and times",
+    ROUTING_FIELDS,
+    column_option="routing_column",
+    tabs="routing* arbeitsplan*",
+    is_rare=True,
+)
+RATES = Role(
+    "rates",
+    "Rates",
+    "How much of each product each line makes in an hour",
+    RATE_FIELDS,
+    column_option="rate_column",
+    tabs="rates",
+    is_rare=True,
+)
+DOWNTIME = Role(
+    "downtime",
+    "Downtime",
+    "Maintenance and holidays",
+    DOWNTIME_FIELDS,
+    column_option="downtime_column",
+    tabs="downtime* holidays",
+    is_rare=True,
+)
+CLEANINGS = Role(
+    "cleanings",
+    "Cleanings",
+    "After how long each line is due for cleaning",
+    by_key(_LINE) | CLEANING_FIELDS,
+    column_option="cleaning_column",
+    tabs="cleanings",
+    is_rare=True,
+)
+PLANT = (ROUTINGS, RATES, DOWNTIME, CLEANINGS)
 
 _OBJECTIVES = {
     "": "Lateness, or else changeovers",
@@ -373,6 +495,27 @@ SCHEDULE = Form(
             *MATRIX,
             Field("start", help="with one line, the family that it is set up for", shape="NAME"),
         ),
+        "the plant": (
+            *(Field(own.key, type=Type.FILE, help=own.hint.lower(), shape="FILE") for own in PLANT),
+            CLEANING_FIELDS["clean_after"],
+            CLEANING_FIELDS["cleaning"],
+            Field(
+                "resources",
+                help="crews and tools that lines share; see --needs, or give each a column",
+                shape="crew=3",
+                repeatable=True,
+                setting=Setting("Shared crews and tools", "Such as crew=3, mould=1", is_rare=True),
+            ),
+            Field(
+                "pausable",
+                type=Type.SWITCH,
+                help="jobs may pause over nights and breaks",
+                shape="",
+                setting=Setting(
+                    "Jobs may pause", choices={"": "No", "yes": "Over nights and breaks"}
+                ),
+            ),
+        ),
         "the day": (
             Field(
                 "now",
@@ -386,6 +529,13 @@ SCHEDULE = Form(
                 help="tardiness, changeovers or makespan",
                 shape="WHAT",
                 setting=Setting("Keep low", choices=_OBJECTIVES),
+            ),
+            Field(
+                "frozen_until",
+                type=Type.MOMENT,
+                help="until when the earlier plan stays as it is",
+                shape="14:00",
+                setting=Setting("Keep the plan as it is until", "Such as 14:00", is_rare=True),
             ),
             LEARN_TIMES,
             Field("done", type=Type.FILE, help="a plan, or a table of what began", shape="PLAN"),
@@ -401,6 +551,16 @@ SCHEDULE = Form(
             NAME,
             FAMILY,
             *JOB_FIELDS.values(),
+            *STEP_FIELDS.values(),
+            *(
+                Field(
+                    own.column_option,
+                    help=f"a column of --{own.key}",
+                    shape="WHAT=COLUMN",
+                    repeatable=True,
+                )
+                for own in PLANT
+            ),
             Field(
                 "line_column",
                 help="a column of --lines, as in hours=Rota",
@@ -414,8 +574,9 @@ SCHEDULE = Form(
             *LAYOUT,
             tab_option("matrix", "changeovers"),
             tab_option("lines", "lines"),
+            *(tab_option(own.key, own.key) for own in PLANT),
             Field("label", shape=""),
         ),
     },
-    (JOBS, CHANGEOVERS, LINES),
+    (JOBS, CHANGEOVERS, LINES, *PLANT),
 )

@@ -60,6 +60,9 @@ class _Trial:
             if pin is not None:
                 return f"no room: it is pinned to {self._names(able)}, whose hours are too short"
             return f"no room: the hours that are left on {self._names(able)} are too short for it"
+        for step in np.flatnonzero((shop.previous == job) & np.isfinite(shop.most_wait)).tolist():
+            if self.timetable.line[step] == NO_LINE:  # Without that step, this one would spoil.
+                return self._missed_wait(step)
         places = {line: self._allowed_places(line, job) for line in lines}
         for line in sorted(lines, key=self.locked.__contains__):
             if self._fits(line, job, places[line], self._places // len(lines)):
@@ -70,11 +73,15 @@ class _Trial:
         if not any(allowed):
             return "forbidden changeover: each place for it needs a change that is not allowed"
         if np.isfinite(shop.most_wait[job]):
-            before, most = shop.jobs.names[shop.previous[job]], f"{shop.most_wait[job]:g}"
-            unit = " min" * shop.clock.is_minutes
-            return f"no line is free for it within {most}{unit} of the end of {before!r}"
+            return self._missed_wait(job)
         verb = "make" if all(allowed) else "change over to"
         return f"no room: the lines that can {verb} it are full"
+
+    def _missed_wait(self, step: int) -> str:
+        shop = self.shop
+        name, before = (shop.jobs.names[row] for row in (step, shop.previous[step]))
+        most = f"{shop.most_wait[step]:g}" + " min" * shop.clock.is_minutes
+        return f"no room: no line can start {name!r} within {most} of the end of {before!r}"
 
     def _names(self, lines: list[int]) -> str:
         return some_of([self.shop.lines.names[line] for line in lines], LINES_SHOWN)

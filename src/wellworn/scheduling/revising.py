@@ -109,3 +109,30 @@ def best_place(shop: Shop, plan: Plan, line: int, job: int) -> int:
         return len(timetable.violations), timetable.cost, timetable.costs["changeovers"]
 
     return min(map(int, places), key=rank)
+
+
+def with_steps_in_order(shop: Shop, plan: Plan, job: int, line: int, place: int) -> Plan:
+    """The plan with an operation at that place, and with any that it would pass taken along.
+
+    Those that it waits for come just before it in time, and those that wait for it just after.
+    """
+    timetable, plan = check(shop, plan), [rows[rows != job] for rows in plan]
+    turns = np.argsort(np.argsort(timetable.start, kind="stable")).astype(float)
+    for rows in plan:  # Jobs of no length may start together.
+        turns[rows] = np.sort(turns[rows])
+    before, after = turns[plan[line][:place]], turns[plan[line][place:]]
+    limits = before.max(initial=-1) + 0.5, after.min(initial=np.inf) - 0.5
+    turns[job], step = np.clip(turns[job], *limits), 0.4 / len(shop)
+    earlier, later = {job}, {job}
+    for row in reversed(shop.in_order):
+        for other in shop.predecessors[row] if row in earlier else ():
+            earlier.add(other)
+            turns[other] = min(turns[other], turns[row] - step)
+    for row in shop.in_order:
+        for other in later.intersection(shop.predecessors[row]):
+            later.add(row)
+            turns[row] = max(turns[row], turns[other] + step)
+    plan[line] = np.insert(plan[line], place, job)
+    for rows in shop.fixed:
+        turns[rows] = -np.inf
+    return [rows[np.argsort(turns[rows], kind="stable")] for rows in plan]

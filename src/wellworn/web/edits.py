@@ -142,7 +142,8 @@ def _edited_plan(day: Day, plan: Plan, request: Json) -> tuple[Plan, str]:
             moved = partial(plan.moved, stop, lane, forced=day.is_forced(plan, stop, lane))
             if isinstance(place := request.get("place"), int):
                 place = min(max(place, 0), len(plan.without(stop, lane)))
-                return moved(place).place(stop, day.stops), deed
+                edited, along = moved(place), day.after_move(plan.routes, stop, lane, place)
+                return replace(edited, routes=edited.routes | along).place(stop, day.stops), deed
             return moved(day.best_place(stop, lane, plan.routes)).placed_by_us(stop), deed
         case {"action": "release", "stop": str(stop)} if stop in day.stops:
             return plan.released(stop), f"Released {stop}"

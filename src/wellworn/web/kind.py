@@ -96,6 +96,10 @@ class Day(ABC):
     def best_place(self, stop: str, lane: str, routes: Routes) -> int:
         """Where the stop is best put among the others of that lane."""
 
+    def after_move(self, routes: Routes, stop: str, lane: str, place: int) -> Routes:
+        """The routes with a stop at that place, if other stops may have to move along with it."""
+        return {}
+
     @abstractmethod
     def _revised(self, plan: Plan, pins: Mapping[str, str], **revision: Any) -> Any:
         """The problem with those pins, in which what was taken out is not needed."""

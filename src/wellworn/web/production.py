@@ -6,6 +6,7 @@ from wellworn.scheduling.fields import SCHEDULE
 from wellworn.scheduling.formats.header import TITLES
 from wellworn.scheduling.formats.job_columns import name_title
 from wellworn.scheduling.formats.reader import ScheduleReader
+from wellworn.scheduling.formats.steps import step_title
 from wellworn.scheduling.schedule import Schedule
 from wellworn.tables.field import titles_of
 from wellworn.tables.grid import Grid
@@ -29,6 +30,7 @@ class Production(Kind):
         return ScheduleReader(**options)
 
     def lines(self, reader: Reader[Any], table: Table) -> list[OrderLine]:
+        step_title(table)  # With steps, a job's name stands in several rows.
         title = name_title(table)
         return [
             OrderLine(name, name) for name in (table.columns[title] if title else [""] * len(table))

@@ -12,9 +12,11 @@ from wellworn.core.display import counted
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.formats.family_colours import OTHER_FAMILIES, family_colours, ink_on
 from wellworn.scheduling.model.shop import Clock
-from wellworn.scheduling.model.solutions import plan_of
+from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.reuse.corrections import LineRules
+from wellworn.scheduling.revising import with_steps_in_order
 from wellworn.scheduling.schedule import Schedule
+from wellworn.scheduling.usage import Usage, usage
 from wellworn.web.kind import Day, Json, broken_rules, facts_of, rounded
 from wellworn.web.schedule_record import ScheduleRecord
 from wellworn.web.work import Facts, Plan, Routes
@@ -49,7 +51,7 @@ class ScheduleDay(Day):
         colours = family_colours(shop)
         return {
             "title": self.problem.label,
-            "summary": f"{counted(len(shop), 'job')} on {counted(len(shop.lines), 'line')}",
+            "summary": f"{counted(shop.job_count, 'job')} on {counted(len(shop.lines), 'line')}",
             "map": None,
             "clock": shop.clock.is_minutes,
             "first_day": shop.clock.origin and str(shop.clock.origin),
@@ -74,11 +76,23 @@ class ScheduleDay(Day):
             "second": second,  # What an edit costs where it leaves the first as it was.
             "figures": figures,
             "lanes": [self._lane(line, timetable) for line in range(len(shop.lines))],
+            "resources": list(map(_resource, usage(shop, timetable))),
             "broken": broken_rules(timetable.violations),
         }
 
     def best_place(self, stop: str, lane: str, routes: Routes) -> int:
         return self.problem.best_place(stop, lane, routes)
+
+    def order_of(self, stop: str) -> str:
+        routings = self._shop.routings
+        return str(routings.job[self._shop.jobs.row(stop)]) if routings else stop
+
+    def after_move(self, routes: Routes, stop: str, lane: str, place: int) -> Routes:
+        if not (shop := self._shop).routings:
+            return {}
+        plan, row, line = plan_of(shop, routes), shop.jobs.row(stop), shop.lines.row(lane)
+        moved = solution_of(shop, with_steps_in_order(shop, plan, row, line, place))
+        return {name: [*map(str, own)] for name, own in zip(self.lanes, moved, strict=True) if own}
 
     def _revised(self, plan: Plan, pins: Mapping[str, str], **revision: Any) -> Schedule:
         pinned = {job: line for job, line in pins.items() if job not in self.done}
@@ -126,11 +140,13 @@ class ScheduleDay(Day):
         changeover = timetable.changeover_start, timetable.changeover_end
         times = np.array([*changeover, timetable.start, timetable.end, timetable.tardiness])
         late = np.count_nonzero(timetable.tardiness[rows])
-        summary = counted(len(rows), "job") + f" · {late:,} late" * bool(late)
+        noun = "operation" if self._shop.routings else "job"
+        summary = counted(len(rows), noun) + f" · {late:,} late" * bool(late)
         return {
             "name": self.lanes[line],
             "number": line,
             "hours": [list(map(rounded, spell)) for spell in self._shop.lines.spells[line]],
+            "down": [list(map(rounded, stop)) for stop in self._shop.lines.down[line]],
             "summary": summary if len(rows) else "Stands idle",
             "fill": None,
             "breaks": [],
@@ -139,8 +155,19 @@ class ScheduleDay(Day):
                 for run in self._shop.parts
                 if run.line == self.lanes[line] and run.started is not None
             ],
-            "visits": list(map(self._visit, rows.tolist(), times.T[rows].round(2).tolist())),
+            "visits": [
+                self._visit(row, own) | self._step(row, timetable)
+                for row, own in zip(rows.tolist(), times.T[rows].round(2).tolist(), strict=True)
+            ],
         }
+
+    def _step(self, row: int, timetable: Timetable) -> Json:
+        """An operation's job, and since when it has waited."""
+        if not (routings := self._shop.routings):
+            return {}
+        before = routings.previous[row]
+        since = rounded(timetable.end[before]) if min(before, timetable.line[before]) >= 0 else None
+        return {"job": str(routings.job[row]), "since": since}
 
     def _visit(self, row: int, times: list[float]) -> Json:
         begins, ready, start, end, late = times
@@ -153,6 +180,12 @@ class ScheduleDay(Day):
             "late": late,
             "is_rest": row in self._shop.rests,
         }
+
+
+def _resource(own: Usage) -> Json:
+    spans = zip(own.times.tolist(), own.times[1:].tolist(), own.amounts.tolist(), strict=False)
+    used = [[rounded(start), rounded(end), amount] for start, end, amount in spans if amount]
+    return {"name": own.name, "capacity": own.capacity, "used": used}
 
 
 def _zone(clock: Clock) -> Json | None:

@@ -166,13 +166,13 @@ class Tuning:
     list_work_per_second: float = 7e7
 
     # Tabu search on the critical path. Each tenure is stretched at random, by up to as much again.
-    tenure: float = 6
-    line_tenure: float = 4
-    path_tenure: float = 0.3
+    tenure: float = 9
+    line_tenure: float = 6
+    path_tenure: float = 0.5
     """The tenure of a line that was left grows by this for each operation of the path."""
-    load_prices: tuple[float, ...] = (0.0, 0.5, 2.0)
+    load_prices: tuple[float, ...] = (0.1, 0.5, 1.5)
     """Each child draws what it counts that a move makes an operation longer."""
-    tabu_work: float = 20
+    tabu_work: float = 12
     """For each pair of operations. A child's search ends after so much with no better plan."""
     most_children: int = 2000
     tabu_population: float = 0.6

@@ -15,6 +15,7 @@ from wellworn.core.extras import require
 from wellworn.core.named import Rows
 from wellworn.plans.reports.figures import plotted, rendered
 from wellworn.scheduling.check import Timetable
+from wellworn.scheduling.formats import gantt_layers
 from wellworn.scheduling.formats.family_colours import (
     INK,
     OTHER_FAMILIES,
@@ -25,6 +26,7 @@ from wellworn.scheduling.formats.family_colours import (
 from wellworn.scheduling.formats.plan_table import length_text
 from wellworn.scheduling.formats.time_axis import MOST_TICKS, round_step, set_time_axis
 from wellworn.scheduling.model.shop import Run, Shop
+from wellworn.scheduling.usage import usage
 from wellworn.tables.writing import xml_safe
 
 LATE, CHANGEOVER = "#d7191c", "#3d4650"
@@ -64,6 +66,10 @@ class Gantt:
         self.first = float(starts.min()) if len(starts) else shop.now
         ends = (run.ended for run in self.parts)
         self.last = max(float(times.end.max()), self.first + 1e-6, *ends)
+        self.lanes = [
+            *shop.lines.names,
+            *(f"{own.name} ({own.capacity:g})" for own in usage(shop, times)),
+        ]
         self.coloured = family_colours(shop)
         rest = OTHER_FAMILIES if shop.families else PALETTE[0]
         self.colours = [self.coloured.get(family, rest) for family in shop.family.tolist()]
@@ -88,7 +94,7 @@ class Gantt:
     def _strips(self) -> Iterator[tuple[float, float]]:
         """Of one length, from round times on. One in which nothing happens is passed over."""
         wanted = math.ceil(max(map(len, self.times.plan)) / JOBS_A_STRIP)
-        count = min(wanted, MOST_LANES // len(self.shop.lines), MOST_STRIPS)
+        count = min(wanted, MOST_LANES // len(self.lanes), MOST_STRIPS)
         if count < 2:
             yield self.first, self.last
             return
@@ -101,12 +107,12 @@ class Gantt:
                 yield first, first + length
 
     def _lane_height(self, strips: int) -> float:
-        fitting = LANES_HEIGHT / (strips * len(self.shop.lines))
+        fitting = LANES_HEIGHT / (strips * len(self.lanes))
         return min(max(fitting, LEAST_LANE_HEIGHT), LANE_HEIGHT)
 
     def _height(self, strips: int) -> float:
         legend = 0.2 * math.ceil((len(self.coloured) + 4) / 5)
-        lanes = len(self.shop.lines) * self._lane_height(strips)
+        lanes = len(self.lanes) * self._lane_height(strips)
         return 0.4 + legend + strips * (lanes + AXIS_HEIGHT)
 
     def _draw(self, strips: list[tuple[float, float]], title: str, figure: Any) -> None:
@@ -120,7 +126,7 @@ class Gantt:
 
     def _draw_strip(self, axes: Any, first: float, last: float, strips: int) -> None:
         shop, times, margin = self.shop, self.times, (last - first) / 200
-        names = [_clipped(name, 20) for name in shop.lines.names]
+        names = [_clipped(name, 20) for name in self.lanes]
         axes.set(xlim=(first - margin, last + margin), ylim=(len(names) - 0.5, -0.5))
         axes.set_yticks(range(len(names)), names)
         axes.tick_params(axis="y", length=0)
@@ -128,6 +134,9 @@ class Gantt:
         if self.is_timed:
             set_time_axis(axes, shop.clock, first, last)
             self._draw_hours(axes, first - margin, last + margin)
+            gantt_layers.draw_downtime(axes, shop, first - margin, last + margin)
+            gantt_layers.draw_links(axes, shop, times)
+            gantt_layers.draw_usage(axes, shop, times)
         else:
             axes.set_xticks([])
             axes.spines["bottom"].set_visible(False)
@@ -261,6 +270,7 @@ class Gantt:
             entries.append((patch(**CLOSED), "not working"))
         if self.is_timed and shop.now and self.first <= shop.now:
             entries.append((line([], [], color=INK, lw=1, ls="--"), "now"))
+        entries += gantt_layers.legend(shop) if self.is_timed else []
         handles, labels = zip(*entries, strict=True)
         return {"handles": handles, "labels": labels, "frameon": False, "fontsize": 8}
 

@@ -8,7 +8,8 @@ from wellworn.core.errors import option
 from wellworn.core.times.moments import is_dated
 from wellworn.scheduling.fields import FAMILY, JOB_FIELDS, JOB_HINTS, JOBS, NAME, STEP
 from wellworn.scheduling.formats.line_columns import ANY, line_in_row
-from wellworn.scheduling.model.shop import RunState
+from wellworn.scheduling.formats.steps import step_title, with_choices_joined
+from wellworn.scheduling.model.shop import RunState, operation_name
 from wellworn.tables.cells import bare_date, only_clock_times, sample, times
 from wellworn.tables.field import Type
 from wellworn.tables.matrices import Matrix
@@ -33,7 +34,8 @@ MASSES = "kg kgs g t lb lbs tons tonnes"
 class JobTable:
     """A table with a row for each job. It notes each column that it takes as used."""
 
-    def __init__(self, table: Table, matrix: Matrix | None) -> None:
+    def __init__(self, table: Table, matrix: Matrix | None, products: Sequence[str] = ()) -> None:
+        """`products` are those that have rates."""
         self.table, self.titles = table, dict[str, str]()
         for key in JOB_FIELDS:
             if title := self._take(key):
@@ -41,17 +43,29 @@ class JobTable:
         self.columns = table.columns
         """The user's own, in which a date and a time of day may still stand apart."""
         self._drop_withdrawn()
+        self.step_title = step_title(self.table)
         self.name_title = name_title(self.table)
-        self.families = self._families(matrix)
-        self.names = self._names()
+        if self.step_title:
+            self._join_choices(self.step_title)
+        self.families = self._families(matrix, products)
+        self.owners = self._names()
+        """The job of each row."""
+        self.steps = list(self.table.columns.get(self.step_title or "", [""] * len(self.table)))
+        self.names = list(map(str, map(operation_name, self.owners, self.steps)))
 
     def cells(self, key: str) -> list[str]:
         title = self.titles.get(key)
         return list(self.table.columns[title]) if title else [""] * len(self.table)
 
     def after(self) -> list[list[str]]:
-        jobs = Spellings(self.names)
-        earlier = list(map(jobs.listed, self.cells("after")))
+        """To wait for a job is to wait for all its steps."""
+        jobs, steps = Spellings([*self.names, *self.owners]), dict[str, list[str]]()
+        for owner, name in zip(self.owners, self.names, strict=True):
+            steps.setdefault(owner, []).append(name)
+        earlier = [
+            [own for name in jobs.listed(cell) for own in steps.get(name, [name])]
+            for cell in self.cells("after")
+        ]
         unknown = [(row, n) for row, names in enumerate(earlier) for n in names if not jobs.find(n)]
         if unknown:
             title, names = self.titles["after"], [name for _, name in unknown]
@@ -86,7 +100,7 @@ class JobTable:
         """In a list that `is_timed`, jobs need their durations."""
         table, titles = self.table, [t for t in self.table.unused if not mentions(t, MASSES)]
         # A second column of the jobs' own names lists no earlier jobs.
-        titles = [title for title in titles if list(table.columns[title]) != self.names]
+        titles = [title for title in titles if list(table.columns[title]) != self.owners]
         names = {JOB_FIELDS["pinned"]: lines, JOB_FIELDS["after"]: self.names}
         judge = Judge([*JOB_HINTS, *JOB_FIELDS.values()], names)
         seeming = dict(judge.questions(table, titles))
@@ -102,7 +116,8 @@ class JobTable:
         )
         if STEP in seeming.values():
             advice = (
-                f"list each step's earlier steps in a column, and name it with {option('after')}"
+                f"name the column of orders with {option('name')} and that of their steps with "
+                f"{option('step')}, or list each step's earlier steps for {option('after')}"
             )
         ask(table, [Question(*pair) for pair in seeming.items()], JOBS, advice)
 
@@ -123,6 +138,15 @@ class JobTable:
         names = table.columns[next(iter(NAME.candidates(table) or table.columns))]
         self.table = passed_over(table, rows, title, names)
         self.columns = replace(table, columns=self.columns).without(rows).columns
+
+    def _join_choices(self, step: str) -> None:
+        if not self.name_title:
+            raise self.table.missing("for the orders", f"name it with {option('name')}")
+        pairs = self.table.texts(self.name_title), self.table.columns[step]
+        keys = list(map(operation_name, *pairs))
+        whole = replace(self.table, columns=self.columns)
+        self.columns = with_choices_joined(whole, keys, self.titles).columns
+        self.table = with_choices_joined(self.table, keys, self.titles)
 
     def _take(self, key: str) -> str | None:
         field = JOB_FIELDS[key]
@@ -147,9 +171,9 @@ class JobTable:
             }
             self.table = replace(self.table, columns=columns | joined)
 
-    def _families(self, matrix: Matrix | None) -> list[str] | None:
+    def _families(self, matrix: Matrix | None, products: Sequence[str]) -> list[str] | None:
         """With a matrix between families, the column that has most of its names."""
-        table, known = self.table, Spellings(matrix.names if matrix else ())
+        table, known = self.table, Spellings(matrix.names if matrix else products)
 
         def count_known(title: str) -> int:
             return sum(known.find(cell) is not None for cell in sample(table.columns[title]))
@@ -158,7 +182,7 @@ class JobTable:
         by_job = self.name_title and all(map(known.find, table.columns[self.name_title]))
         if table.named("family") is not None:
             title = FAMILY.take(table)
-        elif matrix and not by_job:
+        elif (matrix or products) and not by_job:
             others = [t for t in table.free if all(map(known.find, table.columns[t]))]
             title = max(titles + others, key=count_known, default=None)
         else:
@@ -173,6 +197,8 @@ class JobTable:
     def _names(self) -> list[str]:
         """With no title that says so, a first column of distinct cells, or else the rows."""
         table, first = self.table, next(iter(self.table.columns))
+        if self.step_title and self.name_title:
+            return table.texts(self.name_title)
         is_free = table.used.get(first, "family") == "family" and first not in table.ignored
         if not self.name_title and is_free and _are_names(table, first):
             self.name_title = first
@@ -187,9 +213,18 @@ def name_title(table: Table) -> str | None:
     if table.named("name"):
         return NAME.take(table)
     titles = NAME.candidates(table)
+    if titles and "step" in table.taken:
+        return NAME.use(table, titles[0])
     distinct = (title for title in titles if _are_names(table, title))
     title = next(distinct, titles[0]) if titles and all(table.columns[titles[0]]) else None
     return NAME.use(table, title or titles[0]) if titles else None
+
+
+def names_in_plan(table: Table, title: str, step: str | None) -> list[str]:
+    """The name of each row, of which no two may be the same."""
+    steps = table.columns.get(step or "", [""] * len(table))
+    names = list(map(str, map(operation_name, table.texts(title), steps)))
+    return replace(table, columns={title: names}).texts(title, unique=True)
 
 
 def run_state(state: State | None, cell: str, title: str) -> RunState | None:

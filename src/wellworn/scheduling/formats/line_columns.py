@@ -25,6 +25,8 @@ from wellworn.tables.times import BLANKS
 from wellworn.tables.titles import folded
 
 ANY = {"", "all", "any", "*", "alle"}
+CLEAN = {"clean", "cleaned", "empty"}
+"""The states of a line that needs no changeover to its first job."""
 FASTEST = 10
 """A higher speed is more likely a rate or a percentage than a factor."""
 
@@ -76,6 +78,7 @@ class LineTable:
         self._titles = {key: field.take(table) for key, field in LINE_FIELDS.items()}
         if not (name := self._titles["name"]):
             raise table.missing("for the names of the lines")
+        self.name_title = name
         if title := self._titles["available"]:
             table = at_work(table, title, table.columns[name])
         self.table, self.names = table, names_in(table, name, "line")
@@ -108,7 +111,8 @@ class LineTable:
             lines.append(
                 Line(
                     name=name,
-                    first=known.find(first) or (None if first.lower() in BLANKS else first),
+                    first=known.find(first)
+                    or (None if first.lower() in {*BLANKS, *CLEAN} else first),
                     hours=hours,
                     down=stops,
                     speed=self._speeds[row],

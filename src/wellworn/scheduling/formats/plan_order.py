@@ -24,16 +24,36 @@ from wellworn.plans.table import (
 )
 from wellworn.scheduling.fields import JOB_FIELDS, NAME, PLAN_FIELDS
 from wellworn.scheduling.formats.line_columns import line_in_row
-from wellworn.scheduling.formats.plan_table import AS_OF, PLAN_TITLES, PROGRESS_TITLES, STOPS
+from wellworn.scheduling.formats.plan_table import (
+    AS_OF,
+    CLEANING,
+    OPERATION,
+    PLAN_TITLES,
+    PROGRESS_TITLES,
+    STOPS,
+)
 from wellworn.scheduling.formats.times import TimeReader
+from wellworn.scheduling.model.shop import operation_name
 from wellworn.tables.table import Table
 from wellworn.tables.titles import plain
 
-OWN_TITLES = (*PLAN_TITLES, LATE_BY, ROLE, REASON, BROKEN, LEARNED)
+OWN_TITLES = (*PLAN_TITLES, LATE_BY, ROLE, REASON, BROKEN, LEARNED, CLEANING)
 
 
 def is_written_plan(titles: Container[str]) -> bool:
     return all(title in titles for title in PLAN_TITLES)
+
+
+def written_step(table: Table) -> str | None:
+    """The title of a written plan's own column of operations, which follows that of its jobs."""
+    titles = list(table.columns)
+    return OPERATION if titles[titles.index("job") + 1 :][:1] == [OPERATION] else None
+
+
+def written_names(table: Table) -> list[str]:
+    """What plans call each row of a written plan."""
+    steps = table.columns.get(written_step(table) or "", [""] * len(table))
+    return list(map(str, map(operation_name, table.columns["job"], steps)))
 
 
 def without_left_out(table: Table) -> Table:
@@ -52,7 +72,11 @@ def jobs_of_written_plan(table: Table) -> Table:
         if title not in ours:
             columns[bare if bare.casefold() in ours and bare != "job" else title] = cells
     ignored = {t for t in columns if {t, f"your {t}"} & table.ignored}
-    return replace(table, columns=columns, used={}, taken={}, ignored=ignored)
+    answers = dict(table.answers)
+    if step := written_step(table):  # The user's own column of steps is a copy of it.
+        columns = {t: own for t, own in columns.items() if t == step or own != columns[step]}
+        answers |= {"step": [step], "name": ["job"]}
+    return replace(table, columns=columns, used={}, taken={}, ignored=ignored, answers=answers)
 
 
 class PlanRows:
@@ -104,7 +128,8 @@ class PlanRows:
             remedy = f"name any column of days with {option('date')}"
             return by_positions(table, self._title, lines, remedy)
         if self._position is None and self._is_written:
-            return WrittenPlan(table, "job", lines, self._spans).in_order()
+            named = replace(table, columns={**table.columns, "job": written_names(table)})
+            return WrittenPlan(named, "job", lines, self._spans).in_order()
         if self._position is None and None not in starts and len({*map(type, starts)}) == 1:
             return {
                 line: sorted(own, key=starts.__getitem__) for line, own in by_rows(lines).items()

@@ -13,6 +13,7 @@ from wellworn.plans.reports.report import Lane, Report, by_lane, name_heading, p
 from wellworn.plans.table import LATE_BY, POSITION, REASON
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.formats.plan_table import (
+    CLEANING,
     TIME_LEFT,
     length_text,
     moment,
@@ -27,7 +28,7 @@ MOST_LISTED = 10
 
 def summary(shop: Shop, timetable: Timetable, rows: Rows) -> str:
     """How these jobs fare, such as "12 jobs, 2 late, changeovers 45 min, ends 15:30"."""
-    parts = [counted(len(rows), "job")]
+    parts = [counted(len(rows), "operation" if shop.routings else "job")]
     if len(rows) and shop.has_due_dates:
         late = int(np.count_nonzero(timetable.tardiness[rows]))
         total = length_text(shop.clock, timetable.tardiness[rows].sum())
@@ -44,7 +45,11 @@ def report_of(
 ) -> Report:
     table, unit = plan_table(shop, timetable, result.unassigned), " (min)" * shop.clock.is_minutes
     ours = {t: t for t in table.columns if t not in ("line", REASON, *table.carried)}
-    ours |= {title: title + unit for title in ("changeover", LATE_BY, TIME_LEFT) if title in ours}
+    ours |= {
+        title: title + unit
+        for title in ("changeover", CLEANING, LATE_BY, TIME_LEFT)
+        if title in ours
+    }
     ours |= {POSITION: "#", "job": name_heading(result, "job")}
     if LATE_BY in ours:  # A blank makes the late jobs stand out.
         lateness = [late or None for late in table.ours[LATE_BY]]

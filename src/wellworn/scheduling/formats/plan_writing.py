@@ -33,7 +33,9 @@ class ScheduleWriter(PlanWriter):
         rows = np.concatenate(timetable.plan)
         jobs, *rest = plan_report.summary(shop, timetable, rows).split(", ", 1)
         left_out = len(result.unassigned)
-        rest += [f"{counted(left_out, 'job')} left out"] * bool(left_out)
+        rest += [f"{counted(left_out, 'operation' if shop.routings else 'job')} left out"] * bool(
+            left_out
+        )
         rest += verdict(timetable.violations, "unknown" if left_out else result.status)
         return ", ".join([f"{jobs} on {counted(len(shop.lines), 'line')}", *rest])
 

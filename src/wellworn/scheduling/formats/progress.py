@@ -16,7 +16,7 @@ from wellworn.core.times.clock import UNITS
 from wellworn.scheduling.fields import JOB_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable, run_state
 from wellworn.scheduling.formats.line_columns import line_in_row
-from wellworn.scheduling.formats.plan_order import PlanRows, minutes_from
+from wellworn.scheduling.formats.plan_order import PlanRows, minutes_from, written_names
 from wellworn.scheduling.formats.plan_table import (
     AS_OF,
     CHANGING,
@@ -293,7 +293,7 @@ def with_interruptions(
     known, lines, parts = Spellings(jobs.names), earlier.lines, []
     stops: list[tuple[str, Any, Any]] = []
     cells = whole.columns.get(INTERRUPTED, ()) if AS_OF in whole.columns else ()
-    for name, cell in zip(whole.columns["job"], cells, strict=False):
+    for name, cell in zip(written_names(whole), cells, strict=False):
         for line, since, until, rest in _PART.findall(cell) if known.find(name) else ():
             times = {"started": plan.moment(since or None), "ended": plan.moment(until)}
             parts.append(Run(known.spelt(name), line, remaining=rest, state="interrupted", **times))
@@ -309,7 +309,7 @@ def repeated_reports(whole: Table, jobs: JobTable) -> set[Name]:
         return set()
     before, now = (Lengths.of(own, title, UNITS).values(1) for own in (whole, jobs.table))
     today = dict(zip(jobs.names, now, strict=True))
-    rows = zip(map(Spellings(jobs.names).spelt, whole.columns["job"]), before, strict=True)
+    rows = zip(map(Spellings(jobs.names).spelt, written_names(whole)), before, strict=True)
     return {job for job, time in rows if time is not None and today.get(job) == time}
 
 

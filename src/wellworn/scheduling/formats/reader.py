@@ -1,5 +1,6 @@
 """The arguments of a `Schedule`, from a list of jobs and the files that all days share."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -13,6 +14,9 @@ from wellworn.core.errors import InputError, Place, naming, option
 from wellworn.core.times.clock import UNITS, time_of_day, with_colons
 from wellworn.scheduling.fields import (
     CHANGEOVERS,
+    CLEANING_FIELDS,
+    CLEANINGS,
+    DOWNTIME,
     JOB_FIELDS,
     JOB_HINTS,
     JOBS,
@@ -20,12 +24,15 @@ from wellworn.scheduling.fields import (
     LINES,
     NAME,
     PLAN_FIELDS,
+    PLANT,
+    RATES,
     REPORTS,
+    ROUTINGS,
     SCHEDULE,
 )
 from wellworn.scheduling.formats.benchmarks import benchmark_arguments
 from wellworn.scheduling.formats.header import TITLES, header_of
-from wellworn.scheduling.formats.job_columns import JobTable, name_title
+from wellworn.scheduling.formats.job_columns import JobTable, name_title, names_in_plan
 from wellworn.scheduling.formats.line_columns import (
     ANY,
     LineTable,
@@ -38,7 +45,16 @@ from wellworn.scheduling.formats.plan_order import (
     PlanRows,
     is_written_plan,
     jobs_of_written_plan,
+    minutes_from,
     without_left_out,
+    written_names,
+    written_step,
+)
+from wellworn.scheduling.formats.plant_tables import (
+    RateTable,
+    cleaning_table,
+    with_cleaning,
+    with_downtime,
 )
 from wellworn.scheduling.formats.progress import (
     EarlierPlan,
@@ -50,13 +66,17 @@ from wellworn.scheduling.formats.progress import (
     with_interruptions,
     written_stops,
 )
+from wellworn.scheduling.formats.step_columns import StepColumns, resources_in
+from wellworn.scheduling.formats.steps import step_title, times_by_line, with_routings
 from wellworn.scheduling.formats.times import TimeReader, could_be_hours
 from wellworn.scheduling.model import changeovers
 from wellworn.scheduling.model.arguments import check_size
+from wellworn.scheduling.model.operations import Steps
 from wellworn.scheduling.model.runs import listed_runs
 from wellworn.scheduling.model.shop import Jobs, Line, Run
 from wellworn.scheduling.model.times import listed_spells, listed_stops
 from wellworn.tables.field import titles_of
+from wellworn.tables.form import Role
 from wellworn.tables.grid import Source, is_path, is_text_file
 from wellworn.tables.matrices import ENDS, Matrix, read_matrix
 from wellworn.tables.names import Spellings, unknown_names, without_total
@@ -67,6 +87,8 @@ from wellworn.tables.text import read_text
 from wellworn.tables.titles import unit_of
 
 MOMENTS = ("due", "release", "started", "ended")
+MOST_CHOICES = 20
+"""A list of steps may have so many times the rows, as each line of a step may have its own."""
 MATRIX_FORM = (
     "changeovers need the same families or jobs along the top and down the first column, or else "
     "three columns called from, to and minutes"
@@ -104,7 +126,7 @@ class ScheduleReader(Reader[ScheduleData]):
 
     def with_defaults(self, **defaults: Any) -> Self:
         """A reader that has these options too, unless they were given. It shares the files."""
-        _ = self._matrix, self._line_table  # Read now, or each copy would read them.
+        _ = self._matrix, self._line_table, self._rates  # Read now, or each copy would read them.
         other = copy(self)
         other.given = {k: v for k, v in defaults.items() if v is not None} | self.given
         return other
@@ -136,23 +158,31 @@ class ScheduleReader(Reader[ScheduleData]):
         self, table: Table, source: Source, plan_lines: Sequence[str] = ()
     ) -> ScheduleData:
         """The lines of a plan hold unless the options say otherwise."""
+        plant, turns = self._plant, None
         if is_written_plan(table.columns):
             plan_lines = [*filter(None, dict.fromkeys(table.columns["line"]))]
+            turns = self._turns(table) if written_step(table) else None
             table = jobs_of_written_plan(table)
+        if ROUTINGS in plant and not (turns or step_title(table)):
+            with naming(table.source):
+                table = with_routings(without_total(table), plant[ROUTINGS].apart())
         self.sheets.require_named(JOBS, [table], JOBS.fields.keys() - PLAN_FIELDS)
         matrix, lines = self._matrix, self._line_table
         with naming(table.source):
-            check_size(len(table))
-            jobs = JobTable(without_total(table), matrix)
+            check_size(len(table) // (MOST_CHOICES if step_title(table) else 1))
+            jobs = JobTable(without_total(table), matrix, getattr(self._rates, "families", ()))
             table = jobs.table
+            resources = resources_in(self.given.get("resources"))
+            steps = StepColumns(jobs, resources, has_rates=RATES in plant)
             jobs.ask_about_unused(self._line_names(), is_timed=self._needs_durations(jobs))
-            arguments, earlier = self._arguments(jobs, plan_lines, self.given.get("now"))
+            arguments, earlier = self._arguments(jobs, steps, plan_lines, turns)
         standing_stops = arguments.pop("standing_stops")
         columns = {t: cells for t, cells in jobs.columns.items() if t != jobs.name_title}
         arguments["names"] = Jobs(jobs.names, columns, self.files(source))
         reports = [table.report()]
         reports += [matrix.report] if matrix else []
         reports += [lines.table.report()] if lines else []
+        reports += [own.report() for role, own in plant.items() if role is not ROUTINGS]
         return ScheduleData(
             arguments | self._label(source),
             earlier,
@@ -168,10 +198,19 @@ class ScheduleReader(Reader[ScheduleData]):
             return PlanRows(table, self.given.get("unit"), self.given.get("dates"))
 
     def jobs_in_plan(self, table: Table) -> list[str]:
-        title = NAME.use(table, "job") if is_written_plan(table.columns) else name_title(table)
+        is_written = is_written_plan(table.columns)
+        step = written_step(table) if is_written else step_title(table)
+        title = NAME.use(table, "job") if is_written else name_title(table)
         if not title:
             raise table.missing("for the names of the jobs")
-        return table.texts(title, unique=True)
+        return names_in_plan(table, title, step)
+
+    def _turns(self, table: Table) -> dict[str, float]:
+        """When each row of a written plan starts, which is the order of each job's steps."""
+        starts = self.plan_rows(table.apart()).starts
+        origin = next((own for own in starts if own is not None), 0)
+        turns = (math.inf if own is None else minutes_from(origin, own) for own in starts)
+        return dict(zip(written_names(table), turns, strict=True))
 
     def _from_benchmark(self, arguments: dict[str, Any], source: Source) -> ScheduleData:
         taken = {"objective", "label", "encoding", "answers", "ask_again"}
@@ -193,12 +232,12 @@ class ScheduleReader(Reader[ScheduleData]):
         """Whether jobs of no length would make the plan's times, or its lateness, untrue."""
         has_hours = "hours" in self.given or any(getattr(self._line_table, "spells", ()))
         is_timed = has_hours or not jobs.titles.keys().isdisjoint(("due", "release"))
-        return is_timed and "duration" not in self.given
+        return is_timed and "duration" not in self.given and not self._rates
 
     def _arguments(
-        self, jobs: JobTable, plan_lines: Sequence[str], now: Any
+        self, jobs: JobTable, steps: StepColumns, plan_lines: Sequence[str], turns: Any
     ) -> tuple[dict[str, Any], EarlierPlan | None]:
-        table, titles, given = jobs.table, jobs.titles, self.given
+        table, titles, given, now = jobs.table, jobs.titles, self.given, self.given.get("now")
         times = self._time_reader(jobs, now)
         arguments: dict[str, Any] = {
             key: times.moments(titles[key]) for key in MOMENTS if key in titles
@@ -209,7 +248,7 @@ class ScheduleReader(Reader[ScheduleData]):
                 due if time_of_day(colons.get(cell, cell)) is None else colons.get(cell, cell)
                 for cell, due in zip(jobs.cells("due"), arguments["due"], strict=True)
             ]
-        if "duration" in titles and any(jobs.cells("duration")):
+        if steps.is_plain and "duration" in titles and any(jobs.cells("duration")):
             arguments["duration"] = lengths = times.lengths(titles["duration"])
             if None in lengths:
                 raise table.bad_cell(lengths.index(None), titles["duration"])
@@ -226,6 +265,12 @@ class ScheduleReader(Reader[ScheduleData]):
             lines = with_down(lines, down, times)
         line_names = [line.name for line in lines]
         choices = jobs.choices_of_line(line_names)
+        if not steps.is_plain:
+            turns = turns and list(map(turns.get, jobs.names))
+            arguments |= steps.arguments(times, line_names, arguments.get("due"), turns)
+        if self._rates:
+            arguments["rates"] = self._rates.rates(jobs.families or jobs.names, line_names)
+        arguments["frozen_until"] = times.now(given.get("frozen_until"))
         if "remaining" in titles:
             arguments["remaining"] = times.lengths(titles["remaining"])
         reports = {key: arguments.pop(key) for key in REPORTS if key in arguments}
@@ -234,7 +279,9 @@ class ScheduleReader(Reader[ScheduleData]):
             job: own[0] for job, own in zip(jobs.names, choices, strict=True) if len(own) == 1
         }
         values = {
-            key: given[key] for key in (*JOB_FIELDS, "objective", "learn_times") if key in given
+            key: given[key]
+            for key in (*JOB_FIELDS, "objective", "learn_times", "pausable")
+            if key in given
         }
         if isinstance(values.get("pinned"), Mapping):
             values["pinned"] = pinned | values["pinned"]
@@ -248,6 +295,14 @@ class ScheduleReader(Reader[ScheduleData]):
             arguments["duration"] = [
                 whole if job in begun else rest or whole for job, rest, whole in rests
             ]
+        elif "remaining" in reports and not steps.is_plain:
+            rests = zip(jobs.names, reports["remaining"], arguments["operations"], strict=True)
+            arguments["operations"] = Steps(
+                step._replace(operation=replace(step.operation, duration=rest))
+                if rest and all(run.job != job for run in runs)
+                else step
+                for job, rest, step in rests
+            )
         if runs and done and not earlier:
             columns = [titles[key] for key in ("status", *REPORTS) if key in titles]
             raise InputError(
@@ -276,6 +331,8 @@ class ScheduleReader(Reader[ScheduleData]):
             other_unit=self._unit_of_changeovers,
             unit=self.given.get("unit"),
             order=self.given.get("dates"),
+            length_table=times_by_line(jobs.table)[0] if "duration" in jobs.titles else None,
+            has_rates=bool(self._rates),
         )
 
     def _lines(self, jobs: JobTable, plan_lines: Sequence[str], times: TimeReader) -> list[Line]:
@@ -288,6 +345,7 @@ class ScheduleReader(Reader[ScheduleData]):
                 cell for cell in dict.fromkeys(jobs.cells("pinned")) if cell.lower() not in ANY
             ]
             names = [name for cell in cells for name in Spellings(()).listed(cell)]
+            names += getattr(self._rates, "lines", ())
             lines = named_lines(self.given.get("lines"), [*filter(None, plan_lines), *names])
         if (hours := self.given.get("hours")) is not None:
             hours = (
@@ -301,6 +359,20 @@ class ScheduleReader(Reader[ScheduleData]):
             )
         if (start := self.given.get("start")) is not None:
             lines = [replace(lines[0], first=known.spelt(str(start)))]
+        return self._with_upkeep(lines, times)
+
+    def _with_upkeep(self, lines: list[Line], times: TimeReader) -> list[Line]:
+        """The lines with their cleaning, and with the stops in the table of downtime."""
+        for key in CLEANING_FIELDS.keys() & self.given:
+            lines = [replace(line, **{key: times.moment(self.given[key])}) for line in lines]
+        if own := self._line_table:
+            lines = with_cleaning(lines, own.table, own.name_title, times)
+        if (table := self._plant.get(CLEANINGS)) is not None:
+            table.used.clear()
+            lines = with_cleaning(lines, table, cleaning_table(table), times)
+        if (table := self._plant.get(DOWNTIME)) is not None:
+            table.used.clear()
+            lines = with_downtime(lines, table, times)
         return lines
 
     def _changeovers(self, jobs: JobTable, lines: list[Line], times: TimeReader) -> Any:
@@ -375,6 +447,20 @@ class ScheduleReader(Reader[ScheduleData]):
         top = self._matrix.lines[0]
         cells = [cell for line, row in self._matrix.grid.head if line < top for cell in row]
         return next((c for c in cells if c not in self._matrix.rows and unit_of(c, UNITS)), "")
+
+    @cached_property
+    def _plant(self) -> dict[Role, Table]:
+        """The standing tables that are given."""
+        tables = {}
+        for role in (role for role in PLANT if role.key in self.given):
+            titles = titles_of(role.fields.values())
+            tables[role] = self.sheets.read(role, self.given[role.key], titles)
+            self.sheets.require_named(role, [tables[role]], role.fields)
+        return tables
+
+    @cached_property
+    def _rates(self) -> RateTable | None:
+        return RateTable(self._plant[RATES]) if RATES in self._plant else None
 
     @cached_property
     def _line_table(self) -> LineTable | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from wellworn.tables.table import Table
 from wellworn.tables.times import Lengths, Moments, order_of_dates
 from wellworn.tables.titles import mentions, unit_of
 
+Column = TypeVar("Column", bound=Lengths)
 LONGEST = 1e9
 """In minutes. A time beyond it has no date."""
 
@@ -39,11 +40,23 @@ class TimeReader:
         other_unit: float | None = None,
         unit: str | None = None,
         order: str | None = None,
+        length_table: Table | None = None,
+        has_rates: bool = False,
     ) -> None:
-        """`moments` and `lengths` are titles. The `others` are times in options and other files."""
+        """`moments` and `lengths` are titles. The `others` are times in options and other files.
+
+        A `length_table` stands in for `table` with the columns that it has.
+        """
         if unit is not None and unit not in UNITS:
             raise InputError(f"{option('unit')} takes s, min, h or days, not {unit!r}")
-        self._lengths = {title: Lengths.of(table, title, UNITS) for title in lengths}
+        self._lengths = {
+            title: Lengths.of(
+                length_table if length_table and title in length_table.columns else table,
+                title,
+                UNITS,
+            )
+            for title in lengths
+        }
         self._moments = {title: Moments.of(table, title, UNITS) for title in moments}
         self.order = order or order_of_dates(table, moments, others)
         self.unit = UNITS[unit] if unit else None
@@ -53,16 +66,34 @@ class TimeReader:
         is_written = any(own.written for own in (self._lengths | self._moments).values()) or any(
             minutes(text) is not None or with_colons([text]) for text in others
         )
-        self.on_clock = bool(self.unit or self.units or self.has_dates or is_written)
+        self.on_clock = bool(self.unit or self.units or self.has_dates or is_written or has_rates)
 
     def lengths(self, title: str) -> list[Any]:
         """None where a cell is empty."""
-        column = self._lengths[title]
+        return self._lengths_of(self._lengths[title])
+
+    def lengths_in(self, table: Table, title: str) -> list[Any]:
+        """As `lengths`, for a column of any table."""
+        return self._lengths_of(self._noted(Lengths.of(table, title, UNITS)))
+
+    def moments_in(self, table: Table, title: str) -> list[Any]:
+        return self._moments_of(self._noted(Moments.of(table, title, UNITS)), title)
+
+    def _noted(self, column: Column) -> Column:
+        """A column with units among times that have none would be misread."""
+        if not self.on_clock and (column.written or any(column.units.values())):
+            cause = "which has a unit, but the times of the jobs have none"
+            raise column.error(column.entries[0], cause, f"say which, as in {option('unit', 'h')}")
+        return column
+
+    def _lengths_of(self, column: Lengths) -> list[Any]:
         return self._typed(column, column.values(self._unit(column, could_be_hours(column.bare))))
 
     def moments(self, title: str) -> list[Any]:
         """None where a cell is empty. A date with no time of day stays a `date`."""
-        column = self._moments[title]
+        return self._moments_of(self._moments[title], title)
+
+    def _moments_of(self, column: Moments, title: str) -> list[Any]:
         is_serial = column.could_be_serial and (
             self.has_dates or (mentions(title, "date") and np.ptp(column.bare) < 366)
         )

@@ -18,7 +18,8 @@ onChange(draw);
 
 function draw() {
   if (!isPlanShown()) return;
-  const { lanes, locked, broken } = state.view.plan;
+  const { lanes, locked, broken, resources = [] } = state.view.plan;
+  const job = lanes.flatMap(({ visits }) => visits).find(({ name }) => name === state.chosen)?.job;
   const { from, to, step } = (axis = axisFor(lanes));
   const ticks = Array.from(
     { length: Math.round((to - from) / step) },
@@ -52,11 +53,30 @@ function draw() {
       ...lane,
       day: state.outline.key,
       stops: markedStops(lane),
+      linked: job ? lane.visits.filter((visit) => visit.job === job).map(({ name }) => name) : [],
       hasLabels: lane.visits.length <= MOST_LABELS * zoom,
       isLocked: locked.includes(lane.name),
       isBroken: broken.some((fault) => fault.lane === lane.name),
     })),
     row,
+  );
+  sync($("#resources"), resources, resourceRow);
+}
+
+/** How much of a crew or a tool is in use. */
+function resourceRow({ name, capacity, used }) {
+  const level = ([start, end, amount]) =>
+    h("i", {
+      class: "used",
+      title: `${amount} of ${capacity}`,
+      style: { ...spanOf(start, end), height: percent((0.9 * amount) / capacity) },
+    });
+  const label = h("div", { class: "name" }, h("b", {}, name), h("span", {}, `${capacity} in all`));
+  return h(
+    "div",
+    { class: "resource" },
+    h("div", { class: "head" }, label),
+    h("div", { class: "track" }, used.map(level)),
   );
 }
 
@@ -103,7 +123,7 @@ const bar = (look, start, end, title) =>
   h("i", { class: look, title, style: spanOf(start, end) });
 
 function row(lane) {
-  const { name, number, visits, stops, breaks, isLocked, isBroken } = lane;
+  const { name, number, visits, stops, breaks, linked, isLocked, isBroken } = lane;
   const looks = classes({ lane: true, locked: isLocked, broken: isBroken });
   return h(
     "div",
@@ -115,6 +135,10 @@ function row(lane) {
       closedSpells(lane.hours).map(([start, end]) =>
         bar("closed", start, end, "Outside its hours"),
       ),
+      (lane.down ?? []).map(([start, end]) => bar("down", start, end, "Down")),
+      visits
+        .filter((visit) => linked.includes(visit.name))
+        .map(({ since, start }) => bar("waited", since, start, "Since the step before it")),
       lane.fill !== null && loadShape(visits),
       visits.length > 0 && !visits[0].setup && bar("way", visits[0].arrive, visits.at(-1).end),
       visits.map(({ arrive, start, setup }) =>
@@ -127,7 +151,7 @@ function row(lane) {
         .map((visit) =>
           h("i", { class: "home", title: visit.name, style: spanOf(visit.start, visit.end) }),
         ),
-      stops.map((stop, index) => block(stop, lane.hasLabels && index + 1)),
+      stops.map((stop, index) => block(stop, lane.hasLabels && index + 1, linked)),
     ),
   );
 }
@@ -196,7 +220,7 @@ function madePart({ name, start, end }) {
   return h("i", { class: "part", title: `${name} · ${from}, interrupted at ${to}`, style }, name);
 }
 
-function block({ name, start, end, marks, late, is_rest }, number) {
+function block({ name, start, end, marks, late, is_rest }, number, linked) {
   const { day } = state.outline;
   const { windows, label, colours } = state.places.get(name);
   const rest = is_rest ? "Rest of " : "";
@@ -209,6 +233,7 @@ function block({ name, start, end, marks, late, is_rest }, number) {
     stop: true,
     ...marks,
     late,
+    linked: linked.includes(name),
     named: number && label,
     timed: windows.length > 0 && !label,
   });

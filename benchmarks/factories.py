@@ -1,0 +1,112 @@
+"""Factories against their targets: flexible job shops, stages, size and a rolling week.
+
+Times are wall times of whole solves from a `Schedule` that is already stated.
+"""
+
+import csv
+import math
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+import wellworn as ww
+from benchmarks.factory_days import ORDERS_A_DAY, PaintWorks, working_day
+from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
+from benchmarks.race import time_to
+from benchmarks.schedules import gap, mean_solved
+
+
+def job_shops(args: Arguments) -> Iterator[tuple[str, ww.Schedule, float]]:
+    with (args.data / "shops/best.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    for row in rows[: 1 if args.quick else None]:
+        schedule = ww.Schedule.read(args.data / "shops" / row["file"])
+        yield row["file"].split(".")[0], schedule, float(row["best"])
+
+
+def shops(args: Arguments) -> None:
+    limits, gaps = (0.01, 0.02) if args.quick else (1, 5), []
+
+    def rows() -> Rows:
+        for name, schedule, best in job_shops(args):
+            gaps.append([gap(ww.solve(schedule, seconds=own).cost, best) for own in limits])
+            yield name, len(schedule), f"{best:,.0f}", *(f"{own:.2%}" for own in gaps[-1])
+        yield "mean", "", "", *(f"{own:.2%}" for own in np.mean(gaps, axis=0))
+
+    print_table(["flexible job shop", "operations", "best known", "gap at 1 s", "at 5 s"], rows())
+
+
+def stages(args: Arguments) -> None:
+    def rows() -> Rows:
+        for all_rules in (False, True):
+            works = PaintWorks(1, all_rules=all_rules)
+            works.order(3 if args.quick else 70)
+            seconds, result = timed(ww.solve, works.schedule())
+            rules = "with waits and a crew" if all_rules else "with hours and changeovers"
+            yield rules, f"{result.cost:,.0f}", f"{seconds:.1f}"
+
+    print_table(["70 orders in three stages", "minutes late at default effort", "seconds"], rows())
+
+
+def size(args: Arguments) -> None:
+    """The memory is the most that Python and NumPy hold, which is all that the kernels use."""
+    works = PaintWorks(2, halls=10)
+    works.order(10 if args.quick else 1667)
+    stating, schedule = timed(works.schedule)
+    seconds, _ = timed(ww.solve, schedule, seconds=0.001)
+    tracemalloc.start()
+    ww.solve(works.schedule(), seconds=0.001)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    row = f"{len(schedule):,}", f"{stating:.2f}", f"{seconds:.2f}", f"{peak / 1e6:.0f}"
+    print_table(["operations on 50 lines", "seconds to state", "to a first plan", "MB"], [row])
+
+
+def rolling(args: Arguments) -> None:
+    """Each day is planned for 1 s, stored and carried out, and a day's orders come in."""
+    hurry, days, halls = (0.02, 2, 1) if args.quick else (1, 4, 2)
+    short, ladder = (0.05, 0.2), (0.05, 0.2, 0.6, 2)
+    week, warm = [], []
+    for seed in (11, 12):
+        works, memory, runs = PaintWorks(seed, halls), ww.Memory(), []
+        works.order(10 * ORDERS_A_DAY * halls)
+        for day in range(days):
+            schedule = works.schedule(now=working_day(day, 6), runs=runs)
+            if day:
+                week.append(schedule)
+                trial = partial(memory.solve, remember=False)
+                warm.append([mean_solved(trial, [schedule], 1, seconds=s * hurry) for s in short])
+            plan = memory.solve(schedule, seconds=hurry).solution
+            runs = schedule.as_planned(plan, working_day(day + 1, 6)).runs
+            works.order(ORDERS_A_DAY * halls)
+    cold = [mean_solved(ww.solve, week, 1, seconds=limit * hurry) for limit in ladder]
+
+    def rows() -> Rows:
+        for own in np.transpose(warm, (1, 2, 0)):
+            seconds, cost = own[0].mean(), math.exp(np.log(own[1]).mean())
+            ratio = time_to(cold, cost) / seconds
+            text = f"{ratio:.1f}x" if ratio < math.inf else f"over {cold[-1][0] / seconds:.0f}x"
+            yield f"{seconds:.2f} s", f"{cost:,.0f}", text
+
+    print_table(["a rolling week, with a memory", "minutes late", "cold time to match"], rows())
+
+
+def peer(args: Arguments) -> None:
+    """PyJobShop gets 30 times our time on every third shop, with one worker and with eight."""
+    from benchmarks.pyjobshop_peer import run_pyjobshop
+
+    hurry = 0.02 if args.quick else 1
+
+    def rows() -> Rows:
+        for name, schedule, _ in list(job_shops(args))[::3]:
+            theirs = min(run_pyjobshop(schedule, 30 * hurry, workers) for workers in (1, 8))
+            ours = ww.solve(schedule, seconds=hurry).cost
+            yield name, f"{ours:,.0f}", f"{theirs:,.0f}" if theirs < math.inf else "no plan"
+
+    print_table(["flexible job shop", "our makespan at 1 s", "PyJobShop's at 30 s"], rows())
+
+
+if __name__ == "__main__":
+    run_sections(__doc__, shops, stages, size, rolling, peer)

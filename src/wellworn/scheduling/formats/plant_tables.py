@@ -1,0 +1,115 @@
+"""A plant's standing tables: its rates, its downtime, and when its lines are due for cleaning."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from wellworn.core.errors import option
+from wellworn.core.times.spans import Span
+from wellworn.scheduling.fields import (
+    CLEANING_FIELDS,
+    CLEANINGS,
+    DOWNTIME,
+    DOWNTIME_FIELDS,
+    RATE_FIELDS,
+    RATES,
+)
+from wellworn.scheduling.formats.line_columns import ANY, line_in_row
+from wellworn.scheduling.formats.times import TimeReader
+from wellworn.scheduling.model.shop import Line
+from wellworn.scheduling.model.times import listed_stops
+from wellworn.tables.cells import answer
+from wellworn.tables.field import Field
+from wellworn.tables.form import Role
+from wellworn.tables.names import Spellings
+from wellworn.tables.questions import Judge, ask
+from wellworn.tables.table import Table
+from wellworn.tables.titles import mentions, words
+
+REASONS = "reason cause grund type name holiday*"
+IN_AN_HOUR = {"s": 3600, "sec": 3600, "second": 3600, "min": 60, "minute": 60}
+
+
+def rates_in(table: Table, title: str) -> list[float]:
+    """By the hour, unless the title ends in a shorter unit. An empty cell is 0."""
+    if (unit := "".join(words(title)[-1:])) in ("day", "shift", "week"):
+        raise table.bad_cell(0, title, f"but a {unit} has no fixed hours", "give rates by the hour")
+    return list((table.numbers(title, empty=0) * IN_AN_HOUR.get(unit, 1)).tolist())
+
+
+class RateTable:
+    """A row for each product and line."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, fields = table, RATE_FIELDS
+        family, line, rate = (_title(table, RATES, fields[k]) for k in ("family", "line", "rate"))
+        self.families, self.lines = table.texts(family), table.texts(line)
+        self._rates = rates_in(table, rate)
+        if title := fields["capable"].take(table):
+            for row, cell in enumerate(table.columns[title]):
+                if (is_capable := answer(cell)) is None and cell:
+                    raise table.bad_cell(row, title, "which is neither yes nor no")
+                self._rates[row] *= bool(is_capable)
+        ask(table, Judge([fields["rate"]]).questions(table), RATES)
+
+    def rates(self, families: Sequence[str], lines: Sequence[str]) -> dict[tuple[str, str], float]:
+        """Under the names as the other tables spell them."""
+        known, known_lines, rates = Spellings(families), Spellings(lines), dict[Any, float]()
+        for row, rate in enumerate(self._rates):
+            pair = known.spelt(self.families[row]), known_lines.spelt(self.lines[row])
+            if rates.setdefault(pair, rate) != rate:
+                raise self.table.error(row, f"{pair[0]!r} has another rate on {pair[1]} too")
+        return rates
+
+
+def with_downtime(lines: list[Line], table: Table, times: TimeReader) -> list[Line]:
+    """A row for each stop. One that names no line is of all, as a holiday is."""
+    names, stops = [one.name for one in lines], [listed_stops(one.down) for one in lines]
+    line, until = (DOWNTIME_FIELDS[key].take(table) for key in ("line", "until"))
+    since = _title(table, DOWNTIME, DOWNTIME_FIELDS["since"])
+    ask(table, Judge(()).questions(table, [t for t in table.unused if not mentions(t, REASONS)]))
+    table.texts(since)
+    starts = times.moments_in(table, since)
+    ends = times.moments_in(table, until) if until else [None] * len(table)
+    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        end = start if end is None and _is_day(start) else end
+        end = end + timedelta(days=1) if _is_day(end) else end  # That day is included.
+        cell = table.columns[line][row] if line else ""
+        for name in names if cell.lower() in ANY else Spellings(names).listed(cell):
+            stops[names.index(line_in_row(table, row, name, names))].append(Span(start, end))
+    return [replace(one, down=own) for one, own in zip(lines, stops, strict=True)]
+
+
+def with_cleaning(lines: list[Line], table: Table, title: str, times: TimeReader) -> list[Line]:
+    """The lines with what a table says of their cleaning. `title` is that of their names."""
+    lines, rows = list(lines), {name: row for row, name in enumerate(table.columns[title])}
+    known = Spellings(rows)
+    for key in CLEANING_FIELDS.keys() & table.taken:
+        lengths = times.lengths_in(table, table.taken[key])
+        for place, line in enumerate(lines):
+            if (name := known.find(line.name)) and lengths[rows[name]] is not None:
+                lines[place] = replace(line, **{key: lengths[rows[name]]})
+    return lines
+
+
+def cleaning_table(table: Table) -> str:
+    """Take the columns of a table of cleanings, and give the title of the lines' names."""
+    title = _title(table, CLEANINGS, CLEANINGS.fields["line"])
+    _title(table, CLEANINGS, CLEANING_FIELDS["clean_after"])
+    for key in ("cleaning", "since_cleaning"):
+        CLEANING_FIELDS[key].take(table)
+    ask(table, Judge(CLEANING_FIELDS.values(), of_resources=True).questions(table), CLEANINGS)
+    table.texts(title, unique=True)
+    return title
+
+
+def _title(table: Table, role: Role, field: Field) -> str:
+    if not (title := field.take(table)):
+        example = option(role.column_option, f"{field.key}=TITLE")
+        raise table.missing(f"for the {field.noun}", f"name it with {example}")
+    return title
+
+
+def _is_day(moment: Any) -> bool:
+    return isinstance(moment, date) and not isinstance(moment, datetime)

@@ -1,0 +1,32 @@
+"""How much of each resource a plan uses over time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wellworn.core.arrays import Floats
+from wellworn.scheduling.check import NO_LINE, Timetable
+from wellworn.scheduling.model.shop import Shop
+
+
+class Usage(NamedTuple):
+    name: str
+    capacity: float
+    times: Floats
+    amounts: Floats
+    """What is in use from each of the times until the next."""
+
+
+def usage(shop: Shop, timetable: Timetable) -> list[Usage]:
+    if not (resources := shop.resources):
+        return []
+    found = []
+    for name, capacity, needs in zip(
+        resources.names, resources.capacity, resources.needs.T, strict=True
+    ):
+        rows = np.flatnonzero((needs > 0) & (timetable.line != NO_LINE))
+        moments = np.append(timetable.start[rows], timetable.end[rows])
+        times, places = np.unique(moments, return_inverse=True)
+        changes = np.bincount(places, np.append(needs[rows], -needs[rows]))
+        found.append(Usage(name, float(capacity), times, changes.cumsum().round(9)))
+    return found
