@@ -14,8 +14,8 @@ import numpy as np
 import wellworn as ww
 from benchmarks.factory_days import ORDERS_A_DAY, PaintWorks, working_day
 from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
-from benchmarks.race import time_to
 from benchmarks.schedules import gap, mean_solved
+from benchmarks.warm_starts import cold_to_match
 
 
 def job_shops(args: Arguments) -> Iterator[tuple[str, ww.Schedule, float]]:
@@ -86,9 +86,7 @@ def rolling(args: Arguments) -> None:
     def rows() -> Rows:
         for own in np.transpose(warm, (1, 2, 0)):
             seconds, cost = own[0].mean(), math.exp(np.log(own[1]).mean())
-            ratio = time_to(cold, cost) / seconds
-            text = f"{ratio:.1f}x" if ratio < math.inf else f"over {cold[-1][0] / seconds:.0f}x"
-            yield f"{seconds:.2f} s", f"{cost:,.0f}", text
+            yield f"{seconds:.2f} s", f"{cost:,.0f}", cold_to_match(cold, seconds, cost)
 
     print_table(["a rolling week, with a memory", "minutes late", "cold time to match"], rows())
 

@@ -130,11 +130,7 @@ class FactoryEngine:
         if warm is not None:
             self._lead.start_from(warm)
         if self._is_tiny:
-            for left in range(tuning.restarts, 0, -1):
-                shuffled = self._lead.listing(self._lead.random.random(self._count))
-                self._cool(
-                    Cooling(tuning.tiny_heat, tuning.job_rate, prices), 1 / (left + 2), shuffled
-                )
+            self._restart(Cooling(tuning.tiny_heat, tuning.job_rate, prices))
             return
         if warm is None and encoding.has_chains:
             jobs_share = tuning.plain_jobs_share if is_plain else tuning.jobs_share
@@ -146,6 +142,13 @@ class FactoryEngine:
         else:
             hottest = tuning.list_hottest if warm is None else self._reheat()
             self._cool(Cooling(hottest, tuning.job_rate, prices), share, warm)
+
+    def _restart(self, cooling: Cooling) -> None:
+        """Cool a few operations several times, each from a random list on random lines."""
+        lead, random = self._lead, self._lead.random
+        for left in range(self.tuning.restarts, 0, -1):
+            lines = random.integers(len(self.shop.lines), size=self._count)
+            self._cool(cooling, 1 / (left + 2), lead.listing(random.random(self._count), lines))
 
     def _reheat(self) -> float:
         """The temperature for a good plan. More work can win back more of what heat destroys."""
@@ -233,7 +236,8 @@ class FactoryEngine:
         """Take that share of the budget. With no time limit, or few operations, work is counted."""
         tuning, work = self.tuning, math.inf
         if self.options.seconds is None or self._is_tiny:
-            work = share * min(tuning.list_work * self._count**2, tuning.most_list_work)
+            pairs = max(self._count, tuning.tiny / 2) ** 2
+            work = share * min(tuning.list_work * pairs, tuning.most_list_work)
         self._budget = budget.part(share, work)
 
     def _stage(self, share: float) -> tuple[Budget, float]:

@@ -73,12 +73,6 @@ class ListSearch:
         self.kernel.consider()
         return self.rank()
 
-    def starts(self) -> Floats:
-        """Those of the current plan, by operation, before any wait for resources."""
-        starts = np.empty(self.data.count)
-        starts[np.asarray(self.plan.order)] = np.asarray(self.plan.slots)["start"][: len(starts)]
-        return starts
-
     def best(self) -> Listing:
         return Listing(np.array(self.kernel.best_order), np.array(self.kernel.best_lines))
 
@@ -113,5 +107,8 @@ class ListSearch:
     def _in_time(self) -> Listing:
         order, frozen = np.array(self.plan.order), self.data.frozen
         starts = np.asarray(self.plan.slots)["start"][frozen : len(order)]
+        if self.encoding.shop.is_contended:
+            self.plan.load(order.copy(), np.array(self.plan.lines))  # The last trial has its times.
+            starts = np.asarray(self.plan.retiming.slots)["start"][order[frozen:]]
         order[frozen:] = order[frozen:][np.argsort(starts, kind="stable")]
         return Listing(order, np.array(self.plan.lines))

@@ -148,7 +148,7 @@ class Tuning:
     list_reheat: float = 2e-5
     """A good start is reheated by this much for each unit of work for each pair of operations."""
     list_scale_change: float = 0.1
-    tiny_heat: float = 1.0
+    tiny_heat: float = 5.0
     restarts: int = 10
     """Of a few operations, from random lists."""
     list_guide: float = 0.3

@@ -12,7 +12,7 @@ cdef int ANY_LINE
 @cython.final
 cdef class ListSchedule:
     cdef readonly FactoryData data
-    cdef Retiming retiming
+    cdef readonly Retiming retiming
     cdef readonly int[::1] order, lines, place
     cdef int[::1] last
     cdef readonly Slot[::1] slots

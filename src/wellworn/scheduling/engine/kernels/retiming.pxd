@@ -11,7 +11,7 @@ cdef double SLACK
 @cython.final
 cdef class Retiming:
     cdef FactoryData data
-    cdef Slot[::1] slots
+    cdef readonly Slot[::1] slots
     cdef double[::1] floors
     cdef int[::1] before, after, postponed, timed, last, offered
     cdef int size, turn, retimed, faults
