@@ -38,7 +38,7 @@ def is_factory(shop: Shop) -> bool:
     lines = shop.lines
     rules = shop.routings, shop.resources, shop.pausable, lines.times, lines.cleaning
     is_staged = len(lines) > 1 and len(shop.precedences) >= LINKED * len(shop)
-    is_staged &= np.count_nonzero(~shop.is_done) > Tuning.tiny
+    is_staged &= int(np.count_nonzero(~shop.is_done)) > Tuning.tiny
     return bool(is_staged or shop.frozen) or any(rule is not None for rule in rules)
 
 
@@ -163,8 +163,8 @@ class FactoryEngine:
             self._rank_by(self._criteria, {objective: costs[objective] * (1 + ROUNDING)})
             self._lead.start_from(best)
             self._bound = -math.inf
-            prices = {objective: 1, second: self.tuning.first_goal_price * self._unit()}
-            prices[second] /= self._encoding.sizes.job
+            price = self.tuning.first_goal_price * self._unit() / self._encoding.sizes.job
+            prices: dict[str, float] = {objective: 1, second: price}
             hottest = self.tuning.list_warm if costs[objective] else self.tuning.list_hottest
             self._cool(Cooling(hottest, self.tuning.job_rate, prices, second), 1)
 

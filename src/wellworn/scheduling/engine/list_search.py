@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.core.arrays import Floats
 from wellworn.core.budget import Budget
 from wellworn.core.kernels.rng import Rng
 from wellworn.core.named import Rows
@@ -56,7 +55,7 @@ class ListSearch:
     def rank(self) -> tuple[float, ...]:
         return tuple(map(self.plan.totals.get, self.criteria))
 
-    def listing(self, keys: Floats, lines: Rows | None = None) -> Listing:
+    def listing(self, keys: Rows, lines: Rows | None = None) -> Listing:
         """The operations by their keys, but the frozen first, and none before its predecessors."""
         frozen, wanted = self.encoding.frozen, np.argsort(keys, kind="stable")
         if len(frozen):

@@ -133,18 +133,18 @@ class Tuning:
     jobs_share: float = 0.3
     plain_jobs_share: float = 0.05
     """Of the budget, for the order of whole jobs: before annealing, and before tabu search."""
-    job_rate: float = 0.3
+    job_rate: float = 0.5
     list_swap_rate: float = 0.3
     run_rate: float = 0.4
     """The shares of moves that are of whole jobs, that are swaps, and that take a run along."""
-    reach_skew: float = 1.0
+    reach_skew: float = 2.5
     """How far a move goes is log-uniform, and skewed to short ways by this power."""
-    lookahead: int = 8
+    lookahead: int = 4
     """So many places for each line behind a change, a trial that is worse by then is given up."""
-    jobs_hottest: float = 0.05
-    list_hottest: float = 0.03
+    jobs_hottest: float = 0.03
+    list_hottest: float = 0.04
     list_warm: float = 0.005
-    list_coldest: float = 0.002
+    list_coldest: float = 0.003
     list_reheat: float = 2e-5
     """A good start is reheated by this much for each unit of work for each pair of operations."""
     list_scale_change: float = 0.1

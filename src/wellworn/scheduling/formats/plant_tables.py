@@ -74,7 +74,7 @@ def with_downtime(lines: list[Line], table: Table, times: TimeReader) -> list[Li
     ends = times.moments_in(table, until) if until else [None] * len(table)
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         end = start if end is None and _is_day(start) else end
-        end = end + timedelta(days=1) if _is_day(end) else end  # That day is included.
+        end = end + timedelta(days=1) if end and _is_day(end) else end  # That day is included.
         cell = table.columns[line][row] if line else ""
         for name in names if cell.lower() in ANY else Spellings(names).listed(cell):
             stops[names.index(line_in_row(table, row, name, names))].append(Span(start, end))

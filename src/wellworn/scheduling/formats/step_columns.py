@@ -84,7 +84,7 @@ class StepColumns:
             )
             for row, name in enumerate(jobs.steps)
         )
-        arguments = {"operations": steps, "resources": self._resources}
+        arguments: dict[str, Any] = {"operations": steps, "resources": self._resources}
         if title := self.titles.get("quantity"):
             amounts = zip(table.numbers(title, empty=0).tolist(), table.columns[title], strict=True)
             arguments["quantity"] = [amount if cell else None for amount, cell in amounts]

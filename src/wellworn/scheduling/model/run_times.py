@@ -60,7 +60,7 @@ def with_run_times(
     calendar: Calendar,
 ) -> Shop:
     """The shop with each row's time on each line. A row's `duration` becomes its shortest."""
-    rows, lines, cells = [], [], []
+    rows, lines, cells = list[int](), list[str](), list[Any]()
     for row, step in enumerate(steps):
         family = shop.family_names.texts[shop.family[row]]
         own = _by_line(step.operation.duration, shop.lines, quantity[row], rates.get(family))

@@ -197,7 +197,7 @@ class Resources(Named):
         """Those that these jobs need."""
         used = np.flatnonzero(self.needs[kept].any(axis=0))
         needs = np.ascontiguousarray(self.needs[np.ix_(kept, used)])
-        return Resources([self.names[n] for n in used], self.capacity[used], needs) or None
+        return Resources([self.names[n] for n in used.tolist()], self.capacity[used], needs) or None
 
 
 class Clock(NamedTuple):
@@ -503,7 +503,8 @@ class Shop:
     def fits(self) -> NDArray[np.bool_]:
         """By line and job, whether the line has a spell that is long enough, or enough of them."""
         spells = list(map(np.diff, self.lines.spells))
-        longest, total = np.array([(own.max(initial=-1), own.sum()) for own in spells]).T[..., None]
+        longest = np.array([[own.max(initial=-1)] for own in spells])
+        total = np.array([[own.sum()] for own in spells])
         return self.lengths <= np.where(self.may_pause, total, longest) * (1 + ROUNDING)
 
     @cached_property

@@ -20,7 +20,6 @@ cdef class ListAnnealing:
     cdef readonly Totals best
     cdef Totals limits
     cdef int lookahead
-    cdef readonly int64_t accepted
     cdef readonly double scale
 
     @cython.locals(at=int)

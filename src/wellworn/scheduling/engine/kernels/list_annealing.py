@@ -26,7 +26,7 @@ class ListAnnealing:
         self.plan, self.rng, self.moves = plan, rng, ListMoves(plan, rng, tuning)
         self.best_order, self.best_lines, self.is_made = np.zeros((3, plan.count), np.int32)
         self.lookahead = tuning.lookahead * plan.data.line_count
-        self.accepted = self.scale = 0
+        self.scale = 0.0
 
     def rank_by(self, criteria: Sequence[int], limits: Any) -> None:
         """Forget the best plan. `criteria` are among `COSTS`, and no plan may pass the limits."""
@@ -61,7 +61,6 @@ class ListAnnealing:
                     roots, rises = roots + sqrt(added), rises + 1
                 if added <= limit:
                     self.plan.accept()
-                    self.accepted += 1
                     self.consider()
                 else:
                     self.moves.undo()

@@ -109,7 +109,7 @@ class ListMoves:
             if is_campaign and setup != self.data.nodes[operation].setup:
                 break
 
-    def _send_job(self, operation: int, anchor: int, is_behind: bool, takes_lines: bool) -> None:
+    def _send_job(self, operation: int, anchor: int, is_behind: int, takes_lines: int) -> None:
         """Put each step of a job beside the same step of another, on its line or the best."""
         step, other = self.data.steps[operation].first, self.data.steps[anchor].first
         ahead = self.data.steps[other].steps - self.data.steps[step].steps
