@@ -1,11 +1,23 @@
 """Routings, waits, resources, pauses and cleaning: the checker and the search against a judge."""
 
 import random
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import wellworn as ww
 from tests.schedules.factory_judge import Judge, random_factory
+from wellworn.core.kernels.rng import Rng
+from wellworn.scheduling.check import check
+from wellworn.scheduling.engine.factory_encoding import FactoryEncoding
+from wellworn.scheduling.engine.kernels.critical_path import CriticalPath
+from wellworn.scheduling.engine.kernels.factory_data import FactoryData
+from wellworn.scheduling.engine.kernels.shop_data import ShopData
+from wellworn.scheduling.engine.kernels.shop_graph import ShopGraph
+from wellworn.scheduling.engine.list_search import ListSearch
+from wellworn.scheduling.engine.list_starts import dispatched
+from wellworn.scheduling.engine.tuning import Tuning
 
 
 def times_of(schedule, plan):
@@ -77,3 +89,34 @@ def test_a_plan_that_is_carried_out_keeps_its_times_and_can_be_improved(seed):
     again = times_of(later, result.solution)
     assert not list(judge.faults(result.solution, again))
     assert all(again[name] == own for name, own in times.items() if own[0] < until)
+
+
+@pytest.mark.parametrize("seed", range(500, 540))
+def test_pauses_and_times_by_line_are_proved_optimal(seed):
+    day = random_factory(seed, crews=False)
+    day["lines"] = [replace(line, clean_after=None) for line in day["lines"]]
+    for steps in day["operations"].values():
+        steps[:] = [replace(step, wait=None) for step in steps]
+    judge, schedule = Judge(day), ww.Schedule(**day)
+    sound = (plan for plan in judge.plans() if not schedule.violations(plan))
+    best = min(judge.costs(plan, judge.earliest(plan))[day["objective"]] for plan in sound)
+    result = ww.solve(schedule, seed=seed)
+    assert (result.cost, result.status) == (pytest.approx(best), "optimal")
+
+
+@pytest.mark.parametrize("seed", range(600, 610))
+def test_the_critical_path_times_plans_as_the_checker_does(seed):
+    day = random_factory(seed, 30, crews=False) | {"objective": "makespan", "after": {}}
+    day["lines"] = [ww.Line(name=line.name, first=line.first) for line in day["lines"]]
+    for steps in day["operations"].values():
+        steps[:] = [replace(step, wait=step.wait and step.wait[0]) for step in steps]
+    encoding, tuning = FactoryEncoding(ww.Schedule(**day).shop), Tuning()
+    search = ListSearch(encoding, FactoryData(ShopData(encoding), encoding), seed, tuning)
+    search.rank_by(("makespan",), {})
+    _, first = search.start_from(next(dispatched(search)))
+    tabu = CriticalPath(ShopGraph(search.data, 1e-6), Rng(seed), tuning)
+    tabu.start_from(*search.best())
+    tabu.run(200_000)
+    search.start_from(search.listing(np.array(tabu.starts), np.array(tabu.lines)))
+    assert check(encoding.shop, search.best_plan()).cost == pytest.approx(tabu.best)
+    assert tabu.best < first

@@ -193,3 +193,21 @@ def test_the_chart_has_links_and_crews(saved, tmp_path):
     ww.solve(ww.Schedule.read(saved("steps.csv", STEPS), **options)).write(tmp_path / "a.svg")
     chart = (tmp_path / "a.svg").read_text()
     assert all(text in chart for text in ("next step", "least wait", "down", "crew (1)"))
+
+
+@pytest.mark.parametrize("more", [{"steady": 0.1}, {}], ids=["steady", "frozen"])
+def test_one_stage_keeps_its_start_times(more):
+    def day(jobs, **rules):
+        changeovers = {a: {b: 10 * (a != b) for b in "rgb"} for a in "rgb"}
+        families = {job: "rgb"[ord(job) % 3] for job in jobs}
+        return ww.Schedule(changeovers, families=families, duration=30, due=jobs, lines=2, **rules)
+
+    def starts(result):
+        return set(zip(*map(result.table().get, ("job", "line", "start")), strict=True))
+
+    jobs = dict.fromkeys("ABCDEFGHIJKLMNOP", 2000)
+    with ww.Memory() as memory:
+        first = starts(memory.solve(day(jobs), seconds=0.05))
+        later = day(jobs | {"Z": 2000 if more else 0}, frozen_until=None if more else 100)
+        later = starts(memory.solve(later, seed=3, **more))
+    assert {own for own in first if more or own[2] < 100} <= later

@@ -19,7 +19,7 @@ MOST_BY_FAMILY = 2_000
 
 def is_tour(shop: Shop) -> bool:
     is_untimed = len(shop.lines) == 1 and shop.lines.spells[0][:, 1].tolist() == [math.inf]
-    has_rules = len(shop.precedences) or shop.runs
+    has_rules = len(shop.precedences) or shop.runs or shop.frozen
     is_small = len(shop) <= max(MOST_BY_FAMILY, len(shop.changeovers))
     return is_untimed and is_small and not has_rules and shop.objective == "changeovers"
 

@@ -15,6 +15,7 @@ from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.engine.engine import ScheduleEngine
 from wellworn.scheduling.engine.factory_engine import FactoryEngine
+from wellworn.scheduling.engine.warm_start import recurs
 from wellworn.scheduling.model.shop import ROUNDING, Shop
 from wellworn.scheduling.reuse.cases import PastPlan
 from wellworn.scheduling.reuse.corrections import LineRules
@@ -22,12 +23,21 @@ from wellworn.scheduling.reuse.habit import Habit, Preference
 
 ORDER_SHARE = 0.05
 """In planning again, what the usual order of families counts beside a job's staying on its line."""
+TIMES_SHARE = 0.3
+"""Of the time for habits, what goes to start times where the engine knows only lines and orders."""
 MOST_PLACED = 20
 Engine = ScheduleEngine | FactoryEngine
 
 
 class Chooser:
-    def __init__(self, rules: LineRules, engine_for: Callable[[Shop], Engine]) -> None:
+    def __init__(
+        self,
+        rules: LineRules,
+        engine_for: Callable[[Shop], Engine],
+        for_times: Callable[[], FactoryEngine] | None,
+    ) -> None:
+        """`for_times` makes an engine that keeps start times, if they are to be kept."""
+        self._for_times = for_times
         self._shop, self._rules, self._engine_for = rules.shop, rules, engine_for
         self._rank = partial(rank, rules.shop)
 
@@ -97,9 +107,14 @@ class Chooser:
         self, preference: Preference, best: Timetable, limits: dict[str, float], budget: Budget
     ) -> Timetable:
         rules, engine = self._rules, self._engine_for(self._shop)
+        preference = preference.with_rules(rules.kept(best.plan))
+        is_timed = isinstance(engine, ScheduleEngine) and recurs(self._shop, preference.start)
+        timing = self._for_times if is_timed else None
         plan = engine.steadied(
-            preference.with_rules(rules.kept(best.plan)), best.plan, limits, budget
+            preference, best.plan, limits, budget.part(1 - TIMES_SHARE * bool(timing))
         )
+        if timing and not budget.expired:
+            plan = timing().steadied(preference, plan, limits, budget)
         own = self._positioned(check(self._shop, plan))
         is_affordable = all(own.costs[cost] <= limit for cost, limit in limits.items())
         return own if is_affordable and not own.violations else best

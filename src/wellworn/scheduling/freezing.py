@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wellworn.core.problem import Experience
-from wellworn.scheduling.model.shop import Shop
+from wellworn.scheduling.model.shop import Run, Shop
 from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import recalled_plan
 from wellworn.scheduling.reuse.habit import Habit
@@ -29,3 +29,19 @@ def with_frozen(shop: Shop, experience: Experience) -> Shop:
         for row in rows[np.argsort(timetable.start[rows], kind="stable")].tolist()
     }
     return replace(shop, frozen=frozen)
+
+
+def frozen_as_begun(shop: Shop) -> Shop:
+    """The shop in which the frozen jobs are facts, for an engine that knows no frozen horizon."""
+    if not shop.frozen:
+        return shop
+    frozen = {
+        job: Run(shop.jobs.names[job], shop.lines.names[line], started=start)
+        for job, (line, start) in shop.frozen.items()
+    }
+    runs = [
+        run
+        for run in shop.runs
+        if run.state != "changeover" or shop.jobs.row(run.job) not in frozen
+    ]
+    return replace(shop, runs=[*runs, *frozen.values()], frozen={}, start=None)

@@ -50,7 +50,7 @@ def _plan(shop: Shop, experience: Experience, options: Options, threads: Threads
     searcher = Searcher(rules, experience, options, threads)
     found, cheapest = searcher.cheapest(budget, 1 - steadying - correcting, correcting)
 
-    chooser = Chooser(rules, searcher.engine_for)
+    chooser = Chooser(rules, searcher.engine_for, None if steady is None else searcher.list_engine)
     share = correcting and correcting / (correcting + steadying)
     standing = searcher.standing if rules.corrections else []
     best = chosen = chooser.corrected(cheapest, standing, finishing(budget).part(share))

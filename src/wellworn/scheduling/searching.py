@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cache, partial
 
+import numpy as np
+
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
@@ -14,6 +16,7 @@ from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.choosing import Engine, rank, with_pins
 from wellworn.scheduling.engine.engine import ScheduleEngine
 from wellworn.scheduling.engine.factory_engine import FactoryEngine, is_factory
+from wellworn.scheduling.freezing import frozen_as_begun
 from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, standing_plans
@@ -23,7 +26,9 @@ TIE_SHARE = 0.3
 
 
 def engine_of(shop: Shop, options: Options, threads: Threads) -> Engine:
-    return (FactoryEngine if is_factory(shop) else ScheduleEngine)(shop, options, threads)
+    if is_factory(shop) or len(shop.frozen) == np.count_nonzero(~shop.is_done):
+        return FactoryEngine(shop, options, threads)
+    return ScheduleEngine(frozen_as_begun(shop), options, threads)
 
 
 class Searcher:
@@ -33,6 +38,7 @@ class Searcher:
         shop = self._shop = rules.shop
         self._rules, self._experience, self._options = rules, experience, options
         self.engine_for = cache(lambda own: engine_of(own, options, threads))
+        self.list_engine = partial(FactoryEngine, shop, options, threads)
         self.bound = lower_bound(shop) * (1 + ROUNDING)
         self.start = still_feasible(shop, shop.start) if shop.start else None
         """The plan that is being replaced."""

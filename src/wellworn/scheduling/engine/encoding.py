@@ -47,6 +47,11 @@ class Encoding:
         self.heads["end"], self.heads["family"] = shop.now, len(shop.family_names)
         self.lines = np.zeros(len(lines), LINE)
         self.lines["pace"] = 1 / lines.speed
+        self.jobs["may_pause"] = shop.may_pause[self.rows]
+        self.lengths_by_line = self.lines["pace"][:, None] * self.jobs["duration"]
+        if lines.times is not None:
+            self.lengths_by_line = np.ascontiguousarray(shop.lengths[:, self.rows])
+            self.jobs["duration"] = (self.lengths_by_line * lines.speed[:, None]).min(axis=0)
         first = lines.first.copy()
         if shop.runs:
             self._resume(first)

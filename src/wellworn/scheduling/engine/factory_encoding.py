@@ -74,7 +74,7 @@ class FactoryEncoding(Encoding):
         follows = steps["previous"] >= 0
         steps["least"] = np.where(follows, shop.least_wait[rows], 0)
         steps["most"] = np.where(follows, shop.most_wait[rows], math.inf)
-        steps["latest"], steps["usual"], steps["may_pause"] = math.inf, -1, shop.may_pause[rows]
+        steps["latest"], steps["usual"] = math.inf, -1
         steps["urgency"] = shop.urgency[rows] if shop.is_contended else 0
         limits = [(job, start) for job, (_, start) in shop.frozen.items()]
         for job, limit in [*limits, *(so_far.start_limits.items() if so_far else ())]:

@@ -6,6 +6,7 @@ The makespan of a plain job shop is searched on the critical path instead.
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from wellworn.core.problem import Experience
 from wellworn.core.threads import Threads
 from wellworn.plans.found import Found
 from wellworn.scheduling.check import check
-from wellworn.scheduling.engine.engine import FINISHING_CHECKS
+from wellworn.scheduling.engine.engine import FINISHING_CHECKS, ScheduleEngine
 from wellworn.scheduling.engine.factory_encoding import FactoryEncoding
 from wellworn.scheduling.engine.job_shop import JobShopSearch
 from wellworn.scheduling.engine.kernels.factory_data import FactoryData
@@ -29,17 +30,25 @@ from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import PastPlan, past_plan
 from wellworn.scheduling.reuse.habit import Preference
 
-LINKED = 0.4
+LINKED = 0.45
 """With a precedence for this share of the jobs, they are taken for steps of larger ones."""
 
 
 def is_factory(shop: Shop) -> bool:
     """Whether it has a rule that only this engine knows, or jobs that go from line to line."""
-    lines = shop.lines
-    rules = shop.routings, shop.resources, shop.pausable, lines.times, lines.cleaning
-    is_staged = len(lines) > 1 and len(shop.precedences) >= LINKED * len(shop)
-    is_staged &= int(np.count_nonzero(~shop.is_done)) > Tuning.tiny
-    return bool(is_staged or shop.frozen) or any(rule is not None for rule in rules)
+    has_rules = shop.is_contended or shop.least_wait.any() or shop.lines.cleaning is not None
+    return bool(has_rules or _is_staged(shop))
+
+
+def _is_staged(shop: Shop) -> bool:
+    """Whether many jobs form chains, or wait for one that their own lines cannot make."""
+    is_tiny, least = np.count_nonzero(~shop.is_done) <= Tuning.tiny, LINKED * len(shop)
+    if is_tiny or len(shop.lines) == 1 or len(shop.precedences) < least:
+        return False
+    (before, after), able = shop.precedences.T, np.packbits(shop.lines.can_make, axis=0)
+    is_chained = (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)
+    is_handed_on = ~(able[:, before] & able[:, after]).any(axis=0)
+    return bool(shop.routings or max(is_chained.sum(), is_handed_on.sum()) >= least)
 
 
 class FactoryEngine:
@@ -87,6 +96,9 @@ class FactoryEngine:
         found = Found(notes=[f"Searched lists of operations, from {origin}."])
         self._allow(budget, share)
         with budget.interruptible():
+            if warm is None and not (self._is_tiny or _is_staged(self.shop) or self._is_done()):
+                lead.start_from(self._listed(self._relaxed(share)))
+                warm = lead.best()
             self._improve(warm)
             self._break_ties()
         found.plan = self._plan()
@@ -122,6 +134,17 @@ class FactoryEngine:
                 if lead.kernel.best["habit_penalty"]:
                     self._cool(cooling, share, listing)
         return lead.best_plan()
+
+    def _relaxed(self, share: float) -> Plan:
+        """A plan of one stage without this engine's rules, which the other searches far sooner."""
+        shop, part = self.shop, self.tuning.relaxed_share
+        lines = replace(shop.lines, cleaning=None)
+        shop = replace(shop, lines=lines, resources=None, routings=None, frozen={})
+        options = replace(self.options, progress=None)
+        engine = ScheduleEngine(shop, options, self._threads, self.tuning)
+        budget, is_timed = self._stage(part)[0], options.seconds is not None
+        found = engine.search(Experience(), [], budget, 1 if is_timed else part * share)
+        return found.plan or shop.begun
 
     def _improve(self, warm: Listing | None) -> None:
         tuning, encoding, prices = self.tuning, self._encoding, self._prices()

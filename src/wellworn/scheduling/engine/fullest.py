@@ -13,7 +13,7 @@ def fullest_plan(search: Search, budget: Budget) -> Plan:
     """Start from the search's best plan, less the jobs that break a rule in it, and anneal."""
     encoding, tuning, jobs = search.encoding, search.tuning, len(search.encoding.jobs)
     changeovers = encoding.changeovers[encoding.changeovers < encoding.forbidden_time]
-    longest = encoding.jobs["duration"].max() * encoding.lines["pace"].max()
+    longest = encoding.lengths_by_line.max()
     # At this price, no job's time outweighs making it.
     time_price = 0.5 / (longest + changeovers.max(initial=0) or 1)
     criteria = COSTS.index(encoding.shop.objective), COSTS.index(encoding.shop.tie_breaker)

@@ -133,6 +133,8 @@ class Tuning:
     jobs_share: float = 0.3
     plain_jobs_share: float = 0.05
     """Of the budget, for the order of whole jobs: before annealing, and before tabu search."""
+    relaxed_share: float = 0.5
+    """With one stage, the share for a plan without cleaning, resources and waits."""
     job_rate: float = 0.5
     list_swap_rate: float = 0.3
     run_rate: float = 0.4

@@ -71,11 +71,10 @@ class BranchAndBound:
         node = cython.address(self.data.nodes[job])
         free, setup, spell = self.free[line], self.setup[line], self.spell[line]
         changeover, later_spell = self.data.changeovers[setup, node.setup], spell
-        length = node.duration * self.data.lines[line].pace
-        start = self.data.earliest_start(
-            free, changeover, ready, length, cython.address(later_spell)
+        start = free
+        end = self.data.earliest_end(
+            job, line, changeover, ready, cython.address(start), cython.address(later_spell)
         )
-        end = start + length
         self.work -= 4
         if (
             start < latest

@@ -70,11 +70,11 @@ class Dispatcher:
     def _end_on(self, job: int, line: int, is_placed: bool) -> float:
         if not self.data.can_make[line, job]:
             return INFINITY
-        length, spell = self.data.nodes[job].duration * self.data.lines[line].pace, self.spell[line]
+        start, spell = self.free[line], self.spell[line]
         setup = self.data.nodes[job].setup
         changeover = self.data.changeovers[self.setup[line], setup]
-        end = length + self.data.earliest_start(
-            self.free[line], changeover, self.ready[job], length, cython.address(spell)
+        end = self.data.earliest_end(
+            job, line, changeover, self.ready[job], cython.address(start), cython.address(spell)
         )
         if is_placed:
             self.free[line], self.spell[line], self.setup[line] = end, spell, setup

@@ -38,8 +38,8 @@ cdef class Exchange:
     cdef inline void _shift(
         self, Cursor* cursor, int line, int first, int stop, double changeover, bint is_moved
     ) noexcept nogil
-    @cython.locals(place=int, job=int, spell=int, time=double, cost=double, pace=double,
-                   price=double, ready=double, length=double, start=double)
+    @cython.locals(place=int, job=int, spell=int, time=double, cost=double,
+                   price=double, ready=double, end=double)
     cdef void _walk(
         self, Cursor* cursor, int line, int first, int stop, double changeover, bint is_moved
     ) noexcept nogil

@@ -122,22 +122,21 @@ class Exchange:
         self, cursor: Any, line: int, first: int, stop: int, changeover: float, is_moved: bool
     ) -> None:
         time, spell, cost = cursor.time, cursor.spell, 0.0
-        pace, price = self.lines[cursor.line].pace, self.solution.prices.tardiness
+        lengths = cython.address(self.data.lengths[cursor.line, 0])
+        price = self.solution.prices.tardiness
         is_moved &= self.data.has_cross_links
         for place in range(first, stop):
             job = self.order[line, place]
             node = cython.address(self.nodes[job])
             changeover = node.changeover if place > first else changeover
             ready = self._ready_on(job, cursor.line) if is_moved else node.ready
-            length = node.duration * pace
-            start = max(time + changeover, ready)
-            if start + length > self.data.closes[spell]:
-                cursor.spell = spell
-                start = self.data.earliest_start(
-                    time, changeover, ready, length, cython.address(cursor.spell)
-                )
+            end = max(time + changeover, ready) + lengths[job]
+            if end > self.data.closes[spell]:
+                cursor.time, cursor.spell = time, spell
+                start, later = cython.address(cursor.time), cython.address(cursor.spell)
+                end = self.data.earliest_end(job, cursor.line, changeover, ready, start, later)
                 spell = cursor.spell
-            time = start + length
+            time = end
             if time == node.end and line == cursor.line:  # The rest of the block keeps its times.
                 node = cython.address(self.nodes[self.order[line, stop - 1]])
                 time, spell, stop = node.end, node.spell, place

@@ -7,7 +7,7 @@ cdef double ROUNDING
 
 cdef struct Step:
     double least, most, latest, usual
-    int previous, following, first, steps, may_pause, urgency, first_option, last_option
+    int previous, following, first, steps, urgency, first_option, last_option
 
 
 cdef struct Upkeep:

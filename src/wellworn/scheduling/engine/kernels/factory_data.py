@@ -15,7 +15,7 @@ from wellworn.scheduling.model import shop
 # `options[first_option:last_option]` are the lines that can make it.
 STEP = struct(
     ("f8", "least most latest usual"),
-    ("i4", "previous following first steps may_pause urgency first_option last_option"),
+    ("i4", "previous following first steps urgency first_option last_option"),
 )
 # A line is cleaned `after` so much running, which `takes` so long, and has run so long `since`.
 # Its begun jobs hold resources until `held`.
@@ -66,7 +66,7 @@ class FactoryData:
         length = self.lengths[operation, line]
         if self.closes[spell[0]] == INFINITY:
             return start[0] + length
-        if self.steps[operation].may_pause and length > 0:
+        if self.nodes[operation].may_pause and length > 0:
             start[0] = self._at_work(start[0], spell)
             return self.after_changeover(start[0], length, spell)
         while start[0] + length > self.closes[spell[0]]:

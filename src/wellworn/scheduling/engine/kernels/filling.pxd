@@ -34,5 +34,5 @@ cdef class Filling:
     cdef void _store(self, int[::1] order, int[::1] lines) noexcept nogil
     @cython.locals(count=int, line=int, job=int, at=int, listed=int)
     cdef int _decode(self) noexcept nogil
-    @cython.locals(link=int, spell=int, ready=double, length=double, end=double)
+    @cython.locals(link=int, spell=int, ready=double, start=double, end=double)
     cdef inline bint _place(self, int job, int line) noexcept nogil

@@ -156,15 +156,15 @@ class Filling:
             if self.ends[self.data.linked[link]] == LEFT_OUT:
                 return False
             ready = max(ready, self.ends[self.data.linked[link]])
-        length, spell = node.duration * self.data.lines[line].pace, self.spell[line]
-        end = length + self.data.earliest_start(
-            self.free[line], changeover, ready, length, cython.address(spell)
+        start, spell = self.free[line], self.spell[line]
+        end = self.data.earliest_end(
+            job, line, changeover, ready, cython.address(start), cython.address(spell)
         )
         if end > self.data.lines[line].close:
             return False
         self.free[line], self.setup[line], self.spell[line] = end, node.setup, spell
         self.ends[job], self.trial_lines[job] = end, line
-        self.busy += changeover + length
+        self.busy += changeover + self.data.lengths[line, job]
         self.costs[0] += node.weight * max(end - node.due, 0.0)
         self.costs[1] += changeover
         self.costs[2] = max(self.costs[2], end)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.structs import struct
+from wellworn.scheduling.model import shop
 
 # What is given:
 #   `linked[first_before:first_after]` are a job's predecessors, and its successors follow up to
@@ -17,7 +18,7 @@ from wellworn.core.structs import struct
 # What the current plan makes of it:
 #   `ready` is its release, or the latest end of a predecessor on another line.
 #   `changeover` leads to it at a price of `arc_cost`, and would end at `arrival` if the line never
-#   paused. `spell` is the working spell that it runs in.
+#   paused. `spell` is the working spell that it ends in.
 #   `waited`, `tardiness`, `changeovers`, `habit_penalty` and `forbidden` are running sums
 #   along its line.
 # What a short delay would cost for each unit of time:
@@ -28,10 +29,12 @@ NODE = struct(
     ("f8", "changeover arc_cost arrival start end slope pull push"),
     ("f8", "waited tardiness changeovers habit_penalty"),
     ("i4", "setup family line place spell forbidden first_before first_after last_after"),
+    ("i4", "may_pause"),
 )
 # `pace` multiplies durations, and `close` is the end of the last spell. `size` counts the head.
 # Times are out of date from the place `dirty` on, and slopes are if the line `is_stale`.
 LINE = struct(("f8", "pace close"), ("i4", "size dirty is_stale"))
+ROUNDING = shop.ROUNDING
 
 
 class ShopData:
@@ -42,6 +45,7 @@ class ShopData:
         self.line_count = len(encoding.lines)
         self.jobs = len(encoding.nodes) - self.line_count
         self.changeovers = encoding.changeovers
+        self.lengths = encoding.lengths_by_line
         self.forbidden_time = encoding.forbidden_time
         self.opens, self.closes = encoding.opens, encoding.closes
         self.can_make = encoding.can_make.view(np.uint8)
@@ -59,21 +63,27 @@ class ShopData:
             True,
         )
 
-    def earliest_start(
-        self, time: float, changeover: float, ready: float, length: float, spell: Any
+    def earliest_end(
+        self, job: int, line: int, changeover: float, ready: float, start: Any, spell: Any
     ) -> float:
-        """A job's earliest start on a line that is free from `time`.
+        """A job's earliest end on a line that is free from `start`, which moves on to its own.
 
-        `spell` is that of `time`, and moves on to the job's own.
+        `spell` is that of `start`, and moves on to that of the end.
 
-        A changeover may pause between spells, and a job may not. The last spell never ends.
+        A changeover may pause between spells, and most jobs may not. The last spell never ends.
         """
-        while time + changeover > self.closes[spell[0]]:
-            changeover -= max(self.closes[spell[0]] - time, 0.0)
-            spell[0] += 1
-            time = self.opens[spell[0]]
-        time = max(time + changeover, ready)
-        while time + length > self.closes[spell[0]]:
+        time = self._after_work(start[0], changeover, spell)
+        time, length = max(time, ready), self.lengths[line, job]
+        is_split = self.nodes[job].may_pause and length > 0
+        while time + (3 * ROUNDING * time if is_split else length) > self.closes[spell[0]]:
             spell[0] += 1
             time = max(time, self.opens[spell[0]])
-        return time
+        start[0] = time
+        return self._after_work(time, length, spell)
+
+    def _after_work(self, time: float, work: float, spell: Any) -> float:
+        while time + work > self.closes[spell[0]]:
+            work -= max(self.closes[spell[0]] - time, 0.0)
+            spell[0] += 1
+            time = self.opens[spell[0]]
+        return time + work

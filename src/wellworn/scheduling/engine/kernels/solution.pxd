@@ -42,7 +42,7 @@ cdef class Solution:
     @cython.locals(line=int, earliest=int, time=double, soonest=double, then=double,
                    visits=int64_t)
     cdef bint settle(self, bint may_deadlock) noexcept nogil
-    @cython.locals(place=int, first=int, spell=int, link=int, length=double, end=double,
+    @cython.locals(place=int, first=int, spell=int, link=int, job=int, end=double,
                    has_moved=bint)
     cdef int _retime(self, int line, double until) noexcept nogil
     @cython.locals(line=int, faults=int, place=int)

@@ -188,14 +188,17 @@ class Solution:
             if previous.end > until and place > first + 8:
                 state.dirty = place
                 break
-            node = cython.address(self.nodes[self.order[line, place]])
-            length, node.arrival = node.duration * state.pace, previous.end + node.changeover
+            job = self.order[line, place]
+            node = cython.address(self.nodes[job])
+            node.arrival = previous.end + node.changeover
             node.start = max(node.arrival, node.ready)
-            if node.start + length > self.data.closes[spell]:
-                node.start = self.data.earliest_start(
-                    previous.end, node.changeover, node.ready, length, cython.address(spell)
+            end = node.start + self.data.lengths[line, job]
+            if end > self.data.closes[spell]:
+                node.start, start = previous.end, cython.address(node.start)
+                end = self.data.earliest_end(
+                    job, line, node.changeover, node.ready, start, cython.address(spell)
                 )
-            end, node.spell = node.start + length, spell
+            node.spell = spell
             if self.data.has_cross_links and end == node.start:  # So that no cycle takes no time.
                 end = nextafter(end, INFINITY)
             has_moved, node.end = end != node.end, end
