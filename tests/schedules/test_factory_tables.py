@@ -177,13 +177,19 @@ def test_run_times_are_learned_by_operation():
     with ww.Memory() as memory:
         for number in range(1, 13):
             runs = [
-                ww.Run(job, line, operation=step, started=start + 100 * n, ended=end + 100 * n)
+                ww.Run(
+                    job,
+                    line,
+                    operation=step if n else None,
+                    started=start + 100 * n,
+                    ended=end + 100 * n,
+                )
                 for line, step, start, end in (("M1", "mix", 0, 60), ("F", "fill", 60, 85))
                 for n, job in enumerate("ADG")
             ]
             day = paint_works(dict.fromkeys("ADG", number), runs=runs, label=f"day {number}")
             memory.remember(day, ww.solve(day).solution)
-        rows = rows_of(memory.solve(paint_works({"A": 0}, pinned={"A/mix": "M1"})))
+        rows = rows_of(memory.solve(paint_works({"A": 0}, pinned={"A": "M1"})))
     lengths = [end - start for _, start, end in (rows["A", "mix"], rows["A", "fill"])]
     assert lengths == pytest.approx([60, 25], rel=0.1)
 

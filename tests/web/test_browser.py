@@ -499,3 +499,17 @@ def test_a_day_that_goes_wrong(planned):
     page.click('#map [data-stop="Farm #2"]')
     page.locator("#chosen").get_by_role("button", name="Farm", exact=True).click()
     expect(page.locator("#state")).to_have_text("Delivered by Ann")
+
+
+def test_choosing_an_operation_marks_its_job(page, server):
+    planner = Planner(server.client(), "production")
+    planner.upload("lines", "Line,Hours,Down\nMixer,6:00-14:00,\nFiller,6:00-14:00,6:00-6:45\n")
+    steps = ("A,1,Mixer,30,1", "A,2,Filler,20,1", "B,1,Mixer,30,1", "B,2,Filler,20,")
+    planner.act("setting", key="resources", value="crew=1")
+    planner.upload("orders", "\n".join(["Job,Step,Line,Duration (min),Crew", *steps]))
+    planner.plan()
+    page.get_by_role("link", name="Production").click()
+    page.locator('.lane [data-stop="A/2"]').click()
+    expect(page.locator(".stop.linked")).to_have_count(2)
+    expect(page.locator(".lane .down")).to_have_count(1)
+    expect(page.locator(".resource")).to_contain_text("crew")

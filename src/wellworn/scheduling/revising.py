@@ -9,7 +9,7 @@ import numpy as np
 from wellworn.core.errors import InputError
 from wellworn.core.named import Name, Rows
 from wellworn.scheduling.check import check
-from wellworn.scheduling.model.arguments import check_makeable
+from wellworn.scheduling.model.arguments import check_makeable, pins_of
 from wellworn.scheduling.model.hours import without
 from wellworn.scheduling.model.precedence import topological_order
 from wellworn.scheduling.model.shop import Families, Plan, Shop
@@ -24,7 +24,7 @@ def restated(shop: Shop, pinned: Mapping[Any, str], locked: Mapping[str, Iterabl
     if not pinned and not locked:
         return shop
     jobs, lines = shop.jobs, shop.lines
-    pins = dict(zip(jobs.rows(pinned).tolist(), lines.rows(pinned.values()).tolist(), strict=True))
+    pins = pins_of(shop, pinned)
     can_make, pairs = lines.can_make.copy(), [shop.precedences]
     for line, names in zip(lines.rows(locked).tolist(), locked.values(), strict=True):
         rows = jobs.rows(names)

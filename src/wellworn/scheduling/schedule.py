@@ -185,7 +185,8 @@ class Schedule(PlanProblem, LearnsTimes):
         from wellworn.scheduling.progress import with_report
 
         job = operation_name(job, report.pop("operation", None))
-        shop, row = self.shop, self.shop.jobs.row(job)
+        shop = self.shop
+        row = shop.jobs.row(job) if line is None else shop.row_on(job, line)
         if line is None and row not in shop.run_of:
             raise InputError(f"{job!r} has not begun, so say which line has it")
         line = shop.run_of[row].line if line is None else shop.lines.names[shop.lines.row(line)]

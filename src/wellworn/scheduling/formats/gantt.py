@@ -184,7 +184,18 @@ class Gantt:
         pauses = [(*pause, self.times.line[job]) for job, own in paused for pause in own]
         if pauses:  # These lie over the job that they interrupt.
             starts, ends, lanes = np.array(pauses).T
-            _bars(axes, starts, ends, lanes, -0.5, 0.5, zorder=4, label="interrupted", **CLOSED)
+            _bars(
+                axes,
+                starts,
+                ends,
+                lanes,
+                -0.5,
+                0.5,
+                zorder=4,
+                label="interrupted",
+                alpha=0.85,
+                **CLOSED,
+            )
         if self.shop.now and first <= self.shop.now <= last:
             axes.axvline(self.shop.now, color=INK, lw=1, ls="--", zorder=6)
 
@@ -217,6 +228,11 @@ class Gantt:
         """Each job is named or, where most are too small for that, each run of one family."""
         shop, times = self.shop, self.times
         starts, ends = times.start.clip(*strip).tolist(), times.end.clip(*strip).tolist()
+        for job, pauses in times.pauses.items():  # A job that pauses is named on its longest part.
+            parts = (
+                np.array([starts[job], *np.ravel(pauses), ends[job]]).clip(*strip).reshape(-1, 2)
+            )
+            starts[job], ends[job] = parts[np.diff(parts).argmax()].tolist()
 
         def fitted(run: list[int], lines: list[str]) -> tuple[list[int], str, bool]:
             return run, *_fitted(lines, (ends[run[-1]] - starts[run[0]]) * scale, height)
@@ -248,6 +264,7 @@ class Gantt:
         parts = (times.line[before] != times.line[after]) | (
             times.start[after] - times.end[before] > gap
         )
+        parts |= np.isin(before, [*times.pauses]) | np.isin(after, [*times.pauses])
         parts |= self.shop.family[before] != self.shop.family[after]
         return [run.tolist() for run in np.split(rows, np.flatnonzero(parts) + 1)]
 

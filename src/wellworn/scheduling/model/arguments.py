@@ -57,8 +57,8 @@ def shop_of(changeovers: Any, *, operations: Any, rates: Any, lines: Any, **give
         return _shop_of_rows(matrix, steps, rates, lines=lines_for(lines, steps, rates), **given)
     names, columns = given["names"], [given[key] for key in ("families", "duration", "due")]
     if names is None and isinstance(operations, Mapping):
-        plain = given["duration"] if isinstance(given["duration"], Mapping) else {}
-        names = [*{**operations, **plain}]
+        plain = (own for key in ("duration", "quantity") if isinstance(own := given[key], Mapping))
+        names = [*{str(job): job for own in (*plain, operations) for job in own}.values()]
     jobs = _jobs(names, matrix, *columns)
     check_size(len(steps := steps_of(operations, jobs)))
     if matrix and not matrix.labels and columns[0] is None and len(matrix.times) == len(jobs):
@@ -146,6 +146,8 @@ def _shop_of_rows(
         amounts = [None if is_blank(own) else own for own in _cells(quantity, "quantity", jobs)]
         shop = with_run_times(shop, steps, amounts, rates, (~is_missing).tolist(), calendar)
         shop = with_routings(shop, steps, calendar)
+        if shop.routings and objective is None and matrix is None and not shop.has_due_dates:
+            shop = replace(shop, objective="makespan")
     _refuse_small_hours(shop, due)
     topological_order(shop.predecessors, jobs)
     shop = with_repeated_hours(shop, stated_lines, calendar)
@@ -270,8 +272,13 @@ def _pins(shop: Shop, pinned: Any) -> dict[int, int]:
         pinned = {job: line for job, line in pinned.to_dict().items() if not is_blank(line)}
     if pinned is not None and not isinstance(pinned, Mapping):
         raise InputError(f"pinned must map jobs to lines, not {pinned!r}")
-    jobs, lines = shop.jobs.rows(pinned or {}), shop.lines.rows((pinned or {}).values())
-    return dict(zip(jobs.tolist(), lines.tolist(), strict=True))
+    return pins_of(shop, pinned or {})
+
+
+def pins_of(shop: Shop, pinned: Mapping[Any, str]) -> dict[int, int]:
+    """By row, its line. A job's pin is for those of its operations that the line can make."""
+    lines = zip(pinned, shop.lines.rows(pinned.values()).tolist(), strict=True)
+    return {row: line for name, line in lines for row in shop.rows_on(name, line)}
 
 
 def check_makeable(shop: Shop, *, is_under_way: bool = False) -> None:

@@ -103,7 +103,7 @@ def _by_line(
     return {
         line: (rated or {}).get(label(line)) if is_blank(time) else time
         for line, time in duration.items()
-        if not is_blank(time) or rated is None or label(line) in rated
+        if time != np.inf and (not is_blank(time) or rated is None or label(line) in rated)
     }
 
 

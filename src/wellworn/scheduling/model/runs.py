@@ -107,7 +107,10 @@ def read_runs(shop: Shop, given: Iterable[Run], calendar: Calendar) -> list[Run]
 
 
 def _read(shop: Shop, run: Run, calendar: Calendar) -> Run:
-    job, line = shop.jobs.row(operation_name(run.job, run.operation)), shop.lines.row(run.line)
+    job, line = (
+        shop.row_on(operation_name(run.job, run.operation), run.line),
+        shop.lines.row(run.line),
+    )
     if run.state not in get_args(RunState):
         states = ", ".join(filter(None, get_args(RunState)))
         raise InputError(f"the state of {run.job!r} is {run.state!r}, and not one of {states}")

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.arrays import Floats
+from wellworn.core.errors import InputError
 from wellworn.core.named import Name, Named, Rows
 from wellworn.core.times.moments import minutes_between, start_of
 from wellworn.core.times.writing import clock_text
@@ -444,12 +445,30 @@ class Shop:
         keys = self.jobs.key_of_row, -tails, latest, np.isinf(self.most_wait)
         return np.argsort(np.lexsort(keys)).astype(np.int32)
 
+    @cached_property
+    def _operations(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, job in enumerate(self.routings.job if self.routings else ()):
+            rows.setdefault(str(job), []).append(row)
+        return rows
+
     def rows_of(self, names: Iterable[Name]) -> Rows:
         """The rows with these names. That of a job stands for its operations."""
-        operations: dict[str, list[Name]] = {}
-        for job, name in zip(getattr(self.routings, "job", ()), self.jobs.names, strict=False):
-            operations.setdefault(str(job), []).append(name)
-        return self.jobs.rows(own for name in names for own in operations.get(str(name), [name]))
+        rows = (self._operations.get(str(name)) or [self.jobs.row(name)] for name in names)
+        return np.array([row for own in rows for row in own], np.int32)
+
+    def rows_on(self, name: Name, line: int) -> list[int]:
+        """Those of a name's rows that a line can make, or else all of them."""
+        rows = self.rows_of([name]).tolist()
+        return [row for row in rows if self.lines.can_make[line, row]] or rows
+
+    def row_on(self, name: Name, line: str) -> int:
+        """The one row that a name means on a line."""
+        first, *others = self.rows_on(name, self.lines.row(line))
+        if others:
+            remedy = f"say which, as in {self.jobs.names[first]!r}"
+            raise InputError(f"{name!r} has several operations", remedy=remedy)
+        return first
 
     @cached_property
     def earliest(self) -> Floats:

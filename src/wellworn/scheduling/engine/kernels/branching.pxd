@@ -20,7 +20,7 @@ cdef class BranchAndBound:
     @cython.locals(job=int, line=int, link=int, ready=double, end=double)
     cdef void _branch(self, int depth, double latest) noexcept nogil
     @cython.locals(spell=int, setup=int, later_spell=int, free=double, start=double, end=double,
-                   changeover=double, length=double)
+                   changeover=double)
     cdef void _try(self, int depth, double latest, int job, int line, double ready) noexcept nogil
     @cython.locals(job=int, end=double, bound=double, tie=double, is_tied=bint)
     cdef bint _is_promising(self, int depth, double latest) noexcept nogil

@@ -17,5 +17,5 @@ cdef class Dispatcher:
     @cython.locals(index=int, job=int, best=int, score=double, highest=double, time=double,
                    delay=double, slack=double)
     cdef int _most_urgent(self, int line) noexcept nogil
-    @cython.locals(length=double, spell=int, end=double)
+    @cython.locals(start=double, spell=int, end=double)
     cdef double _end_on(self, int job, int line, bint is_placed) noexcept nogil
