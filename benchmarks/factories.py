@@ -95,15 +95,20 @@ def peer(args: Arguments) -> None:
     """PyJobShop gets 30 times our time on every third shop, with one worker and with eight."""
     from benchmarks.pyjobshop_peer import run_pyjobshop
 
-    hurry = 0.02 if args.quick else 1
+    hurry, gaps = 0.02 if args.quick else 1, []
 
     def rows() -> Rows:
-        for name, schedule, _ in list(job_shops(args))[::3]:
-            theirs = min(run_pyjobshop(schedule, 30 * hurry, workers) for workers in (1, 8))
-            ours = ww.solve(schedule, seconds=hurry).cost
-            yield name, f"{ours:,.0f}", f"{theirs:,.0f}" if theirs < math.inf else "no plan"
+        for name, schedule, best in list(job_shops(args))[::3]:
+            theirs = [run_pyjobshop(schedule, 30 * hurry, workers) for workers in (1, 8)]
+            gaps.append(
+                [gap(own, best) for own in (ww.solve(schedule, seconds=hurry).cost, *theirs)]
+            )
+            yield name, *(f"{own:.2%}" if own < math.inf else "no plan" for own in gaps[-1])
+        yield "mean", *(f"{own:.2%}" for own in np.mean(gaps, axis=0))
 
-    print_table(["flexible job shop", "our makespan at 1 s", "PyJobShop's at 30 s"], rows())
+    print_table(
+        ["flexible job shop", "our gap at 1 s", "PyJobShop's at 30 s", "with 8 workers"], rows()
+    )
 
 
 if __name__ == "__main__":

@@ -217,3 +217,8 @@ def test_one_stage_keeps_its_start_times(more):
         later = day(jobs | {"Z": 2000 if more else 0}, frozen_until=None if more else 100)
         later = starts(memory.solve(later, seed=3, **more))
     assert {own for own in first if more or own[2] < 100} <= later
+
+
+def test_rows_that_name_those_before_them_stay_jobs(saved):
+    text = "Order,Operation,Duration,After\nA,A-mix,5,\nA,A-fill,3,A-mix\n"
+    assert ww.Schedule.read(saved("a.csv", text)).names == ["A-mix", "A-fill"]

@@ -134,3 +134,18 @@ def test_a_dragged_operation_takes_its_steps_along_and_a_job_is_cancelled_whole(
     planner.act("add", cells={"Job": "C", "Product": "red", "Due": "12:00"})
     planner.act("cancel", stop="A/fill")
     assert planner.plan()["routes"]["Filler"] == ["B/fill", "C/fill"]
+
+
+def test_steps_that_have_begun_outlast_a_late_order_and_are_remembered(app):
+    planner = Planner(app(), "production")
+    planner.upload("lines", "Line,Hours\nM1,6:00-14:00\nM2,6:00-14:00\nF,6:00-14:00\n")
+    steps = [f"{job},{step}" for job in "AB" for step in ("1,M1,30", "1,M2,50", "2,F,20")]
+    planner.upload("orders", "\n".join(["Job,Step,Line,Duration (min)", *steps]))
+    routes = planner.plan()["routes"]
+    done = planner.act("now", time="6:35")["plan"]["done"]
+    for step, line in (("1", "M1"), ("2", "F")):
+        planner.act("add", cells={"Job": "C", "Step": step, "Line": line, "Duration (min)": "5"})
+    plan = planner.plan()
+    assert (plan["done"], broken(planner)) == (done, [])
+    assert {*plan["routes"]["F"]} == {*routes["F"], "C/2"}
+    planner.act("accept")

@@ -52,6 +52,8 @@ def subject(shop: Shop, job: int) -> str:
 def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
     line = shop.lines.row(name)
     hours, last, free = Hours(shop.lines.spells[line]), 0, math.nan
+    # Stamps do not tell a cleaning from the changeover or the run that it was part of.
+    is_cleaned = shop.lines.cleaning is not None and shop.lines.cleaning[line, 0] < math.inf
 
     def closed(start: float, end: float) -> float:
         """A line that was at work in closed hours was not closed that day."""
@@ -65,14 +67,16 @@ def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
         way = float(shop.changeovers[shop.setup[last], shop.setup[job]])
         first = float(np.fmin(start, end))
         rest = closed(since := free if math.isnan(change) else change, first)
-        has_waited = shop.release[job] > free or bool(shop.predecessors[job])
+        has_waited = shop.release[job] > free or bool(shop.predecessors[job]) or shop.is_contended
         has_waited |= shop.clock.is_minutes and start - free - rest > LONGEST_IDLE + way
-        if math.isnan(free + first) or way == math.inf or (has_waited and math.isnan(change)):
+        is_unclear = is_cleaned or (has_waited and math.isnan(change))
+        if math.isnan(free + first) or way == math.inf or is_unclear:
             way = math.nan
         if start == since and way > 0 and end > start:  # Its run was stamped with its changeover.
             start, rest = math.nan, closed(start, end)
         if not math.isnan(first):
-            stay = math.nan if job in shop.rests else shop.times[line, job] / shop.lines.speed[line]
+            is_partial = job in shop.rests or (is_cleaned and shop.cleanings_within[line, job])
+            stay = math.nan if is_partial else shop.times[line, job] / shop.lines.speed[line]
             figures = way, float(stay), rest, closed(start, end)
             yield Stamp(name, "", subject(shop, job), start, end, change, math.nan, *figures)
         last, free = job, end

@@ -80,7 +80,7 @@ class FactoryEngine:
         self._rank_by(self._criteria, {})
         cold = min(map(lead.start_from, dispatched(lead)))
         self._report()
-        if self.options.seconds is not None:
+        if self.options.seconds is not None and not budget.expired:
             with budget.rehearsal(FINISHING_CHECKS):
                 check(self.shop, lead.best_plan())
         origin, warm = "whole jobs, dispatched", None

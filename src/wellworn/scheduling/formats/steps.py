@@ -21,6 +21,9 @@ def step_title(table: Table) -> str | None:
     """The column of steps. Unless it was named, it is one only if a job has several rows."""
     if table.named(STEP.key) is not None or STEP.key in table.taken:
         return table.taken.get(STEP.key) or STEP.take(table)
+    has_names = any(len({*table.columns[own]}) == len(table) for own in NAME.candidates(table))
+    if has_names and (table.title_of("after") or JOB_FIELDS["after"].candidates(table)):
+        return None  # Each row is a job, which names those before it.
     for title in STEP.candidates(table):
         jobs = table.named("name") or [own for own in NAME.candidates(table) if own != title]
         cells = table.columns[jobs[0]] if jobs else ()
