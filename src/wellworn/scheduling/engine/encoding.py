@@ -100,7 +100,7 @@ class Encoding:
 
     def _set_changeovers(self, first: Floats) -> None:
         """Group jobs into setups, whose changeovers are the same even when they come first."""
-        kinds = np.vstack((self.jobs["setup"], first)).T
+        kinds = np.vstack((self.jobs["setup"], first[first.any(axis=1)])).T
         _, sample, self.jobs["setup"] = np.unique(
             kinds, axis=0, return_index=True, return_inverse=True
         )
