@@ -1,5 +1,6 @@
 """`wellworn example`, and the tutorials that start from its files."""
 
+import csv
 import os
 import re
 from pathlib import Path
@@ -53,6 +54,15 @@ def test_the_planners_tutorial(run):
         printed += run(command).out
     assert van("next.csv") == "East van"
     assert "Overloads" in printed
+    assert "confirmed at once" in printed
+    given, learned = (
+        float(re.search(rf"^{own} +(\S+)", printed, re.M)[1]) for own in ("given", "learned")
+    )
+    assert learned < given / 2
+    with Path("promised.csv").open(encoding="utf-8-sig") as file:
+        timed = [row for row in csv.DictReader(file) if row["Time window"]]
+    assert len(timed) > 20
+    assert all(row["arrival"] < row["arrival by"] <= row["Time window"][-5:] for row in timed)
     assert "Correction 1 stored: Kiosk 018 goes with East van (was South van)." in printed
     assert "of the customers with their vehicle" in Path("plan.html").read_text("utf-8")
 

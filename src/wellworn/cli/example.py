@@ -22,7 +22,7 @@ from wellworn.tables.writing import make_folder, write_table
 Routes: TypeAlias = Mapping[str, list[Any]]
 
 CUSTOMERS, VANS = 70, ("South", "East", "North")
-JOBS = 18
+JOBS, TIMED_ORDERS = 18, 50
 PAST_DAYS = 20
 STEADY = 0.05
 EDIT_DAY, EDITED, NEW_VAN = "Tuesday", "Kiosk 018", "East van"
@@ -133,8 +133,10 @@ def _save(folder: Path) -> int:
 
 
 def _with_windows(orders: dict[str, Any]) -> dict[str, Any]:
-    windows = np.random.RandomState(0).choice(WINDOWS, len(orders["Customer"]))
-    return orders | {"Time window": windows.tolist()}
+    windows = np.random.RandomState(1).choice(WINDOWS, TIMED_ORDERS).tolist()
+    return {title: cells[:TIMED_ORDERS] for title, cells in orders.items()} | {
+        "Time window": windows
+    }
 
 
 def _history(firm: Wholesaler) -> dict[str, Any]:

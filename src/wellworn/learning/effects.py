@@ -102,7 +102,8 @@ class Effects:
         given -= (1 - response) * _daily_shifts(given, expected, sample, subjects)
         anchors = _means(subjects, given, sample.weight)[subjects]
         base = anchors + response * (given - anchors)
-        keys = {OVERALL: np.zeros(len(base), int), FIGURE: base, **sample.keys}
+        first = {name: own for name, own in sample.keys.items() if name in STEPPED}
+        keys = {OVERALL: np.zeros(len(base), int), **first, FIGURE: base, **sample.keys}
         stated = {SUBJECT: anchors, **sample.factors}
         levels, is_far = _polished(actual - base, sample, keys, stated, subjects)
         return cls(levels, blank.unit, response, median(given)), is_far

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.arrays import Floats, median
+from wellworn.core.problem import Array
 from wellworn.core.times.clock import DAY
 from wellworn.learning import tuning
 from wellworn.learning.effects import HOUR, LANE, SUBJECT, TEAM, Effects, Sample
@@ -55,7 +56,8 @@ class _Fitting:
         total, stayed = spans.gap[gaps], spans.gap_stay[gaps]
         stays, ways, weight = spans.stay.copy(), spans.way.copy(), self.weight.copy()
         driven = (stamps.way * stamps.slowdown * stamps.rush)[gaps]
-        driven *= _share_of_ways(total, driven, stamps.stay[stayed])
+        legs = leg_keys(self.origins.place[gaps], self.at.place[gaps])
+        driven *= _share_of_ways(total, driven, stamps.stay[stayed], legs)
         for _ in range(tuning.PASSES):
             stays[stayed] = np.maximum(total - driven, 0)
             self._fit_stays(stays)
@@ -151,15 +153,20 @@ def _ages(days: Floats) -> Floats:
     return np.maximum((distinct[-1] - distinct) / SECONDS_A_DAY, later)[day_of]
 
 
-def _share_of_ways(totals: Floats, ways: Floats, stays: Floats) -> float:
+def _share_of_ways(totals: Floats, ways: Floats, stays: Floats, legs: Array) -> float:
     """The slope of the gaps on the user's figures for their ways, by least absolute deviations.
 
-    A few made-up gaps pull it towards 1, for when all ways are alike.
+    Each leg counts once, and a few made-up ones pull it towards 1, for when there are few.
     """
     rest, pull = totals - ways - stays, median(ways) + 1
+    _, leg_of, counts = np.unique(legs, return_inverse=True, return_counts=True)
     columns = np.column_stack((ways, stays, np.ones(len(ways))))
     fitted: Any = np.zeros(3)
     for _ in range(20):
-        weighted = columns.T / np.maximum(np.abs(rest - columns @ fitted), 0.05 * pull)
-        fitted = np.linalg.solve(weighted @ columns + np.diag([pull, 1e-3, 1e-3]), weighted @ rest)
+        weighted = (
+            columns.T / counts[leg_of] / np.maximum(np.abs(rest - columns @ fitted), 0.05 * pull)
+        )
+        fitted = np.linalg.solve(
+            weighted @ columns + np.diag([3 * pull, 1e-3, 1e-3]), weighted @ rest
+        )
     return float(np.clip(1 + fitted[0], 0.2, 5))

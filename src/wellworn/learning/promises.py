@@ -17,8 +17,8 @@ from wellworn.inference.calibration import conformal_radius, draws_needed
 
 LEAST_ELAPSED = 1.0
 LEAST_DAYS = 2
-MOST_DRAWS_A_DAY = 100
-"""A day's trips share its weather, so more of them tell nothing new."""
+MOST_DRAWS_A_TRIP, MOST_DRAWS_A_DAY = 8, 100
+"""A trip's arrivals are late together, and a day's trips share its weather."""
 
 
 class Promise(NamedTuple):
@@ -52,11 +52,12 @@ class Record(NamedTuple):
         return cls(np.sort((actual - planned) / _scale(planned, departures)), trips, days)
 
     def promise(self, confidence: float) -> Promise | None:
-        """None with too few trips. A trip's arrivals are late together, so they count as one."""
+        """None with too few trips."""
         if self.trips < draws_needed(confidence) or self.days < LEAST_DAYS:
             return None
         # The days seen are a sample too, so the level is raised by one standard error.
-        count, draws = len(self.scores), min(self.trips, self.days * MOST_DRAWS_A_DAY)
+        count = len(self.scores)
+        draws = min(count, self.trips * MOST_DRAWS_A_TRIP, self.days * MOST_DRAWS_A_DAY)
         level = confidence + math.sqrt(confidence * (1 - confidence) / draws)
         radius = conformal_radius(self.scores.data, min(level, count / (count + 1)))
         return None if radius is None else Promise(confidence, max(float(radius), 0.0))

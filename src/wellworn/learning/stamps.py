@@ -152,7 +152,10 @@ class Stamps:
             is_met, of_trip = [site in sites for site in self._sites(rows)], trip[rows]
             met, covered = (np.bincount(of_trip, own)[of_trip] for own in (is_met, None))
             # One shared site may be only the depot that both set out from.
-            is_kept[rows] = (2 * met <= covered) | (met < np.minimum(lengths[of_trip], 2))
+            rows = rows[(2 * met > covered) & (met >= np.minimum(lengths[of_trip], 2))]
+            # Times that were corrected may have moved the trip's other visits into that spell.
+            others = np.flatnonzero(np.isin(trip, trip[rows]) & ~np.isnan(self.stay))
+            is_kept[rows] = is_kept[others[[own in sites for own in self._sites(others)]]] = False
         return Stamps.joined([self.where(is_kept), news])
 
     def is_start_of(self, later: "Stamps") -> bool:

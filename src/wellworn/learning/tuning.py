@@ -1,4 +1,4 @@
-"""The learner's settings. They were chosen on the learning days of benchmarks/times.py."""
+"""The learner's settings."""
 
 VERSION = 1
 """Stored lessons of another are learned anew. Raise it with any change to the learner."""
@@ -8,13 +8,13 @@ MOST_UNDATED_AGE = 60
 MOST_STAMPS = 100_000
 """Older days stay stored, but teach nothing while there are so many later stamps."""
 
-DOUBT = {"overall": 1.0, "subject": 1.0, "origin": 3.0, "target": 3.0, "hour": 10.0}
+DOUBT = {"overall": 1.0, "subject": 1.0, "origin": 3.0, "target": 3.0, "hour": 2.0, "lane": 3.0}
 """The k of n / (n + k), by level."""
 DOUBT_OF_OTHERS = 6.0
 MOST_DOUBT = 4
 """The limit on the k of subjects, which is measured once some have been seen twice."""
-PASSES = 2
-UNIT = 0.1
+PASSES = 3
+UNIT = 0.03
 """`Effects.unit`, as a share of the median time."""
 CURVE_STEP, CURVE_ZERO = 0.5, 1000
 """The distance between a curve's knots, in logarithms, and the key of the one at 0."""

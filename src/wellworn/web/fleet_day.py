@@ -222,6 +222,7 @@ class FleetDay(Day):
         promises: list[Json] = [{} for _ in fills]
         if (learned := self._instance.learned) and learned.promise:
             times[1] = true_windows(self._instance, route)[1].round(2)
+            times[2] = times[1:].max(axis=0)
             promises = [{"by": rounded(own)} for own in promised(self._instance, route).tolist()]
         rows = zip(route.visits.tolist(), *times.tolist(), fills, promises, strict=True)
         return [

@@ -57,8 +57,7 @@ def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
     if not (day.given and day.learned and day.learned.promise):
         return windows_and_service(day, kind, route.visits)[0], starts
     windows = windows_and_service(with_learned(day.given, day.learned), kind, route.visits)[0]
-    opened = np.array(list(map(opening, windows.tolist(), starts.tolist())))
-    return windows, np.minimum(opened, route.timetable.departures)
+    return windows, np.array(list(map(opening, windows.tolist(), starts.tolist())))
 
 
 def notes_on_promises(day: Instance, schedule: Evaluation) -> list[str]:
@@ -81,4 +80,5 @@ def _promised_late(day: Instance, routes: Iterable[Route]) -> Iterator[int]:
     for route in routes:
         closes = true_windows(day, route)[0][..., 1].max(axis=1)
         is_late = (promised(day, route) > np.ceil(closes)) & day.is_stop[route.visits]
+        is_late &= ~day.orders.continues(route.visits) if day.orders else True
         yield from route.visits[is_late].tolist()

@@ -58,7 +58,7 @@ def promised(day: Instance, route: Route) -> Floats:
     since = _last_known(day, route.vehicle) if progress else route.timetable.departures[0]
     times = day.learned.promise.by(arrivals, max(since, _earliest_start(day)))
     if day.orders:  # The orders of one visit share its promise.
-        times = np.maximum.accumulate(np.where(day.orders.continues(route.visits), 0, times))
+        times = np.maximum.accumulate(np.where(day.orders.continues(route.visits), arrivals, times))
     times[: len(progress.visits) if progress else 0] = math.nan
     times[0] = arrivals[0] if day.vehicles[route.vehicle].start == NOWHERE else math.nan
     return np.ceil(times.round(6)) if day.clock else times

@@ -84,6 +84,7 @@ class _Finder:
             why = f"optional: no place for it was worth its prize of {prize:.12g}"
         else:
             why = self._tried(row, barred)
+        why += self._margin(row) * (not why.startswith(HEADINGS["capacity"]))
         if state == "stranded":
             return f"{why}; its goods are stranded on {holder}"
         if state == "on board":
@@ -92,10 +93,16 @@ class _Finder:
             return f"{why}; it is pinned to {self.who[pin]}"
         return why
 
+    def _margin(self, row: int) -> str:
+        """That its window was cut short for a promise, if it was."""
+        day, text = self.instance, self.instance.time_text
+        own, closes = (one.stops.windows[row, :, 1].max() for one in (day, day.given or day))
+        return f"; to be promised by {text(closes)}, it is due at {text(own)}" * bool(own < closes)
+
     def _closed(self, row: int) -> str | None:
         """That its last window is over, if it may not be served late."""
         stops, now, text = self.instance.stops, self.instance.now, self.instance.time_text
-        closes = stops.windows[row, :, 1].max()
+        closes = (self.instance.given or self.instance).stops.windows[row, :, 1].max()
         if now is None or now <= closes or stops.late[row] < math.inf:
             return None
         return f"too late: its window closed at {text(closes)}, and it is {text(now)}"

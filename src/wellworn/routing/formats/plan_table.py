@@ -128,7 +128,7 @@ def _times(instance: Instance, route: Route, timetable: Timetable) -> dict[str, 
         **promises,
         "waiting": lengths(starts - timetable.arrivals),
         "late by": lengths(starts - closings),
-        "departure": moments(timetable.departures),
+        "departure": moments(np.maximum(timetable.departures, starts).tolist()),
         "break": list(map("; ".join, breaks)),
         **(
             {LEARNED: in_cells(differences(instance, route), len(starts))}
