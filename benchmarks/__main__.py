@@ -8,7 +8,7 @@ from benchmarks.harness import Arguments, arguments, timed
 
 PARTS = (
     *("tours", "profile", "tour_checks", "short_limits", "features"),
-    *("fleets", "filo2", "orders", "warm_starts", "habits", "vroom", "roads", "schedules"),
+    *("fleets", "filo2", "orders", "days", "warm_starts", "habits", "vroom", "roads", "schedules"),
     *("milp", "milp_ablation", "milp_large", "milp_hard", "milp_styles"),
     *("memory", "batches", "files", "desk", "configuration", "searches", "prediction", "guarantee"),
     "papers",

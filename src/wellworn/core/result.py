@@ -48,6 +48,12 @@ class Writable(Protocol):
 
 
 @runtime_checkable
+class HasDays(Protocol):
+    def by_day(self, routes: Mapping[str, list[Any]]) -> dict[Any, dict[str, list[Any]]] | None:
+        """The routes of each day, for `Result.days`."""
+
+
+@runtime_checkable
 class ReadFromTables(Protocol):
     column_reports: Sequence["ColumnReport"]
 
@@ -91,6 +97,13 @@ class Result(Generic[Solution]):
     def habits(self) -> Sequence[str]:
         """The strongest habits of routes and what each costs, worked out on first use."""
         return self._habits() if self._habits else ()
+
+    @property
+    def days(self) -> Mapping[Any, Mapping[str, list[Any]]] | None:
+        """`routes` by day and then by driver, for a fleet with days."""
+        if self.routes is None or not isinstance(self.problem, HasDays):
+            return None
+        return self.problem.by_day(self.routes)
 
     @property
     def duals(self) -> Mapping[Any, float] | None:

@@ -48,6 +48,7 @@ Rule: TypeAlias = Literal[
     "shift",
     "break",
     "skills",
+    "day",
     "pinned",
     "done",
     "on board",
@@ -226,6 +227,7 @@ class Drive:
     """One vehicle's route, with the rules that concern it alone."""
 
     def __init__(self, instance: Instance, vehicle: int, rows: Rows) -> None:
+        instance = instance.for_vehicle(vehicle)
         self.instance, self.vehicle, self.rows = instance, vehicle, rows
         self.kind = kind = instance.vehicles[vehicle]
         self.visits = visits = path(kind, rows)
@@ -261,6 +263,7 @@ class Drive:
             if row != kind.reload:
                 cause = f"visits {names[row]!r} more than once, and may not reload there"
                 yield self._violation("reload", cause, row)
+        yield from self._wrong_days()
         yield from self._overloads()
         if (
             kind.max_stops < len(self.rows)
@@ -279,6 +282,16 @@ class Drive:
                 yield from overruns
         if self.progress:
             yield from self._missing_goods(self.progress)
+
+    def _wrong_days(self) -> Iterator[Violation]:
+        instance, week = self.instance, self.instance.week
+        begun = len(instance.done.get(self.vehicle, ())) if self.progress else 0
+        for row in self.rows[begun:].tolist() if week else ():
+            if week and instance.is_stop[row] and (why := week.obstacle(row, self.vehicle)):
+                rule: Rule = "pinned" if week.allowed[row, week.day_of[self.vehicle]] else "day"
+                yield self._violation(
+                    rule, f"serves {instance.sites.names[row]!r}, which {why}", row
+                )
 
     def _has_no_choice(self) -> bool:
         """Whether the route is only what has happened, or is locked, and then the way home."""

@@ -17,21 +17,22 @@ from wellworn.core.result import Result
 from wellworn.plans.corrections import with_moves
 from wellworn.routing.check import check
 from wellworn.routing.day import goods
-from wellworn.routing.day.advancing import continued, facts_until, timed
+from wellworn.routing.day.advancing import continued, facts_until, on_other_days, timed
 from wellworn.routing.day.reasons import reasons
 from wellworn.routing.day.resuming import resumed
 from wellworn.routing.model.description import fleet_arguments, fleet_arrays, stored_orders
-from wellworn.routing.model.fleets import fleet_instance
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.order_book import OrderBook
 from wellworn.routing.model.orders import Order
 from wellworn.routing.model.plans import Evaluation, Plan
 from wellworn.routing.model.sites import Name, RoadSource, Sites
 from wellworn.routing.model.solutions import plan_of, routes_of, solution_of
+from wellworn.routing.model.stored_week import stored_week
 from wellworn.routing.model.times import DayTimes
 from wellworn.routing.model.usual_times import UsualTimes
 from wellworn.routing.model.vehicles import NOWHERE, Vehicle
-from wellworn.routing.model.visits import Visit, visit_of, with_facts
+from wellworn.routing.model.visits import Visit, at_time, visit_of, with_facts
+from wellworn.routing.model.week_arguments import FACTS, instance_of, with_stated_facts
 from wellworn.routing.problem import RoutingProblem
 from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing.reuse.times import last_times, stored_times
@@ -48,6 +49,7 @@ class Fleet(RoutingProblem):
     times minutes, or else a car's time on the `roads` times `slowdown`, or else as long as it
     costs. In a plan, the first route is the first vehicle's, and so on. docs/reference/fleets.md
     explains each argument. With `orders`, the rows are sites, and plans name the orders.
+    With `days`, each driver is a vehicle on each day: see docs/reference/week.md.
     """
 
     start: Plan | None = None
@@ -74,6 +76,7 @@ class Fleet(RoutingProblem):
         prize: Any = None,
         zones: Any = None,
         orders: Iterable[Order] | OrderBook | None = None,
+        days: Any = None,
         shipments: Iterable[tuple[Name, Name, Any]] | None = None,
         vehicles: int | Vehicle | Iterable[Vehicle] | None = None,
         capacity: float | Sequence[float] | None = None,
@@ -97,8 +100,9 @@ class Fleet(RoutingProblem):
             costs = Sites.of(costs, xy=xy, latlon=latlon, names=names)
         if roads is not None:
             costs = costs.along(roads)
-        self.stated = fleet_instance(
+        self.stated = instance_of(
             costs,
+            days=days,
             depot=depot,
             vehicles=vehicles,
             shared=Vehicle(capacity=capacity, fixed_cost=fixed_cost, shift=shift),
@@ -196,8 +200,7 @@ class Fleet(RoutingProblem):
 
         fleet, stated, times = copy(self), self.stated, DayTimes()
         stated = stated if visits is None else replace(stated, done={})
-        stated = stated if now is None else replace(stated, now=times.moment(now, "now"))
-        stated = with_facts(stated, visits, broken_down, times)
+        stated = with_facts(at_time(stated, now, times), visits, broken_down, times)
         if usual_times is not None:
             usual = (
                 UsualTimes(usual_times, self.same_time) if usual_times and self.same_time else None
@@ -233,15 +236,21 @@ class Fleet(RoutingProblem):
 
     def as_planned(self, plan: Any, until: Any) -> list[Visit]:
         """The `visits`, with all that a plan does up to a time. Those so far stay as they are."""
-        time, instance = DayTimes().moment(until, "the time"), self.instance
-        schedule = timed(instance, plan_of(instance, plan), time)
-        facts = facts_until(self.stated, instance, schedule, time)
+        later, instance = at_time(self.stated, until, DayTimes()), self.instance
+        if (time := later.now) is None:
+            raise InputError("the time must be one number, 0 or more, not None")
+        schedule = timed(instance, plan_of(instance, plan), later, time)
+        facts = facts_until(self.stated, instance, schedule, time, on_other_days(later))
         return [visit_of(instance, fact) for fact in facts]
 
     def continued(self, plan: Any) -> dict[str, list[Name]]:
         """A plan made to fit the facts: each route is what is done, and then what it had left."""
         rows = continued(self.instance, plan_of(self.instance, plan))
         return routes_of(self.instance, rows[: len(self.instance.vehicles)])
+
+    def by_day(self, routes: Mapping[str, list[Name]]) -> dict[Any, dict[str, list[Name]]] | None:
+        """Routes by day and then by driver, if the fleet has days."""
+        return self.instance.week.by_day(routes) if self.instance.week else None
 
     def states(self) -> dict[Name, goods.State]:
         """What has become of each order, and the vehicle that has it or served it."""
@@ -262,10 +271,16 @@ class Fleet(RoutingProblem):
         """
         from wellworn.routing.vrp.infeasibility import hopeless_stops
         from wellworn.routing.vrp.remainder import Remainder
+        from wellworn.routing.vrp.unrolling import hopeless_on_every_day
 
         instance, rows = self.instance, plan_of(self.instance, plan)
         schedule = checked or check(instance, rows)
-        proved = hopeless_stops(Remainder(instance).instance) if len(schedule.unassigned) else {}
+        if not len(schedule.unassigned):
+            return {}
+        if instance.week:
+            proved = hopeless_on_every_day(instance)
+        else:
+            proved = hopeless_stops(Remainder(instance).instance)
         found = reasons(instance, rows, schedule, proved, [*map(instance.vehicle_number, locked)])
         return {self.names[row]: why for row, why in found.items()}
 
@@ -310,14 +325,17 @@ class Fleet(RoutingProblem):
             windows = arrays["windows"]
             orders, arrays = stored_orders(sites, arrays)
             sites = orders.sites(keys := features["orders"].tolist())
-        arguments = fleet_arguments(keys, arrays, features.get("vehicles"))
-        locked = arguments.pop("locked")
+        week, types = stored_week(arrays, features), features.get("types", features.get("vehicles"))
+        arguments = fleet_arguments(keys, arrays, types, week.names if week else ())
+        locked, facts = arguments.pop("locked"), {key: arguments.pop(key) for key in FACTS if week}
         fleet = cls(sites, **arguments, zones=features.get("zones"), label=description.label)
         fleet.same_time = float(features["same time"]) if "same time" in features else None
         if orders:
             stops = replace(fleet.stated.stops, windows=windows.reshape(len(keys), -1, 2))
             fleet.stated = replace(fleet.stated, orders=orders, stops=stops)
-        return fleet.revised(locked=locked) if orders or locked else fleet
+        if week:
+            fleet.stated = with_stated_facts(replace(fleet.stated, week=week), **facts)
+        return fleet.revised(locked=locked) if orders or locked or week else fleet
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.routing.reuse.planning import plan_routes

@@ -22,11 +22,9 @@ def restated(
     optional: Iterable[Name],
 ) -> Instance:
     """The day with more pins, locked routes and optional stops."""
+    instance = instance.with_pins(pinned)
     sites, number = instance.sites, instance.vehicle_number
-    pinned = instance.orders.by_part(pinned) if instance.orders else pinned
-    pins = dict(zip(sites.rows(pinned).tolist(), map(number, pinned.values()), strict=True))
-    for row in pins.keys() & instance.depots:
-        raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
+    locked = instance.week.by_vehicle(locked) if instance.week else locked
     done = {number(vehicle): sites.rows(route) for vehicle, route in locked.items()}
     done = {vehicle: rows for vehicle, rows in done.items() if len(rows)}
     for visits in map(np.ndarray.tolist, done.values()):
@@ -43,7 +41,6 @@ def restated(
     return replace(
         instance,
         stops=replace(instance.stops, prize=prize),
-        pinned={**instance.pinned, **pins},
         locked={**instance.locked, **done},
     )
 

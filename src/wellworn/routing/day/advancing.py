@@ -1,5 +1,6 @@
 """A plan and the passing of time: what the plan has done by then, and what is left of it."""
 
+import math
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 
@@ -51,14 +52,26 @@ def _continued(instance: Instance, vehicle: int, rows: Rows, is_gone: Rows) -> R
     return instance.route_on(vehicle, trips)
 
 
-def timed(instance: Instance, plan: Plan, until: float) -> Evaluation:
-    """The plan as it would be driven from now on, if it can be followed up to that time."""
+def timed(instance: Instance, plan: Plan, later: Instance, until: float) -> Evaluation:
+    """The plan as it would be driven from now on, if it can be followed until then on `later`'s day."""
     if not instance.has_timetable:
         raise InputError("this day has no times", remedy=f"give it a {option('speed')}")
-    if until < (instance.now or 0):
+    days = [own.week.today if own.week else 0 for own in (instance, later)]
+    if instance.week and days[1] < days[0]:
+        today, then = (instance.week.days[day] for day in days)
+        raise InputError(f"it is already {today}, which is after {then}")
+    if days[0] == days[1] and until < (instance.now or 0):
         text = instance.time_text
         raise InputError(f"it is already {text(instance.now or 0)}, which is after {text(until)}")
     return check(instance, continued(instance, plan))
+
+
+def on_other_days(later: Instance) -> dict[int, float]:
+    """For `facts_until`: the vehicles of earlier days go to their end, and the rest stay at home."""
+    if not (week := later.week):
+        return {}
+    days = enumerate(week.day_of)
+    return {v: math.inf if day < week.today else 0 for v, day in days if day != week.today}
 
 
 def facts_until(

@@ -147,7 +147,8 @@ def _check_stops(instance: Instance, journeys: dict[int, Journey]) -> None:
     for journey in journeys.values():
         for first, last in trips_of(instance, journey):
             _check_loaded(instance, journey, first, last)
-            if last < len(journey.calls) or journey.vehicle in instance.broken_down:
+            is_gone = journey.vehicle in instance.broken_down or instance.is_over(journey.vehicle)
+            if last < len(journey.calls) or is_gone:
                 continue
             for row in journey.calls[first].loaded or ():
                 other, index = visited.get(row) or holders.setdefault(row, (journey, first))

@@ -46,6 +46,31 @@ def reasons(
     return {row: finder.reason(row, proved.get(row)) for row in schedule.unassigned.tolist()}
 
 
+def without_days(instance: Instance, row: int) -> str:
+    """Why a stop of a week has no day left on which a vehicle could take it, if that is so."""
+    week = instance.week
+    assert week
+    assert week.is_wanted is not None
+    if (pin := instance.pinned.get(row)) is not None and (why := week.obstacle(row, pin)):
+        return f"no day: it {why}, and is pinned to {week.names[pin]}"
+    if not (wanted := np.flatnonzero(week.is_wanted[row]).tolist()):
+        return f"no day: it {week.day_obstacle(row, 0)}"
+    driver = week.pinned.get(row)
+    worked = week.vehicles_of[driver].keys() if driver else {*week.day_of}
+    causes: dict[str, list[int]] = {}
+    for day in wanted:
+        if day < week.today:
+            cause = "it is too late for"
+        elif not week.allowed[row, day]:
+            cause = "it is closed on"
+        elif day not in worked:
+            cause = f"it is pinned to {driver}, who is off on" if driver else "no vehicle works on"
+        else:
+            return ""
+        causes.setdefault(cause, []).append(day)
+    return "no day: " + "; ".join(f"{cause} {week.named(days)}" for cause, days in causes.items())
+
+
 class _Finder:
     def __init__(
         self,
@@ -73,6 +98,8 @@ class _Finder:
             return f"its goods could not be collected at {origin!r}"
         if state == "stranded" and row in self.shipments:
             return f"its goods are stranded on {holder}, which has broken down"
+        if instance.week and (why := without_days(instance, row)):
+            return why
         barred = {} if proved and not self.finished else self._barred(row)
         if barred and len(barred) == len(self._candidates(row)):
             why = some_of(list(barred.values()), VEHICLES_NAMED)
@@ -94,14 +121,24 @@ class _Finder:
 
     def _closed(self, row: int) -> str | None:
         """That its last window is over, if it may not be served late."""
-        stops, now, text = self.instance.stops, self.instance.now, self.instance.time_text
+        instance, now, text = self.instance, self.instance.now, self.instance.time_text
+        if (week := instance.week) and week.allowed[row, week.today + 1 :].any():
+            return None
+        stops = instance.on_day(week.today if week else 0).stops
         closes = stops.windows[row, :, 1].max()
         if now is None or now <= closes or stops.late[row] < math.inf:
             return None
         return f"too late: its window closed at {text(closes)}, and it is {text(now)}"
 
     def _candidates(self, row: int) -> list[int]:
-        return [self.instance.pinned[row]] if row in self.instance.pinned else self.vehicles
+        instance, week = self.instance, self.instance.week
+        if row in instance.pinned:
+            return [instance.pinned[row]]
+        return [
+            v
+            for v in self.vehicles
+            if not week or (week.allows(row, v) and not instance.is_over(v))
+        ]
 
     def _barred(self, row: int) -> dict[int, str]:
         """What keeps vehicles from a stop, wherever it would go in their routes."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from wellworn.core.errors import InputError
+from wellworn.routing.day.days_begun import resumed_week
 from wellworn.routing.day.journeys import Journey, has_loaded, journeys_of, trips_of
 from wellworn.routing.day.past import Rests, past_timetable
 from wellworn.routing.loads import loads_along, trips_along
@@ -22,6 +23,10 @@ def resumed(stated: Instance) -> Instance:
     is_morning = stated.now is None and not (stated.facts or stated.broken_down)
     if is_morning and not (stated.done or stated.locked):
         return stated
+    return resumed_week(stated, _resumed) if stated.week else _resumed(stated)
+
+
+def _resumed(stated: Instance) -> Instance:
     instance = _Day(stated).instance()
     if too_much := frozenset(_without_room(instance)):
         return _Day(replace(stated, turned_round=too_much)).instance()

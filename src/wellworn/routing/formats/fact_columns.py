@@ -48,6 +48,8 @@ def _cells(instance: Instance, routes: Sequence[Route]) -> list[str]:
     cells[0].setdefault("visits", {}).update(breaks)
     broken_down = {instance.vehicle_names[own]: time for own, time in instance.broken_down.items()}
     cells[0]["day"] = {"now": instance.now, "broken_down": broken_down, "visits": next(numbers)}
+    if week := instance.week:
+        cells[0]["day"]["day"] = str(week.days[week.today])
     return [json.dumps(cell, ensure_ascii=False) if cell else "" for cell in cells]
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from wellworn.core.errors import InputError, option
-from wellworn.routing.day.advancing import facts_until, timed
+from wellworn.routing.day.advancing import facts_until, on_other_days, timed
 from wellworn.routing.day.resuming import resumed
 from wellworn.routing.formats.fact_columns import written_facts
 from wellworn.routing.formats.loaded_amounts import cancelled_goods, check_amounts
@@ -24,7 +24,13 @@ from wellworn.routing.model.plans import IDLE, Plan, Route, TakenBreak, Timetabl
 from wellworn.routing.model.progress import Cancelled, Fact, Goods
 from wellworn.routing.model.times import DayTimes
 from wellworn.routing.model.vehicles import NOWHERE
-from wellworn.routing.model.visits import Contradiction, Visit, with_facts, without_cancelled
+from wellworn.routing.model.visits import (
+    Contradiction,
+    Visit,
+    at_time,
+    with_facts,
+    without_cancelled,
+)
 from wellworn.tables.table import Table
 from wellworn.tables.titles import folded
 
@@ -56,9 +62,12 @@ class FollowedPlan:
             )
         stated = self._as_written()
         instance = resumed(stated)
-        schedule = timed(instance, self.plan, until)
-        routes = [self._as_timed(route, instance, until) for route in schedule.routes]
-        halted = {v: min(time, until) for v, time in day.broken_down.items()}
+        schedule = timed(instance, self.plan, day, until)
+        halted = on_other_days(day)
+        routes = [
+            self._as_timed(r, instance, halted.get(r.vehicle, until)) for r in schedule.routes
+        ]
+        halted |= {v: min(time, halted.get(v, until)) for v, time in day.broken_down.items()}
         facts = facts_until(stated, instance, schedule._replace(routes=routes), until, halted)
         facts = list(map(self._as_marked, filter(self._is_wanted, facts)))
         for vehicle in self._routes:
@@ -98,8 +107,10 @@ class FollowedPlan:
                 visits.append(visit)
                 self._lines.append(table.lines[row])
         times = DayTimes()
-        now = None if head.get("now") is None else times.moment(head["now"], "now")
-        earlier = replace(day, now=now, pinned={}, broken_down={})
+        week = day.week and replace(day.week, is_today_stated=False)
+        week = week.on(head["day"]) if week and "day" in head else week
+        earlier = replace(day, now=None, pinned={}, broken_down={}, week=week)
+        earlier = at_time(earlier, head.get("now"), times)
         return with_facts(earlier, visits, head.get("broken_down"), times)
 
     @cached_property

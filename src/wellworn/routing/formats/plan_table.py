@@ -12,7 +12,7 @@ from wellworn.plans.table import PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.routing.check import windows_and_service
 from wellworn.routing.formats.fact_columns import fact_columns
-from wellworn.routing.formats.stop_columns import ORDER, PART, PLAN_TITLES
+from wellworn.routing.formats.stop_columns import DAY, ORDER, PART, PLAN_TITLES
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route, Timetable
 from wellworn.routing.model.sites import Name, Sites
@@ -28,12 +28,14 @@ def plan_table(instance: Instance, schedule: Evaluation, left_out: Mapping[Name,
     """The plan's table. `leg` is the cost of getting to a visit, so `total` ends at the route's."""
     table: dict[str, list[Any]] = defaultdict(list)
     for route in schedule.routes:
-        for title, cells in _columns(instance, route).items():
+        for title, cells in _columns(instance.for_vehicle(route.vehicle), route).items():
             table[title] += cells
     table = {
         title: cells for title, cells in table.items() if title not in OCCASIONAL or any(cells)
     }
-    table = table or {title: [] for title in ("vehicle", *PLAN_TITLES)}
+    table = table or {
+        title: [] for title in (*[DAY] * bool(instance.week), "vehicle", *PLAN_TITLES)
+    }
     table |= fact_columns(instance, schedule.routes)
     rows = [row for route in schedule.routes for row in route.visits.tolist()]
     own, labels = _own_columns(instance.sites), {}
@@ -82,11 +84,16 @@ def _own_columns(sites: Sites) -> dict[str, Sequence[Any]]:
 def _columns(instance: Instance, route: Route) -> dict[str, list[Any]]:
     count, legs, first = len(route.visits), route.legs.tolist(), int(not instance.is_fleet)
     columns: dict[str, list[Any]] = {}
+    number, driver = route.vehicle, instance.vehicle_names[route.vehicle]
+    if week := instance.week:
+        day, driver = week.days[week.day_of[number]], week.drivers[number]
+        columns[DAY] = [day.key if isinstance(day.key, str) else str(day)] * count
+        number = week.driver_numbers[driver]
     if instance.is_fleet:
-        columns["vehicle"] = [route.vehicle + 1] * count
+        columns["vehicle"] = [number + 1] * count
     if any(kind.name for kind in instance.types):
         columns["vehicle type"] = [instance.vehicles[route.vehicle].name] * count
-        columns["vehicle name"] = [instance.vehicle_names[route.vehicle]] * count
+        columns["vehicle name"] = [driver] * count
     names = [instance.site_names[row] for row in route.visits.tolist()]
     positions = list(range(first, first + count))
     ours = positions, names, legs, list(accumulate(legs)), _roles(instance, route)

@@ -23,11 +23,13 @@ ORDER, PART = "order", "part"
 PLAN_TITLES = ("position", "name", "leg", "total", "role")
 """The columns that a written plan begins with."""
 VEHICLE_TITLES = ("vehicle", "vehicle name")
+DAY = "day"
+"""The first column of a plan that has days."""
 STATE, FACTS = "state of order", "facts"
 """The columns of a plan that was made during the day."""
 _FLEET_TITLES = re.compile(
     rf"vehicle( type| name)?|on board( \d+)?|arrival|waiting|late by|departure|break"
-    f"|{STATE}|{FACTS}|{REASON}|{BROKEN}"
+    f"|{DAY}|{STATE}|{FACTS}|{REASON}|{BROKEN}"
 )
 
 

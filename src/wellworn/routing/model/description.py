@@ -19,6 +19,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.orders import Orders
 from wellworn.routing.model.progress import TIMES, Fact
 from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.stored_week import week_arrays
 from wellworn.routing.model.vehicles import NOWHERE, Vehicle, VehicleType, vehicle_names
 from wellworn.routing.model.visits import Visit
 
@@ -99,7 +100,7 @@ def fleet_arrays(instance: Instance, depot: int, closed: bool) -> dict[str, Arra
     if skills := sorted(frozenset().union(*stops.skills.values())):
         owners = [stops.skills.get(row, ()) for row in order.tolist()] + [k.skills for k in types]
         arrays["skills"] = np.array([[skill in own for skill in skills] for own in owners])
-    return arrays
+    return arrays | week_arrays(instance)
 
 
 def _stored(fact: Fact, key_of_row: Array) -> list[float]:
@@ -120,11 +121,11 @@ def stored_orders(places: Sites, arrays: Arrays) -> tuple[Orders, Arrays]:
 
 
 def fleet_arguments(
-    keys: Sequence[str], arrays: Arrays, type_names: Array | None
+    keys: Sequence[str], arrays: Arrays, type_names: Array | None, names: Sequence[str] = ()
 ) -> dict[str, Any]:
     """A fleet's arguments from its stored arrays, with times and skills as plain numbers.
 
-    "locked" is for `revised`.
+    "locked" is for `revised`. `names` are the vehicles', if they do not follow from their types'.
     """
 
     def rows(name: str) -> list[Any]:
@@ -158,7 +159,7 @@ def fleet_arguments(
             vehicle = replace(vehicle, overtime=price, hours=hours, shift=shift)
         vehicles.append(vehicle)
     kinds = [(VehicleType(start=0, end=0, name=own.name), own.count or 0) for own in vehicles]
-    names = vehicle_names([kind for kind, count in kinds for _ in range(count)])
+    names = names or vehicle_names([kind for kind, count in kinds for _ in range(count)])
 
     def routes(name: str) -> dict[str, list[Name]]:
         groups = groupby(rows(name), lambda visit: visit[0])

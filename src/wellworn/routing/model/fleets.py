@@ -98,7 +98,7 @@ def fleet_instance(
         instance = with_orders(instance, book, own, loads)
     _check_shipments(instance)
     if pinned is not None or done is not None:
-        instance = _assigned(
+        instance = assigned(
             instance, {} if pinned is None else pinned, {} if done is None else done
         )
     instance = with_facts(instance, visits, broken_down, times)
@@ -277,16 +277,12 @@ def _clear_depots(instance: Instance, main: int, given: Mapping[str, Any]) -> No
         stops.late[row] = math.inf
 
 
-def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
+def assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
     """With the stops that must have a certain vehicle, and those that have had their visit."""
     if not (isinstance(pinned, Mapping) and isinstance(done, Mapping)):
         raise InputError("pinned is {stop: vehicle}, and done is {vehicle: [stops]}")
     sites, number = instance.sites, instance.vehicle_number
     pinned = {stop: vehicle for stop, vehicle in pinned.items() if not is_blank(vehicle)}
-    pinned = instance.orders.by_part(pinned) if instance.orders else pinned
-    pins = dict(zip(sites.rows(pinned).tolist(), map(number, pinned.values()), strict=True))
-    for row in pins.keys() & instance.depots:
-        raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
     visits = {}
     for vehicle, names in done.items():
         if isinstance(names, str) or not isinstance(names, Iterable):
@@ -300,7 +296,7 @@ def _assigned(instance: Instance, pinned: Any, done: Any) -> Instance:
                     remedy="add the first stop of its next trip, or leave the depot out",
                 )
             _check_reloads(instance, own, visits[own][:-1].tolist())
-    return replace(instance, pinned=pins, done=visits)
+    return replace(instance.with_pins(pinned), done=visits)
 
 
 def _check_reloads(instance: Instance, vehicle: int, done: list[int]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -21,6 +21,7 @@ from wellworn.routing.model.sites import Name, Rows, Sites
 from wellworn.routing.model.stops import Shipment, Stops
 from wellworn.routing.model.usual_times import UsualTimes
 from wellworn.routing.model.vehicles import NOWHERE, VehicleType, vehicle_names
+from wellworn.routing.model.week import Week
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,8 @@ class Instance:
     """Whether it is a fleet. A tour's one vehicle goes out even with no stop between its ends."""
     orders: Orders | None = None
     """If there are orders, `sites` has a row for each, and this tells which site it is for."""
+    week: Week | None = None
+    """If it has days. Then `stops` has each row's windows on its first day: see `on_day`."""
     facts: Sequence[Fact] = ()
     broken_down: Mapping[int, float] = field(default_factory=dict)
     locked: Mapping[int, Rows] = field(default_factory=dict)
@@ -99,7 +102,52 @@ class Instance:
 
     @cached_property
     def vehicle_names(self) -> list[str]:
-        return vehicle_names(self.vehicles)
+        return self.week.names if self.week else vehicle_names(self.vehicles)
+
+    def on_day(self, day: int) -> "Instance":
+        """The instance with that day's windows. Goods are released on their stop's first day."""
+        week, stops = self.week, self.stops
+        if not week or week.is_wanted is None or not (week.hours or stops.release.any()):
+            return self
+        if day not in self._days:
+            stops = replace(stops, release=stops.release * (week.allowed.argmax(axis=1) >= day))
+            orders = self.orders
+            if week.hours:
+                stops = replace(stops, windows=week.hours.windows[day])
+                orders = orders and replace(orders, cutoff=week.hours.cutoff[day])
+            self._days[day] = replace(self, stops=stops, orders=orders)
+        return self._days[day]
+
+    def for_vehicle(self, vehicle: int) -> "Instance":
+        return self.on_day(self.week.day_of[vehicle]) if self.week else self
+
+    @cached_property
+    def _days(self) -> dict[int, "Instance"]:
+        return {}
+
+    def is_over(self, vehicle: int) -> bool:
+        """Whether the vehicle's day is one before that of `now`."""
+        return self.week is not None and self.week.day_of[vehicle] < self.week.today
+
+    def may_serve(self, row: int, vehicle: int) -> bool:
+        """Whether a vehicle has the skills, the day and the driver that a stop needs."""
+        skills = self.vehicles[vehicle].skills
+        has_skills = self.stops.skills.get(row, skills) <= skills
+        return has_skills and (not self.week or self.week.allows(row, vehicle))
+
+    def with_pins(self, pinned: Mapping[Name, Any]) -> "Instance":
+        """The instance with more pins. In a week, a driver's name leaves the day open."""
+        week, sites = self.week, self.sites
+        pinned = self.orders.by_part(pinned) if self.orders else pinned
+        names = dict(zip(sites.rows(pinned).tolist(), map(str, pinned.values()), strict=True))
+        for row in names.keys() & self.depots:
+            raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
+        if week and len(week.days) > 1:
+            drivers = {row: names.pop(row) for row in [*names] if names[row] in week.vehicles_of}
+            kept = {row: own for row, own in week.pinned.items() if row not in names}
+            week = replace(week, pinned=kept | drivers)
+        pins = {row: self.vehicle_number(name) for row, name in names.items()}
+        return replace(self, pinned={**self.pinned, **pins}, week=week)
 
     @cached_property
     def last_driven(self) -> dict[int, Any]:
@@ -115,7 +163,10 @@ class Instance:
         of_type = {kind: numbers.setdefault(rules(kind), len(numbers)) for kind in self.types}
         groups = np.array([of_type[kind] for kind in self.vehicles])
         pinned = sorted({*self.pinned.values(), *self.progress, *self.rested, *self.finished})
+        if week := self.week:
+            pinned += [v for own in {*week.pinned.values()} for v in week.vehicles_of[own].values()]
         groups[pinned] = len(numbers) + np.arange(len(pinned))
+        groups = groups * len(week.days) + week.day_of if week else groups
         return np.unique(groups, return_inverse=True)[1].astype(np.int32)
 
     @cached_property
@@ -169,7 +220,8 @@ class Instance:
     @cached_property
     def is_timed(self) -> bool:
         """Whether time can rule a plan out or change its cost."""
-        return bool(self.progress or self.stops.windows[..., 1].min() < math.inf) or any(
+        windows = self.week.hours.windows if self.week and self.week.hours else self.stops.windows
+        return bool(self.progress or windows[..., 1].min() < math.inf) or any(
             kind.latest_end < math.inf or kind.breaks or kind.minds_duration for kind in self.types
         )
 
@@ -185,6 +237,8 @@ class Instance:
         return self.clock or self.durations is not None or self.is_timed
 
     def vehicle_number(self, name: object) -> int:
+        if self.week and str(name) not in self._vehicle_numbers:
+            name = self.week.spelt(str(name))
         if str(name) not in self._vehicle_numbers:
             known = ", ".join(map(repr, self.vehicle_names[:5])) + ", ..." * (
                 len(self.vehicles) > 5

@@ -34,6 +34,8 @@ class Order:
     skills: Iterable[str] | None = None
     priority: float | None = None
     prize: float | None = None
+    days: Any = None
+    """The days on which it may go, such as "Tue", ["Mon", "Tue"] or a date."""
     split: bool = False
     """Whether it goes in parts if no vehicle holds it."""
 

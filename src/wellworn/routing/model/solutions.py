@@ -64,6 +64,7 @@ def _tour_plan(instance: Instance, solution: Any) -> Plan:
 def _fleet_plan(instance: Instance, solution: Any) -> Plan:
     """The plan from a list of routes, or from a mapping of vehicles' names to routes."""
     if isinstance(solution, Mapping):
+        solution = instance.week.by_vehicle(solution) if instance.week else solution
         by_number = {instance.vehicle_number(name): route for name, route in solution.items()}
         solution = [by_number.get(number, ()) for number in range(max(by_number, default=-1) + 1)]
     routes: list[Any] = list(solution) if _is_list(solution) else [None]

@@ -32,6 +32,8 @@ class Vehicle:
     """The site where it ends: by default its start, in a closed fleet. False is its last stop."""
     hours: tuple[Any, Any] | None = None
     """The earliest that it sets out and the latest that it ends."""
+    days: Any = None
+    """The days on which it works, such as "Mon-Fri" or "Mon-Fri except 2027-03-03"."""
     breaks: Sequence[Any] = ()
     """The breaks, each a window to begin in and a length: (("12:00", "13:00"), 30)."""
     skills: Iterable[str] = ()

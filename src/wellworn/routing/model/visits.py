@@ -10,6 +10,7 @@ import numpy as np
 from wellworn.core.amounts import amount, is_blank, is_sequence
 from wellworn.core.display import counted
 from wellworn.core.errors import InputError, Subject, concerning
+from wellworn.core.times.days import day_and_time
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.progress import TIMES, Cancelled, Fact, Goods
 from wellworn.routing.model.sites import Name
@@ -89,23 +90,65 @@ def without_cancelled(visits: Iterable[Any], names: Collection[str]) -> list[Vis
     return kept
 
 
+def at_time(instance: Instance, now: Any, times: DayTimes) -> Instance:
+    """The instance at that moment, if there is one. In a week it may be "Tue 11:00", or "Tue"."""
+    if now is None:
+        return instance
+    if week := instance.week:
+        day, now = day_and_time(now)
+        week = week.on(day) if day else week
+        now = 0.0 if now is None else now
+    return replace(instance, now=times.moment(now, "now"), week=week)
+
+
 def with_facts(instance: Instance, visits: Any, broken_down: Any, times: DayTimes) -> Instance:
     """The instance with these visits and breakdowns. For None, it keeps those that it has."""
     if visits is not None:
         facts = []
         for index, visit in enumerate(as_visits(visits)):
             with concerning("visit", index):
+                visit = _on_its_day(instance, visit, facts) if instance.week else visit
                 facts.append(_fact(instance, visit, times))
         instance = replace(instance, facts=facts)
     if broken_down is not None:
         if not isinstance(broken_down, Mapping):
             raise InputError(f"broken_down is {{vehicle: time}}, not {broken_down!r}")
+        events = [Visit(vehicle, None, arrived=time) for vehicle, time in broken_down.items()]
+        events = [_on_its_day(instance, own, ()) for own in events] if instance.week else events
         when = {
-            instance.vehicle_number(vehicle): times.moment(time, "the time of a breakdown")
-            for vehicle, time in broken_down.items()
+            instance.vehicle_number(own.vehicle): times.moment(
+                own.arrived, "the time of a breakdown"
+            )
+            for own in events
         }
         instance = replace(instance, broken_down=when)
+    if (week := instance.week) and not week.is_today_stated:
+        out = [*(fact.vehicle for fact in instance.facts), *instance.done, *instance.broken_down]
+        today = max((week.day_of[vehicle] for vehicle in out), default=0)
+        instance = replace(instance, week=replace(week, today=today))
     return instance
+
+
+def _on_its_day(instance: Instance, visit: Visit, earlier: Sequence[Fact]) -> Visit:
+    """A visit of a week with times of day, and with the vehicle that its driver has that day.
+
+    If no time names the day, it is the stop's only one, or that of the driver's last visit.
+    """
+    week = instance.week
+    assert week
+    parts = {key: day_and_time(getattr(visit, key)) for key in TIMES}
+    days = [day for day, _ in parts.values() if day]
+    if visit.stop is not None:
+        allowed = np.flatnonzero(week.allowed[instance.sites.rows([visit.stop])[0]]).tolist()
+        days += [week.days[day] for day in allowed if len(allowed) == 1]
+    own = (
+        fact.vehicle for fact in reversed(earlier) if week.drivers[fact.vehicle] == visit.vehicle
+    )
+    if not days and visit.vehicle in week.vehicles_of and (last := next(own, None)) is not None:
+        days.append(week.days[week.day_of[last]])
+    days += [week.days[week.today]] * (instance.now is not None)
+    vehicle = week.name_of(visit.vehicle, days[0]) if days else visit.vehicle
+    return replace(visit, vehicle=vehicle, **{key: time for key, (_, time) in parts.items()})
 
 
 def visit_of(instance: Instance, fact: Fact) -> Visit:
@@ -201,7 +244,7 @@ def check_times(instance: Instance) -> None:
             cause += f"but {place(index, times[0])} "
             raise Contradiction(f"{cause}already at {text(times[0])}", [other, index])
         latest[fact.vehicle, fact.is_break] = times[-1], index
-        if now is not None and times[-1] > now:
+        if now is not None and times[-1] > now and not instance.is_over(fact.vehicle):
             cause = f"{who} is {place(index, times[-1])} at {text(times[-1])}"
             raise Contradiction(f"{cause}, but it is only {text(now)}", [index])
         end = instance.broken_down.get(fact.vehicle)
@@ -212,7 +255,7 @@ def check_times(instance: Instance) -> None:
             )
             raise Contradiction(cause, [index], broken_down=fact.vehicle)
     for vehicle, time in instance.broken_down.items():
-        if now is not None and time > now:
+        if now is not None and time > now and not instance.is_over(vehicle):
             who = instance.vehicle_names[vehicle]
             cause = f"{who} broke down at {text(time)}, but it is only {text(now)}"
             raise Contradiction(cause, broken_down=vehicle)

@@ -30,6 +30,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.solutions import tour_order
+from wellworn.routing.model.stored_week import week_features
 from wellworn.routing.model.vehicles import NOWHERE
 
 UNNAMED = -1
@@ -53,6 +54,7 @@ def described(
     features = _extent(instance) | _ordered(instance)
     if any(kind.name for kind in instance.types):
         features["vehicles"] = np.array([kind.name for kind in instance.types])
+    features |= week_features(instance)
     if instance.orders:
         features |= {"orders": np.array(instance.sites.keys), "order sites": arrays["order sites"]}
     description = Description(

@@ -13,12 +13,14 @@ from wellworn.core.problem import Experience
 from wellworn.plans.found import Found
 from wellworn.routing.check import check
 from wellworn.routing.day.advancing import continued
+from wellworn.routing.day.reasons import without_days
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
-from wellworn.routing.vrp.engine import FleetEngine
+from wellworn.routing.vrp.engine import FleetEngine, unservable
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
+from wellworn.routing.vrp.unrolling import hopeless_on_every_day, unrolled
 
 
 class DayEngine:
@@ -26,7 +28,7 @@ class DayEngine:
         """The search begins with `start`, and serves no less if that keeps the rules."""
         self.instance, self.remainder = instance, Remainder(instance)
         self.start = None if start is None else continued(instance, start)
-        rest, report = self._ranked(self.remainder.instance), options.progress
+        rest, report = self._ranked(unrolled(instance, self.remainder.instance)), options.progress
         if report and self.remainder.instance is not instance:
             options = replace(options, progress=lambda cost: report(cost + self.spent))
         first = None if self.start is None else self.remainder.part_of(self.start)
@@ -38,7 +40,17 @@ class DayEngine:
             found.plan = self.remainder.in_whole(found.plan)
         if self.start is not None and (found.plan is None or self._is_worse(found.plan)):
             found.plan = self.start
-        return found
+        return self._by_days(found) if self.instance.week and found.reasons else found
+
+    def _by_days(self, found: Found) -> Found:
+        """The same proofs in words of days. The engine's own speak of what it made of those."""
+        instance, proved = self.instance, hopeless_on_every_day(self.instance)
+        reasons = {
+            row: without_days(instance, row) or proved.get(row, "on any of its days")
+            for row in found.reasons
+        }
+        notes = found.notes[len(unservable(self.engine.instance, found.reasons)) :]
+        return replace(found, reasons=proved, notes=unservable(instance, reasons) + notes)
 
     def steadied(
         self, preference: Preference, best: Plan, limit: float, allowance: float, budget: Budget

@@ -1,7 +1,7 @@
 """The fleet engine as the planner sees it: where a search starts, and what it is asked for."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -202,15 +202,19 @@ class FleetEngine:
 
 def proofs(instance: Instance) -> Found:
     """What is known before any search: the stops, or the whole day, that cannot be served."""
-    reasons, names = hopeless_stops(instance), instance.sites.names
-    notes = [
-        f"{names[row]!r} cannot be served, {why}."
-        for row, why in reasons.items()
-        if instance.stops.prize[row] == math.inf
-    ]
+    notes = unservable(instance, reasons := hopeless_stops(instance))
     if crowded := overload(instance, _needed(instance, reasons)):
         notes.append(f"Too few vehicles: {crowded}.")
     return Found(notes=notes, is_infeasible=bool(notes), reasons=reasons)
+
+
+def unservable(instance: Instance, reasons: Mapping[int, str]) -> list[str]:
+    """A note on each of these stops that is required."""
+    return [
+        f"{instance.sites.names[row]!r} cannot be served, {why}."
+        for row, why in reasons.items()
+        if instance.stops.prize[row] == math.inf
+    ]
 
 
 def _needed(instance: Instance, hopeless: Iterable[int]) -> NDArray[np.bool_]:

@@ -14,6 +14,7 @@ from wellworn.core.arrays import Floats
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.arguments import Times
 from wellworn.core.times.clock import DAY, minutes
+from wellworn.core.times.days import WEEKDAYS
 from wellworn.core.times.moments import (
     end_of,
     is_dated,
@@ -25,7 +26,6 @@ from wellworn.core.times.moments import (
 from wellworn.core.times.spans import Span, spans_in, spans_with_colons
 from wellworn.scheduling.model.shop import Clock, Line
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MOST_DAYS = 3_660
 """Daily hours repeat for at most this long."""
 
