@@ -499,3 +499,34 @@ def test_a_day_that_goes_wrong(planned):
     page.click('#map [data-stop="Farm #2"]')
     page.locator("#chosen").get_by_role("button", name="Farm", exact=True).click()
     expect(page.locator("#state")).to_have_text("Delivered by Ann")
+
+
+def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
+    orders = "Customer,Crates,Days\nMill,3,Mon\nInn,1,Mon-Tue\nCafe,3,Tue\nFarm,3,Wed\n"
+    drop(page, "[data-role=sites]", "customers.csv", SITES)
+    drop(page, "[data-role=vehicles]", "vans.csv", VANS)
+    drop(page, "#welcome", "week.csv", orders)
+    expect(page.locator("#verdict")).to_contain_text("4 orders from Depot, on 3 days")
+    press(page, "Plan the week")
+    tabs = page.locator("#days button")
+    expect(tabs).to_have_text(["Mon2 orders", "Tue1 order", "Wed1 order"])
+    expect(page.locator(".stop")).to_have_count(2)
+
+    drag(page, block(page, "Inn"), tabs.nth(1))
+    expect(tabs).to_have_text(["Mon1 order", "Tue2 orders", "Wed1 order"])
+    press(page, "Accept the plan")
+    expect(page.locator("#offers")).to_contain_text("InnMon → Tue")
+    page.locator("#ask-accept .primary").click()
+    expect(page.locator("#accept")).to_have_text("Accepted ✓")
+
+    tabs.nth(1).click()
+    expect(mark(page, "Inn")).to_be_visible()
+    page.locator("#now").fill("6:00")
+    page.locator("#now").press("Enter")
+    expect(tabs.first).to_have_text("Mon1 order · over")
+    page.reload()
+    expect(tabs.nth(1)).to_have_attribute("aria-current", "true")
+    expect(page.locator("#now")).to_have_value("Tue 6:00")
+    drag(page, block(page, "Inn"), tabs.first)
+    plan_again(page)
+    expect(tabs).to_have_text(["Mon1 order · over", "Tue2 orders", "Wed1 order"])

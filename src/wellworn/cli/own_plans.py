@@ -13,7 +13,7 @@ from wellworn.cli.roads import open_roads
 from wellworn.core.errors import InputError
 from wellworn.memory import Memory
 from wellworn.routing.fields.forms import READING
-from wellworn.routing.fields.stops import LOAD_FIELDS, RULE_FIELDS
+from wellworn.routing.fields.stops import DAY_FIELDS, LOAD_FIELDS, RULE_FIELDS
 from wellworn.routing.fleet import Fleet
 from wellworn.routing.formats.history import WrittenStops, written_fleet_stops
 from wellworn.routing.problem import RoutingProblem
@@ -37,7 +37,7 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     if has_fleet_options(given) and suffix_of(path) != ".gpx":  # GPX lacks the demands as well.
         return None
     layout = {key: value for key, value in given.items() if key in READING}
-    rules = {key: "" for key, one in (LOAD_FIELDS | RULE_FIELDS).items() if one.help}
+    rules = {key: "" for key, one in (LOAD_FIELDS | RULE_FIELDS | DAY_FIELDS).items() if one.help}
     family = Fleets(**layout, roads=open_roads(args), **rules | {"demand": None})
     try:
         stops = written_fleet_stops(path, family.reader)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from wellworn.core.display import figure
 
-About: TypeAlias = Literal["lane", "family", "position"]
+About: TypeAlias = Literal["lane", "family", "position", "day"]
 FIRST = ""
 """The choice of a position with nothing before it."""
 
@@ -33,7 +33,7 @@ class Correction:
     subject: str
     """A customer, a job or a family of jobs. It is an order if that left its site's others."""
     choice: str
-    """Its vehicle or line. For a position, the one that it comes straight after."""
+    """Its vehicle, line or weekday. For a position, the one that it comes straight after."""
     previous: str = ""
     """What we had proposed."""
     about: About = "lane"
@@ -63,6 +63,8 @@ class Correction:
         if self.about == "position":
             where = f"after {self.choice}" if self.choice else "first"
             return f"{self.subject} comes {where}{once}"
+        if self.about == "day":
+            return f"{self.subject} is served on {self.choice}{once.replace('day', 'week')}"
         if self.about == "family":
             return f"All {self.subject} jobs run on {self.choice}{once}"
         verb = "runs on" if self.kind == "schedule" else "goes with"
@@ -97,6 +99,15 @@ class Layout(NamedTuple):
     """Whether its one lane may be listed from any stop on."""
     reloads: frozenset[str] = frozenset()
     """The depots that its lanes leave out. A stored case does not know them, and lists them."""
+    days: Mapping[str, tuple[str, str]] = {}
+    """In a week, each lane's driver and weekday."""
+
+    def by(self, about: About) -> "Layout":
+        """A week with a lane for each weekday, or else for each driver."""
+        lanes: dict[str, list[str]] = {}
+        for lane, names in self.lanes.items():
+            lanes.setdefault(self.days.get(lane, (lane, ""))[about == "day"], []).extend(names)
+        return self._replace(lanes=lanes, days={})
 
     def without(self, names: Container[str]) -> "Layout":
         lanes = {lane: [n for n in own if n not in names] for lane, own in self.lanes.items()}

@@ -146,13 +146,14 @@ def _superseded(
     A whole site's lane replaces those of its orders. Where the caller knows each move, any of them
     replaces the site's position.
     """
-    whole = {own.key for own in new if own.about == "lane" and not own.is_order}
+    whole = {(own.key, own.about) for own in new if not own.is_order}
     named = [] if revision.placed is None else [*revision.placed, *(own.key for own in new)]
     moved = {revision.plan.sites.get(name, name) for name in named}
     return {
         own
         for own in todays
-        if (own.is_order and own.key in whole) or (own.about == "position" and own.key in moved)
+        if (own.is_order and (own.key, own.about) in whole)
+        or (own.about == "position" and own.key in moved)
     }
 
 
@@ -195,9 +196,9 @@ def _moved(description: Description, revision: Revision) -> list[Correction]:
     return found
 
 
-def _what_moved(correction: Correction) -> tuple[str, bool]:
+def _what_moved(correction: Correction) -> tuple[str, str]:
     name = correction.key if correction.about == "family" else correction.subject
-    return name, correction.about == "position"
+    return name, "lane" if correction.about == "family" else correction.about
 
 
 def _names(description: Description) -> Sequence[str]:

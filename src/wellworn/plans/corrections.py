@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,21 @@ ABSENT = -1
 RULE_PENALTY = 10_000
 """For breaking a correction, where a change of lane has a penalty of about 1."""
 NO_OBSTACLE = "it would undo another correction, or needs a longer search"
+
+
+class AnyOf(int):
+    """The first of several lanes, each of which would keep a row's corrections."""
+
+    lanes: Sequence[int]
+
+    def __new__(cls, lanes: Sequence[int]) -> Self:
+        first = super().__new__(cls, lanes[0])
+        first.lanes = lanes
+        return first
+
+
+def lanes_in(lane: int) -> Sequence[int]:
+    return lane.lanes if isinstance(lane, AnyOf) else [lane]
 
 
 class Rules(ABC):
@@ -59,7 +74,7 @@ class Rules(ABC):
     @cached_property
     def of_row(self) -> dict[int, Correction]:
         """The correction that says which lane a row has."""
-        on_lanes = (own for own in self.corrections if own.about != "position")
+        on_lanes = (own for own in self.corrections if own.about in ("lane", "family"))
         return {row: own for own in on_lanes for row in self._rows(own)}
 
     @cached_property
@@ -87,7 +102,9 @@ class Rules(ABC):
     def broken(self, plan: Plan) -> set[int]:
         """The rows of `lanes` that a plan has in another lane."""
         lanes = self.lanes and lanes_of(plan, self.size).tolist()
-        return {row for row, lane in self.lanes.items() if lanes[row] not in (lane, ABSENT)}
+        return {
+            row for row, own in self.lanes.items() if lanes[row] not in (*lanes_in(own), ABSENT)
+        }
 
     def kept(self, plan: Plan) -> dict[int, int]:
         broken = self.broken(plan)
@@ -118,10 +135,11 @@ class Rules(ABC):
                 reasons[own] = self.obstacle(row, lane) or self._why(
                     plan, self.with_row(plan, row, lane)
                 )
-        for own in self.positions:
-            if moved := self._positioned(plan, own):
-                reasons[own] = self._why(plan, moved)
-        return reasons
+        return reasons | self.unkept_positions(plan)
+
+    def unkept_positions(self, plan: Plan) -> dict[Correction, str]:
+        moved = ((own, self._positioned(plan, own)) for own in self.positions)
+        return {own: self._why(plan, corrected) for own, corrected in moved if corrected}
 
     def _why(self, plan: Plan, corrected: Plan) -> str:
         if faults := self.new_faults(plan, corrected):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wellworn.plans.corrections import Plan, Rules, lanes_of
+from wellworn.plans.corrections import Plan, Rules, lanes_in, lanes_of
 from wellworn.plans.violation import broken_rules
 
 CHECKED_ROWS, LEAST_CHECKS = 200_000, 60
@@ -20,7 +20,9 @@ def as_many_as_fit(rules: Rules, plan: Plan) -> Plan:
         if maker.checks_left <= 0:
             break
         lanes, lane = lanes_of(plan, rules.size), rules.lanes[row]
-        if lanes[row] != lane:
+        if lanes[row] not in lanes_in(lane):
+            if len(lanes_in(lane)) > 1:
+                lane = int(lanes_of(rules.with_row(plan, row, lane), rules.size)[row])
             rows = [own for own in rules.companions(row) if lanes[own] == lanes[row]]
             moved = maker.with_room(plan, rows, int(lanes[row]), lane)
             plan = plan if rules.new_faults(plan, moved) else moved
@@ -56,7 +58,7 @@ class _RoomMaker:
         rules, route = self._rules, plan[lane][self._rules.fixed(lane) :].tolist()
         for group in dict.fromkeys(tuple(rules.companions(row)) for row in reversed(route)):
             rows = [row for row in route if row in group]
-            if rows and all(rules.lanes.get(row) != lane for row in rows):
+            if rows and all(lane not in lanes_in(rules.lanes.get(row, -1)) for row in rows):
                 yield rows
 
     def _hosts(self, plan: Plan, rows: Sequence[int], origin: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Container, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from wellworn.core.corrections import FIRST, About, Correction, Layout
@@ -10,6 +11,7 @@ from wellworn.plans.changes import longest_rise
 MOST_REORDERED = 0.25
 """The share of a lane. Past it, the lane has another order altogether, which is only a vote."""
 ROTATIONS = 3
+HANDOVERS: tuple[About, ...] = ("lane", "day")
 
 
 class Move(NamedTuple):
@@ -64,30 +66,43 @@ def moves_between(
     """
     old, new = before.lane_of, after.lane_of
     changed = [name for name in new if old.get(name, new[name]) != new[name]]
-    lanes_at: dict[str, set[str]] = {}
-    for name, lane in new.items():
-        lanes_at.setdefault(after.sites.get(name, name), set()).add(lane)
-    moves: dict[str, Move] = {}
-    for name in changed:
-        site, origin = after.sites.get(name, name), old[name]
-        is_order = len(lanes_at[site]) > 1
-        is_cover = not after.lanes.get(origin) and len(_sites(before, origin)) > 1
-        subject = name if is_order else site
-        moves[subject] = Move(subject, site, new[name], origin.strip(), "lane", is_order, is_cover)
+    moves = _handed_over(before, after, changed)
     if placed is not None:
-        return [*moves.values(), *_placed(before, after, {*placed} - {*changed})]
+        return [*moves, *_placed(before, after, {*placed} - {*changed})]
     # A lane that gains or loses a stop is often reordered for that reason alone.
     touched = {lane for name in changed if not is_exact for lane in (old[name], new[name])}
     untouched = (lane for lane in after.lanes if lane in before.lanes and lane not in touched)
     positions = (m for lane in untouched for m in _reordered(before, after, lane, {*changed}))
-    return [*moves.values(), *positions]
+    return [*moves, *positions]
+
+
+def _handed_over(before: Layout, after: Layout, changed: Sequence[str]) -> list[Move]:
+    """In a week, a move to another day corrects the day alone, as someone had to take it there."""
+    lanes_at: dict[tuple[str, About], set[str]] = {}
+    old, new = ({about: own.by(about).lane_of for about in HANDOVERS} for own in (before, after))
+    for about, name in product(HANDOVERS, new["lane"]):
+        lanes_at.setdefault((after.sites.get(name, name), about), set()).add(new[about][name])
+    moves: dict[tuple[str, About], Move] = {}
+    origins = before.lane_of
+    for name in changed:
+        about = "day" if old["day"][name] != new["day"][name] else "lane"
+        site, previous, choice = after.sites.get(name, name), old[about][name], new[about][name]
+        is_order = len(lanes_at[site, about]) > 1
+        is_cover = not after.lanes.get(origins[name]) and len(_sites(before, origins[name])) > 1
+        subject = name if is_order else site
+        if choice != previous and bool(before.days) == bool(after.days):
+            move = Move(subject, site, choice, previous.strip(), about, is_order, is_cover)
+            moves[subject, about] = move
+    return [*moves.values()]
 
 
 def holds(correction: Correction, plan: Layout) -> bool | None:
     """Whether a plan is as the correction says. None if it has nothing that this is about."""
     key, subject = correction.key, correction.subject
     if correction.about != "position":
-        lane_of = plan.lane_of
+        if correction.about == "day" and not plan.days:
+            return None
+        lane_of = plan.by(correction.about).lane_of
         if correction.is_order:
             return lane_of[subject] == correction.choice if subject in lane_of else None
         lanes = {lane for name, lane in lane_of.items() if plan.sites.get(name, name) == key}

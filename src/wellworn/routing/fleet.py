@@ -103,6 +103,7 @@ class Fleet(RoutingProblem):
         self.stated = instance_of(
             costs,
             days=days,
+            label=label,
             depot=depot,
             vehicles=vehicles,
             shared=Vehicle(capacity=capacity, fixed_cost=fixed_cost, shift=shift),

@@ -6,6 +6,7 @@ from itertools import islice
 
 from wellworn.core.times.clock import is_hhmm, minutes
 from wellworn.core.times.dates import DATE
+from wellworn.core.times.days import is_days
 from wellworn.core.times.spans import UNTIL
 from wellworn.tables.numbers import looks_numeric
 
@@ -108,6 +109,11 @@ def surely_times(cells: Sequence[str]) -> bool:
         if re.search(_HAS_CLOCK, c) or re.fullmatch(_VAGUE_TIME, c) or _is_length(c)
     ]
     return 2 * len(timely) >= len(cells) or only_clock_times(cells)
+
+
+def days(cells: Sequence[str]) -> bool:
+    """Whether each cell that says anything lists dates or weekdays."""
+    return all(map(is_days, stated(cells)))
 
 
 def several_days(cells: Sequence[str]) -> bool:

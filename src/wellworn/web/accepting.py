@@ -90,7 +90,7 @@ def taken_back(day: Day, plan: Plan, corrections: Iterable[Correction]) -> list[
         own
         for own in today
         if holds(own, layout) is False and own.made.timestamp() > overruled.get(own.key, 0)
-        if own.about == "position" or own.choice in day.lanes
+        if own.about == "position" or day.lane_for(own)
     ]
 
 
@@ -135,7 +135,10 @@ def _corrected(day: Day, routes: Routes, correction: Correction) -> Routes:
     stops = [correction.subject] if correction.is_order else at_site
     routes = {lane: [stop for stop in own if stop not in stops] for lane, own in routes.items()}
     if correction.about != "position":
-        return routes | {correction.choice: routes.get(correction.choice, []) + stops}
+        for stop in stops:
+            lane = day.lane_for(correction, lanes.get(stop, "")) or correction.choice
+            routes[lane] = [*routes.get(lane, []), stop]
+        return routes
     route, place = routes[lanes[stops[0]]], 0
     if correction.choice != FIRST:
         ends = (n for n, stop in enumerate(route, 1) if sites.get(stop) == correction.choice)

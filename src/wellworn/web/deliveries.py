@@ -7,6 +7,7 @@ from typing import Any
 from wellworn.core.errors import InputError, option
 from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.fleet import Fleet
+from wellworn.routing.formats.day_columns import StopDays
 from wellworn.routing.formats.fleet_reader import FleetReader
 from wellworn.routing.formats.load_columns import load_titles
 from wellworn.routing.formats.order_names import order_names
@@ -22,6 +23,7 @@ from wellworn.tables.titles import folded
 from wellworn.web.fleet_day import FleetDay
 from wellworn.web.kind import Json, Kind
 from wellworn.web.order_lines import NAME, OrderLine
+from wellworn.web.week_day import WeekDay
 
 
 class Deliveries(Kind):
@@ -54,6 +56,7 @@ class Deliveries(Kind):
         splits = SPLIT.take(table, table.states)
         may_split = splits and any(map(answer, table.columns[splits]))
         has_orders = len(spellings) < len(table) or table.named(NUMBER.key) or may_split
+        has_orders = has_orders or StopDays(table, (), reader.given.get("days"), False).has_choice
         names = order_names(customers, numbers if has_orders else blank, ()) if title else blank
         loads = zip(blank, *(table.columns[own] for own in load_titles(table)), strict=True)
         texts = (" ".join(filter(None, own)) for own in loads)
@@ -72,4 +75,5 @@ class Deliveries(Kind):
     def day(self, reader: Reader[Any], orders: SheetFile) -> FleetDay:
         fleet = Fleet.from_data(reader.read(orders))
         by_durations = "durations" in reader.options and "matrix" not in reader.options
-        return FleetDay(fleet, in_minutes=by_durations and fleet.sites.points is None)
+        day = WeekDay if fleet.instance.has_days else FleetDay
+        return day(fleet, in_minutes=by_durations and fleet.sites.points is None)

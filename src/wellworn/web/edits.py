@@ -135,9 +135,14 @@ def _edited_plan(day: Day, plan: Plan, request: Json) -> tuple[Plan, str]:
             raise InputError(f"{stop} is done or under way, and stays where it is.")
         case {"action": "take out", "stop": str(stop)} if stop in day.stops:
             return plan.moved(stop, None), f"Took {stop} out"
+        case {"action": "move", "stop": str(stop), "day": int(on)} if stop in day.stops and (
+            lane := day.lane_on(on, stop, plan.routes, plan.locked)
+        ):
+            return _edited_plan(day, plan, {"action": "move", "stop": stop, "lane": lane})
         case {"action": "move", "stop": str(stop), "lane": str(lane)} if (
             stop in day.stops and lane in day.lanes
         ):
+            day.check_open(lane)
             deed = f"Moved {stop} {'within' if plan.lanes.get(stop) == lane else 'to'} {lane}"
             moved = partial(plan.moved, stop, lane, forced=day.is_forced(plan, stop, lane))
             if isinstance(place := request.get("place"), int):

@@ -15,7 +15,7 @@ from wellworn.routing.fleet import Fleet
 from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.model.visits import without_cancelled
-from wellworn.routing.reuse.corrections import RouteRules
+from wellworn.routing.reuse.week_corrections import rules_of
 from wellworn.web.fleet_record import FleetRecord
 from wellworn.web.kind import Day, Json, broken_rules, facts_of, rounded
 from wellworn.web.work import Facts, Plan, Routes
@@ -28,6 +28,7 @@ PLANS_KEPT = 4
 
 class FleetDay(Day):
     problem: Fleet
+    _record_type = FleetRecord
 
     def __init__(self, fleet: Fleet, *, in_minutes: bool) -> None:
         """`in_minutes` says that driving times are all that tells how far apart the stops are."""
@@ -36,7 +37,7 @@ class FleetDay(Day):
         self.names, self.lanes = {*self._texts}, fleet.instance.vehicle_names
         self.stops = dict.fromkeys(compress(self._texts, fleet.instance.is_stop)).keys()
         self.done = {self._texts[row] for row in fleet.instance.done_rows} & self.stops
-        self.record = FleetRecord(fleet)
+        self.record = self._record_type(fleet)
         self.bound = {self._texts[row]: self.lanes[v] for row, v in fleet.instance.pinned.items()}
         self._holders = {
             order: vehicle
@@ -52,13 +53,13 @@ class FleetDay(Day):
     def under_way(self, facts: Facts, now: str) -> "FleetDay":
         visits = without_cancelled(facts["visits"], self.names)
         fleet = self.problem.revised(visits=visits, broken_down=facts["broken_down"], now=now)
-        return FleetDay(fleet, in_minutes=self._unit == "min")
+        return type(self)(fleet, in_minutes=self._unit == "min")
 
     def _with_times(self, usual_times: Mapping[str, float]) -> Day:
         if not (usual_times and self.problem.same_time):
             return super()._with_times(usual_times)
         fleet = self.problem.revised(usual_times=usual_times)
-        return FleetDay(fleet, in_minutes=self._unit == "min")
+        return type(self)(fleet, in_minutes=self._unit == "min")
 
     def reasons(self, plan: Plan) -> dict[str, str]:
         reasons, states = super().reasons(plan), self.record.states()
@@ -126,7 +127,7 @@ class FleetDay(Day):
         return self.problem.revised(pinned=pinned, optional=plan.taken_out, **revision)
 
     def unkept(self, corrections: Sequence[Correction], routes: Routes) -> dict[Correction, str]:
-        return RouteRules(self._instance, corrections).unkept(plan_of(self._instance, routes))
+        return rules_of(self._instance, corrections).unkept(plan_of(self._instance, routes))
 
     def judged(self, routes: Routes, lane: str | None = None) -> Evaluation:
         concerned = routes if lane is None else {lane: routes.get(lane, [])}
@@ -166,8 +167,9 @@ class FleetDay(Day):
     def streets(self, path: list[str]) -> list[list[float]]:
         return self.problem.path(path)[:, ::-1].round(5).tolist()
 
-    def _windows(self, row: int) -> list[list[float | None]]:
-        windows = dict.fromkeys(map(tuple, self._instance.stops.windows[row].tolist()))
+    def _windows(self, row: int, day: int | None = None) -> list[list[float | None]]:
+        stops = (self._instance if day is None else self._instance.on_day(day)).stops
+        windows = dict.fromkeys(map(tuple, stops.windows[row].tolist()))
         return [list(map(rounded, window)) for window in windows if window != (0, math.inf)]
 
     def _shown(self, driven: Collection[int]) -> list[int]:

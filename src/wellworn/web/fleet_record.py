@@ -42,8 +42,7 @@ class FleetRecord(Record):
         return self._facts(self._fleet.as_planned(routes, until), self._broken_down)
 
     def with_report(self, routes: Routes, report: Report) -> Facts:
-        goes_on = report.as_planned and report.time >= (self.now or 0)
-        visits = self._fleet.as_planned(routes, report.time) if goes_on else self._visits
+        visits, report = self._until(routes, report)
         if report.event == "breakdown":
             if (earlier := self._broken_down.get(report.subject)) is not None:
                 fact = f"it broke down at {self._instance.time_text(earlier)}"
@@ -62,6 +61,11 @@ class FleetRecord(Record):
             breaks = [*breaks[: len(known)], *news]
         others = [own for own in visits if own.vehicle != visit.vehicle]
         return self._facts(others + calls + breaks, self._broken_down)
+
+    def _until(self, routes: Routes, report: Report) -> tuple[list[Visit], Report]:
+        """The visits up to a report, and that report with a time of day."""
+        goes_on = report.as_planned and report.time >= (self.now or 0)
+        return self._fleet.as_planned(routes, report.time) if goes_on else self._visits, report
 
     def continued(self, routes: Routes) -> Routes:
         if self.now is None:

@@ -120,6 +120,17 @@ class Day(ABC):
         lanes = {lane: [s for s in own if s in self.stops] for lane, own in routes.items()}
         return Layout(lanes, {stop: self.site_of(stop) for own in lanes.values() for stop in own})
 
+    def lane_for(self, correction: Correction, lane: str = "") -> str | None:
+        """A lane that keeps a correction, and is most like this one. None if the day has none."""
+        return correction.choice if correction.choice in self.lanes else None
+
+    def lane_on(self, day: int, stop: str, routes: Routes, locked: Collection[str]) -> str | None:
+        """In a week, the lane of that day which suits a stop best."""
+        return None
+
+    def check_open(self, lane: str) -> None:  # noqa: B027
+        """Refuse a lane whose day is over."""
+
     def changeovers(self, routes: Routes) -> float:
         """Their time, unless they are all that a plan costs."""
         return 0.0

@@ -73,7 +73,7 @@ class Record(ABC):
 
     def outline(self) -> dict[str, Any]:
         """What the page shows of it. The latest fact comes first."""
-        entries = sorted(self.entries(), key=lambda entry: entry.time or 0)
+        entries = sorted(self.entries(), key=self._turn)
         return {
             "now": self.now,
             "events": [{"key": key, **event._asdict()} for key, event in self.events.items()],
@@ -81,6 +81,9 @@ class Record(ABC):
             "states": self.states(),
             "stranded": self.stranded(),
         }
+
+    def _turn(self, entry: Entry) -> Any:
+        return entry.time or 0
 
     def told(self, report: Report) -> str:
         return f"{report.subject}: {self.events[report.event].label.lower()} at {report.typed}"

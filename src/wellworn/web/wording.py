@@ -49,7 +49,7 @@ class PageWording(Wording):
 
     def _choices(self, error: UnclearColumnsError) -> str:
         seems = [question.seems for question in error.questions]
-        if SEVERAL_DAYS in seems:
+        if SEVERAL_DAYS in seems and "order_days" not in self._kind.form.options:
             return f"load one day at a time, or choose “{NOT_USED}” below"
         like = f", such as “{seems[0].label}”" if seems[0].label else ""
         return f"choose below what such a column holds{like}, or “{NOT_USED}”"

@@ -27,6 +27,10 @@ class Fleets(Routing):
         shown = (title for title in table if is_plan_title(title) or title in orders)
         return {title: table[title] for title in shown if title not in hidden}
 
+    def fields(self, result: Result[Any]) -> dict[str, Any]:
+        days = {str(day): routes for day, routes in (result.days or {}).items()}
+        return super().fields(result) | ({"days": days} if days else {})
+
     def remarks(self, result: Result[Any]) -> list[str]:
         day = cast(Fleet, result.problem).instance
         if not (day.progress and result.routes):

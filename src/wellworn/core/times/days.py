@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date as Date
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from wellworn.core.amounts import is_blank
@@ -57,6 +58,10 @@ class Day:
     def __str__(self) -> str:
         return str(self.date) if self.date else SHORT_NAMES[self.weekday]
 
+    @property
+    def in_full(self) -> str:
+        return f"{WEEKDAYS[self.weekday].title()} {self.date or ''}".strip()
+
     def covers(self, day: "Day") -> bool:
         """Whether a planned day is this date, or falls on this weekday."""
         if self.date and not day.date:
@@ -77,7 +82,9 @@ class DayRule(NamedTuple):
         only, but = list[Day](), list[Day]()
         is_list = isinstance(given, Iterable) and not isinstance(given, str)
         for own in given if is_list else [given]:
-            if isinstance(own, str):
+            if isinstance(own, Day):
+                only.append(own)
+            elif isinstance(own, str):
                 wanted, *excepted = re.split(_EXCEPT, own)
                 only += _days_in(wanted, order)
                 but += (day for text in excepted for day in _days_in(text, order))
@@ -97,6 +104,7 @@ class DayRule(NamedTuple):
         return f"{only} except {but}".strip() if but else only
 
 
+@lru_cache(4096)
 def is_days(text: str) -> bool:
     """Whether a text lists days, and nothing else."""
     parts = [part.strip() for part in re.split(_EXCEPT, text) if part.strip()]
@@ -105,6 +113,8 @@ def is_days(text: str) -> bool:
 
 def day_and_time(value: Any) -> tuple[Day | None, Any]:
     """The parts of a moment such as "Tue 11:00", a date or a `datetime`. Either may be None."""
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], Day):
+        return value
     if isinstance(moment := moment_of(value), datetime):
         since_midnight = moment.replace(tzinfo=None) - start_of(moment.date())
         return Day.on(moment.date()), since_midnight
@@ -128,10 +138,13 @@ def _days_in(text: str, order: str | None) -> Iterator[Day]:
     if not _lists_days(text):
         raise InputError(f"{text.strip()!r} is no day", remedy=_REMEDY)
     for found in re.finditer(f"(?i){_PART}", text):
-        first, last = (_day(*found.group(at, at + 1), order) for at in (1, 3))
+        first, last = (_day(found[at], found[at + 1], order) for at in (1, 3))
         if first is None:
             yield from map(Day, _GROUPS[found[5].lower()])
         elif last is None:
+            named = re.match(f"(?i){_WEEKDAY}", found[0])
+            if named and _weekday(named[0]).weekday != first.weekday:  # It is a day of its own.
+                yield _weekday(named[0])
             yield Day(first.weekday, first.date, text if found[0] == text else None)
         else:
             yield from _from_to(first, last, found[0])

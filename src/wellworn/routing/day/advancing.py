@@ -53,7 +53,7 @@ def _continued(instance: Instance, vehicle: int, rows: Rows, is_gone: Rows) -> R
 
 
 def timed(instance: Instance, plan: Plan, later: Instance, until: float) -> Evaluation:
-    """The plan as it would be driven from now on, if it can be followed until then on `later`'s day."""
+    """The plan as it would be driven from now on, if that time of `later`'s day lies ahead."""
     if not instance.has_timetable:
         raise InputError("this day has no times", remedy=f"give it a {option('speed')}")
     days = [own.week.today if own.week else 0 for own in (instance, later)]
@@ -67,7 +67,7 @@ def timed(instance: Instance, plan: Plan, later: Instance, until: float) -> Eval
 
 
 def on_other_days(later: Instance) -> dict[int, float]:
-    """For `facts_until`: the vehicles of earlier days go to their end, and the rest stay at home."""
+    """As `halted`: the vehicles of earlier days go to their end, and later ones stay at home."""
     if not (week := later.week):
         return {}
     days = enumerate(week.day_of)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from wellworn.routing.fields.stops import (
+    DAY_FIELDS,
     HISTORY_FIELDS,
     LOAD_FIELDS,
     ORDER_FIELDS,
@@ -123,6 +124,12 @@ FLEET = Form(
                 setting=Setting("Depot", "“Depot”, or else the first row"),
             ),
             Field(
+                "days",
+                help="the days to plan, as weekdays or dates; default: the orders'",
+                shape="Mon-Fri",
+                setting=Setting("Days to plan", "As in the orders"),
+            ),
+            Field(
                 "speed",
                 type=Type.NUMBER,
                 help="such as 40, for km/h",
@@ -182,7 +189,7 @@ FLEET = Form(
             Field("shipments", type=Type.FILE, help="goods from stop to stop", shape="FILE"),
         ),
         "columns with unusual titles": (
-            *_with_help(PLACE_FIELDS, ORDER_FIELDS, LOAD_FIELDS, RULE_FIELDS),
+            *_with_help(PLACE_FIELDS, ORDER_FIELDS, DAY_FIELDS, LOAD_FIELDS, RULE_FIELDS),
             Field(
                 "vehicle_column",
                 help="a column of --vehicles, as in hours=Rota",

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from wellworn.tables.cells import clock_times, flags, ranges, times
+from wellworn.tables.cells import clock_times, days, flags, ranges, times
 from wellworn.tables.field import Field, Setting, Type, by_key
 from wellworn.tables.titles import mentions, plain
 
@@ -355,7 +355,30 @@ ORDER_FIELDS = by_key(
     ),
 )
 
-STOP_FIELDS = PLACE_FIELDS | LOAD_FIELDS | RULE_FIELDS | ORDER_FIELDS
+DAY_FIELDS = by_key(
+    Field(
+        "order_days",
+        "choice of day",
+        label="Day, or days allowed",
+        help="the date or the weekdays on which an order may go",
+        titles="""days day date dates weekdays weekday liefertage liefertag lieferdatum datum
+        wochentag""",
+        filler="delivery deliver visit route plan planned allowed possible requested on your",
+        cells=days,
+    ),
+    Field(
+        "closed_on",
+        "list of closed days",
+        label="Closed on",
+        help="the weekdays and dates on which a site is closed",
+        repeatable=True,
+        titles="closed holidays holiday ruhetag ruhetage geschlossen",
+        filler="on days day dates date",
+        cells=days,
+    ),
+)
+
+STOP_FIELDS = PLACE_FIELDS | LOAD_FIELDS | RULE_FIELDS | ORDER_FIELDS | DAY_FIELDS
 
 AMOUNTS = {key: one for key, one in RULE_FIELDS.items() if one.default is not None}
 """The rules that are one number for each stop. They are read, combined and stored alike."""

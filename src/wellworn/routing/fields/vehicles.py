@@ -1,7 +1,7 @@
 """The fields of a vehicle. Those with help are also options that hold for all vehicles."""
 
 from wellworn.routing.fields.stops import OF_A_SITE
-from wellworn.tables.cells import times
+from wellworn.tables.cells import days, times
 from wellworn.tables.field import Field, Setting, Type, by_key
 from wellworn.tables.states import AVAILABLE
 
@@ -92,6 +92,22 @@ VEHICLE_FIELDS = by_key(
         titles="hours shift availability window arbeitszeit horaires",
         filler=f"{_OF_A_DAY} hours",
         hints="hours shift* schicht*",
+    ),
+    Field(
+        "days",
+        "list of working days",
+        label="Working days",
+        titles="days weekdays rota arbeitstage",
+        filler="work works working on available",
+        cells=days,
+    ),
+    Field(
+        "days_off",
+        "list of days off",
+        label="Days off",
+        titles="off holidays holiday leave vacation absent urlaub",
+        filler="days day dates on",
+        cells=days,
     ),
     Field(
         "earliest",

@@ -50,7 +50,11 @@ def as_solution(routes: Routes, instance: Instance) -> list[Any]:
     driven = [label for label, names in routes.items() if names]
     names = list(map(find.get, driven))
     is_named = any(kind.name for kind in instance.types) and not all(map(str.isdecimal, driven))
-    if (all(names) and len({*names}) == len(names)) or (is_named and any(names)):
+    if (
+        instance.has_days
+        or (all(names) and len({*names}) == len(names))
+        or (is_named and any(names))
+    ):
         by_number: dict[int, list[str]] = {}
         for label in driven:
             by_number.setdefault(instance.vehicle_number(find(label)), []).extend(routes[label])

@@ -5,6 +5,7 @@ from typing import Any
 
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.arguments import typed_time
+from wellworn.core.times.days import DayRule
 from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.fields.stops import AMOUNTS, STOP_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
@@ -17,12 +18,12 @@ from wellworn.tables.titles import listed
 
 BY_STOP = ("demand", "pickup", "skills", "pinned", *AMOUNTS)
 """The rules of stops whose option may give values, as it does to `Fleet`."""
-OF_THE_FLEET = ("capacity", "fixed_cost", "shift")
+OF_THE_FLEET = ("capacity", "fixed_cost", "shift", "days")
 """The rules of vehicles that `Fleet` itself takes for them all."""
 
 
 class FleetOptions:
-    def __init__(self, options: Mapping[str, Any], decimal: str | None) -> None:
+    def __init__(self, options: Mapping[str, Any], decimal: str | None, dates: str | None) -> None:
         self.clock = not options.keys().isdisjoint(("speed", "durations", "roads"))
         """Whether times are minutes."""
         if self.clock and isinstance(now := options.get("now"), str):
@@ -43,6 +44,8 @@ class FleetOptions:
             given.pop("priority_one", None),
         )
         given.pop("vehicle_column", None)
+        if isinstance(days := given.get("days"), str) and dates:
+            given["days"] = str(DayRule.of(days, dates))
         if isinstance(hours := given.get("hours"), str):
             given["hours"] = parse_span(hours, self.clock)
         if "breaks" in given and _is_text(given["breaks"]):

@@ -33,7 +33,7 @@ class FleetReader(ProblemReader):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._options = FleetOptions(self.given, self.options.get("decimal"))
+        self._options = FleetOptions(self.given, *map(self.options.get, ("decimal", "dates")))
         self._tables = FleetTables(self._options, self.sheets)
 
     def table(self, grid: Grid) -> Table:

@@ -11,6 +11,7 @@ from wellworn.core.errors import InputError, naming, option
 from wellworn.routing.fields.forms import SHIPMENTS, VEHICLES
 from wellworn.routing.fields.stops import AMOUNTS, LOAD_FIELDS, RULE_FIELDS, SHIPMENT_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
+from wellworn.routing.formats.day_columns import StopDays
 from wellworn.routing.formats.depots import (
     DEPOT_ROLES,
     called_depot,
@@ -31,6 +32,7 @@ from wellworn.routing.formats.load_columns import (
 from wellworn.routing.formats.master_data import Stops
 from wellworn.routing.formats.order_names import has_orders
 from wellworn.routing.formats.order_tables import OrderLines, order_lines
+from wellworn.routing.formats.plan_days import has_days, written_days
 from wellworn.routing.formats.plan_order import left_out
 from wellworn.routing.formats.questions import ask_about_vehicles
 from wellworn.routing.formats.reader import ProblemData
@@ -74,7 +76,7 @@ class FleetTables:
             title = reader.name_title(day)
             names = day.columns[title] if title else list(map(str, range(len(day))))
             depot = self._depot(day, names, reader)
-        fleet = self._vehicle_table({*names}, reader, planned)
+        fleet = self._vehicle_table({*names}, reader, is_past := planned and not has_days(day))
         shipments, ends = self._shipment_table()
         depots = [*filter(None, [depot]), *(fleet.depots if fleet else ())]
         shipped = [name for column in ends for name in column]
@@ -92,9 +94,12 @@ class FleetTables:
             found |= read_zones(stops.table)
             # A history's lines are added up, as are those of a program that gives the loads.
             is_merged = (planned and not has_orders(day)) or {"demand", "pickup"} & {*self._given}
-            lines = (
-                None if is_merged else order_lines(listed, stops, depots or stops.sites.texts[:1])
-            )
+            given = self._given.get("days") or written_days(day) or None
+            days = StopDays(stops.lines or stops.table, stops.of_sites, given, is_past)
+            homes = depots or stops.sites.texts[:1]
+            lines = None if is_merged else order_lines(listed, stops, homes, days.has_choice)
+            if days.has_choice and not lines:
+                raise day.missing("of names and loads, which orders with days need")
             stops = stops._replace(table=lines.table) if lines else stops
             sites = lines.rows if lines else stops.sites
             table = self._without_overruled(stops.table)
@@ -113,7 +118,7 @@ class FleetTables:
                 found["vehicles"] = self._vehicles(fleet, loads.units, stops, by_durations)
         with naming(day.source):
             found |= self._loads(table, stops.sites, loads, found)
-            found |= self._rules(table, stops.of_sites)
+            found |= self._rules(table, stops.of_sites, days)
             vehicles = names_of(found["vehicles"], len(sites))
             pinned = RULE_FIELDS["pinned"]
             if (table.named("pinned") or not planned) and (
@@ -129,11 +134,13 @@ class FleetTables:
             prizes = zip(table.lines, found.get("prize", [math.inf] * len(sites)), strict=True)
             found["prize"] = [0 if n in missed and p == math.inf else p for n, p in prizes]
         if lines:
-            homes = self._unloaded_depots(lines, loads, found)
-            lines = replace(
-                lines, depots=homes, ruled=found.keys() - (self._given.keys() - {"late"})
-            )
+            ruled = found.keys() - (self._given.keys() - {"late"})
+            unloaded = self._unloaded_depots(lines, loads, found)
+            lines = replace(lines, depots=unloaded, days=days.of_orders(table), ruled=ruled)
             by_stop["order"] = table.take(lines.order_rows)
+        has_rota = any(own.days for own in as_vehicles(found["vehicles"], {}))
+        if planned_days := given or (days.only_day if days.has_hours or has_rota else None):
+            found["days"] = planned_days
         return ProblemData(
             replace(sites, load_titles=loads.units),
             found,
@@ -253,11 +260,13 @@ class FleetTables:
             arguments["pickup"] = loads.pickup
         return arguments
 
-    def _rules(self, stops: Table, of_sites: Collection[str]) -> dict[str, Any]:
+    def _rules(self, stops: Table, of_sites: Collection[str], days: StopDays) -> dict[str, Any]:
         clock = self._options.clock
         # "Ready" may be a release, and "Late" a closing, so they take their columns in this order.
         found: dict[str, Any] = {"release": self._amounts(stops, AMOUNTS["release"])}
-        found["windows"] = read_windows(stops, of_sites, clock)
+        found["windows"] = days.windows(
+            stops, read_windows(days.without_hours(stops), of_sites, clock), clock
+        )
         found["priority"] = read_priorities(stops, self._options.priority_one)
         found |= {key: self._amounts(stops, AMOUNTS[key]) for key in AMOUNTS if key not in found}
         found["skills"] = read_skills(stops, RULE_FIELDS["skills"]) or None

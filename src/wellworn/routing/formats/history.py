@@ -13,6 +13,7 @@ from wellworn.plans.table import without_set_aside
 from wellworn.routing.fields.stops import HISTORY_FIELDS
 from wellworn.routing.formats.drivers import Routes, as_solution, with_drivers
 from wellworn.routing.formats.order_names import has_orders, order_cells
+from wellworn.routing.formats.plan_days import with_days
 from wellworn.routing.formats.plan_order import (
     GPX_NUMBER,
     GPX_VEHICLE,
@@ -54,13 +55,13 @@ def read_plans(
         )
     table = reader.sites.orders(reader.table(opened), planned=True)
     plans = _by_day(table, dated)
-    idle = _idle(table) if reader.is_fleet else {}
+    idle = _idle(with_days(table)) if reader.is_fleet else {}
     spellings = {folded(label): label for label in idle}
     outings = sum(len({*vehicle_labels(plan)}) for plan in plans.values()) if idle else 0
     for label, plan in (plans if reader.is_fleet else _by_route(table, plans)).items():
         data = reader.from_table(plan, source, planned=True)
         if reader.is_fleet:
-            driven = _routes(plan, data.site_of)
+            driven = _routes(with_days(plan), data.site_of)
             if len(plans) > 1 and outings == len(idle) > 2 * len(driven):
                 # Labels that never recur are those of routes, and tell nothing of who drove.
                 routes = {str(number): own for number, own in enumerate(driven.values(), 1)}
@@ -108,6 +109,7 @@ def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
         return [names.get(node, node) for node in opened.tour()]
     table = reader.table(opened)
     if instance.is_fleet:
+        table = with_days(table, instance.week) if instance.week else table
         site_of = dict(zip(texts, map(str, instance.site_names), strict=True))
         return as_solution(_idle(table) | _routes(table, site_of), instance)
     return in_order(table).texts(column_of_stops(table, texts))

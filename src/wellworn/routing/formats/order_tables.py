@@ -37,6 +37,8 @@ class OrderLines:
     of_sites: Collection[str]
     """The titles that only the master has."""
     depots: Collection[str] = ()
+    days: Sequence[str] = ()
+    """Those on which each line may go."""
     ruled: Collection[str] = ()
     """The arguments that have a value for each line. Options have theirs for each site."""
 
@@ -65,6 +67,7 @@ class OrderLines:
                 for row in rows if is_shared else ():
                     own[row] = None
         rows = self.order_rows
+        rules |= {"days": self.days} if self.days else {}
 
         def of_orders(values: Sequence[Any]) -> list[Any]:
             return list(map(values.__getitem__, rows))
@@ -124,7 +127,9 @@ def number_title(table: Table, names: str | None) -> str | None:
     return None if title == names or table.named(NUMBER.key) == [] else title
 
 
-def order_lines(listed: Table, stops: Stops, depots: Collection[str]) -> OrderLines | None:
+def order_lines(
+    listed: Table, stops: Stops, depots: Collection[str], has_days: bool
+) -> OrderLines | None:
     """A day's lines, unless each is a stop. `listed` also has those that are not to be made."""
     table, title = stops.lines, listed.title_of("name")
     if table is None or title is None:
@@ -140,7 +145,7 @@ def order_lines(listed: Table, stops: Stops, depots: Collection[str]) -> OrderLi
     split = _may_split(table)
     is_asked = has_orders(listed) or bool(listed.named(NUMBER.key))
     differ = any(own not in ("", site) for own, site in zip(numbers, lines.values(), strict=True))
-    if not (len({*lines.values()}) < len(lines) or any(split) or (is_asked and differ)):
+    if not (len({*lines.values()}) < len(lines) or any(split) or has_days or (is_asked and differ)):
         return None
 
     if numbered:

@@ -17,7 +17,7 @@ from wellworn.plans.violation import too_late
 from wellworn.routing.fields.stops import ORDER_FIELDS
 from wellworn.routing.formats.handout import Handout
 from wellworn.routing.formats.loading import loading_lists
-from wellworn.routing.formats.stop_columns import FACTS, ORDER, PART, STATE
+from wellworn.routing.formats.stop_columns import DAY, FACTS, ORDER, PART, STATE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Route
 
@@ -34,7 +34,7 @@ FIRST_COLUMNS = (
     "departure",
     "break",
 )
-OF_VEHICLE = ("vehicle", "vehicle type", "vehicle name")
+OF_VEHICLE = ("vehicle", "vehicle type", "vehicle name", DAY)
 COORDINATES = ("latitude", "longitude", "latitude and longitude", "x", "y", "z")
 """The roles of the columns that a driver needs least, which therefore come last."""
 
@@ -143,6 +143,8 @@ def _caption(instance: Instance, route: Route) -> str:
     stops = counted(instance.visit_count(route.visits), "stop")
     km, distance = f"{route.distance:.1f} km", f"distance {figure(route.distance)}"
     parts = [stops, km if instance.sites.in_km else distance]
+    if week := instance.week:
+        parts.insert(0, week.days[week.day_of[route.vehicle]].in_full)
     if own := route.timetable:
         parts.append(" to ".join(map(instance.time_text, (own.starts[0], own.departures[-1]))))
     return " · ".join(parts)

@@ -107,6 +107,8 @@ class RouteWriter(PlanWriter):
                 visits if instance.orders else counted(served, "stop"),
                 counted(len(routes), "vehicle"),
             ]
+            if (week := instance.week) and len(week.days) > 1:
+                parts[1] = f"{counted(len(routes), 'route')} on {len(week.days)} days"
             parts[1:1] = [counted(_orders_in(instance, routes), "order")] if instance.orders else []
         else:
             shape = "round trip" if TourEnds.of(instance).closed else "open path"

@@ -64,7 +64,7 @@ def _breakdowns(given: Any, day: Instance) -> Mapping[str, Any] | None:
     """From a mapping, or from texts such as "Ann=10:30"."""
     if given is None or isinstance(given, Mapping):
         return given
-    find, found = VehicleFinder(day.vehicle_names), {}
+    find, found = VehicleFinder([*day.vehicle_names, *(day.week.drivers if day.week else ())]), {}
     for text in listed(given):
         vehicle, _, time = str(text).rpartition("=")
         if not (vehicle.strip() and time.strip()):

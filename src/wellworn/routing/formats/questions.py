@@ -60,7 +60,8 @@ def ask_about_stops(
     if names is None and keys & {*RULE_FIELDS, *LOAD_FIELDS, TIME.key}:
         advice.append(_TOUR_ADVICE)
     if "days" in keys:
-        advice.append("plan one day at a time")
+        named = f"name a column of the orders' days with {option('order_days')}"
+        advice.append("plan one day at a time" if names is None else named)
     ask(table, questions, (TOUR if names is None else FLEET).day, "; ".join(advice))
 
 

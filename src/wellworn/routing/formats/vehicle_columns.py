@@ -10,6 +10,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.core.times.clock import SHORT_UNITS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
 from wellworn.routing.formats.breaks import parse_breaks
+from wellworn.routing.formats.day_columns import VehicleDays
 from wellworn.routing.formats.rule_columns import read_skills
 from wellworn.routing.formats.windows import read_spans, read_times
 from wellworn.routing.model.vehicles import NOWHERE, Vehicle, VehicleType, vehicle_names
@@ -36,6 +37,7 @@ class VehicleTable:
         """`known` are sites. Who is off `today` says nothing of a day in the past."""
         self.table, self._clock = without_total(table), clock
         self._name = self._take("name")
+        self._days, self._today = VehicleDays(self.table), today
         if (title := self._take("available")) and today:
             names = self.table.columns[self._name or next(iter(table.columns))]
             self.table = at_work(self.table, title, names)
@@ -108,6 +110,7 @@ class VehicleTable:
                 if key == "cost_per_distance" and key not in shared:
                     table.texts(title)  # The default of 1 would be a guess beside real prices.
         fields |= {"breaks": self._breaks(), "hours": self._hours(), "shift": self._shifts()}
+        fields["days"] = self._days.read(table) if self._today else []
         fields["skills"] = read_skills(table, VEHICLE_FIELDS["skills"])
         if title := self._name:
             fields["name"] = table.columns[title]
@@ -254,7 +257,8 @@ def names_of(vehicles: Any, stops: int) -> list[str]:
     for own in as_vehicles(vehicles, {}):
         kind = VehicleType(start=NOWHERE, end=NOWHERE, name=own.name, is_unlimited=not own.count)
         kinds += repeat(kind, int(min(own.count or stops, max(stops, 1000))))
-    return vehicle_names(kinds)
+    by_day = (own.name for own in as_vehicles(vehicles, {}) if own.days and own.count == 1)
+    return list(dict.fromkeys([*vehicle_names(kinds), *filter(None, by_day)]))
 
 
 def _capacities(table: Table, titles: Sequence[str], shared: bool) -> list[list[float] | None]:

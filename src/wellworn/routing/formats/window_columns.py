@@ -47,9 +47,9 @@ def _each_has_windows(sheets: Iterable[Table]) -> bool:
 def _within_sites(stops: Table, of_orders: list[Ends], of_sites: list[Ends], clock: bool) -> Spans:
     ordered, hours = read_spans(stops, of_orders, clock), read_spans(stops, of_sites, clock)
     stops.notes["windows"] = "each order's window within that of its site"
-    spans = list(map(_both, ordered, hours))
-    for row, (order, both) in enumerate(zip(ordered, spans, strict=True)):
-        if order and not both:
+    spans = list(map(both, ordered, hours))
+    for row, (order, shared) in enumerate(zip(ordered, spans, strict=True)):
+        if order and not shared:
             title, theirs = (opens or closes for opens, closes in (of_orders[0], of_sites[0]))
             where = stops.place(row, theirs)._replace(column=None)
             fault = f"which lies outside {theirs!r} in {where}"
@@ -57,7 +57,7 @@ def _within_sites(stops: Table, of_orders: list[Ends], of_sites: list[Ends], clo
     return spans
 
 
-def _both(first: list[list[float]], second: list[list[float]]) -> list[list[float]]:
+def both(first: list[list[float]], second: list[list[float]]) -> list[list[float]]:
     """The times that lie in one window of each list. An empty list is no rule, and NaN no end."""
     if not (first and second):
         return first or second

@@ -104,6 +104,11 @@ class Instance:
     def vehicle_names(self) -> list[str]:
         return self.week.names if self.week else vehicle_names(self.vehicles)
 
+    @property
+    def has_days(self) -> bool:
+        """Whether it has several, so that each vehicle is a driver on one of them."""
+        return self.week is not None and len(self.week.days) > 1
+
     def on_day(self, day: int) -> "Instance":
         """The instance with that day's windows. Goods are released on their stop's first day."""
         week, stops = self.week, self.stops
@@ -142,7 +147,7 @@ class Instance:
         names = dict(zip(sites.rows(pinned).tolist(), map(str, pinned.values()), strict=True))
         for row in names.keys() & self.depots:
             raise InputError(f"the depot {sites.names[row]!r} cannot be pinned")
-        if week and len(week.days) > 1:
+        if week and self.has_days:
             drivers = {row: names.pop(row) for row in [*names] if names[row] in week.vehicles_of}
             kept = {row: own for row, own in week.pinned.items() if row not in names}
             week = replace(week, pinned=kept | drivers)

@@ -30,13 +30,13 @@ def week_arrays(instance: Instance) -> dict[str, Array]:
 
 
 def week_features(instance: Instance) -> dict[str, Array]:
-    """The names of all vehicles take the place of those of their types."""
+    """In a week, the names of all vehicles take the place of those of their types."""
     if not (week := instance.week):
         return {}
     features = {"types": np.array([kind.name for kind in instance.types])}
-    if len(week.days) == 1:
-        return features | {"drivers": np.array(week.drivers)}
-    return features | {"vehicles": np.array(week.names)}
+    if instance.has_days:
+        return features | {"vehicles": np.array(week.names), "week": np.array(week.labels)}
+    return features | {"drivers": np.array(week.drivers), "weekday": np.array(week.labels[0])}
 
 
 def stored_week(arrays: Arrays, features: Arrays) -> Week | None:

@@ -104,7 +104,7 @@ def at_time(instance: Instance, now: Any, times: DayTimes) -> Instance:
 def with_facts(instance: Instance, visits: Any, broken_down: Any, times: DayTimes) -> Instance:
     """The instance with these visits and breakdowns. For None, it keeps those that it has."""
     if visits is not None:
-        facts = []
+        facts: list[Fact] = []
         for index, visit in enumerate(as_visits(visits)):
             with concerning("visit", index):
                 visit = _on_its_day(instance, visit, facts) if instance.week else visit

@@ -4,7 +4,7 @@ Each driver is one vehicle for each day that they work, called as "Ann on Tue" i
 times of day, so a route is checked as on any single day, with that day's windows.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -113,12 +113,14 @@ class Week:
 
     def day_number(self, given: Any) -> int:
         """The place of a day among `days`. A weekday stands for its first date."""
-        only = (given,) if isinstance(given, Day) else DayRule.of(given).only
+        only = DayRule.of(given).only
         for number, day in enumerate(self.days if len(only) == 1 else ()):
             if only[0].covers(day) if day.date else only[0].weekday == day.weekday:
                 return number
         planned = self.named(range(len(self.days)))
-        raise InputError(f"{given} is not among the days to plan", remedy=f"they are {planned}")
+        raise InputError(
+            f"{DayRule(only)} is not among the days to plan", remedy=f"they are {planned}"
+        )
 
     def name_of(self, driver: object, day: Any) -> str:
         """The name of a driver's vehicle on a day. One that names a day already stays as it is."""
@@ -140,7 +142,7 @@ class Week:
 
     def by_vehicle(self, routes: Mapping[Any, Any]) -> dict[Any, Any]:
         """Routes by vehicle, which may also be given by day and then by driver."""
-        flat = {}
+        flat: dict[Any, Any] = {}
         for key, own in routes.items():
             if isinstance(own, Mapping):
                 flat |= {self.name_of(driver, key): route for driver, route in own.items()}
@@ -161,6 +163,13 @@ def day_labels(days: Sequence[Day]) -> list[str]:
     """What vehicles call each day: its weekday, as next week's will, or its date if that recurs."""
     firsts = {day.weekday: day for day in reversed(days)}
     return [SHORT_NAMES[day.weekday] if firsts[day.weekday] == day else str(day) for day in days]
+
+
+def drivers_and_weekdays(names: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """For `Layout.days`."""
+    parts = {name: driver_and_day(name) for name in names}
+    days = {day: DayRule.of(day).only[0].weekday for _, day in parts.values() if day}
+    return {name: (own, SHORT_NAMES[days[day]]) for name, (own, day) in parts.items() if day}
 
 
 def driver_and_day(name: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wellworn.core.amounts import by_row
 from wellworn.core.errors import InputError, concerning, option
 from wellworn.core.named import Named
+from wellworn.core.times.dates import day_of
 from wellworn.core.times.days import Day, DayRule, in_turn
 from wellworn.core.times.opening_hours import hours_by_day, on_day
 from wellworn.routing.model.fleets import MOST_VEHICLES, assigned, fleet_instance
@@ -27,7 +28,7 @@ FACTS = ("pinned", "done", "visits", "broken_down", "now")
 """The arguments that name vehicles or moments, and so need the days."""
 
 
-def instance_of(sites: Sites, *, days: Any, **arguments: Any) -> Instance:
+def instance_of(sites: Sites, *, days: Any, label: str, **arguments: Any) -> Instance:
     """The instance of any fleet. It has a `Week` only if some argument speaks of days."""
     for key in ("vehicles", "shipments"):  # They are read once for each day.
         if isinstance(arguments[key], Iterable):
@@ -46,12 +47,12 @@ def instance_of(sites: Sites, *, days: Any, **arguments: Any) -> Instance:
     if days is None and not has_rules:
         return fleet_instance(sites, **arguments)
 
-    planned = _days(days, wanted)
+    planned = _days(days, wanted, label)
     facts = {key: arguments[key] for key in FACTS}
     built: dict[str, Instance] = {}
 
     def on(day: Day) -> Instance:
-        own = dict.fromkeys(FACTS) | {"windows": of_sites.on(day)}
+        own: dict[str, Any] = dict.fromkeys(FACTS) | {"windows": of_sites.on(day)}
         if book and of_orders.by_day:
             own["orders"] = replace(book, rules={**rules, "windows": of_orders.on(day)})
         key = repr([of_sites.entries(day), of_orders.entries(day)])
@@ -78,7 +79,8 @@ class _Windows:
 
     def __init__(self, given: Any, named: Named) -> None:
         self._given, self._named = by_row(given, named), named
-        is_list = isinstance(self._given, list | tuple) or getattr(given, "dtype", float) == object
+        has_texts = np.ndim(self._given) == 1 if hasattr(self._given, "dtype") else False
+        is_list = has_texts or isinstance(self._given, list | tuple)
         cells = enumerate(self._given if is_list else ())
         found = ((row, hours_by_day(own) if isinstance(own, str) else own) for row, own in cells)
         self.by_day = {row: own for row, own in found if isinstance(own, Mapping)}
@@ -130,11 +132,13 @@ def _allowed(rules: Sequence[DayRule], days: Sequence[Day], noun: str) -> NDArra
     return np.array([known[rule] for rule in rules])
 
 
-def _days(given: Any, wanted: Sequence[DayRule]) -> Sequence[Day]:
-    """The days to plan: as given, or else the dates or the weekdays that the orders name."""
+def _days(given: Any, wanted: Sequence[DayRule], label: str) -> Sequence[Day]:
+    """The days to plan: as given, or else those that the orders name, or the label's date."""
     if given is None:
         named = [day for rule in dict.fromkeys(wanted) for day in rule.only]
         days = in_turn([day for day in named if day.date] or named)
+        if not days and (dated := day_of(label, ahead=True)):
+            days = [Day.on(dated.date())]
     else:
         rule = DayRule.of(given)
         days = [day for day in rule.only if DayRule(but=rule.but).allows(day)]

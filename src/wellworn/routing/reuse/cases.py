@@ -26,12 +26,15 @@ from wellworn.core.problem import (
     Description,
     Experience,
 )
+from wellworn.core.times.dates import day_of
+from wellworn.core.times.days import SHORT_NAMES
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.solutions import tour_order
 from wellworn.routing.model.stored_week import week_features
 from wellworn.routing.model.vehicles import NOWHERE
+from wellworn.routing.model.week import ON
 
 UNNAMED = -1
 STANDING_GIVEN_PLANS = 8
@@ -113,6 +116,7 @@ def encoded(instance: Instance, plan: Plan) -> Array:
         [
             key
             for vehicle, rows in enumerate(routes)
+            if len(rows) or not (instance.has_days and instance.vehicles[vehicle].is_unlimited)
             for key in (*key_of_row[rows].tolist(), _mark(instance, vehicle))
         ],
         np.int32,
@@ -123,10 +127,26 @@ def name_mark(name: str) -> int:
     return UNNAMED - 1 - zlib.crc32(normalised(name).casefold().encode(errors="replace")) % 2**30
 
 
-def marked_vehicles(instance: Instance, marks: Array) -> Rows:
+def is_week(case: Case) -> bool:
+    return "week" in case.features
+
+
+def weekday_of(case: Case) -> str:
+    """That of a single day, if it was named or its label has a date."""
+    if is_week(case) or "weekday" in case.features:
+        return str(case.features.get("weekday", ""))
+    return SHORT_NAMES[date.weekday()] if (date := day_of(case.label, ahead=True)) else ""
+
+
+def marked_vehicles(instance: Instance, marks: Array, case: Case) -> Rows:
     """Today's vehicle for each route of a stored plan. For one that is gone, its mark stays."""
+    if instance.has_days != is_week(case) and (
+        instance.has_days or any(kind.name for kind in instance.types)
+    ):
+        return _between_day_and_week(instance, marks, case)
     if instance not in _numbers_by_mark:
-        numbers = range(len(instance.vehicles) if any(kind.name for kind in instance.types) else 0)
+        is_named = instance.has_days or any(kind.name for kind in instance.types)
+        numbers = range(len(instance.vehicles) if is_named else 0)
         _numbers_by_mark[instance] = {_mark(instance, vehicle): vehicle for vehicle in numbers}
     if not (numbers_by_mark := _numbers_by_mark[instance]):
         return np.arange(len(marks))
@@ -134,6 +154,23 @@ def marked_vehicles(instance: Instance, marks: Array) -> Rows:
     return np.array(
         [at if mark == UNNAMED else numbers_by_mark.get(mark, mark) for at, mark in listed], int
     )
+
+
+def _between_day_and_week(instance: Instance, marks: Array, case: Case) -> Rows:
+    """A day's drivers are those of its weekday in a week, and a week's are themselves on a day."""
+    if instance.week and instance.has_days:
+        week, day = instance.week, weekday_of(case)
+        drivers = [*week.vehicles_of, *map(str, case.features.get("vehicles", ()))] if day else []
+        numbers = {name_mark(own): name_mark(f"{own}{ON}{day}") for own in drivers}
+        that_day = (v for v, own in enumerate(week.day_of) if week.labels[own] == day)
+        numbers |= {name_mark(week.drivers[vehicle]): vehicle for vehicle in that_day}
+    else:
+        names = enumerate(instance.vehicle_names)
+        days = case.features["week"].tolist()
+        numbers = {name_mark(f"{name}{ON}{day}"): n for n, name in names for day in days}
+    listed = enumerate(marks.tolist(), 1)
+    named = (name_mark(f"vehicle {at}") if mark == UNNAMED else mark for at, mark in listed)
+    return np.array([numbers.get(mark, mark) for mark in named], int)
 
 
 def recalled_rows(instance: Instance, experience: Experience, case: Case, keys: Array) -> Rows:
@@ -147,7 +184,7 @@ def recalled_visits(
     """A stored plan with an entry for each of today's orders at its sites, and those rows.
 
     The row is -1 for a mark and for a site that is gone. An order that the case has keeps its
-    place, and any other joins the first visit to its site.
+    place, and any other joins the first visit to its site: in a week, the first that it may have.
     """
     if not instance.orders and "orders" not in case.features:
         return keys, np.where(keys < 0, -1, recalled_rows(instance, experience, case, keys))
@@ -159,16 +196,31 @@ def recalled_visits(
     depots = {*instance.depots}
     seen = {*known.tolist(), *depots}
     counts, rows = list[int](), list[int]()
-    for place, row in zip(places, own, strict=True):
+    turns = _turns(instance, case, keys, places) if instance.has_days else {}
+    for turn, (place, row) in enumerate(zip(places, own, strict=True)):
         here = [-1]
         if place >= 0:
             there = rows_at[place]
             here = [row] if row >= 0 else there[:1] * (there[0] in depots)
-            here += [other for other in there if other not in seen]
+            here += [other for other in there if other not in seen and turns.get(other, 0) <= turn]
             seen.update(here)
         counts.append(len(here))
         rows += here
     return keys.repeat(counts), np.array(rows, np.int32)
+
+
+def _turns(instance: Instance, case: Case, keys: Array, places: list[int]) -> dict[int, int]:
+    """For each order, the first entry of a stored plan at its site that is on one of its days."""
+    is_mark, turns = keys < 0, dict[int, int]()
+    vehicles = marked_vehicles(instance, keys[is_mark], case)[np.cumsum(is_mark) - is_mark]
+    for turn, (place, vehicle) in enumerate(zip(places, vehicles.tolist(), strict=True)):
+        rows = (
+            instance.orders.rows_at[place] if instance.orders and min(place, vehicle) >= 0 else ()
+        )
+        turns |= {
+            row: turn for row in rows if row not in turns and instance.may_serve(row, vehicle)
+        }
+    return turns
 
 
 def stored_sites(case: Case, keys: Array) -> Array:
@@ -207,7 +259,7 @@ def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: 
         routes = [rows[first:last] for first, last in pairwise(bounds)]
     else:
         routes = [instance.without_idle_reloads(rows[a:b]) for a, b in pairwise(bounds)]
-    vehicles = marked_vehicles(instance, keys[is_mark]).tolist()
+    vehicles = marked_vehicles(instance, keys[is_mark], case).tolist()
     used = [pair for pair in zip(vehicles, routes, strict=True) if len(pair[1])]
     own = {vehicle: route for vehicle, route in used if vehicle >= 0}
     spare = [vehicle for vehicle in range(len(used)) if vehicle not in own]
@@ -230,9 +282,8 @@ def standing_plans(instance: Instance, experience: Experience) -> Iterator[Plan]
 
 
 def _mark(instance: Instance, vehicle: int) -> int:
-    return (
-        name_mark(instance.vehicle_names[vehicle]) if instance.vehicles[vehicle].name else UNNAMED
-    )
+    is_named = instance.has_days or instance.vehicles[vehicle].name
+    return name_mark(instance.vehicle_names[vehicle]) if is_named else UNNAMED
 
 
 def _plans(case: Case) -> list[Array]:

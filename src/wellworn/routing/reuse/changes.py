@@ -9,11 +9,8 @@ from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.vehicles import FIRST_STOP
 from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.history import ABSENT
-from wellworn.routing.reuse.layouts import names_by_mark
 from wellworn.routing.reuse.territories import learn_territories
 from wellworn.routing.reuse.times import TimeKeeping
-
-GONE = "a vehicle that is gone"
 
 
 def changes_from(habit: Habit, plan: Plan, extra: float) -> Changes:
@@ -41,7 +38,7 @@ def _changes(habit: Habit, plan: Plan, extra: float) -> Changes:
         handed, owned = (len({*sites[own].tolist()}) for own in (is_handed, owners != ABSENT))
         share = 1 - handed / max(owned, 1)
         handovers = {
-            names[row]: Handover(vehicle_name(habit, owner), instance.vehicle_names[vehicle])
+            names[row]: Handover(habit.history.name_of(owner), instance.vehicle_names[vehicle])
             for row, owner, vehicle in np.array([rows, owners, vehicles]).T[is_handed].tolist()
         }
         is_kept &= ~is_handed
@@ -52,14 +49,3 @@ def _changes(habit: Habit, plan: Plan, extra: float) -> Changes:
     return Changes(
         usual.dropped, usual.kept(plan), extra, instance.site_names, rows, places, share, handovers
     )
-
-
-def vehicle_name(habit: Habit, owner: int) -> str:
-    """The name of a vehicle, also of one that is not there today."""
-    if owner >= 0:
-        names = habit.instance.vehicle_names
-        return names[owner] if owner < len(names) else f"vehicle {owner + 1}"
-    for case, use, _ in habit.history.precedents:
-        if owner in (marks := use.solution[use.solution < 0].tolist()):
-            return names_by_mark(case.features.get("vehicles", ()), marks).get(owner, GONE)
-    return GONE

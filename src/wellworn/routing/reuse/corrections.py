@@ -75,6 +75,8 @@ class RouteRules(Rules):
             return "" if row in instance.done.get(lane, ()) else "another vehicle has it already"
         if lane in instance.finished:
             return f"{who[lane]} {instance.finished[lane]}"
+        if instance.week and (why := instance.week.obstacle(row, lane)):
+            return f"it {why}"
         if lacking := instance.stops.skills.get(row, frozenset()) - instance.vehicles[lane].skills:
             return f"it needs {', '.join(sorted(lacking))}, which {who[lane]} lacks"
         return ""

@@ -35,7 +35,7 @@ def with_usual_vehicles(
 
     With `idling`, an unnamed vehicle may stay at home although a later one goes out.
     """
-    if territories is None or len(plan) > MOST_MATCHED:
+    if territories is None or sum(len(rows) > 0 for rows in plan) > MOST_MATCHED:
         return plan
     own = [vehicle for vehicle, rows in enumerate(plan) if len(rows)]
     usual = np.unique(territories.vehicles[territories.vehicles >= 0]).tolist()

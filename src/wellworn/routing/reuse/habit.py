@@ -20,7 +20,6 @@ from wellworn.routing.model.plans import Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.usual_times import UsualTimes
 from wellworn.routing.reuse.cases import recalled_plan
-from wellworn.routing.reuse.corrections import RouteRules
 from wellworn.routing.reuse.history import ABSENT, History
 from wellworn.routing.reuse.sequences import leg_chances
 from wellworn.routing.reuse.territories import (
@@ -29,6 +28,8 @@ from wellworn.routing.reuse.territories import (
     learn_territories,
 )
 from wellworn.routing.reuse.usual_plan import UsualPlan
+from wellworn.routing.reuse.week_corrections import rules_of
+from wellworn.routing.reuse.weekdays import with_weekdays
 from wellworn.routing.reuse.zones import zone_costs
 
 MOST_FOR_LEG_PENALTIES = 5_000
@@ -61,7 +62,7 @@ class Habit:
     ) -> None:
         self.instance, self._experience, self.times = instance, experience, times
         self._precedents = found[: MOST_VISITS // len(instance) + 1]
-        self.rules = RouteRules(instance, experience.corrections)
+        self.rules = rules_of(instance, experience.corrections)
         self.waived: Collection[Correction] = ()
         """The corrections that no room was found for."""
 
@@ -127,7 +128,9 @@ class Habit:
     def territories(self) -> Territories | None:
         if len(self.instance.vehicles) == 1:
             return None
-        return learn_territories(self.history).with_rules(self.rules.wanted, NAMING_PENALTY)
+        learned = learn_territories(self.history)
+        learned = with_weekdays(self.history, learned) if self.instance.has_days else learned
+        return learned.with_rules(self.rules.wanted, NAMING_PENALTY)
 
     @property
     def vehicle_penalties(self) -> Territories | None:

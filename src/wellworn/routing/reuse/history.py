@@ -12,14 +12,19 @@ from wellworn.plans.votes import Precedent, in_order_of_time
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.tours import TourEnds
+from wellworn.routing.model.week import ON
 from wellworn.routing.reuse.cases import (
     UNNAMED,
+    is_week,
     marked_vehicles,
     name_mark,
     recalled_visits,
     stored_sites,
+    weekday_of,
 )
+from wellworn.routing.reuse.layouts import names_by_mark
 
+GONE = "a vehicle that is gone"
 ABSENT = -1
 """In `History.vehicles`. A vehicle that today lacks has its mark, which is lower."""
 
@@ -82,8 +87,10 @@ class History:
             return [np.zeros(1, int)] * len(self.precedents)
         plans = (precedent.use.solution for precedent in self.precedents)
         marks = [plan[plan < 0] for plan in plans]
-        if any(kind.name for kind in self.instance.types) or not (numbers := self._numbers()):
-            return [marked_vehicles(self.instance, own) for own in marks]
+        is_named = self.instance.has_days or any(kind.name for kind in self.instance.types)
+        if is_named or not (numbers := self._numbers()):
+            pairs = zip(marks, self.precedents, strict=True)
+            return [marked_vehicles(self.instance, own, case) for own, (case, _, _) in pairs]
         return [
             np.array(
                 [
@@ -94,6 +101,26 @@ class History:
             )
             for own in marks
         ]
+
+    @cached_property
+    def spans(self) -> NDArray[np.float64]:
+        """For each plan, the share of today's days that it covers, at most."""
+        days = len(self.instance.week.days) if self.instance.week else 1
+        return np.array([1 if is_week(own.case) else 1 / days for own in self.precedents])
+
+    def name_of(self, vehicle: int) -> str:
+        """The name of a vehicle, also of one that is not there today and so has only a mark."""
+        if vehicle >= 0:
+            names = self.instance.vehicle_names
+            return names[vehicle] if vehicle < len(names) else f"vehicle {vehicle + 1}"
+        for case, use, _ in self.precedents:
+            marks, day = use.solution[use.solution < 0].tolist(), weekday_of(case)
+            if vehicle in marks or (day and self.instance.has_days):
+                names = names_by_mark(case.features.get("vehicles", ()), marks)
+                names |= {name_mark(on := f"{own}{ON}{day}"): on for own in names.values() if day}
+                if vehicle in names:
+                    return names[vehicle]
+        return GONE
 
     def _numbers(self) -> dict[int, int]:
         """Vehicle numbers by mark, for those that have names in the history and none today.

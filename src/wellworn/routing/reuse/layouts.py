@@ -7,6 +7,7 @@ import numpy as np
 
 from wellworn.core.corrections import Layout, Place
 from wellworn.core.problem import Array, Description
+from wellworn.routing.model.week import drivers_and_weekdays
 from wellworn.routing.reuse.cases import UNNAMED, name_mark, site_keys
 from wellworn.routing.travel.metrics import METRICS
 
@@ -35,13 +36,18 @@ def layout(description: Description, solution: Array) -> Layout:
         for number, route in enumerate(np.split(solution, marks + 1)[:-1], 1)
     }
     is_named = bool((solution < UNNAMED).any())
-    return Layout(lanes, sites, is_named=is_named, reloads=reloads).without(reloads)
+    days = drivers_and_weekdays(lanes) if "week" in features else {}
+    return Layout(lanes, sites, is_named=is_named, reloads=reloads, days=days).without(reloads)
 
 
 def names_by_mark(types: Iterable[object], marks: Sequence[int]) -> dict[int, str]:
     """The names behind a plan's marks: those of the types, or of the numbered vehicles of one."""
     found = {name_mark(str(name)): str(name) for name in types if name}
-    for name in [own for mark, own in found.items() if mark not in marks]:
+    for name in (
+        []
+        if found.keys() >= {*marks}
+        else [own for mark, own in found.items() if mark not in marks]
+    ):
         found |= {name_mark(own := f"{name} {n}"): own for n in range(1, len(marks) + 1)}
     return found
 

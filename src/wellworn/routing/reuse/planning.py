@@ -24,8 +24,8 @@ from wellworn.routing.model.usual_times import UsualTimes
 from wellworn.routing.reuse.cases import standing_plans
 from wellworn.routing.reuse.changes import changes_from
 from wellworn.routing.reuse.choosing import ROUNDING, Checked, Chooser, Engine
-from wellworn.routing.reuse.corrections import RouteRules
 from wellworn.routing.reuse.habit import Habit
+from wellworn.routing.reuse.week_corrections import rules_of
 
 
 def plan_routes(
@@ -37,7 +37,7 @@ def plan_routes(
 ) -> Outcome:
     budget, steady, is_replanning = options.budget(), options.steady, bool(engine.start)
     habit = Habit.of(instance, experience, times)
-    rules = habit.rules if habit else RouteRules(instance, experience.corrections)
+    rules = habit.rules if habit else rules_of(instance, experience.corrections)
     if habit and steady is not None and options.seconds is not None and not is_replanning:
         _ = habit.territories, habit.leg_penalties  # So that both searches share this time.
     steadying = STEADYING_SHARE * (is_replanning or bool(habit and steady is not None))

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.plans.corrections import RULE_PENALTY, lanes_of
+from wellworn.plans.corrections import RULE_PENALTY, lanes_in, lanes_of
 from wellworn.routing.check import path
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
@@ -70,7 +70,11 @@ class KeptPlan:
         """The plan without the stops that must move, and then with room made for those."""
         plan = self.first or self.plan
         lanes = lanes_of(plan, len(self.instance))
-        if not (moving := [row for row, own in self.rules.items() if lanes[row] not in (own, -1)]):
+        if not (
+            moving := [
+                row for row, own in self.rules.items() if lanes[row] not in (*lanes_in(own), -1)
+            ]
+        ):
             return [plan]
         rest = [rows[~np.isin(rows, moving)] for rows in plan]
         rest += [IDLE] * (len(self.instance.vehicles) - len(rest))

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn.core.display import counted, some_of
+from wellworn.plans.corrections import lanes_in
 from wellworn.routing.check import check, path
 from wellworn.routing.model.plans import Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.reuse import territories
-from wellworn.routing.reuse.changes import vehicle_name
 from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.habit_costs import saving
 from wellworn.routing.reuse.history import ABSENT
@@ -79,7 +79,7 @@ class _Reading:
                 continue
             names = self._sites(rows[np.argsort(-is_own.sum(axis=0), kind="stable")])
             words = (
-                f"{vehicle_name(self.habit, owner)} usually serves {some_of(names, NAMES)}: "
+                f"{self.history.name_of(owner)} usually serves {some_of(names, NAMES)}: "
                 f"{is_own.sum() / is_visit.sum():.0%} of their visits, "
                 f"on {counted(int(is_own.any(axis=1).sum()), self.noun)}"
             )
@@ -87,11 +87,18 @@ class _Reading:
 
     def _corrections(self) -> Iterator[Statement]:
         rules = self.habit.rules
-        for owner in sorted({*rules.wanted.values()}):
-            rows = np.array([row for row, own in rules.wanted.items() if own == owner])
-            names = some_of(self._sites(rows), CORRECTIONS)
-            words = f"A correction gave {names} to {vehicle_name(self.habit, owner)}"
-            yield Statement(words, rows[self.vehicles[rows] == owner], is_about_vehicle=True)
+        groups: dict[str, list[int]] = {}
+        for row, owner in sorted(rules.wanted.items(), key=lambda pair: pair[1]):
+            name = (
+                rules.of_row[row].choice if self.instance.has_days else self.history.name_of(owner)
+            )
+            groups.setdefault(name, []).append(row)
+        for name, ruled in groups.items():
+            words = (
+                f"A correction gave {some_of(self._sites(np.array(ruled)), CORRECTIONS)} to {name}"
+            )
+            kept = [row for row in ruled if self.vehicles[row] in lanes_in(rules.wanted[row])]
+            yield Statement(words, np.array(kept, int), is_about_vehicle=True)
         for correction, (own, anchor) in rules.positions.items():
             is_kept = any(b == own[0] and (a in anchor or not anchor) for a, b in self.legs)
             where = f"after {correction.choice}" if correction.choice else "first"

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.arrays import Floats
+from wellworn.plans.corrections import lanes_in
 from wellworn.plans.votes import GIVEN, PROPOSED, Ballots, count, later
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.reuse.history import ABSENT, History
@@ -22,6 +23,8 @@ NAMING_PENALTY = 0.25
 STAND_IN_SHARE = 0.3
 """Of the penalties of a vehicle that is gone, which keep its stops together on another."""
 USUAL_VEHICLES = 3
+MOST_RULED = 64
+"""Of the vehicles that would keep a correction, those that a search may choose among."""
 LEAST_REGULARITY, REGULARITY_FADING = 0.03, 0.3
 """What a rare customer counts beside a regular, and a day like today beside the next such."""
 
@@ -48,11 +51,29 @@ class Territories(NamedTuple):
         """These, with only the given vehicle for some stops, and that penalty for any other."""
         if not rules:
             return self
-        vehicles, penalties = self.vehicles.copy(), self.penalties.copy()
-        owners, rows = self.owners.copy(), list(rules)
-        vehicles[rows], penalties[rows], owners[rows] = -1, penalty, list(rules.values())
-        vehicles[rows, 0], penalties[rows, 0] = owners[rows], 0
-        return Territories(vehicles, penalties, owners)
+        shares = {}
+        for row, rule in rules.items():  # Among several, the habit still chooses.
+            usual = dict(zip(self.vehicles[row].tolist(), self.penalties[row], strict=False))
+            own = {
+                vehicle: usual.get(vehicle, self.penalties[row, -1]) for vehicle in lanes_in(rule)
+            }
+            best = sorted(own, key=own.__getitem__)[:MOST_RULED]
+            shares[row] = {vehicle: min(own[vehicle] - own[best[0]], penalty) for vehicle in best}
+        owners = self.owners.copy()
+        owners[list(rules)] = [next(iter(own)) for own in shares.values()]
+        return self.listing(shares, dict.fromkeys(rules, penalty))._replace(owners=owners)
+
+    def listing(
+        self, listed: Mapping[int, Mapping[int, float]], others: Mapping[int, float]
+    ) -> "Territories":
+        """These, with some stops' penalties for each `listed` vehicle, and for all `others`."""
+        more = max(0, max(map(len, listed.values()), default=0) - self.vehicles.shape[1])
+        vehicles = np.pad(self.vehicles, [(0, 0), (0, more)], constant_values=-1)
+        penalties = np.pad(self.penalties, [(0, 0), (0, more)], "edge")
+        for row, own in listed.items():
+            vehicles[row], penalties[row] = -1, others[row]
+            vehicles[row, : len(own)], penalties[row, : len(own)] = [*own], [*own.values()]
+        return Territories(vehicles, penalties, self.owners)
 
     def penalty(self, rows: Rows, vehicle: int) -> float:
         is_usual = np.column_stack((self.vehicles[rows] == vehicle, np.ones(len(rows), bool)))
@@ -68,7 +89,10 @@ def learn_territories(history: History) -> Territories:
     owners[stops[first]], source[stops[first]] = vehicles[first], strongest[first]
     best[stops[first]] = scores[first]
 
-    stand_ins = _stand_ins(owners, len(history.instance.vehicles))
+    # In a week, a spare vehicle may be on another day. `with_weekdays` finds the stand-ins.
+    stand_ins = (
+        {} if history.instance.has_days else _stand_ins(owners, len(history.instance.vehicles))
+    )
     strength = np.where(
         owners == ABSENT, 0, PENALTIES[source] * np.where(source == GIVEN, _reliability(history), 1)
     )
@@ -95,14 +119,17 @@ def _ballots(history: History) -> Ballots:
 def _regularity(history: History) -> Floats:
     """How often each stop was on the latest days like today. A regular minds a new driver most."""
     likeness = (history.overlaps / history.overlaps.max()) ** 2
-    weights = likeness * REGULARITY_FADING ** (likeness.sum() - likeness.cumsum())
-    return np.maximum(weights @ history.is_visited / weights.sum(), LEAST_REGULARITY)
+    spans = history.spans  # Five single days together are as much as one week.
+    weights = likeness * REGULARITY_FADING ** (
+        (likeness * spans).sum() - (likeness * spans).cumsum()
+    )
+    return np.clip(weights @ history.is_visited / (weights * spans).sum(), LEAST_REGULARITY, 1)
 
 
 def _was_there(history: History, vehicles: Rows) -> NDArray[np.bool_]:
     """Whether each vehicle went out in each plan or, in our own plans, whether it could have."""
     known, index = np.unique(vehicles, return_inverse=True)
-    is_named = any(kind.name for kind in history.instance.types)
+    is_named = history.instance.has_days or any(kind.name for kind in history.instance.types)
     there = [
         np.isin(known, served if given else fleet) | (not given and not is_named)
         for served, fleet, given in zip(
@@ -121,7 +148,7 @@ def _stand_ins(owners: Rows, count: int) -> dict[int, int]:
 
 def _reliability(history: History) -> float:
     """How far vehicles' numbers mean anything. Some histories number each day's routes anew."""
-    if any(kind.name for kind in history.instance.types):
+    if history.instance.has_days or any(kind.name for kind in history.instance.types):
         return 1.0
     given = history.vehicles[history.is_given]
     given = given[np.argsort(history.overlaps[history.is_given], kind="stable")[-8:]]

@@ -16,7 +16,7 @@ from wellworn.core.times.clock import DAY
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.vehicles import NOWHERE, Break, VehicleType
 from wellworn.routing.model.week import Hours, Week
-from wellworn.routing.model.windows import listed, padded
+from wellworn.routing.model.windows import Windows, listed, padded
 from wellworn.routing.vrp.infeasibility import hopeless_stops
 
 LEAST_GAP = 100 * DAY
@@ -130,8 +130,8 @@ def _end_to_end(
     """The instance in which today begins at 0, and each later day a whole number of days on."""
     week, stops = whole.week, rest.stops
     assert week
-    ends = [hours.windows, hours.cutoff, *([own.earliest, own.regular_end] for own in rest.types)]
-    times = np.concatenate([stops.release, *map(np.ravel, ends)])
+    ends = [(own.earliest, own.regular_end) for own in rest.types]
+    times = np.concatenate([stops.release, hours.windows, hours.cutoff, ends], axis=None)
     gap = max(LEAST_GAP, DAY * math.ceil(4 * times[np.isfinite(times)].max() / DAY))
     shifts = gap * (np.arange(len(week.days)) - week.today).clip(min=0)
 
@@ -143,7 +143,7 @@ def _end_to_end(
     by_day = [
         listed(own + shift) for own, shift in zip(windows.clip(0, gap / 2), shifts, strict=True)
     ]
-    spans = [
+    spans: list[Windows] = [
         [(0, math.inf)]
         if is_free[row]
         else [w for day in own.nonzero()[0] for w in by_day[day][row]]

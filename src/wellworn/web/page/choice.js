@@ -1,7 +1,7 @@
 // The chosen stop and the highlighted route, wherever they are drawn.
 
 import { $, h, ofStop, sync } from "./dom.js";
-import { isPlanShown, state, titleOf, update } from "./state.js";
+import { isPlanShown, state, titleOf, update, windowsOf } from "./state.js";
 import { spanOf } from "./timeline.js";
 
 export function showChoice() {
@@ -20,7 +20,7 @@ export function showChoice() {
 
 /** A stop's windows are shaded through all rows, to show where else it could go. */
 export function showWindows(name) {
-  sync($("#windows"), state.places.get(name)?.windows ?? [], (window) =>
+  sync($("#windows"), windowsOf(name), (window) =>
     h("i", { class: "window", style: spanOf(...window) }),
   );
 }

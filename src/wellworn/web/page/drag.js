@@ -3,7 +3,7 @@
 import { showWindows } from "./choice.js";
 import { $, fill, h } from "./dom.js";
 import { edit } from "./server.js";
-import { routeWithout, state } from "./state.js";
+import { daysOf, routeWithout, state } from "./state.js";
 
 const SLOP_PIXELS = 4;
 const EDGE_PIXELS = 24;
@@ -48,6 +48,15 @@ function targetAt({ clientX, clientY }, stop) {
   const under = document.elementFromPoint(clientX, clientY);
   if (under?.closest("#lists") && state.planned.has(stop)) {
     return { request: { action: "take out" }, text: "Leave it out", element: $("#left-out") };
+  }
+  const tab = under?.closest("[data-day]");
+  if (tab) {
+    const day = Number(tab.dataset.day);
+    const { title, is_over } = daysOf()[day];
+    if (is_over) return { text: `${title} is over` };
+    if (state.planned.get(stop)?.lane.day === day) return null;
+    const note = state.places.get(stop).days.includes(day) ? "at the best place" : "not one of its days";
+    return { request: { action: "move", day }, text: `${title}, ${note}`, element: tab };
   }
   const element = under?.closest("[data-lane]");
   if (!element) return null;

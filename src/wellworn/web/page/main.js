@@ -4,6 +4,7 @@ import "./header.js";
 import "./accepting.js";
 import "./sheets.js";
 import "./learned.js";
+import "./days.js";
 import "./timeline.js";
 import "./map.js";
 import "./tiles.js";
@@ -43,7 +44,7 @@ async function openDesk() {
   camera.isMoved = false;
   hush();
   for (const main of document.querySelectorAll("main")) main.hidden = true;
-  update({ desk, view: null, outline: null, chosen: null, wanted: "plan" });
+  update({ desk, view: null, outline: null, chosen: null, day: null, wanted: "plan" });
   watch();
   const isEmpty = (await refresh()) && state.desk === desk && !state.outline.sheets[0].name;
   if (isEmpty && desk !== kind) await nextExample();

@@ -3,7 +3,7 @@
 import { boundsOf, camera, frame, onMove, projected, reveal } from "./camera.js";
 import { $, classes, svg, sync } from "./dom.js";
 import { showChoice } from "./choice.js";
-import { isPlanShown, markedStops, onChange, state, titleOf } from "./state.js";
+import { daysOf, isPlanShown, markedStops, onChange, shownLanes, state, titleOf } from "./state.js";
 import { streetsOf } from "./streets.js";
 import { colour, isDashed } from "./words.js";
 
@@ -66,8 +66,9 @@ function redraw() {
 }
 
 function draw() {
-  const { lanes, left_out } = state.view.plan;
-  const isRoomy = (area * camera.scale ** 2) / state.places.size > ROOM_FOR_NUMBERS;
+  const [lanes, { left_out }] = [shownLanes(), state.view.plan];
+  const count = state.places.size / (daysOf().length || 1);
+  const isRoomy = (area * camera.scale ** 2) / count > ROOM_FOR_NUMBERS;
   const view = [framed, origin, camera.scale];
   const shift = origin.map((value, axis) => value * camera.scale + camera.offset[axis]);
   $("#world").setAttribute("transform", `translate(${shift})`);

@@ -1,7 +1,7 @@
 // The edits of the chosen stop, which both its buttons and the keys make.
 
 import { edit } from "./server.js";
-import { routeWithout, state } from "./state.js";
+import { routeWithout, shownLanes, state } from "./state.js";
 
 /** Keys can come faster than answers, so where the stop stands is looked up in the edit's turn. */
 function editPlanned(request) {
@@ -20,8 +20,8 @@ export const shift = (steps) =>
 
 export const moveAcross = (steps) =>
   editPlanned((stop, own) => {
-    const { lanes, locked } = state.view.plan;
-    const open = lanes.filter((lane) => lane === own || !locked.includes(lane.name));
+    const { locked } = state.view.plan;
+    const open = shownLanes().filter((lane) => lane === own || !locked.includes(lane.name));
     const other = open[open.indexOf(own) + steps];
     return other && { action: "move", stop, lane: other.name };
   });

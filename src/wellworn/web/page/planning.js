@@ -1,8 +1,9 @@
 // The plan's totals, the slider for habits, and the search while it runs.
 
+import { onDay } from "./days.js";
 import { $ } from "./dom.js";
 import { act, edit } from "./server.js";
-import { isPlanShown, onChange, state, words } from "./state.js";
+import { daysOf, isPlanShown, onChange, state, words } from "./state.js";
 import { hush } from "./toast.js";
 import { costText, counted, figure, percent } from "./words.js";
 
@@ -31,6 +32,7 @@ onChange(() => {
     $("#now"),
     first_day ? { placeholder: `${first_day} hh:mm`, size: 15 } : { placeholder: "hh:mm", size: 5 },
   );
+  if (daysOf().length) $("#now").size = daysOf()[0].name.length + 5;
   if (document.activeElement !== $("#now")) $("#now").value = state.outline.now;
 });
 
@@ -63,7 +65,7 @@ $("#first-plan").onclick = async () => {
 };
 $("#stop").onclick = () => act({ action: "stop" });
 $("#now").onchange = async ({ target }) => {
-  await edit({ action: "now", time: target.value.trim() });
+  await edit({ action: "now", time: onDay(target.value.trim()) });
   target.value = state.outline.now;
 };
 $("#steady").oninput = showShare;

@@ -1,8 +1,9 @@
 // What happened: the form in which the planner reports it, and the list of all that is on record.
 
+import { onDay } from "./days.js";
 import { $, fill, h } from "./dom.js";
 import { edit } from "./server.js";
-import { isPlanShown, onChange, state, words } from "./state.js";
+import { isPlanShown, onChange, shownLanes, state, words } from "./state.js";
 import { sentence, typedTime } from "./words.js";
 
 const form = $("#report form");
@@ -21,7 +22,7 @@ export function report(stop = null, event = null) {
   const { lane, visit } = state.planned.get(stop ?? state.chosen) ?? {};
   const events = eventsOf(stop === null ? "lane" : "stop");
   const option = (value, text, chosen) => h("option", { value, selected: value === chosen }, text);
-  const subjects = stop === null ? state.view.plan.lanes.map(({ name }) => name) : [stop];
+  const subjects = stop === null ? shownLanes().map(({ name }) => name) : [stop];
   fill(
     form.subject,
     subjects.map((name) => option(name, name, state.highlighted ?? lane?.name)),
@@ -33,7 +34,7 @@ export function report(stop = null, event = null) {
   $("#report-subject").textContent = sentence(stop === null ? words().lane : words().stop);
   const planned = { started: visit?.start, remaining: day.now };
   const time = stop === null ? null : event in planned ? planned[event] : visit?.end;
-  form.time.value = time == null ? now : typedTime(time, day);
+  form.time.value = time == null ? (day.days && day.today !== state.day ? "" : now) : typedTime(time, day);
   form.detail.value = $("#report .problem").textContent = "";
   showDetail();
   $("#report").showModal();
@@ -52,6 +53,7 @@ form.onsubmit = async (submission) => {
   submission.preventDefault();
   const { as_planned, ...fields } = Object.fromEntries(new FormData(form));
   const request = { action: "report", ...fields, as_planned: Boolean(as_planned) };
+  request.time = onDay(fields.time.trim());
   const refused = (message) => ($("#report .problem").textContent = sentence(message));
   submission.submitter.disabled = true;
   if (await edit(request, refused)) $("#report").close();

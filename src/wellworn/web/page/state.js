@@ -14,6 +14,8 @@ export const state = {
   planned: new Map(),
   /** The screen that was asked for: "sheets", "plan" or "learned". */
   wanted: "plan",
+  /** In a week, the number of the day that is shown. */
+  day: null,
   chosen: null,
   highlighted: null,
 };
@@ -52,9 +54,24 @@ export function update(changes) {
     );
   }
   if (!state.places.has(state.chosen)) state.chosen = null;
-  if (!state.view?.plan?.lanes.some(({ name }) => name === state.highlighted))
+  const chosenDay = state.planned.get(state.chosen)?.lane.day;
+  if (chosenDay !== undefined) state.day = chosenDay;
+  else if (!daysOf()[state.day]) state.day = state.outline?.day?.today ?? null;
+  if (!state.view?.plan || !shownLanes().some(({ name }) => name === state.highlighted))
     state.highlighted = null;
   if (state.view) for (const listener of listeners) listener();
+}
+
+/** The days of a week. A single day has none. */
+export const daysOf = () => state.outline?.day?.days ?? [];
+
+export const shownLanes = () =>
+  state.view.plan.lanes.filter(({ day }) => day === undefined || day === state.day);
+
+/** A stop's windows, on the day that is shown. */
+export function windowsOf(name) {
+  const { hours, windows = [] } = state.places.get(name) ?? {};
+  return hours?.[state.day] ?? windows;
 }
 
 /** The orders that are in no route, and those that could not be placed at all. */

@@ -4,7 +4,17 @@ import { choose } from "./choice.js";
 import { $, fill, h } from "./dom.js";
 import { cancel, moveTo, release, shift, takeOut, togglePin } from "./moves.js";
 import { eventsOf, report } from "./reports.js";
-import { isPlanShown, onChange, state, stateOf, stopsOf, titleOf, words } from "./state.js";
+import {
+  daysOf,
+  isPlanShown,
+  onChange,
+  state,
+  stateOf,
+  stopsOf,
+  titleOf,
+  windowsOf,
+  words,
+} from "./state.js";
 import { colour, figure, sentence, stateText, timeText, windowsText } from "./words.js";
 
 onChange(() => {
@@ -15,6 +25,7 @@ onChange(() => {
   const { lane, visit, number } = state.planned.get(name) ?? {};
   const isLocked = locked.includes(lane?.name) || done.includes(name);
   const isOver = ["delivered", "collected", "failed", "done"].includes(stateOf(name)?.[0]);
+  const isClosed = ({ name, day }) => locked.includes(name) || Boolean(daysOf()[day]?.is_over);
   const button = (key, text, onclick, disabled = false) =>
     h("button", { onclick, disabled: disabled || isLocked, "data-focus": key }, text);
   fill(
@@ -46,7 +57,7 @@ onChange(() => {
       lanes.map((other) =>
         h(
           "option",
-          { value: other.name, selected: other === lane, disabled: locked.includes(other.name) },
+          { value: other.name, selected: other === lane, disabled: isClosed(other) },
           other.name,
         ),
       ),
@@ -89,8 +100,8 @@ onChange(() => {
   );
 });
 
-function facts({ name, site, windows, facts }, visit) {
-  const { day } = state.outline;
+function facts({ name, site, facts }, visit) {
+  const [{ day }, windows] = [state.outline, windowsOf(name)];
   const time = (minutes) => timeText(minutes, day);
   const others = day.places.filter((own) => site && own.site === site && own.name !== name);
   return [

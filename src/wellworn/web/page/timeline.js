@@ -2,7 +2,16 @@
 
 import { $, classes, follow, h, svg, sync } from "./dom.js";
 import { edit } from "./server.js";
-import { isPlanShown, markedStops, onChange, state, titleOf, update, words } from "./state.js";
+import {
+  isPlanShown,
+  markedStops,
+  onChange,
+  shownLanes,
+  state,
+  titleOf,
+  update,
+  words,
+} from "./state.js";
 import { colour, percent, timeText, windowsText } from "./words.js";
 
 const CLOCK_STEPS = [5, 10, 15, 30, 60, 120, 240, 480, 1440];
@@ -18,8 +27,8 @@ onChange(draw);
 
 function draw() {
   if (!isPlanShown()) return;
-  const { lanes, locked, broken } = state.view.plan;
-  const { from, to, step } = (axis = axisFor(lanes));
+  const [lanes, { locked, broken }] = [shownLanes(), state.view.plan];
+  const { from, to, step } = (axis = axisFor(state.view.plan.lanes));
   const ticks = Array.from(
     { length: Math.round((to - from) / step) },
     (_, count) => from + count * step,
@@ -44,8 +53,8 @@ function draw() {
     ticks.map((time) => timeText(time, state.outline.day)),
     (text) => h("span", {}, text),
   );
-  const { now } = state.outline.day;
-  sync($("#clock"), now === null ? [] : [now], () => h("i", { style: spanOf(now, now) }));
+  const { now, today = null } = state.outline.day;
+  sync($("#clock"), now === null || today !== state.day ? [] : [now], () => h("i", { style: spanOf(now, now) }));
   sync(
     $("#lanes"),
     lanes.map((lane) => ({
@@ -132,7 +141,7 @@ function row(lane) {
   );
 }
 
-function head({ name, summary, fill, stops, isLocked }) {
+function head({ name, driver, summary, fill, stops, isLocked }) {
   const highlight = () => update({ highlighted: state.highlighted === name ? null : name });
   const lock = () => edit({ action: "lock", lane: name, on: !isLocked });
   const verb = isLocked ? "Unlock" : "Lock";
@@ -142,7 +151,7 @@ function head({ name, summary, fill, stops, isLocked }) {
     h(
       "button",
       { class: "name", onclick: highlight, title: name, "data-focus": `name ${name}` },
-      h("b", {}, name),
+      h("b", {}, driver ?? name),
       h(
         "span",
         {},

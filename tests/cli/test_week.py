@@ -1,0 +1,181 @@
+"""A week from its tables to the drivers' sheets, and back."""
+
+import csv
+import json
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import wellworn as ww
+
+SITES = """Customer,Lat,Lon,Opening hours,Closed on
+Depot,52,5,,
+Inn,52.1,5,"Mon 14:00-15:00, Tue-Fri 9:00-10:00",
+Mill,52.1,5.01,8:00-17:00,2027-03-01
+Cafe,51.9,5.1,,
+Farm,51.9,5.11,,
+"""
+VANS = """Name,Capacity,Hours,Working days,Days off
+Ann,10,7:00-17:00,Mon-Fri,2027-03-03
+Bob,10,7:00-17:00,"Tue, Wed",
+"""
+ORDERS = """Order No,Customer,Qty,Delivery date
+11,Inn,3,2027-03-01 to 2027-03-02
+12,Mill,3,2027-03-01 to 2027-03-02
+13,Cafe,3,2027-03-01
+14,Farm,3,
+15,Cafe,3,2027-03-03
+"""
+WEEK = "--sites sites.csv --vehicles vans.csv --speed 40"
+
+
+@pytest.fixture(autouse=True)
+def files(folder):
+    for name, text in {"sites": SITES, "vans": VANS, "week": ORDERS}.items():
+        Path(f"{name}.csv").write_text(text)
+
+
+def read(**options):
+    shared = {"sites": "sites.csv", "vehicles": "vans.csv", "speed": 40}
+    return ww.Fleet.read("week.csv", **shared | options)
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
+
+
+def save(path, table):
+    with Path(path).open("w", newline="") as file:
+        writer = csv.DictWriter(file, [*table[0]])
+        writer.writeheader()
+        writer.writerows(table)
+
+
+def days_of(path):
+    return {row["order"]: row["day"] for row in rows(path) if row["order"]}
+
+
+def test_a_file_with_several_dates_is_planned_as_those_days(run):
+    printed = json.loads(run(f"solve week.csv {WEEK} --json --out plan.csv --out plan.xlsx").out)
+    assert [*printed["days"]] == ["2027-03-01", "2027-03-02", "2027-03-03"]
+    assert printed["days"]["2027-03-03"].keys() == {"Bob"}
+    assert printed["days"]["2027-03-01"].keys() == {"Ann"}
+    days = days_of("plan.csv")
+    assert [days[order][-1] for order in ("11", "12", "13", "15")] == [*"2213"]
+    assert next(row["departure"] for row in rows("plan.csv") if row["name"] == "Inn") == "09:00"
+    book = openpyxl.load_workbook("plan.xlsx")
+    assert {"Ann on Mon", "Bob on Wed"} <= {*book.sheetnames}
+    assert "Monday 2027-03-01" in str(book["Ann on Mon"].oddHeader)
+
+
+@pytest.mark.parametrize(
+    "sites",
+    [
+        "Mon,Tue,Wed\n,,\n14:00-15:00,9:00-10:00,closed",
+        "Hours Mon,Hours Tue-Wed\n,\n14:00-15:00,9:00-10:00",
+        "Mon open,Mon close,Tue open,Tue close\n,,,\n14:00,15:00,9:00,10:00",
+        "Öffnungszeiten\n\nMo 14:00-15:00; Di 9:00-10:00",
+    ],
+)
+def test_opening_hours_as_sheets_have_them(sites):
+    places = ["Customer,Lat,Lon,", "Depot,52,5,", "Inn,52.1,5,"]
+    lines = map(str.__add__, places, sites.split("\n"))
+    Path("sites.csv").write_text("\n".join(lines), "utf-8")
+    Path("vans.csv").write_text("Name,Mon,Tue,Wed\nAnn,x,,x\nBob,no,yes,no\n")
+    Path("week.csv").write_text("Customer,Day\nInn,Monday\nInn,Tuesday\n")
+    table = ww.solve(read()).table()
+    assert table["departure"][1::3] == ["14:00", "09:00"]
+    assert table["vehicle name"][1::3] == ["Ann", "Bob"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "more"),
+    [
+        ("day.csv", "Customer,Qty\nInn,1\n", "--days 2027-03-01"),
+        ("2027-03-01.csv", "Customer,Qty\nInn,1\n", ""),
+        ("day.csv", "Customer,Qty,Date\nInn,1,15/03/2027\n", ""),
+    ],
+)
+def test_a_single_day_is_told_by_an_option_its_name_or_its_column(run, name, text, more):
+    Path(name).write_text(text)
+    assert "14:00" in run(f"solve {name} {WEEK} {more}").out
+
+
+def test_hours_by_weekday_ask_for_the_day(run):
+    Path("day.csv").write_text("Customer,Qty\nInn,1\n")
+    assert "--days 'Tue'" in run(f"solve day.csv {WEEK}", expect=2).err
+
+
+def test_one_date_and_no_rule_of_days_is_an_ordinary_day():
+    Path("day.csv").write_text("Name,Lat,Lon,Date\nDepot,52,5,\nInn,52.1,5,2027-03-01\n")
+    assert ww.solve(ww.Fleet.read("day.csv")).days is None
+
+
+@pytest.mark.parametrize("options", ["", WEEK])
+@pytest.mark.parametrize("saved", ["2027-03-0{}", "0{}/03/2027"])
+def test_an_edited_plan_comes_back_with_its_days(run, options, saved):
+    run(f"solve week.csv {WEEK} --out plan.csv")
+    table = rows("plan.csv")
+    farm = next(row for row in table if row["order"] == "14")
+    farm |= {"day": "2027-03-02", "vehicle name": "Bob", "vehicle": "2"}
+    save("plan.csv", [row | {"day": saved.format(row["day"][-1])} for row in table])
+    order = "--dates day-first" * bool(options)
+    assert "Farm is served on Tue" in run(f"remember plan.csv {options} {order}").out
+    Path("next.csv").write_text(
+        ORDERS.replace("-01", "-08").replace("-02", "-09").replace("3-03", "3-10")
+    )
+    run(f"solve next.csv {WEEK} --out next-plan.csv")
+    assert days_of("next-plan.csv")["14"] == "2027-03-09"
+
+
+def test_a_workbook_comes_back_with_a_row_moved_to_another_days_sheet(run):
+    run(f"solve week.csv {WEEK} --out plan.xlsx")
+    book = openpyxl.load_workbook("plan.xlsx")
+    sheets = [book[name] for name in book.sheetnames if " on " in name]
+    source, at = next((s, n) for s in sheets for n, row in enumerate(s.values, 1) if "Farm" in row)
+    target = next(sheet for sheet in sheets if "Tue" in sheet.title)
+    target.append([None, *(cell.value for cell in source[at][1:])])
+    source.delete_rows(at)
+    book.save("plan.xlsx")
+    assert "Farm is served on Tue" in run("remember plan.xlsx").out
+
+
+def test_a_written_week_is_remembered_by_a_memory_that_never_saw_it(run):
+    run(f"solve week.csv {WEEK} --out plan.csv --no-memory")
+    assert "5 orders" in run("remember plan.csv").out
+    run(f"solve week.csv {WEEK} --steady 2% --out again.csv")
+    assert days_of("again.csv") == days_of("plan.csv")
+
+
+def test_the_week_goes_on_from_its_plan_twice(run):
+    run(f"solve week.csv {WEEK} --out plan.csv")
+    Path("week.csv").write_text(ORDERS + "16,Farm,2,2027-03-01 to 2027-03-03\n")
+    run(f"solve week.csv {WEEK} --done plan.csv --now 'Tue 8:50' --out tuesday.csv")
+    run(f"solve week.csv {WEEK} --done tuesday.csv --now 2027-03-03 --out wednesday.csv")
+    before, *later = map(days_of, ["plan.csv", "tuesday.csv", "wednesday.csv"])
+    assert later[0] == later[1] == before | {"16": "2027-03-03"}
+    states = {row["order"]: row["state of order"] for row in rows("tuesday.csv")}
+    assert [states[order] for order in ("13", "11", "15")] == [
+        "delivered",
+        "on board",
+        "at the depot",
+    ]
+
+
+def test_a_table_of_visits_names_their_days(run):
+    Path("visits.csv").write_text("Day,Driver,Order No,Customer,Time\nMon,Ann,13,Cafe,15:00\n")
+    run(f"solve week.csv {WEEK} --done visits.csv --now Tue --out plan.csv")
+    assert [order for order, day in days_of("plan.csv").items() if day == "2027-03-01"] == ["13"]
+
+
+def test_a_history_is_still_one_plan_a_day_and_teaches_weekdays(run):
+    lines = (
+        f"2021-03-{day:02},{who},Farm,1\n2021-03-{day:02},{who},Inn,1"
+        for day, who in [(2, "Bob"), (9, "Bob")]
+    )
+    Path("history.csv").write_text("\n".join(["Date,Driver,Customer,Qty", *lines]))
+    assert "Plans remembered: 2." in run(f"remember history.csv {WEEK}").out
+    Path("week.csv").write_text("Customer,Qty\nFarm,1\nInn,1\n")
+    printed = run(f"solve week.csv {WEEK} --days '2027-03-08 to 2027-03-12' --steady 2% --json").out
+    assert {*json.loads(printed)["routes"]["Bob on Tue"]} == {"Farm", "Inn"}
