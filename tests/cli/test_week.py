@@ -179,3 +179,11 @@ def test_a_history_is_still_one_plan_a_day_and_teaches_weekdays(run):
     Path("week.csv").write_text("Customer,Qty\nFarm,1\nInn,1\n")
     printed = run(f"solve week.csv {WEEK} --days '2027-03-08 to 2027-03-12' --steady 2% --json").out
     assert {*json.loads(printed)["routes"]["Bob on Tue"]} == {"Farm", "Inn"}
+
+
+def test_an_orders_days_may_stand_in_two_columns():
+    lines = "Inn,1,01.03.2027,02.03.2027\nMill,1,02.03.2027,03.03.2027\nCafe,1,,01.03.2027"
+    Path("week.csv").write_text(f"Customer,Qty,Earliest date,Latest date\n{lines}\n")
+    days = ww.solve(read()).days
+    served = {day[-1]: {o for route in own.values() for o in route} for day, own in days.items()}
+    assert served == {"1": {"Cafe"}, "2": {"Inn", "Mill"}, "3": set()}

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, datetime
+from itertools import product
 
 import numpy as np
 import pytest
@@ -319,3 +320,40 @@ def test_a_day_and_a_driver_are_corrected_apart_and_each_can_be_taken_back():
     )
     memory.remember(fleet, on_tuesday, proposed=on_tuesday)
     assert [*map(str, memory.corrections())] == ["Mill is served on Tue"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_week_with_every_rule_is_as_good_as_its_best_split_into_single_days(seed):
+    rng = np.random.default_rng(seed)
+
+    def maybe(**rules):
+        return {key: own for key, own in rules.items() if rng.random() < 0.3}
+
+    def window(first, last):
+        return (opens := int(rng.integers(first, last))), opens + int(rng.integers(30, 200))
+
+    van = maybe(breaks=[((560, 620), 20)], reload=True, shift=150, cost_per_hour=6, end=False)
+    van |= maybe(overtime=30, fixed_cost=9, max_stops=3) | {"hours": (470, 700), "capacity": 5}
+    hours = {site: {day: window(480, 600) for day in DAYS[:2]} for site in NAMES[1:4]}
+    hours["Depot"] = {day: (int(rng.integers(450, 520)), 900) for day in DAYS[:2]}
+    shared = {"xy": POINTS[:4], "names": NAMES[:4], "speed": 20, "service": 5} | maybe(late=0.2)
+    shared["vehicles"] = ww.Vehicle(count=2, **van)
+    orders = [
+        ww.Order(f"order {n}", NAMES[rng.integers(1, 4)], demand=int(rng.integers(1, 5)), **own)
+        for n, own in enumerate(
+            maybe(pickup=2, windows=window(480, 600), service=9) for _ in "abcd"
+        )
+    ]
+    result = ww.solve(ww.Fleet(**shared, orders=orders, windows=hours, days=DAYS[:2]), seconds=0.01)
+
+    def alone(day, chosen):
+        windows = {site: own[day] for site, own in hours.items()}
+        own = ww.solve(ww.Fleet(**shared, orders=chosen, windows=windows), seconds=0.002)
+        return math.inf if own.cost is None else own.cost
+
+    def cost(monday):
+        days = [[o for o, on in zip(orders, monday, strict=True) if on == n] for n in (1, 0)]
+        return sum(alone(day, own) for day, own in zip(DAYS, days, strict=False) if own)
+
+    least = min(map(cost, product([0, 1], repeat=len(orders))))
+    assert (result.cost or math.inf) <= least + 1e-6

@@ -281,6 +281,7 @@ def _outline(reading: Reading, loading: Reading, key: str) -> Json:
     loaded = outline["day"] and {
         "summary": outline["day"]["summary"],
         "set_aside": outline["set_aside"],
+        "is_week": "days" in outline["day"],
     }
     if is_waiting := loading.key != reading.key:
         outline |= {name: reading.outline()[name] for name in ("day", "now", "set_aside")}

@@ -59,10 +59,10 @@ def without_days(instance: Instance, row: int) -> str:
     worked = week.vehicles_of[driver].keys() if driver else {*week.day_of}
     causes: dict[str, list[int]] = {}
     for day in wanted:
-        if day < week.today:
-            cause = "it is too late for"
-        elif not week.allowed[row, day]:
+        if not week.allowed[row, day]:
             cause = "it is closed on"
+        elif day < week.today:
+            cause = "it is too late for"
         elif day not in worked:
             cause = f"it is pinned to {driver}, who is off on" if driver else "no vehicle works on"
         else:

@@ -22,6 +22,7 @@ from wellworn.tables.times import order_of_dates
 from wellworn.tables.titles import mentions
 
 ORDER_DAYS, CLOSED_ON = DAY_FIELDS["order_days"], DAY_FIELDS["closed_on"]
+SPAN = DAY_FIELDS["first_day"], DAY_FIELDS["last_day"]
 HOURS = "opening hours"
 ANY_WEEK = {name: Day.on(date.fromordinal(1 + number)) for number, name in enumerate(SHORT_NAMES)}
 """Dates that no file has, which so stand for their weekdays."""
@@ -43,7 +44,7 @@ class StopDays:
             [t for t in ORDER_DAYS.candidates(table) if t not in ours] if named is None else named
         )
         titles = [title for title in titles if table.states(title)]
-        self._own = next((title for title in titles if title not in of_sites), None)
+        self._own = _first_and_last(table) or [t for t in titles if t not in of_sites][:1]
         self._weekly = [t for t in titles if t in of_sites and (named or not _has_dates(table, t))]
         self._closed = CLOSED_ON.take_all(table, table.states)
         self._by_weekday = _weekday_columns(table, ours)
@@ -57,20 +58,21 @@ class StopDays:
             ORDER_DAYS.use(table, title)
         table.used.update(dict.fromkeys([*self._texts, *self._by_weekday], HOURS))
         if is_past:
-            self._own, self._weekly, self._closed = None, [], []
-        named_days = {day for rule in self._rules(table, self._own) for day in rule.only}
+            self._own, self._weekly, self._closed = [], [], []
+        named_days = {day for rule in self._of_orders(table) for day in rule.only}
         self.only_day = str(*named_days) if len(named_days) == 1 and given is None else None
         """The one day that all orders are for, which then is no rule of theirs."""
         self.has_choice = bool(self._own) and not self.only_day
-        if self._own and self.has_choice:
-            ORDER_DAYS.use(table, self._own)
+        for field, title in zip(SPAN if self._own[1:] else [ORDER_DAYS], self._own, strict=False):
+            if self.has_choice:
+                field.use(table, title)
 
     @property
     def has_hours(self) -> bool:
         return bool(self._weekly or self._closed or self._by_weekday or self._texts)
 
     def of_orders(self, table: Table) -> list[str]:
-        return list(map(str, self._rules(table, self._own))) if self.has_choice else []
+        return list(map(str, self._of_orders(table))) if self.has_choice else []
 
     def without_hours(self, table: Table) -> Table:
         """The table in which the other windows are read."""
@@ -88,7 +90,7 @@ class StopDays:
         sources += [_from_columns(table, self._by_weekday)] * bool(self._by_weekday)
         for title in (*self._weekly, *self._closed):
             state = CLOSED if title in self._closed else ""
-            rules = map(str, self._rules(table, title))
+            rules = map(str, read_days(table, title))
             sources.append((title, [{rule: state} if rule else {} for rule in rules]))
         by_day = [_as_spans(table, title, hours, clock) for title, hours in sources]
         if not by_day:
@@ -98,9 +100,21 @@ class StopDays:
             for own, *hours in zip(spans or [[]] * len(table), *by_day, strict=True)
         ]
 
-    @staticmethod
-    def _rules(table: Table, title: str | None) -> list[DayRule]:
-        return read_days(table, title) if title else []
+    def _of_orders(self, table: Table) -> list[DayRule]:
+        if not self._own[1:]:
+            return read_days(table, self._own[0]) if self._own else []
+        title, cells = self._own[0], zip(*(table.columns[own] for own in self._own), strict=True)
+        spans = [" to ".join(stated(ends)) for ends in cells]
+        return read_days(replace(table, columns={title: spans}), title)
+
+
+def _first_and_last(table: Table) -> list[str]:
+    """The columns of both ends of an order's days."""
+    first, last = (
+        [*filter(table.states, own.candidates(table) if (t := table.named(own.key)) is None else t)]
+        for own in SPAN
+    )
+    return [first[0], last[0]] if first and last else []
 
 
 def read_days(table: Table, title: str) -> list[DayRule]:

@@ -61,7 +61,11 @@ def ask_about_stops(
         advice.append(_TOUR_ADVICE)
     if "days" in keys:
         named = f"name a column of the orders' days with {option('order_days')}"
-        advice.append("plan one day at a time" if names is None else named)
+        advice.append(
+            f"plan one day at a time, or all with {option('vehicles', 1)}"
+            if names is None
+            else named
+        )
     ask(table, questions, (TOUR if names is None else FLEET).day, "; ".join(advice))
 
 

@@ -10,6 +10,7 @@ places in the feature "orders", and the feature "order sites" has the key for ea
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -123,6 +124,7 @@ def encoded(instance: Instance, plan: Plan) -> Array:
     )
 
 
+@lru_cache(2**16)
 def name_mark(name: str) -> int:
     return UNNAMED - 1 - zlib.crc32(normalised(name).casefold().encode(errors="replace")) % 2**30
 
@@ -261,7 +263,8 @@ def recalled_plan(instance: Instance, experience: Experience, case: Case, keys: 
         routes = [instance.without_idle_reloads(rows[a:b]) for a, b in pairwise(bounds)]
     vehicles = marked_vehicles(instance, keys[is_mark], case).tolist()
     used = [pair for pair in zip(vehicles, routes, strict=True) if len(pair[1])]
-    own = {vehicle: route for vehicle, route in used if vehicle >= 0}
+    # A driver has a route on each day of a week, and the longest says most about today.
+    own = {v: route for v, route in sorted(used, key=lambda pair: len(pair[1])) if v >= 0}
     spare = [vehicle for vehicle in range(len(used)) if vehicle not in own]
     own.update(zip(spare, (route for vehicle, route in used if vehicle < 0), strict=False))
     return [own.get(vehicle, IDLE) for vehicle in range(max(own, default=-1) + 1)]

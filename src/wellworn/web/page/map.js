@@ -87,7 +87,11 @@ function draw() {
   sync(
     $("#marks"),
     lanes.map((lane) => {
-      const stops = markedStops(lane).map(({ name, marks }) => ({ name, flags: marks }));
+      const stops = markedStops(lane).map(({ name, marks }) => ({
+        name,
+        flags: marks,
+        turn: state.turns.get(name),
+      }));
       return { view, lane: lane.name, number: lane.number, stops, isRoomy };
     }),
     marks,

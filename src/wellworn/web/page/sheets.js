@@ -28,7 +28,8 @@ onChange(() => {
     day && (is_waiting || !state.view.has_plan) && startNotice(settings),
   );
   $("#first-plan").disabled = !day;
-  $("#first-plan").textContent = state.view.plan && !is_waiting ? "Plan again" : "Plan the day";
+  const span = day?.is_week ? "week" : "day";
+  $("#first-plan").textContent = state.view.plan && !is_waiting ? "Plan again" : `Plan the ${span}`;
 
   const isRare = (own) => own.is_rare && !own.name && !own.asked;
   const listed = sheets

@@ -8,7 +8,7 @@ export const state = {
   outline: null,
   /** By name, what the outline says of each stop and depot. */
   places: new Map(),
-  /** By name, how many orders of the same customer come before it. */
+  /** By name, how many orders of the same customer come before it on its day. */
   turns: new Map(),
   /** By name, each planned stop's `lane`, `visit` and `number` in its route. */
   planned: new Map(),
@@ -35,10 +35,6 @@ export function update(changes) {
   Object.assign(state, changes);
   if (changes.outline) {
     state.places = new Map((state.outline.day?.places ?? []).map((place) => [place.name, place]));
-    const sites = Map.groupBy(state.places.values(), ({ name, site }) => site ?? name);
-    state.turns = new Map(
-      [...sites.values()].flatMap((orders) => orders.map(({ name }, turn) => [name, turn])),
-    );
   }
   if (changes.view) {
     const { lanes = [], pinned, done, broken } = state.view.plan ?? {};
@@ -51,6 +47,11 @@ export function update(changes) {
       lanes.flatMap((lane) =>
         stopsOf(lane).map((visit, index) => [visit.name, { lane, visit, number: index + 1 }]),
       ),
+    );
+    const dayOf = (name) => state.planned.get(name)?.lane.day;
+    const sites = Map.groupBy(state.places.values(), ({ name, site }) => `${dayOf(name)} ${site ?? name}`);
+    state.turns = new Map(
+      [...sites.values()].flatMap((orders) => orders.map(({ name }, turn) => [name, turn])),
     );
   }
   if (!state.places.has(state.chosen)) state.chosen = null;
