@@ -108,8 +108,23 @@ def test_hours_by_weekday_ask_for_the_day(run):
 
 
 def test_one_date_and_no_rule_of_days_is_an_ordinary_day():
-    Path("day.csv").write_text("Name,Lat,Lon,Date\nDepot,52,5,\nInn,52.1,5,2027-03-01\n")
+    Path("day.csv").write_text("Name,Lat,Lon,Date\nDepot,52,5,\nInn,52.1,5,01/03/2027\n")
     assert ww.solve(ww.Fleet.read("day.csv")).days is None
+
+
+def test_a_day_with_no_date_is_one_on_which_all_work_and_its_customers_are_open():
+    Path("sites.csv").write_text("Name,Lat,Lon,Closed\nDepot,52,5,Sun\nInn,52.1,5,Mon\n")
+    Path("vans.csv").write_text("Name,Working days\nAnn,Mon-Fri\nBob,Mon-Fri\n")
+    Path("week.csv").write_text("Customer\nInn\n")
+    assert ww.solve(read()).solution == [["Inn"]]
+
+
+def test_dates_that_lost_their_format_are_read_and_a_slip_is_named():
+    Path("week.csv").write_text("Customer,Qty,Date\nCafe,1,46447\nFarm,1,46448\n")
+    assert [*ww.solve(read()).days] == ["2027-03-01", "2027-03-02"]
+    Path("week.csv").write_text("Customer,Qty,Days\nCafe,1,Mon-Wed\nFarm,1,Thirsday\n")
+    with pytest.raises(ww.InputError, match=r"line 3.*'Thirsday' is no day"):
+        read()
 
 
 @pytest.mark.parametrize("options", ["", WEEK])

@@ -32,6 +32,8 @@ _DAY = (
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|mo|di|mi|do|fr"
     r"|(?:mon|diens|donners|frei|sams)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di"
 )
+SERIAL_DATE = r"(?<![\d./-])[45]\d{4}(?![\d./-])"
+"""A date of this half century, as a spreadsheet counts it."""
 _ZONE = r"(?<=:\d\d:\d\d)[.\d]*[+-]\d\d:?\d\d$"
 
 
@@ -112,13 +114,17 @@ def surely_times(cells: Sequence[str]) -> bool:
 
 
 def days(cells: Sequence[str]) -> bool:
-    """Whether each cell that says anything lists dates or weekdays."""
-    return all(map(is_days, stated(cells)))
+    """Whether most of the cells that say anything list dates or weekdays."""
+    said = stated(cells)
+    return 2 * sum(is_days(cell) or bool(re.fullmatch(SERIAL_DATE, cell)) for cell in said) >= len(
+        said
+    )
 
 
 def several_days(cells: Sequence[str]) -> bool:
     """Whether the cells are dates or weekdays, and not all the same."""
     days = {cell for cell in cells if re.fullmatch(f"{DATE}|{_DAY}", cell, re.I)}
+    days |= {cell for cell in cells if is_days(cell) and not re.search(r"\d", cell)}
     return len(days) > 1 and 2 * len(days) >= len(cells)
 
 

@@ -107,7 +107,7 @@ class Moments(Lengths):
             except InputError as error:
                 raise error.at(self.table.place(*self.first(dated.text)[:2])) from None
         if unit is None:
-            known |= {own.text: _from_serial(self.numbers[own.text]) for own in self.unitless}
+            known |= {own.text: from_serial(self.numbers[own.text]) for own in self.unitless}
         self._share_zone(known)
         values = zip(self.entries, self.values(unit or 1), strict=True)
         return [known.get(own.text, value) for own, value in values]
@@ -169,6 +169,6 @@ def rows_by_day(table: Table, title: str, order: str | None = None) -> dict[str,
     return dict(sorted(days.items(), key=lambda day: int(day[0]))) if is_counted else days
 
 
-def _from_serial(days: float) -> date:
+def from_serial(days: float) -> date:
     moment = SERIAL_ORIGIN + timedelta(minutes=round(days * DAY))
     return moment if days % 1 else moment.date()

@@ -7,7 +7,7 @@ from typing import Any
 from wellworn.core.errors import InputError, option
 from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.fleet import Fleet
-from wellworn.routing.formats.day_columns import StopDays
+from wellworn.routing.formats.day_columns import OrderDays
 from wellworn.routing.formats.fleet_reader import FleetReader
 from wellworn.routing.formats.load_columns import load_titles
 from wellworn.routing.formats.order_names import order_names
@@ -56,7 +56,7 @@ class Deliveries(Kind):
         splits = SPLIT.take(table, table.states)
         may_split = splits and any(map(answer, table.columns[splits]))
         has_orders = len(spellings) < len(table) or table.named(NUMBER.key) or may_split
-        has_orders = has_orders or StopDays(table, (), reader.given.get("days"), False).has_choice
+        has_orders = has_orders or OrderDays(table, (), reader.given.get("days")).has_choice
         names = order_names(customers, numbers if has_orders else blank, ()) if title else blank
         loads = zip(blank, *(table.columns[own] for own in load_titles(table)), strict=True)
         texts = (" ".join(filter(None, own)) for own in loads)

@@ -9,16 +9,16 @@ from typing import Any, TypeAlias
 
 from wellworn.core.errors import InputError
 from wellworn.core.times.dates import ANY_DATE
-from wellworn.core.times.days import SHORT_NAMES, SOME_DAYS, Day, DayRule
+from wellworn.core.times.days import SHORT_NAMES, SOME_DAYS, Day, DayRule, is_days
 from wellworn.core.times.opening_hours import CLOSED, DAILY, hours_by_day, is_closed, on_day
 from wellworn.routing.fields.stops import DAY_FIELDS, RULE_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
 from wellworn.routing.formats.stop_columns import DAY, is_written_plan
 from wellworn.routing.formats.window_columns import both
 from wellworn.routing.formats.windows import Spans, read_spans
-from wellworn.tables.cells import answer, ranges, sample, stated, times
+from wellworn.tables.cells import SERIAL_DATE, answer, flags, ranges, sample, stated, times
 from wellworn.tables.table import Table
-from wellworn.tables.times import order_of_dates
+from wellworn.tables.times import from_serial, order_of_dates
 from wellworn.tables.titles import mentions
 
 ORDER_DAYS, CLOSED_ON = DAY_FIELDS["order_days"], DAY_FIELDS["closed_on"]
@@ -32,47 +32,53 @@ Hours: TypeAlias = Mapping[str, str]
 """By a text of days, the text of their windows. It is empty for any time."""
 
 
-class StopDays:
-    """The columns of days among the orders and their sites."""
+class OrderDays:
+    """The column of the days on which each order may go, or the two of its first and last."""
 
-    def __init__(self, table: Table, of_sites: Collection[str], given: Any, is_past: bool) -> None:
-        """`given` are the days to plan. A day that `is_past` needs only its opening hours."""
-        ours = {DAY} if is_written_plan(table) else set()
-        named = table.named(ORDER_DAYS.key)
-        named = table.named("date") if named is None and not table.title_of("day") else named
-        titles = (
-            [t for t in ORDER_DAYS.candidates(table) if t not in ours] if named is None else named
-        )
-        titles = [title for title in titles if table.states(title)]
-        self._own = _first_and_last(table) or [t for t in titles if t not in of_sites][:1]
+    def __init__(self, table: Table, of_sites: Collection[str], given: Any) -> None:
+        """`given` are the days to plan, if anything else names them."""
+        own = [title for title in _columns_of_days(table) if title not in of_sites]
+        self._titles = _first_and_last(table) or own[:1]
+        cells = {cell for title in self._titles for cell in stated(table.columns[title])}
+        self.is_one_day = len(cells) == 1 and given is None and _is_one_day(*cells)
+        """Whether all are for one day, which then is no rule of theirs."""
+        self.has_choice = bool(cells) and not self.is_one_day
+
+    def read(self, table: Table) -> list[DayRule]:
+        titles = self._titles
+        for field, title in zip(SPAN if titles[1:] else [ORDER_DAYS], titles, strict=False):
+            field.use(table, title)
+        cells = zip(*(table.columns[title] for title in titles), strict=True)
+        spans = [" to ".join(stated(ends)) for ends in cells]
+        return read_days(replace(table, columns={titles[0]: spans}), titles[0])
+
+
+class SiteHours:
+    """The columns that say on which days a site is open, and when."""
+
+    def __init__(self, table: Table, of_sites: Collection[str], has_day: bool) -> None:
+        """With no day to go by, only the hours count. Its orders show that it is open."""
+        named, titles = table.named(ORDER_DAYS.key), _columns_of_days(table)
         self._weekly = [t for t in titles if t in of_sites and (named or not _has_dates(table, t))]
         self._closed = CLOSED_ON.take_all(table, table.states)
-        self._by_weekday = _weekday_columns(table, ours)
-        window = RULE_FIELDS["window"]
-        windows = table.named(window.key)
-        windows = (
-            [t for t in table.free if window.rank(t) is not None] if windows is None else windows
-        )
+        self._by_weekday = _weekday_columns(table)
+        windows = table.named("window")
+        if windows is None:
+            windows = [t for t in table.free if RULE_FIELDS["window"].rank(t) is not None]
         self._texts = [t for t in windows if any(map(hours_by_day, {*table.columns[t]}))]
         for title in self._weekly:
             ORDER_DAYS.use(table, title)
         table.used.update(dict.fromkeys([*self._texts, *self._by_weekday], HOURS))
-        if is_past:
-            self._own, self._weekly, self._closed = [], [], []
-        named_days = {day for rule in self._of_orders(table) for day in rule.only}
-        self.only_day = str(*named_days) if len(named_days) == 1 and given is None else None
-        """The one day that all orders are for, which then is no rule of theirs."""
-        self.has_choice = bool(self._own) and not self.only_day
-        for field, title in zip(SPAN if self._own[1:] else [ORDER_DAYS], self._own, strict=False):
-            if self.has_choice:
-                field.use(table, title)
+        if not has_day:
+            columns = self._by_weekday.items()
+            timed = {
+                title: own for title, own in columns if not flags(sample(table.columns[title]))
+            }
+            self._weekly, self._closed = [], []
+            self._by_weekday = self._by_weekday if timed else {}
 
-    @property
-    def has_hours(self) -> bool:
+    def __bool__(self) -> bool:
         return bool(self._weekly or self._closed or self._by_weekday or self._texts)
-
-    def of_orders(self, table: Table) -> list[str]:
-        return list(map(str, self._of_orders(table))) if self.has_choice else []
 
     def without_hours(self, table: Table) -> Table:
         """The table in which the other windows are read."""
@@ -100,12 +106,22 @@ class StopDays:
             for own, *hours in zip(spans or [[]] * len(table), *by_day, strict=True)
         ]
 
-    def _of_orders(self, table: Table) -> list[DayRule]:
-        if not self._own[1:]:
-            return read_days(table, self._own[0]) if self._own else []
-        title, cells = self._own[0], zip(*(table.columns[own] for own in self._own), strict=True)
-        spans = [" to ".join(stated(ends)) for ends in cells]
-        return read_days(replace(table, columns={title: spans}), title)
+
+def _columns_of_days(table: Table) -> list[str]:
+    """Those that were named, or else all that seem so. A written plan's own tells of its routes."""
+    titles = table.named(ORDER_DAYS.key)
+    if titles is None and not table.title_of("day"):
+        titles = table.named("date")
+    if titles is None:
+        titles = [t for t in ORDER_DAYS.candidates(table) if t != DAY or not is_written_plan(table)]
+    return [title for title in titles if table.states(title)]
+
+
+def _is_one_day(cell: str) -> bool:
+    """Told without reading a date, whose order of day and month may not matter."""
+    if re.search(r"\d", cell):
+        return len(re.findall(ANY_DATE, cell)) < 2
+    return not is_days(cell) or len(DayRule.of(cell).only) == 1
 
 
 def _first_and_last(table: Table) -> list[str]:
@@ -122,7 +138,7 @@ def read_days(table: Table, title: str) -> list[DayRule]:
     for row, cell in enumerate(table.columns[title]):
         try:
             if cell not in known:
-                known[cell] = DayRule.of(stated([cell]), order)
+                known[cell] = DayRule.of(stated([_with_dates(cell)]), order)
         except InputError as error:
             raise error.at(table.place(row, title)) from None
     return [known[cell] for cell in table.columns[title]]
@@ -135,7 +151,7 @@ class VehicleDays:
         self._works, self._off = (
             VEHICLE_FIELDS[key].take(table, table.states) for key in ("days", "days_off")
         )
-        columns = _weekday_columns(table, ()).items()
+        columns = _weekday_columns(table).items()
         self._by_weekday = {t: own for t, own in columns if not ranges(stated(table.columns[t]))}
         table.used.update(dict.fromkeys(self._by_weekday, VEHICLE_FIELDS["days"].noun))
 
@@ -152,6 +168,11 @@ class VehicleDays:
         return rules
 
 
+def _with_dates(cell: str) -> str:
+    """A spreadsheet that has lost its format shows a date as a number."""
+    return re.sub(SERIAL_DATE, lambda found: str(from_serial(int(found[0]))), cell)
+
+
 def _order_of_dates(table: Table, title: str) -> str | None:
     dates = (found for cell in {*table.columns[title]} for found in re.findall(ANY_DATE, cell))
     return order_of_dates(table, [title], sorted(dates))
@@ -161,12 +182,12 @@ def _has_dates(table: Table, title: str) -> bool:
     return any(re.search(r"\d", cell) for cell in stated(table.columns[title]))
 
 
-def _weekday_columns(table: Table, others: Collection[str]) -> dict[str, str]:
+def _weekday_columns(table: Table) -> dict[str, str]:
     """The days in each title such as "Mon", "Hours Mon-Fri" or "Sat close"."""
     found = {}
     for title in table.free:
         days = re.sub(_BESIDE_DAYS, "", title.replace("_", " "), count=2).strip(" ():")
-        if title in others or not re.fullmatch(f"(?i){SOME_DAYS}", days) or re.search(r"\d", days):
+        if not re.fullmatch(f"(?i){SOME_DAYS}", days) or re.search(r"\d", days):
             continue
         cells = [c for c in sample(table.columns[title]) if answer(c) is None and not is_closed(c)]
         if not cells or ranges(cells) or (_end_of(title) is not None and times(cells)):

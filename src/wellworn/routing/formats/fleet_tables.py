@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, compress
+from pathlib import Path
 from typing import Any
 
 from wellworn.core.errors import InputError, naming, option
+from wellworn.core.times.dates import day_of
 from wellworn.routing.fields.forms import SHIPMENTS, VEHICLES
 from wellworn.routing.fields.stops import AMOUNTS, LOAD_FIELDS, RULE_FIELDS, SHIPMENT_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
-from wellworn.routing.formats.day_columns import StopDays
+from wellworn.routing.formats.day_columns import OrderDays, SiteHours
 from wellworn.routing.formats.depots import (
     DEPOT_ROLES,
     called_depot,
@@ -95,14 +97,21 @@ class FleetTables:
             # A history's lines are added up, as are those of a program that gives the loads.
             is_merged = (planned and not has_orders(day)) or {"demand", "pickup"} & {*self._given}
             given = self._given.get("days") or written_days(day) or None
-            days = StopDays(stops.lines or stops.table, stops.of_sites, given, is_past)
+            by_line = stops.lines or stops.table
+            days = OrderDays(by_line, stops.of_sites, given)
+            has_choice = days.has_choice and not is_past
+            has_day = not is_past and bool(
+                given or has_choice or days.is_one_day or self._is_dated(day)
+            )
+            hours = SiteHours(by_line, stops.of_sites, has_day)
             homes = depots or stops.sites.texts[:1]
-            lines = None if is_merged else order_lines(listed, stops, homes, days.has_choice)
-            if days.has_choice and not lines:
+            lines = None if is_merged else order_lines(listed, stops, homes, has_choice)
+            if has_choice and not lines:
                 raise day.missing("of names and loads, which orders with days need")
             stops = stops._replace(table=lines.table) if lines else stops
             sites = lines.rows if lines else stops.sites
             table = self._without_overruled(stops.table)
+            wanted = [*map(str, days.read(table))] if has_choice else []
             limits, of_sites = fleet.limits if fleet else None, lines.site_names if lines else ()
             loads = read_loads(table, sites.texts, self._limits_loads, limits, of_sites)
         if shipments:
@@ -117,8 +126,13 @@ class FleetTables:
                     _require_stops(fleet.depots, stops.sites, day.source)
                 found["vehicles"] = self._vehicles(fleet, loads.units, stops, by_durations)
         with naming(day.source):
+            rotas = {own.days for own in found["vehicles"]} if fleet else set()
+            if fleet and len(rotas) == 1 and not has_day:  # Today is one of the days that all work.
+                found["vehicles"] = [replace(own, days=None) for own in found["vehicles"]]
+            if days.is_one_day and not is_past and (hours or any(rotas)):
+                given = next(filter(any, days.read(table))).only
             found |= self._loads(table, stops.sites, loads, found)
-            found |= self._rules(table, stops.of_sites, days)
+            found |= self._rules(table, stops.of_sites, hours)
             vehicles = names_of(found["vehicles"], len(sites))
             pinned = RULE_FIELDS["pinned"]
             if (table.named("pinned") or not planned) and (
@@ -136,11 +150,9 @@ class FleetTables:
         if lines:
             ruled = found.keys() - (self._given.keys() - {"late"})
             unloaded = self._unloaded_depots(lines, loads, found)
-            lines = replace(lines, depots=unloaded, days=days.of_orders(table), ruled=ruled)
+            lines = replace(lines, depots=unloaded, days=wanted, ruled=ruled)
             by_stop["order"] = table.take(lines.order_rows)
-        has_rota = any(own.days for own in as_vehicles(found["vehicles"], {}))
-        if planned_days := given or (days.only_day if days.has_hours or has_rota else None):
-            found["days"] = planned_days
+        found |= {"days": given} if given else {}
         return ProblemData(
             replace(sites, load_titles=loads.units),
             found,
@@ -149,6 +161,11 @@ class FleetTables:
             set_aside=stops.set_aside,
             lines=lines,
         )
+
+    def _is_dated(self, day: Table) -> bool:
+        """Whether its label begins with a date, as that of a history's day does."""
+        label = self._given.get("label", Path(day.source.file or "").name)
+        return bool(day.title_of("day") or day_of(label, ahead=True))
 
     def _unloaded_depots(self, lines: OrderLines, loads: Loads, found: dict[str, Any]) -> set[str]:
         """The depots, but for any further one that has a load. The model refuses that order."""
@@ -260,12 +277,12 @@ class FleetTables:
             arguments["pickup"] = loads.pickup
         return arguments
 
-    def _rules(self, stops: Table, of_sites: Collection[str], days: StopDays) -> dict[str, Any]:
+    def _rules(self, stops: Table, of_sites: Collection[str], hours: SiteHours) -> dict[str, Any]:
         clock = self._options.clock
         # "Ready" may be a release, and "Late" a closing, so they take their columns in this order.
         found: dict[str, Any] = {"release": self._amounts(stops, AMOUNTS["release"])}
-        found["windows"] = days.windows(
-            stops, read_windows(days.without_hours(stops), of_sites, clock), clock
+        found["windows"] = hours.windows(
+            stops, read_windows(hours.without_hours(stops), of_sites, clock), clock
         )
         found["priority"] = read_priorities(stops, self._options.priority_one)
         found |= {key: self._amounts(stops, AMOUNTS[key]) for key in AMOUNTS if key not in found}
