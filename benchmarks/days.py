@@ -1,7 +1,7 @@
 """Weeks of Iowa's orders that may go a day later, against planning each day by itself."""
 
 import datetime
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import wellworn as ww
 from benchmarks.harness import Arguments, Rows, arguments, print_table, timed
@@ -23,12 +23,16 @@ def weeks(args: Arguments) -> Iterator[Week]:
             yield {day: dict([*orders.items()][:most]) for day, orders in week.items()}
 
 
-def fleet(week: Week, places: dict, allowed: Callable[[list, int], list]) -> ww.Fleet:
-    """`allowed` gives the days of an order, from all days and the place of its own among them."""
+def fleet(week: Week, places: dict, *, may_wait: bool) -> ww.Fleet:
     stores = sorted({store for orders in week.values() for store in orders})
     orders = [
-        ww.Order(f"{store} {day}", store, demand=min(load, LARGEST_ORDER), days=allowed([*week], n))
-        for n, day in enumerate(week)
+        ww.Order(
+            f"{store} {day}",
+            store,
+            demand=min(load, LARGEST_ORDER),
+            days=[day, day + datetime.timedelta(1)] if may_wait else None,
+        )
+        for day in week
         for store, load in week[day].items()
     ]
     latlon = [DEPOT, *map(places.get, stores)]
@@ -39,9 +43,9 @@ def rows(args: Arguments) -> Rows:
     places, seconds = iowa_places(args.data), 0.1 if args.quick else SECONDS
     savings = []
     for _, week in zip(range(1 if args.quick else WEEKS), weeks(args), strict=False):
-        alone = (fleet({day: orders}, places, lambda *_: None) for day, orders in week.items())
+        alone = (fleet({day: orders}, places, may_wait=False) for day, orders in week.items())
         by_day = sum(ww.solve(day, seconds=seconds / len(week)).cost for day in alone)
-        later = fleet(week, places, lambda days, own: days[own : own + 2])
+        later = fleet(week, places, may_wait=True)
         took, result = timed(ww.solve, later, seconds=seconds)
         savings.append(1 - result.cost / by_day)
         figures = f"{by_day:,.0f}", f"{result.cost:,.0f}", f"{took:.1f}", f"{savings[-1]:.1%}"
@@ -51,7 +55,7 @@ def rows(args: Arguments) -> Rows:
 
 
 def main() -> None:
-    """Friday's orders stay on Friday. Day by day, each day has a fifth of the time."""
+    """Friday's orders may go on Saturday. Day by day, each day has a fifth of the time."""
     titles = ["week of", "orders", "day by day, km", "a day later allowed, km", "seconds", "saved"]
     print_table([*titles, f"at least {LEAST_SAVING:.0%}"], rows(arguments(__doc__)))
 

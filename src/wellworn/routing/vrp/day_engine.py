@@ -20,7 +20,7 @@ from wellworn.routing.reuse.preference import Preference
 from wellworn.routing.vrp.engine import FleetEngine, unservable
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
-from wellworn.routing.vrp.unrolling import hopeless_on_every_day, unrolled
+from wellworn.routing.vrp.unrolling import FOR_WEEKS, hopeless_on_every_day, unrolled
 
 
 class DayEngine:
@@ -32,7 +32,8 @@ class DayEngine:
         if report and self.remainder.instance is not instance:
             options = replace(options, progress=lambda cost: report(cost + self.spent))
         first = None if self.start is None else self.remainder.part_of(self.start)
-        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, start=first)
+        tuning = FOR_WEEKS if instance.has_days else None
+        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, tuning, first)
 
     def search(self, experience: Experience, budget: Budget, share: float) -> Found:
         found = self.engine.search(experience, budget, share)

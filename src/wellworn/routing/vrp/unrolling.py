@@ -18,7 +18,10 @@ from wellworn.routing.model.vehicles import NOWHERE, Break, VehicleType
 from wellworn.routing.model.week import Hours, Week
 from wellworn.routing.model.windows import Windows, listed, padded
 from wellworn.routing.vrp.infeasibility import hopeless_stops
+from wellworn.routing.vrp.tuning import Tuning
 
+FOR_WEEKS = Tuning(neighbours=120, mean_removed=30, longest_string=20, hottest=8)
+"""Most neighbours are on other days, and a change of day pays only for a whole district."""
 LEAST_GAP = 100 * DAY
 """Between two days. No route is that long, and none would be that late rather than wait."""
 SKILL = "\x1f"
