@@ -12,8 +12,13 @@ import wellworn as ww
 from benchmarks.fleet_days import published
 from benchmarks.harness import Arguments, Rows, arguments, print_table
 from benchmarks.race import time_to
+from wellworn.core.options import Options
+from wellworn.core.problem import Experience
+from wellworn.routing.check import check
+from wellworn.routing.vrp.engine import FleetEngine
+from wellworn.routing.vrp.tuning import Tuning
 
-DAYS = ("n200", "n364")
+DAYS = ("n200", "n261")
 FIRST_HOUR = 6
 RULES = {
     "windows": ww.Vehicle(),
@@ -29,7 +34,9 @@ SLOWDOWNS = {
     "hourly, by vehicle": ({(60 * h, 60 * h + 60): 1.06**n for h, n in enumerate(HOURS)}, True),
 }
 """The fleet's, and whether each vehicle has a factor of its own."""
-VEHICLES, GAP = 40, 0.02
+EFFORTS = {0.015: 6, 0.04: 6, 0.1: 4, 1: 1}
+"""Shares of the default work, each with its number of seeds."""
+VEHICLES, GAP = 40, 0.03
 
 
 def fleet(whole: ww.Fleet, van: ww.Vehicle, slowdown: dict | None, vans: list[dict]) -> ww.Fleet:
@@ -41,41 +48,43 @@ def fleet(whole: ww.Fleet, van: ww.Vehicle, slowdown: dict | None, vans: list[di
         capacity=whole.instance.vehicles[0].capacity,
         service=whole.service / 60,
         windows=whole.windows / 60 + 60 * FIRST_HOUR,
-        prize=50_000,  # A slower day may have a stop that is out of reach.
+        prize=20_000,  # A slower day may have a stop that is out of reach.
         vehicles=[replace(van, **own) for own in vans],
         slowdown=slowdown,
     )
 
 
-def measured(day: ww.Fleet, limits: list[float]) -> np.ndarray:
-    """The seconds for a step, for a default solve, and to come within `GAP` of the best cost."""
+def run(day: ww.Fleet, effort: float, seed: int) -> tuple[float, float, int]:
+    """The seconds, cost and steps of a search with a share of the default work, and its check."""
+    instance, options = replace(day.instance), Options(seed=seed, threads=1)
+    tuning = Tuning(work_per_stop=round(effort * Tuning.work_per_stop))
+    started = time.process_time()
+    found = FleetEngine(instance, options, tuning).search(Experience(), options.budget(), 1)
+    cost = check(instance, found.plan).cost
+    seconds = time.process_time() - started
+    return seconds, cost, int(re.search(r"([\d,]+) steps", found.notes[-1])[1].replace(",", ""))
 
-    def run(seconds: float | None, seed: int) -> tuple[float, float, int]:
-        started = time.process_time()
-        result = ww.solve(day, seconds=seconds, seed=seed, threads=1)
-        steps = re.search(r"([\d,]+) steps", " ".join(result.notes))
-        return time.process_time() - started, result.cost, steps and int(steps[1].replace(",", ""))
 
-    runs = np.array([[run(limit, seed) for seed in range(3)] for limit in limits], float)
-    default = run(None, 0) if len(limits) > 1 else runs[0, 0]
-    best = min(runs[..., 1].min(), default[1])
-    curve = [(seconds, max(cost / best - 1, 1e-4)) for seconds, cost, _ in runs.mean(axis=1)]
-    step = runs[-1, :, 0].sum() / runs[-1, :, 2].sum()
-    return np.array([step, default[0], time_to(curve, GAP)[0]])
+def measured(day: ww.Fleet, efforts: dict[float, int]) -> np.ndarray:
+    """The seconds for a step, for the longest search, and to come within `GAP` of its cost."""
+    means = [np.mean([run(day, own, n) for n in range(seeds)], 0) for own, seeds in efforts.items()]
+    seconds, best, steps = means[-1]
+    curve = [(own, max(cost / best - 1, 1e-3)) for own, cost, _ in means]
+    return np.array([seconds / steps, seconds, time_to(curve, GAP)[0]])
 
 
 def ratios(args: Arguments, van: ww.Vehicle) -> Iterator[tuple[str, list[float]]]:
     """Vehicles with factors of their own are compared with as many that differ in a trifle."""
-    limits = [0.05] if args.quick else [0.02, 0.05, 0.12, 0.3]
+    efforts = {0.01: 1} if args.quick else EFFORTS
     days = [published(args.data, f"ortec/{name}")[0] for name in DAYS[: 1 if args.quick else None]]
     alike = [{"count": VEHICLES}]
     plain = {
-        is_own: [measured(fleet(day, van, None, vans), limits) for day in days]
+        is_own: [measured(fleet(day, van, None, vans), efforts) for day in days]
         for is_own, vans in enumerate((alike, [{"fixed_cost": n / 1e6} for n in range(VEHICLES)]))
     }
     for title, (slowdown, is_own) in SLOWDOWNS.items():
         vans = [{"slowdown": own} for own in np.linspace(0.9, 1.1, VEHICLES)] if is_own else alike
-        own = [measured(fleet(day, van, slowdown, vans), limits) for day in days]
+        own = [measured(fleet(day, van, slowdown, vans), efforts) for day in days]
         yield title, list(map(geometric_mean, np.divide(own, plain[is_own]).T))
 
 

@@ -126,7 +126,7 @@ class _Search:
     def _labels(self, latest: float) -> list[list[Corners]]:
         """At the end of the route, by the number of breaks that are behind it."""
         labels: list[list[Corners]] = [[] for _ in range(len(self.breaks) + 1)]
-        for own, ready in zip(labels, self._ready(), strict=True):
+        for own, ready in zip(labels, self.vehicle.ready_times, strict=True):
             for window in self.visits[0].windows:
                 if (first := max(ready, window[0])) <= latest * TOLERANCE:
                     span = [first, latest][: 1 + (first < latest)]
@@ -140,12 +140,6 @@ class _Search:
                         for window in visit.windows:
                             _keep(labels[taken], _served(arrived, window, visit))
         return labels
-
-    def _ready(self) -> Iterator[float]:
-        """The earliest departure with none of the breaks behind it, with the first, and so on."""
-        yield (time := self.vehicle.earliest)
-        for earliest, _, length in self.breaks:
-            yield (time := max(time, earliest) + length)
 
     def _driven(self, corners: Corners, taken: int, visit: _Visit) -> Iterator[tuple[int, Corners]]:
         """At the next visit, with none of the next breaks on the way, or one, and so on."""

@@ -15,6 +15,7 @@ when to set out, and the labels make the other choices.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from wellworn.routing.calls import TOLERANCE, Call
@@ -52,9 +53,9 @@ def best_timetable(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
     Once the departure is chosen, breaks are placed as they are for a vehicle under way. So where
     several legs are equally good, the passing of time does not move a break to another.
     """
-    chosen = _labelled(_with_departure(calls, vehicle) if vehicle.pace.edges else calls, vehicle)
+    chosen = (_first_visit if vehicle.pace.edges else _labelled)(calls, vehicle)
     at_home = [pause for pause in chosen.breaks if pause.after < 0]
-    if len(at_home) == len(vehicle.breaks):
+    if len(at_home) == len(vehicle.breaks) and not vehicle.pace.edges:
         return chosen
     out = replace(vehicle, breaks=vehicle.breaks[len(at_home) :])
     rest = onward_timetable(calls[1:], out, chosen.starts[0], chosen.departures[0])
@@ -75,12 +76,15 @@ def joined(past: Timetable, visits: int, rest: Timetable) -> list[list[float]]:
     return [[*own[:visits], *later[1:]] for own, later in pairs]
 
 
-def _with_departure(calls: Sequence[Call], vehicle: VehicleType) -> list[Call]:
-    """The calls, of which the first can begin only at the best departure."""
+def _first_visit(calls: Sequence[Call], vehicle: VehicleType) -> Timetable:
+    """A timetable up to the best departure by its pace, with the breaks that fit before that."""
     start = best_departure(calls, vehicle, _labelled(calls, vehicle.unhurried(), at_once=True))
-    (travel, windows, late, service, cutoff), *rest = calls
-    windows = [(max(opens, start), closes) for opens, closes in windows]
-    return [(travel, windows, late, service, min(cutoff, start)), *rest]
+    breaks = [
+        TakenBreak(-1, max(free, pause.earliest), pause.length)
+        for pause, (free, ready) in zip(vehicle.breaks, pairwise(vehicle.ready_times), strict=True)
+        if ready <= start * TOLERANCE
+    ]
+    return Timetable([start], [start], [start + calls[0][3]], breaks, 0)
 
 
 def _labelled(calls: Sequence[Call], vehicle: VehicleType, *, at_once: bool = False) -> Timetable:

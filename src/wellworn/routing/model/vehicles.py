@@ -108,6 +108,14 @@ class VehicleType:
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
 
+    @property
+    def ready_times(self) -> list[float]:
+        """The earliest departure with none of the breaks behind it, with the first, and so on."""
+        times = [self.earliest]
+        for earliest, _, length in self.breaks:
+            times.append(max(times[-1], earliest) + length)
+        return times
+
     def deadline(self, taken: int) -> float:
         """When it must be back, with so many breaks behind it, to take the others in its hours."""
         deadline = self.latest_end
