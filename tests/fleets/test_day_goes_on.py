@@ -217,6 +217,6 @@ def play(seed):
     assert math.isclose(again.result_of(routes).cost or 0, fleet.result_of(routes).cost or 0)
 
 
-@pytest.mark.parametrize("seed", [*range(40), 81, 94, 125])
+@pytest.mark.parametrize("seed", [*range(40), 81, 94, 125, 511])
 def test_a_day_goes_on_from_its_facts(seed):
     play(seed)

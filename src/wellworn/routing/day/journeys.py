@@ -60,7 +60,7 @@ def journeys_of(instance: Instance, turned_round: Collection[int] = ()) -> dict[
     """
     check_times(instance)
     failed = {fact.row for fact in instance.facts if fact.failed}
-    given_up = {fact.row for fact in instance.facts if not (fact.is_ahead or fact.is_break)}
+    given_up = _reached(instance)
     given_up |= {own.destination for own in instance.shipments if own.origin in failed}
     given_up = given_up.union(turned_round).difference(instance.depots)
     journeys: dict[int, Journey] = {}
@@ -86,6 +86,23 @@ def journeys_of(instance: Instance, turned_round: Collection[int] = ()) -> dict[
         _check_route(instance, journey)
     _check_stops(instance, journeys)
     return journeys
+
+
+def _reached(instance: Instance) -> set[int]:
+    """The rows that some vehicle has come to, but for those where it broke down while it waited."""
+    broken = {vehicle: Journey(vehicle) for vehicle in instance.broken_down}
+    reached = set()
+    for number, fact in enumerate(instance.facts):
+        if fact.is_ahead or fact.is_break:
+            continue
+        if fact.vehicle in broken:
+            broken[fact.vehicle].add(fact, number)
+        else:
+            reached.add(fact.row)
+    for vehicle, journey in broken.items():
+        waiting = journey.waiting(instance, instance.broken_down[vehicle])
+        reached |= {call.row for index, call in enumerate(journey.calls) if index not in waiting}
+    return reached
 
 
 def has_loaded(call: Fact) -> bool:
