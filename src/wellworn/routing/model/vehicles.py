@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
+from wellworn.core.times.pace import STEADY, Pace
 from wellworn.routing.model.sites import Name
+from wellworn.routing.model.slowdowns import Slowdown
 
 NOWHERE = -1
 """As a start or an end: the route begins with its first stop, or ends with its last."""
@@ -45,6 +47,8 @@ class Vehicle:
     """The site where it may unload and load again on the way. True means its start."""
     overtime: float | None = None
     """The price of an hour past `hours` or `shift`. Without it they are rules."""
+    slowdown: Slowdown | None = None
+    """How many times as long it takes to drive: 1.2, or {"7:00-9:00": 1.5}. Times the fleet's."""
 
 
 class Overtime(NamedTuple):
@@ -88,6 +92,10 @@ class VehicleType:
     max_distance: float = math.inf
     overtime: Overtime | None = None
     """With it, `latest_end` and `shift` are no limits."""
+    pace: Pace = STEADY
+    """The fleet's slowdown and its own, combined."""
+    service_factor: float = 1.0
+    """How many times its service time a stop takes. A depot takes just its own."""
 
     @property
     def regular_end(self) -> float:
@@ -101,6 +109,25 @@ class VehicleType:
         """The pay and the overtime for a day from then to then."""
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
+
+    @property
+    def ready_times(self) -> list[float]:
+        """The earliest departure with none of the breaks behind it, with the first, and so on."""
+        times = [self.earliest]
+        for earliest, _, length in self.breaks:
+            times.append(max(times[-1], earliest) + length)
+        return times
+
+    def deadline(self, taken: int) -> float:
+        """When it must be back, with so many breaks behind it, to take the others in its hours."""
+        deadline = self.latest_end
+        for _, latest, length in reversed(self.breaks[taken:]):
+            deadline = min(deadline - length, latest)
+        return deadline
+
+    def unhurried(self) -> Self:
+        """The vehicle, were there no limit and no price on the length of its day."""
+        return replace(self, shift=math.inf, cost_per_hour=0, overtime=None)
 
     def after(self, time: float) -> Self:
         """The vehicle with that much of its shift used up."""

@@ -68,6 +68,8 @@ class Tuning:
     tiny: int = 12
     """Up to this many stops, no step is given up early, and some insert at random."""
     random_rate: float = 0.3
+    exact_departures: int = 12
+    """Up to this many stops, every departure is weighed against the rush hours, and not a few."""
 
     # Ejection
     dear: float = 0.4
