@@ -6,6 +6,7 @@ from itertools import islice
 
 from wellworn.core.times.clock import is_hhmm, minutes
 from wellworn.core.times.dates import DATE
+from wellworn.core.times.days import is_days
 from wellworn.core.times.spans import UNTIL
 from wellworn.tables.numbers import looks_numeric
 
@@ -31,6 +32,8 @@ _DAY = (
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|mo|di|mi|do|fr"
     r"|(?:mon|diens|donners|frei|sams)tag|mittwoch|(?:lun|mar|mercre|jeu|vendre|same)di"
 )
+SERIAL_DATE = r"(?<![\d./-])[45]\d{4}(?![\d./-])"
+"""A date of this half century, as a spreadsheet counts it."""
 _ZONE = r"(?<=:\d\d:\d\d)[.\d]*[+-]\d\d:?\d\d$"
 
 
@@ -110,9 +113,18 @@ def surely_times(cells: Sequence[str]) -> bool:
     return 2 * len(timely) >= len(cells) or only_clock_times(cells)
 
 
+def days(cells: Sequence[str]) -> bool:
+    """Whether most of the cells that say anything list dates or weekdays."""
+    said = stated(cells)
+    return 2 * sum(is_days(cell) or bool(re.fullmatch(SERIAL_DATE, cell)) for cell in said) >= len(
+        said
+    )
+
+
 def several_days(cells: Sequence[str]) -> bool:
     """Whether the cells are dates or weekdays, and not all the same."""
     days = {cell for cell in cells if re.fullmatch(f"{DATE}|{_DAY}", cell, re.I)}
+    days |= {cell for cell in cells if is_days(cell) and not re.search(r"\d", cell)}
     return len(days) > 1 and 2 * len(days) >= len(cells)
 
 

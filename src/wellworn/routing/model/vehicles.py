@@ -34,6 +34,8 @@ class Vehicle:
     """The site where it ends: by default its start, in a closed fleet. False is its last stop."""
     hours: tuple[Any, Any] | None = None
     """The earliest that it sets out and the latest that it ends."""
+    days: Any = None
+    """The days on which it works, such as "Mon-Fri" or "Mon-Fri except 2027-03-03"."""
     breaks: Sequence[Any] = ()
     """The breaks, each a window to begin in and a length: (("12:00", "13:00"), 30)."""
     skills: Iterable[str] = ()
@@ -107,6 +109,14 @@ class VehicleType:
         """The pay and the overtime for a day from then to then."""
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
+
+    @property
+    def ready_times(self) -> list[float]:
+        """The earliest departure with none of the breaks behind it, with the first, and so on."""
+        times = [self.earliest]
+        for earliest, _, length in self.breaks:
+            times.append(max(times[-1], earliest) + length)
+        return times
 
     def deadline(self, taken: int) -> float:
         """When it must be back, with so many breaks behind it, to take the others in its hours."""
