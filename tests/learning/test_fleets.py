@@ -327,3 +327,31 @@ def test_a_replay_compares_given_and_learned_times():
     assert learned.error < given.error / 4
     assert given.on_time < 0.5 < 0.85 < min(promised.on_time, learned.on_time)
     assert len({*report.table()["day"]}) == 12
+
+
+def test_a_week_teaches_and_is_planned_with_learned_times():
+    days = [label(n) for n in range(3)]
+    orders = [ww.Order(f"{site} on {day}", site, days=day) for day in days for site in NAMES[1:]]
+    visits = [
+        replace(own, vehicle=f"{own.vehicle} on {day}", stop=f"{own.stop} on {day}")
+        for number, day in enumerate(days)
+        for own in driven(number, stay=slow_inn)
+        if own.stop != "depot"
+    ]
+    memory = ww.Memory()
+    memory.remember(fleet(orders=orders, visits=visits))
+    assert (memory.times().days, {*memory.stamps().lane}) == (3, {"ann", "bo"})
+    learned = memory.solve(fleet(orders=orders)).learned_times
+    assert [(round(own.learned), own.given) for own in learned] == [(45, 5)] * 3
+
+
+def test_a_weeks_promises_lie_in_each_days_hours():
+    hours = dict.fromkeys(NAMES[1:], "Mon 8:00-10:30, Tue 13:00-15:30")
+    orders = [ww.Order(f"{n}", site, days="Mon-Tue") for n, site in enumerate(NAMES[1:])]
+    memory = taught(20, stay=lambda *_: 20, noise=0.3)
+    result = memory.solve(fleet(windows=hours, orders=orders), confidence=0.9)
+    table, closes = result.table(), {"Mon": "10:30", "Tue": "15:30"}
+    assert result.status == "feasible"
+    promises = zip(table["day"], table["arrival by"], table["order"], strict=True)
+    assert all(promise <= closes[day] for day, promise, order in promises if order)
+    assert {*table["day"]} == {"Mon", "Tue"}

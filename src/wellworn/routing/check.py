@@ -420,9 +420,8 @@ class Drive:
             row, start, closing = ahead[visit], starts[visit], closings[visit]
             name = self.instance.sites.names[row]
             cause = f"reaches {name!r} at {text(start)}, after {text(closing)}"
-            if (given := self.instance.given) and (
-                given.stops.windows[row] != stops.windows[row]
-            ).any():
+            given = (self.instance.given or self.instance).for_vehicle(self.vehicle)
+            if (given.stops.windows[row] != stops.windows[row]).any():
                 cause += ", which is too late to promise its window"
             yield self._violation("window", cause, row, start - closing)
         breaks = timetable.breaks[len(timetable.breaks) - len(kind.breaks) :]

@@ -17,7 +17,7 @@ from wellworn.core.result import Result
 from wellworn.core.times.differences import Difference, TimeNote, largest_first
 from wellworn.learning.stamps import Report
 from wellworn.plans.corrections import with_moves
-from wellworn.plans.timed import NO_PROMISE, LearnsTimes, report_of, switch
+from wellworn.plans.timed import NO_PROMISE, LearnsTimes, switch
 from wellworn.routing.check import check
 from wellworn.routing.day import goods
 from wellworn.routing.day.advancing import continued, facts_until, on_other_days, timed
@@ -261,18 +261,16 @@ class Fleet(RoutingProblem, LearnsTimes):
     def reports(self) -> list[Report]:
         if not self.stated.facts:
             return []
-        from wellworn.routing.day.stamping import stamps_of
+        from wellworn.routing.day.stamping import reports_of
 
-        report = report_of(
-            self.kind, str(self.label), stamps_of(self.stated), self.stated.visited_on
-        )
-        return [report] * bool(len(report.stamps))
+        return reports_of(self.stated, str(self.label))
 
     def unbegun(self) -> Self:
         if not self.stated.facts:
             return self
         fleet = copy(self)
-        fleet.stated = replace(self.stated, facts=(), done={}, broken_down={}, now=None)
+        week = self.stated.week and replace(self.stated.week, today=0, is_today_stated=False)
+        fleet.stated = replace(self.stated, facts=(), done={}, broken_down={}, now=None, week=week)
         fleet.instance = fleet._resumed()
         return fleet
 

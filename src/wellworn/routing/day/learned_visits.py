@@ -56,7 +56,8 @@ def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
     starts, kind = np.array(route.timetable.starts), day.vehicles[route.vehicle]
     if not (day.given and day.learned and day.learned.promise):
         return windows_and_service(day, kind, route.visits)[0], starts
-    windows = windows_and_service(with_learned(day.given, day.learned), kind, route.visits)[0]
+    plain = with_learned(day.given.for_vehicle(route.vehicle), day.learned)
+    windows = windows_and_service(plain, kind, route.visits)[0]
     return windows, np.array(list(map(opening, windows.tolist(), starts.tolist())))
 
 

@@ -76,7 +76,8 @@ def on_earth(degrees: Floats) -> Floats:
 
 def lane_of(day: Instance, vehicle: int) -> tuple[str, str]:
     """A vehicle's name, and that of its type if that is another."""
-    name, kind = day.vehicle_names[vehicle], day.vehicles[vehicle].name
+    name = day.week.drivers[vehicle] if day.week else day.vehicle_names[vehicle]
+    kind = day.vehicles[vehicle].name
     return name, kind * (kind != name)
 
 
@@ -85,24 +86,26 @@ def usual_factor(pace: Pace) -> float:
 
 
 def _stays(day: Instance, model: TimeModel, at: Located) -> tuple[Floats, Floats, Array]:
-    """A site's learned time is shared among its orders as the user's is."""
-    stops, count = day.stops, len(day.places)
-    place_of = day.orders.place_of if day.orders else np.arange(count)
-    shared = day.orders.site_service if day.orders else np.zeros(count)
-    given = np.bincount(place_of, stops.service - shared, count).astype(float)
-    given[place_of] += shared
-    customers = np.unique(place_of[day.is_stop])
-    sizes = np.full(len(customers), math.nan)
+    """A visit's learned time is shared among its orders as the user's is.
+
+    In a week, a site's orders are taken to share a visit if they share their first day.
+    """
+    stops, places = day.stops, day.orders.place_of if day.orders else np.arange(len(day))
+    keys = places * len(day.week.days) + day.week.allowed.argmax(axis=1) if day.week else places
+    _, firsts, visit_of = np.unique(keys, return_index=True, return_inverse=True)
+    shared = day.orders.site_service if day.orders else np.zeros(len(day))
+    given = shared[firsts] + np.bincount(visit_of, stops.service - shared)
+    is_stop = day.is_stop[firsts]
+    sizes = np.full(is_stop.sum(), math.nan)
     for loads in (stops.demand + stops.pickup + np.abs(day.shipped)).T[::-1]:
-        own = np.bincount(place_of, loads, count)[customers]
+        own = np.bincount(visit_of, loads)[is_stop].astype(float)
         sizes = own if own.any() and model.knows_size(median(own[own > 0])) else sizes
-    learned, visits = given.copy(), np.zeros(count, int)
-    learned[customers], visits[customers] = model.stay_times(
-        at.take(customers), given[customers], sizes
-    )
-    scale = np.divide(learned, given, out=np.ones(count), where=given > 0)[place_of]
-    added = np.where(given > 0, 0, learned)[place_of]
-    return stops.service * scale + added, shared * scale + added, visits[place_of]
+    learned, visits = given.copy(), np.zeros(len(given), int)
+    customers = at.take(places[firsts[is_stop]])
+    learned[is_stop], visits[is_stop] = model.stay_times(customers, given[is_stop], sizes)
+    scale = np.divide(learned, given, out=np.ones(len(given)), where=given > 0)[visit_of]
+    added = np.where(given > 0, 0, learned)[visit_of]
+    return stops.service * scale + added, shared * scale + added, visits[visit_of]
 
 
 def _ways(

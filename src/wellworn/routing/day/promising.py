@@ -9,9 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from wellworn.core.arrays import Floats
+from wellworn.learning.stamps import Mask
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Route
 from wellworn.routing.model.vehicles import NOWHERE
+from wellworn.routing.model.week import Hours
 
 
 def with_margins(day: Instance) -> Instance:
@@ -21,31 +23,51 @@ def with_margins(day: Instance) -> Instance:
     """
     if not (day.learned and (promise := day.learned.promise)):
         return day
-    stops, orders, since = day.stops, day.orders, _earliest_start(day)
+    stops, orders, week, since = day.stops, day.orders, day.week, _earliest_start(day)
     is_open = day.is_stop.copy()
     is_open[[*day.done_rows, *day.on_board]] = False
     longest = max(kind.shift for kind in day.types)
 
-    def latest(limits: Floats, rows: np.ndarray) -> Floats:
-        rows = rows & (limits < math.inf)
-        return np.where(rows, promise.latest(np.where(rows, limits, 0), since, longest), limits)
+    def latest(limits: Floats, is_meant: Mask = is_open) -> Floats:
+        is_meant = is_meant & (limits < math.inf)
+        earlier = promise.latest(np.where(is_meant, limits, 0), since, longest)
+        return np.where(is_meant, np.maximum(earlier, 0), limits)
 
-    opens, closes = stops.windows[..., 0], stops.windows[..., 1]
-    closes = np.maximum(latest(closes, is_open[:, None] & (opens <= closes)), 0)
-    # A window that is narrower than the margin is met by coming early, and staying until it opens.
-    early = np.where(closes < stops.windows[..., 1], np.maximum(opens - closes, 0), 0)
-    is_narrow = (early > 0) & (early > 0).all(axis=1, keepdims=True)
-    is_narrow &= np.isinf(stops.late)[:, None]
-    windows = np.dstack((np.where(is_narrow, closes, opens), closes + early * ~is_narrow))
-    for row in np.flatnonzero((early > 0).any(axis=1) & (early == 0).any(axis=1)).tolist():
-        windows[row, early[row] > 0] = windows[row, early[row].argmin()]
-    held = (early * is_narrow).max(axis=1) / min(kind.service_factor for kind in day.types)
+    # A row has one service time on all days, so it can wait within that only if its hours stay.
+    hours = week.hours if week else None
+    may_hold = np.isinf(stops.late)
+    may_hold &= (hours.windows == stops.windows).all(axis=(0, 2, 3)) if hours else True
+
+    def tightened(windows: Floats) -> tuple[Floats, Floats]:
+        is_meant = is_open[:, None] & (windows[..., 0] <= windows[..., 1])
+        return _closing_at(windows, latest(windows[..., 1], is_meant), may_hold)
+
+    windows, held = tightened(stops.windows)
+    held /= min(kind.service_factor for kind in day.types)
+    if week and hours:
+        by_day = np.array([tightened(own)[0] for own in hours.windows])
+        week = replace(week, hours=Hours(by_day, latest(hours.cutoff)))
     if orders:
         held = np.array([held[rows].max() for rows in orders.rows_at])[orders.place_of]
-        cutoff = latest(orders.cutoff, is_open)
-        orders = replace(orders, site_service=orders.site_service + held, cutoff=cutoff)
+        site_service = orders.site_service + held
+        orders = replace(orders, site_service=site_service, cutoff=latest(orders.cutoff))
     stops = replace(stops, windows=windows, service=stops.service + held)
-    return replace(day, stops=stops, orders=orders)
+    learned = replace(day.learned, since=since)
+    return replace(day, stops=stops, orders=orders, week=week, learned=learned)
+
+
+def _closing_at(windows: Floats, closes: Floats, may_hold: Mask) -> tuple[Floats, Floats]:
+    """The windows with these ends, and how long each row must then stay for its own to open.
+
+    A window that is narrower than the margin is met by coming early, or gives way to a wider one.
+    """
+    opens = windows[..., 0]
+    early = np.where(closes < windows[..., 1], np.maximum(opens - closes, 0), 0)
+    is_held = ((early > 0).all(axis=1) & may_hold)[:, None]
+    windows = np.dstack((np.where(is_held, closes, opens), closes + early * ~is_held))
+    for row in np.flatnonzero((early > 0).any(axis=1) & (early == 0).any(axis=1)).tolist():
+        windows[row, early[row] > 0] = windows[row, early[row].argmin()]
+    return windows, (early * is_held).max(axis=1)
 
 
 def promised(day: Instance, route: Route) -> Floats:
@@ -56,7 +78,7 @@ def promised(day: Instance, route: Route) -> Floats:
     assert day.learned and day.learned.promise and route.timetable
     arrivals, progress = np.array(route.timetable.arrivals), day.progress.get(route.vehicle)
     since = _last_known(day, route.vehicle) if progress else route.timetable.departures[0]
-    times = day.learned.promise.by(arrivals, max(since, _earliest_start(day)))
+    times = day.learned.promise.by(arrivals, max(since, day.learned.since))
     if day.orders:  # The orders of one visit share its promise.
         times = np.maximum.accumulate(np.where(day.orders.continues(route.visits), arrivals, times))
     times[: len(progress.visits) if progress else 0] = math.nan
@@ -72,19 +94,18 @@ def _last_known(day: Instance, vehicle: int) -> float:
 
 
 def _earliest_start(day: Instance) -> float:
-    """No vehicle has been on the road for longer than since then, unless to wait for a window."""
-    assert day.given
+    """`Learned.since`. A vehicle that would only wait for its first stop sets out no sooner."""
     rows, starts = np.flatnonzero(day.is_stop), [math.inf]
-    opens = day.given.stops.windows[rows, :, 0].min(axis=1)
     for vehicle in day.representatives:
-        kind = day.vehicles[vehicle]
+        kind, stops = day.vehicles[vehicle], day.for_vehicle(vehicle).stops
+        opens = stops.windows[rows, :, 0].min(axis=1)
         if vehicle in day.progress:
             starts += [_last_known(day, vehicle)] * (vehicle not in day.finished)
         elif kind.start == NOWHERE:
             starts.append(max(kind.earliest, opens.min(initial=math.inf)))
         else:
             ways = day.travel(np.array([kind.start]), rows) * max(kind.pace.factors)
-            ready = max(kind.earliest, day.stops.windows[kind.start, 0, 0])
+            ready = max(kind.earliest, stops.windows[kind.start, 0, 0])
             useful = (opens - ways)[ways < math.inf].min(initial=math.inf)
             starts.append(max(ready + day.stops.service[kind.start], useful))
     return float(min(starts)) if min(starts) < math.inf else 0.0

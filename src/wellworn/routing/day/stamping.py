@@ -6,7 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from wellworn.learning.stamps import Stamp, Stamps
+from wellworn.learning.stamps import Report, Stamp, Stamps
+from wellworn.plans.timed import report_of
 from wellworn.routing.day.learning import lane_of, sites_of, usual_factor
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.progress import Fact
@@ -17,17 +18,24 @@ LEAST_OF_BREAK = 0.6
 """A spell with this share of a break's length to spare may hold it."""
 
 
-def stamps_of(day: Instance) -> Stamps:
-    """Those of a day as it was stated. Times that are only estimated are no stamps."""
-    stamper, by_vehicle = Stamper(day), dict[int, list[Fact]]()
+def reports_of(day: Instance, label: str) -> list[Report]:
+    """Those of a day or a week as it was stated. Times that are only estimated are no stamps."""
+    by_day: dict[int, dict[int, list[Fact]]] = {}
     for fact in day.facts:
-        by_vehicle.setdefault(fact.vehicle, []).append(fact.as_recorded())
+        routes = by_day.setdefault(day.week.day_of[fact.vehicle] if day.week else 0, {})
+        routes.setdefault(fact.vehicle, []).append(fact.as_recorded())
     sizes = (day.stops.demand + day.stops.pickup + np.abs(day.shipped))[:, :1].sum(axis=1)
-    rows: list[Stamp] = []
-    for vehicle, facts in by_vehicle.items():
-        calls = [(fact, float(sizes[fact.row])) for fact in facts]
-        rows += stamper.route(*lane_of(day, vehicle), day.vehicles[vehicle], calls)
-    return Stamps.of(rows)
+    reports = []
+    for number, routes in sorted(by_day.items()):
+        stamper, rows = Stamper(day.on_day(number)), list[Stamp]()
+        for vehicle, facts in routes.items():
+            calls = [(fact, float(sizes[fact.row])) for fact in facts]
+            rows += stamper.route(*lane_of(day, vehicle), day.vehicles[vehicle], calls)
+        own = day.week.days[number] if day.week else None
+        name = f"{own} of {label}" if day.has_days else label
+        date = (own and own.date) or day.visited_on
+        reports += [report_of("fleet", name, Stamps.of(rows), date)] * bool(rows)
+    return reports
 
 
 class Stamper:

@@ -70,7 +70,7 @@ class StampReader:
         quiet = {key: "" for key in others if key not in OF_TIME} | {"demand": 0}
         speed = {} if given.keys() & {"speed", "durations", "roads"} else {"speed": ASSUMED_SPEED}
         dropped = {"arrived", "left", "date", "route", "position", "status", "done", "now"}
-        dropped |= {"shipments", "broken_down", "visits"}
+        dropped |= {"shipments", "broken_down", "visits", "days"}
         if not self._own.sites.joins:
             dropped |= {"depot", "name"}
         kept = {key: own for key, own in given.items() if key not in dropped}
@@ -90,21 +90,20 @@ class StampReader:
             if not (columns := read_stamp_columns(table, self._own.options.get("time_zone"))):
                 return None
             log = _Log(table, columns, self._own)
+            labelled = ((own or self._own.label(source), n) for own, n in columns.days.items())
             reports = [
-                report_of(
-                    "fleet", label or self._own.label(source), self._stamps(log, rows, source)
-                )
-                for label, rows in columns.days.items()
+                report_of("fleet", label, self._stamps(log, rows, source, label))
+                for label, rows in labelled
             ]
         return [own for own in reports if len(own.stamps)], [replace(table.report(), carried=())]
 
-    def _stamps(self, log: "_Log", rows: list[int], source: Source) -> Stamps:
+    def _stamps(self, log: "_Log", rows: list[int], source: Source, label: str) -> Stamps:
         routes = [*log.routes(rows)]
         site_of = log.sites([route for _, route in routes])
         if not (firsts := {site: row for row, site in reversed(site_of.items())}):
             return Stamps.of([])
         data = self._days.from_table(log.as_sites(firsts), source, planned=True)
-        day = self._build(data)
+        day = self._build(replace(data, arguments=data.arguments | {"label": label}))
         texts = day.sites.texts
         names = [log.rows[firsts[site]].name if site in firsts else site for site in texts]
         kinds = as_vehicles(data.arguments.get("vehicles"), {})

@@ -22,3 +22,5 @@ class Learned:
     """How often each site was timed, and each leg between two of the day's `places`."""
     promise: Promise | None
     notes: Sequence[str]
+    since: float = 0.0
+    """No vehicle has been on the road, with no stamp, for longer than since then."""
