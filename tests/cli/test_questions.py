@@ -84,8 +84,10 @@ def test_what_binds_no_plan_passes_without_a_question(run, title, cells):
 
 def test_dates_are_seen_before_a_customers_lines_are_joined(run):
     orders()
-    Path("day.csv").write_text("Delivery date,Name\n2027-01-04,Inn\n2027-01-06,Inn\n")
-    assert "'Delivery date' looks like" in run("solve day.csv --sites orders.csv --speed 40", 2).err
+    Path("day.csv").write_text("Promised,Name\n2027-01-04,Inn\n2027-01-06,Inn\n")
+    line = "solve day.csv --sites orders.csv --speed 40"
+    assert "'Promised' looks like" in run(line, 2).err
+    assert "2 routes on 2 days" in run(f"{line} --order-days Promised").out
 
 
 def test_orders_that_are_cancelled_or_delivered_are_passed_over(run):

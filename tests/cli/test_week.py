@@ -178,8 +178,13 @@ def test_the_week_goes_on_from_its_plan_twice(run):
     ]
 
 
-def test_a_table_of_visits_names_their_days(run):
-    Path("visits.csv").write_text("Day,Driver,Order No,Customer,Time\nMon,Ann,13,Cafe,15:00\n")
+def test_a_track_with_no_order_numbers_comes_back_unchanged(run):
+    run(f"solve week.csv {WEEK} --out plan.gpx")
+    assert "No correction" in run("remember plan.gpx").out
+
+
+def test_a_visit_to_a_customer_serves_only_its_orders_of_that_day(run):
+    Path("visits.csv").write_text("Day,Driver,Customer,Time\nMon,Ann,Cafe,15:00\n")
     run(f"solve week.csv {WEEK} --done visits.csv --now Tue --out plan.csv")
     assert [order for order, day in days_of("plan.csv").items() if day == "2027-03-01"] == ["13"]
 

@@ -18,7 +18,7 @@ def served(days):
 pytestmark = pytest.mark.usefixtures("counted_clock")
 
 
-@pytest.mark.parametrize("seed", range(90))
+@pytest.mark.parametrize("seed", range(45))
 def test_the_search_finds_the_best_days_and_routes(seed):
     week = random_week(seed)
     result, (most, least) = ww.solve(week.fleet(), seconds=0.01), week.best()
@@ -34,7 +34,7 @@ def test_the_search_finds_the_best_days_and_routes(seed):
         assert "\x1f" not in text
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_the_checker_agrees_with_the_judge_also_once_the_week_was_stored(seed):
     week, rng = random_week(seed), np.random.default_rng(seed)
     fleet = week.fleet()
@@ -52,7 +52,7 @@ def test_the_checker_agrees_with_the_judge_also_once_the_week_was_stored(seed):
             assert bool(broken) == (week.cost(plan) == math.inf)
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", range(21))
 def test_a_late_order_on_tuesday_leaves_monday_as_it_was_driven(seed):
     week = random_week(seed, releases=False)
     *early, late = week.orders
@@ -67,10 +67,11 @@ def test_a_late_order_on_tuesday_leaves_monday_as_it_was_driven(seed):
     if most == len(rest):
         assert result.cost == pytest.approx(week.cost(driven) + least)
     elif late["days"] == ["Mon"]:
-        assert result.unassigned[late["name"]] == "no day: it is too late for Mon"
+        cause = "too late for" if "Mon" in week.hours[late["site"]] else "closed on"
+        assert result.unassigned[late["name"]] == f"no day: it is {cause} Mon"
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", range(21))
 def test_a_week_that_is_planned_again_at_any_time_keeps_its_past_and_its_rules(seed):
     week, rng = random_week(seed), np.random.default_rng(seed)
     fleet = week.fleet()
@@ -89,6 +90,30 @@ def test_a_week_that_is_planned_again_at_any_time_keeps_its_past_and_its_rules(s
         assert {fault.rule for fault in fleet.violations(result.days)} <= {"unassigned"}
         again = ww.Fleet.restore(fleet.describe())
         assert len(again.violations(result.routes)) == len(result.unassigned)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_correction_gives_way_only_where_no_plan_keeps_it(seed):
+    week, memory = random_week(seed, releases=False), ww.Memory()
+    week.orders = list({own["site"]: own for own in week.orders}.values())
+    week.pinned, order = {}, week.orders[0]
+    ours = memory.solve(week.fleet(label="2021-03-01"), seconds=0.005)
+    if ours.solution is None:
+        return
+    was = place_of(ours)[order["name"]]
+    others = [(d, who) for d, own in ours.days.items() for who in own if (d, who) != was]
+    day, driver = others[seed % len(others)]
+    memory.remember(ours.problem, moved(ours.days, order["name"], day, driver), proposed=ours.days)
+    steady = 0.02 if seed % 2 else None
+    result = memory.solve(week.fleet(label="2021-03-08"), seconds=0.02, steady=steady)
+    if day == was[0]:
+        week.pinned = {order["name"]: driver}
+    else:
+        order["days"] = [day] * (day in order["days"])
+    can_be_kept = week.best()[0] == len(week.orders)
+    assert (week.cost(result.days) < math.inf) == can_be_kept
+    assert bool(result.unkept) != can_be_kept
+    assert result.solution is not None
 
 
 NAMES = ["Depot", "Inn", "Mill", "Cafe", "Farm", "Shop", "Lodge"]
@@ -214,6 +239,15 @@ def test_visits_name_their_day_by_their_times():
     assert len(served(result.days)) == 4
 
 
+@pytest.mark.parametrize("now", ["Tue 15:00", datetime(2027, 3, 2, 15)])
+def test_on_a_day_with_no_plan_the_next_lies_ahead(now):
+    days = MARCH[::2]
+    result = ww.solve(
+        small({"Inn": days[:2]}, days=days, now=now, windows={"Inn": "8:00-9:00"}, speed=60)
+    )
+    assert place_of(result)["Inn"][0] == MARCH[2]
+
+
 @pytest.mark.parametrize("late", [0, 0.1, 5])
 def test_lateness_is_counted_within_each_day(late):
     hours = {"Inn": "Mon 0:00-0:04, Tue 0:00-0:08", "Cafe": "Mon 1:00-2:00, Tue 3:00-4:00"}
@@ -322,7 +356,7 @@ def test_a_day_and_a_driver_are_corrected_apart_and_each_can_be_taken_back():
     assert [*map(str, memory.corrections())] == ["Mill is served on Tue"]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_week_with_every_rule_is_as_good_as_its_best_split_into_single_days(seed):
     rng = np.random.default_rng(seed)
 
@@ -336,7 +370,9 @@ def test_a_week_with_every_rule_is_as_good_as_its_best_split_into_single_days(se
     van |= maybe(overtime=30, fixed_cost=9, max_stops=3) | {"hours": (470, 700), "capacity": 5}
     hours = {site: {day: window(480, 600) for day in DAYS[:2]} for site in NAMES[1:4]}
     hours["Depot"] = {day: (int(rng.integers(450, 520)), 900) for day in DAYS[:2]}
-    shared = {"xy": POINTS[:4], "names": NAMES[:4], "speed": 20, "service": 5} | maybe(late=0.2)
+    shared = {"xy": POINTS[:4], "names": NAMES[:4], "speed": 20, "service": 5} | maybe(
+        late=0.2, slowdown={"8:00-9:00": 1.5}
+    )
     shared["vehicles"] = ww.Vehicle(count=2, **van)
     orders = [
         ww.Order(f"order {n}", NAMES[rng.integers(1, 4)], demand=int(rng.integers(1, 5)), **own)

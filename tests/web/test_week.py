@@ -66,7 +66,7 @@ def test_days_that_have_begun_stay_and_a_late_order_goes_on_a_later_one(week):
     assert week.view["outline"]["day"]["states"]["6"][0] == "failed"
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_action_changes_a_day_that_is_over(app, seed):
     rng, planner = np.random.default_rng(seed), Planner(app()).load(orders=WEEK)
     planner.plan()

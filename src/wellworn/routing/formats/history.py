@@ -12,8 +12,8 @@ from wellworn.core.errors import InputError, option
 from wellworn.plans.table import without_set_aside
 from wellworn.routing.fields.stops import HISTORY_FIELDS
 from wellworn.routing.formats.drivers import Routes, as_solution, with_drivers
-from wellworn.routing.formats.order_names import has_orders, order_cells
-from wellworn.routing.formats.plan_days import with_days
+from wellworn.routing.formats.order_names import Fits, has_orders, order_cells
+from wellworn.routing.formats.plan_days import on_their_days, with_days
 from wellworn.routing.formats.plan_order import (
     GPX_NUMBER,
     GPX_VEHICLE,
@@ -111,7 +111,9 @@ def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
     if instance.is_fleet:
         table = with_days(table, instance.week) if instance.week else table
         site_of = dict(zip(texts, map(str, instance.site_names), strict=True))
-        return as_solution(_idle(table) | _routes(table, site_of), instance)
+        return as_solution(
+            _idle(table) | _routes(table, site_of, on_their_days(instance)), instance
+        )
     return in_order(table).texts(column_of_stops(table, texts))
 
 
@@ -238,8 +240,8 @@ def _idle(table: Table) -> Routes:
     return {label: [] for label in (*numbered, *labels)}
 
 
-def _routes(table: Table, site_of: Mapping[str, str]) -> Routes:
-    title, parts = visits_by_vehicle(table, site_of, whole=True)
+def _routes(table: Table, site_of: Mapping[str, str], fits: Fits | None = None) -> Routes:
+    title, parts = visits_by_vehicle(table, site_of, whole=True, fits=fits)
     routes = {label: part.texts(title) for label, part in parts.items()}
     if not is_written_plan(table):
         return routes

@@ -1,14 +1,19 @@
 """The names of a day's order lines, and the orders that the rows of a plan stand for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import TypeAlias
 
 from wellworn.routing.fields.stops import ORDER_FIELDS
 from wellworn.routing.formats.order_lines import BETWEEN
 from wellworn.routing.formats.stop_columns import ORDER, PART, is_written_plan
 from wellworn.routing.model.orders import part_name
 from wellworn.tables.table import Table
+
+Fits: TypeAlias = Callable[[str, str], bool]
+"""Whether the route with that label is on one of that order's days."""
 
 
 def order_names(
@@ -43,13 +48,19 @@ def order_cells(table: Table, title: str) -> list[str]:
 
 
 def by_order(
-    routes: Mapping[str, Table], title: str, site_of: Mapping[str, str], *, whole: bool
+    routes: Mapping[str, Table],
+    title: str,
+    site_of: Mapping[str, str],
+    *,
+    whole: bool,
+    fits: Fits | None = None,
 ) -> dict[str, Table]:
     """The routes with a row for each order, and its name in the column `title`.
 
     A row that gives only a customer stands for all the orders there that no row names. But unless
     the routes are the `whole` day, it stands for one if a line has that name or if the row is from
-    a written plan, since the others may have come later.
+    a written plan, since the others may have come later. In a week, it stands only for those
+    that `fits` allows on its day, and for one if the customer has other rows too.
     """
     orders_at: dict[str, list[str]] = {}
     for order, site in site_of.items():
@@ -58,15 +69,20 @@ def by_order(
     if not (has_lines or any(map(has_orders, routes.values()))):
         return {**routes}
     stated = _stated(routes, title, site_of) if has_lines else {}
+    visits = Counter(name for route in routes.values() for name in route.columns[title])
     seen = {order for own in stated.values() for orders in own for order in orders}
 
-    def orders(route: Table, row: int, named: list[str]) -> list[str]:
+    def orders(label: str, route: Table, row: int, named: list[str]) -> list[str]:
         name = route.columns[title][row]
         if named or name not in orders_at or _is_depot(route, row):
             return named or [name]
         if orders_at[name] == [name] and not has_orders(route):
             return [name]
         rest = [order for order in orders_at[name] if order not in seen]
+        if fits:
+            due = [order for order in rest if fits(label, order)] or rest[:1]
+            seen.update(due := due[:1] if whole and visits[name] > 1 else due)
+            return due
         if not whole and name in orders_at[name] and not has_orders(route):
             rest = [name]
         seen.update(rest := rest if whole or not is_written_plan(route) else rest[:1])
@@ -75,7 +91,9 @@ def by_order(
     found = {}
     for label, route in routes.items():
         named = stated.get(label) or [[]] * len(route)
-        pairs = [(row, name) for row, own in enumerate(named) for name in orders(route, row, own)]
+        pairs = [
+            (row, name) for row, own in enumerate(named) for name in orders(label, route, row, own)
+        ]
         taken = route.take([row for row, _ in pairs])
         found[label] = replace(taken, columns=taken.columns | {title: [name for _, name in pairs]})
     return found

@@ -9,8 +9,10 @@ from wellworn.core.times.dates import ORDERS
 from wellworn.core.times.days import Day, DayRule, in_turn
 from wellworn.plans.table import POSITION
 from wellworn.routing.formats.day_columns import ORDER_DAYS, read_days
+from wellworn.routing.formats.order_names import Fits
 from wellworn.routing.formats.plan_order import ROUTES, left_out
 from wellworn.routing.formats.stop_columns import DAY, VEHICLE_TITLES, is_written_plan
+from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.week import ON, Week, day_labels, driver_and_day
 from wellworn.tables.table import Table
 
@@ -55,6 +57,19 @@ def with_days(table: Table, week: Week | None = None) -> Table:
 
     columns = {own: [vehicle(*pair) for pair in enumerate(table.columns[own])] for own in titles}
     return replace(table, columns=table.columns | columns)
+
+
+def on_their_days(instance: Instance) -> Fits | None:
+    """In a week, which of a customer's orders a row may stand for."""
+    if not (instance.has_days and (week := instance.week)):
+        return None
+    days = {label: number for number, label in enumerate(week.labels)}
+
+    def fits(label: str, order: str) -> bool:
+        day = days.get(driver_and_day(label)[1])
+        return day is None or bool(week.allowed[instance.sites.row(order), day])
+
+    return fits
 
 
 def _day_number(week: Week, cell: str, order: str | None) -> int:

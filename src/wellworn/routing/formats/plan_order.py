@@ -8,7 +8,7 @@ from wellworn.plans.order import Lanes, WrittenPlan, by_positions, by_rows
 from wellworn.plans.positions import Spans, rounding_in
 from wellworn.plans.table import POSITION, ROLE, left_out_rows
 from wellworn.routing.fields.stops import HISTORY_FIELDS
-from wellworn.routing.formats.order_names import by_order, has_orders
+from wellworn.routing.formats.order_names import Fits, by_order, has_orders
 from wellworn.routing.formats.stop_columns import (
     ORDER,
     VEHICLE_TITLES,
@@ -55,11 +55,11 @@ def by_vehicle(table: Table) -> dict[str, Table]:
 
 
 def visits_by_vehicle(
-    table: Table, site_of: Mapping[str, str], *, whole: bool = False
+    table: Table, site_of: Mapping[str, str], *, whole: bool = False, fits: Fits | None = None
 ) -> tuple[str, dict[str, Table]]:
     """The title of the names of the stops or orders, and each vehicle's rows in its order."""
     title = column_of_stops(table, {*site_of, *site_of.values()})
-    return title, by_order(by_vehicle(table), title, site_of, whole=whole)
+    return title, by_order(by_vehicle(table), title, site_of, whole=whole, fits=fits)
 
 
 def column_of_stops(table: Table, names: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.core.times.clock import minutes
 from wellworn.core.times.moments import is_dated
 from wellworn.routing.formats.loaded_amounts import cancelled_goods, load_column
-from wellworn.routing.formats.plan_days import with_days
+from wellworn.routing.formats.plan_days import on_their_days, with_days
 from wellworn.routing.formats.plan_order import visits_by_vehicle
 from wellworn.routing.formats.rule_columns import VehicleFinder
 from wellworn.routing.formats.windows import read_moments
@@ -72,7 +72,8 @@ TITLES = {
 def routes_in(table: Table, day: Instance) -> tuple[str, dict[int, Table]]:
     """The title of the names of the stops, and the rows of each vehicle in its order."""
     site_of = dict(zip(day.sites.texts, map(str, day.site_names), strict=True))
-    title, routes = visits_by_vehicle(with_days(table, day.week) if day.week else table, site_of)
+    table = with_days(table, day.week) if day.week else table
+    title, routes = visits_by_vehicle(table, site_of, fits=on_their_days(day))
     find = VehicleFinder(day.vehicle_names)
     found = {}
     for label, route in routes.items():

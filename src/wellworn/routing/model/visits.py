@@ -96,8 +96,13 @@ def at_time(instance: Instance, now: Any, times: DayTimes) -> Instance:
         return instance
     if week := instance.week:
         day, now = day_and_time(now)
-        week = week.on(day) if day else week
-        now = 0.0 if now is None else now
+        if day:
+            week = week.on(planned := week.from_on(day))
+            is_that_day = planned.weekday == day.weekday and day.date in (
+                None,
+                planned.date or day.date,
+            )
+            now = now if is_that_day and now is not None else 0.0
     return replace(instance, now=times.moment(now, "now"), week=week)
 
 

@@ -84,6 +84,18 @@ class Week:
     def on(self, today: Any) -> "Week":
         return replace(self, today=self.day_number(today), is_today_stated=True)
 
+    def from_on(self, day: Day) -> Day:
+        """That day if it is planned, or else the next that is. After the last, itself."""
+        first = self.days[0]
+
+        def since_first(own: Day) -> int:
+            if own.date and first.date and day.date:
+                return (own.date - first.date).days
+            return (own.weekday - first.weekday) % 7
+
+        later = (own for own in self.days if since_first(own) >= since_first(day))
+        return min(later, key=since_first, default=day)
+
     def allows(self, row: int, vehicle: int) -> bool:
         """Whether the stop may have that vehicle's day and driver."""
         if self.is_wanted is None:

@@ -111,8 +111,8 @@ class History:
     def name_of(self, vehicle: int) -> str:
         """The name of a vehicle, also of one that is not there today and so has only a mark."""
         if vehicle >= 0:
-            names = self.instance.vehicle_names
-            return names[vehicle] if vehicle < len(names) else f"vehicle {vehicle + 1}"
+            today = self.instance.vehicle_names
+            return today[vehicle] if vehicle < len(today) else f"vehicle {vehicle + 1}"
         for case, use, _ in self.precedents:
             marks, day = use.solution[use.solution < 0].tolist(), weekday_of(case)
             if vehicle in marks or (day and self.instance.has_days):
