@@ -510,7 +510,7 @@ def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
     press(page, "Plan the week")
     tabs = page.locator("#days button")
     expect(tabs).to_have_text(["Mon2 orders", "Tue1 order", "Wed1 order"])
-    expect(page.locator(".stop")).to_have_count(2)
+    expect(page.locator("#lanes .stop")).to_have_count(2)
 
     drag(page, block(page, "Inn"), tabs.nth(1))
     expect(tabs).to_have_text(["Mon1 order", "Tue2 orders", "Wed1 order"])
