@@ -163,7 +163,7 @@ class Week:
         return flat
 
     def by_day(self, routes: Mapping[str, list[Any]]) -> dict[Any, dict[str, list[Any]]]:
-        """The inverse of `by_vehicle`."""
+        """Routes by day and then by driver, from those by vehicle."""
         days: list[dict[str, list[Any]]] = [{} for _ in self.days]
         for name, driver, day in zip(self.names, self.drivers, self.day_of, strict=True):
             if name in routes:

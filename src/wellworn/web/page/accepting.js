@@ -2,7 +2,7 @@
 
 import { $, fill, h } from "./dom.js";
 import { act } from "./server.js";
-import { leftOut, onChange, state, titleOf, words } from "./state.js";
+import { daysOf, leftOut, onChange, state, titleOf, words } from "./state.js";
 import { tell } from "./toast.js";
 import { counted } from "./words.js";
 
@@ -63,7 +63,7 @@ function offer(move) {
       "select",
       { name: "today_only", "aria-label": `How long for ${title}`, disabled: !may_last },
       h("option", { value: "" }, "From now on"),
-      h("option", { value: stop, selected: !lasting }, "Today only"),
+      h("option", { value: stop, selected: !lasting }, daysOf().length ? "This week only" : "Today only"),
     ),
     note && h("p", { class: "note" }, note),
     family &&
