@@ -138,8 +138,9 @@ class Matcher:
         if weight <= OTHER_LANGUAGE:
             return False
         if weight < slips.SWAPPED:  # "Kaivok." may be cut from many words.
-            return match.quality != "house" and typed.core != known.core
-        if weight == slips.ANOTHER_NAME:
+            is_other_kind = not {*typed.marks} <= {*known.marks}
+            return typed.core != known.core and (is_other_kind or match.quality != "house")
+        if weight == slips.ANOTHER_NAME or slips.is_other_form(typed, known):
             return True
         if match.quality != "house" and (weight > slips.DROPPED or len(typed.core) < LONG_CORE):
             return True

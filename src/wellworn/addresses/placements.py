@@ -20,6 +20,8 @@ class Placement(NamedTuple):
     match: Match
     key: str = ""
     """That of the memory's answer, if the place is the planner's own."""
+    site: str = ""
+    """The stop's name in the plan, if this is a further address of its customer."""
 
     @property
     def why_left_out(self) -> str:

@@ -16,6 +16,10 @@ SERIES_WITH_HABITS = 5
 CORRECTIONS_SHOWN = 5
 KINDS_WITH_HABITS = ("tour", "fleet", "schedule")
 
+from wellworn.core.display import some_of
+
+PLACES_NAMED = 10
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     inputs.add_memory_argument(parser)
@@ -136,6 +140,7 @@ def _forget(memory: Memory, args: Namespace) -> None:
         serve.forget_steps(args)  # First, as it may end a search that stores one more case.
     before = memory.corrections()
     stamps = 0 if args.correction else memory.forget(**conditions, times=True, dry_run=True)
+    places = memory.places_to_forget(**conditions) if args.correction is None else []
     count = memory.forget(**conditions, correction=args.correction, dry_run=args.dry_run)
     if args.correction is not None:
         dropped = next((own for own in before if own.id == args.correction), "")
@@ -147,6 +152,9 @@ def _forget(memory: Memory, args: Namespace) -> None:
         print(f"Cases forgotten: {count:,}. Cases left: {len(memory):,}.")
         if gone := len({*before} - {*memory.corrections()}):
             print(f"Corrections forgotten with them: {gone:,}.")
+    if places:
+        counted = f"{len(places):,} ({some_of(places, PLACES_NAMED)})"
+        print(printable(f"Chosen places {'that would be ' * args.dry_run}forgotten: {counted}."))
     if stamps:
         print(f"Time stamps {'that would be ' * args.dry_run}forgotten: {stamps:,}.")
 

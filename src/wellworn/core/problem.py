@@ -22,6 +22,8 @@ USES, FAULTS = "/uses", "/faults"
 EXTENT, ORDERED = "extent", "ordered"
 """Features that the memory reads: the box round a problem's places, as its lowest and its highest
 coordinates, and a number for each key that changes with what was ordered there."""
+DATES = "dates"
+"""The feature of a problem that is for certain dates, as their ordinals."""
 NOTHING: Array = np.empty(0, np.int32)
 LEAST_OVERLAP = 0.1
 """The overlap below which a stored route plan or schedule says nothing about today's."""

@@ -254,6 +254,19 @@ class Memory:
             raise InputError("drop a correction by itself, with no other condition")
         return drop_correction(self._cases, correction, dry_run)
 
+    def places_to_forget(
+        self,
+        *,
+        older_than: timedelta | float | None = None,
+        before: date | None = None,
+        series: int | None = None,
+        stop: object = None,
+    ) -> list[str]:
+        """The customers whose places, chosen by hand, `forget` erases on these conditions."""
+        from wellworn.memory.forgetting import cutoff, places_meant
+
+        return places_meant(self._cases, cutoff(older_than, before), series, stop)
+
     def export(self, path: str | os.PathLike[str]) -> int:
         """Write everything as JSON Lines, gzipped if the name ends in .gz. Counts the cases."""
         from wellworn.memory.exchange import export

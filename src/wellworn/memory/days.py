@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from wellworn.core.problem import ORDERED, Case, Description, Experience, Use
+from wellworn.core.problem import DATES, ORDERED, Case, Description, Experience, Use
 
 OPEN_SECONDS = 20 * 3600
 """From its first plan. That spans an evening and the next morning, and not two mornings."""
@@ -85,11 +85,13 @@ def plans_of(day: float, experience: Experience) -> list[Stored]:
 
 
 def _alike(description: Description, experience: Experience) -> Iterator[Case]:
-    """The cases that have nearly the same orders."""
-    today = description.features.get(ORDERED)
+    """The cases that have nearly the same orders, and not for other dates."""
+    today, dates = map(description.features.get, (ORDERED, DATES))
     for case, overlap in zip(experience.cases, experience.overlaps, strict=True):
         if overlap < LEAST_UNCHANGED:
             return
+        if dates is not None and not np.isin(dates, case.features.get(DATES, dates)).any():
+            continue
         ordered, places = case.features.get(ORDERED), experience.places(case)
         if today is not None and ordered is not None and ordered.ndim == 1:
             places = places[: len(ordered)]

@@ -9,6 +9,7 @@ from wellworn.core.errors import InputError
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.corrections import in_force, replaced_by
 from wellworn.memory.store.erasing import (
+    answers_meant,
     choose,
     erase,
     erase_answers,
@@ -61,6 +62,17 @@ def forget(
         with cases.lock:
             cases.store.scrub()
     return stamps if times else len(chosen)
+
+
+def places_meant(cases: CaseBase, before: float, series: int | None, stop: object) -> list[str]:
+    """The customer of each place, chosen by hand, that `forget` would erase."""
+    if series is not None:
+        return []
+    with cases.opened(write=False):
+        name = None if stop is None else str(stop)
+        going = choose(cases.tables, before, None, None) if name is None else {}
+        answers = answers_meant(cases.tables, before, name, going)
+    return [str(own.value["subject"]) for own in answers if "subject" in own.value]
 
 
 def drop_correction(cases: CaseBase, id: object, dry_run: bool) -> int:

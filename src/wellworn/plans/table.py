@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from wellworn.core.display import Columns
 from wellworn.core.named import Name, Named
@@ -19,6 +19,16 @@ POSITION, ROLE, LATE_BY, REASON = "position", "role", "late by", "reason left ou
 BROKEN, LEARNED = "broken rule", "learned times"
 LEFT_OUT = "left out"
 """The role of a row that is in no lane."""
+
+
+class Aside(NamedTuple):
+    """An order that is set aside, as its sheet has it."""
+
+    customer: str
+    reason: str
+    cells: Mapping[str, str]
+    address: str | None = None
+    """The text that was not found, if that is the reason."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,8 @@ class PlanTable:
     broken: Sequence[Violation] = ()
     lanes: Sequence[str] = ()
     """The lane of each of `rows`, by which a broken rule finds its row."""
+    aside: Mapping[Any, Aside] = field(default_factory=dict)
+    """By name. In `labels`, the names are their customers, and the next column has their own."""
 
     @cached_property
     def marks(self) -> dict[int, str]:
@@ -61,7 +73,7 @@ class PlanTable:
     @cached_property
     def left_out_rows(self) -> list[int | None]:
         """The row in `named` of each name that is left out. One that is set aside has none."""
-        return list(map(self.named.find, self.left_out))
+        return [None if name in self.aside else self.named.find(name) for name in self.left_out]
 
     @property
     def left_out_lines(self) -> list[str]:
@@ -86,9 +98,11 @@ class PlanTable:
     @cached_property
     def columns(self) -> dict[str, list[Any]]:
         """Our columns, and then the user's."""
-        rows = [*self.rows, *self.left_out_rows]
+        aside = [self.aside[name].cells if name in self.aside else {} for name in self.left_out]
+        rest = list(zip(self.left_out_rows, aside, strict=True))
         return self._with_left_out | {
-            title: [None if row is None else self.own[own][row] for row in rows]
+            title: [self.own[own][row] for row in self.rows]
+            + [cells.get(own) if row is None else self.own[own][row] for row, cells in rest]
             for title, own in self.carried.items()
         }
 
@@ -107,6 +121,11 @@ class PlanTable:
                 BROKEN: marks[len(self.rows) :],
                 REASON: [*self.left_out.values()],
             }
+            if self.labels:
+                aside = [self.aside.get(name) for name in self.left_out]
+                named = list(zip(self.left_out, aside, strict=True))
+                filled[self.name_title] = [own.customer if own else name for name, own in named]
+                filled[[*self.labels][1]] = [name if own else None for name, own in named]
             for title, labels in self.labels.items():
                 unknown = filled.get(title, [None] * count)
                 pairs = zip(self.left_out_rows, unknown, strict=True)

@@ -1,12 +1,13 @@
 """What `Tour` and `Fleet` share. Each builds an `Instance`, and all else follows from that."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from wellworn.core.arrays import Floats
 from wellworn.core.comparing import Kept, Terms
 from wellworn.core.problem import Array, Experience, Usual
 from wellworn.plans.problem import PlanProblem
+from wellworn.plans.table import Aside
 from wellworn.plans.violation import Violation
 from wellworn.routing.check import check
 from wellworn.routing.model.instance import Instance
@@ -30,6 +31,8 @@ class RoutingProblem(PlanProblem):
     """The VROOM request that it was read from, which its response repeats in part."""
     faults: Sequence[Violation] = ()
     """For a day of a history, where it had other vehicles than the options say."""
+    aside: Mapping[str, Aside] = {}
+    """The lines of those that are `set_aside`, as far as the plan's table shows them."""
 
     @classmethod
     def from_data(cls, data: "ProblemData") -> Self:
@@ -40,6 +43,7 @@ class RoutingProblem(PlanProblem):
             problem = build(data.customers, **arguments)
         problem.column_reports, problem.vroom = data.reports, data.vroom
         problem.faults, problem.set_aside = data.faults, data.set_aside
+        problem.aside = data.aside
         return problem
 
     def __len__(self) -> int:
@@ -110,4 +114,4 @@ class RoutingProblem(PlanProblem):
     def writer(self) -> "PlanWriter":
         from wellworn.routing.formats.plan_writing import RouteWriter
 
-        return RouteWriter(self.instance, self.label, self.vroom)
+        return RouteWriter(self.instance, self.label, self.vroom, self.aside)

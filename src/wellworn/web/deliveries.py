@@ -40,6 +40,7 @@ class Deliveries(Kind):
     def __init__(self, roads: Roads | None = None, addresses: Addresses | None = None) -> None:
         super().__init__()
         self._roads, self._addresses = roads, addresses
+        self.has_map = bool(addresses)
         self.settings[CONFIDENCE] = PROMISES
         if roads:
             del self.settings["speed"]
@@ -78,6 +79,8 @@ class Deliveries(Kind):
         if not all(line.customer for line in lines):
             return table
         names = ["" if folded(own.name) == folded(own.customer) else own.name for own in lines]
+        if any(names) and any(own.number for own in lines) and (title := number_title(table, None)):
+            table.use(title, NUMBER.noun)  # The names come from it, so a late order needs it too.
         answers = {**table.answers, NUMBER.key: [NAME] if any(names) else []}
         return replace(
             table, columns=table.columns | ({NAME: names} if any(names) else {}), answers=answers

@@ -178,10 +178,9 @@ def _with_order(inputs: Inputs, cells: Json, read: Read) -> Inputs:
         raise InputError("Fill in the order first.")
     inputs = read(inputs).settled()
     more = _readable(replace(inputs, added=[*inputs.added, row]), read)
-    set_aside = day_of(read(more)).problem.set_aside
-    to_be_placed = {own.name for own in read(more).placements}
-    for name in (set_aside.keys() & row.values()) - to_be_placed:
-        raise InputError(f"{name} cannot be planned: {set_aside[name]}")
+    for own in read(more).set_aside():
+        if "text" not in own and (name := own.get("customer", own["name"])) in row.values():
+            raise InputError(f"{name} cannot be planned: {own['reason']}")
     return more
 
 

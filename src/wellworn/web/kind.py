@@ -246,6 +246,9 @@ class Kind(ABC):
         "csv": "Plain table (CSV)",
     }
 
+    has_map = False
+    """Whether it can find addresses."""
+
     def __init__(self) -> None:
         day, *shared = self.form.roles
         self.roles = {ORDERS: day} | {role.key: role for role in shared}

@@ -24,10 +24,10 @@ class Places:
 
 
 def shown(placement: Placement) -> Json:
-    name, text, match, key = placement
+    name, text, match, key, site = placement
     suggestions = list(map(shown_match, match.suggestions))
     own = {"name": name, "text": text, "is_chosen": bool(key), "suggestions": suggestions}
-    return shown_match(match) | own
+    return shown_match(match) | own | {"site": site or name}
 
 
 def shown_match(match: Match) -> Json:

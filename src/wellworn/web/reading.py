@@ -167,7 +167,7 @@ class Reading:
                 for key, own in self._offered.items()
             ],
             "downloads": self.kind.downloads,
-            "set_aside": self._set_aside(),
+            "set_aside": self.set_aside(),
             "addresses": list(map(shown, self.placements)),
             "day": self.day
             and {**self.day.outline(), **self.day.record.outline(), "form": self._form()},
@@ -246,9 +246,14 @@ class Reading:
             "tab": self.tab(role) if sheet else None,
         }
 
-    def _set_aside(self) -> list[Json]:
+    def set_aside(self) -> list[Json]:
+        """An order also has its customer, and the text of an address that is yet to be placed."""
         reasons: Mapping[str, str] = self.day.problem.set_aside if self.day else {}
-        return [{"name": name, "reason": reason} for name, reason in reasons.items()]
+        listed = {name: {"name": name, "reason": reason} for name, reason in reasons.items()}
+        for name, own in getattr(self.day and self.day.problem, "aside", {}).items():
+            listed[name]["customer"] = own.customer
+            listed[name] |= {} if own.address is None else {"text": own.address}
+        return [*listed.values()]
 
     def _form(self) -> list[Json]:
         """The fields of a late order: the columns of the orders, and a new site's place."""

@@ -24,8 +24,10 @@ REMEDIES = {
     SeveralTabsError: f"choose its “{TAB}” below",
     NoRowsError: "there is nothing to plan, so load another sheet",
     NoPlacesError: "choose its columns of latitude and longitude below, or add a sheet of “Sites” "
-    "or “Distances”. To plan from addresses, start wellworn with --addresses and a map file",
+    "or “Distances”",
 }
+WITH_MAP = ". Or choose its columns of “Address”"
+WITHOUT_MAP = ". To plan from addresses, start wellworn with --addresses and a map file"
 NO_PLACES = "it does not say where the orders are"
 
 
@@ -45,6 +47,8 @@ class PageWording(Wording):
     def remedy(self, error: InputError) -> str:
         if isinstance(error, UnclearColumnsError):
             return self._choices(error)
+        if isinstance(error, NoPlacesError):
+            return REMEDIES[NoPlacesError] + (WITH_MAP if self._kind.has_map else WITHOUT_MAP)
         return REMEDIES.get(type(error)) or super().remedy(error)
 
     def _choices(self, error: UnclearColumnsError) -> str:

@@ -69,7 +69,14 @@ def clock_span(text: str) -> tuple[float, float] | None:
 
 
 def in_half_of_day(opens: str, closes: str) -> str:
-    """In "1:00-3:00 pm" both ends are in the afternoon, and in "11:00-1:00 pm" only one."""
+    """In "1:00-3:00 pm" both ends are in the afternoon, and in "11:00-1:00 pm" only one.
+
+    In "8-12 Uhr" both are hours of the day.
+    """
+    if re.fullmatch(r"(?i)\d\d?([:.]\d\d)? ?uhr", closes) and re.fullmatch(
+        r"\d\d?(\.\d\d)?", opens
+    ):
+        return opens.replace(".", ":") if "." in opens else f"{opens}:00"
     half = re.search(r"(?i)[ap]\.?m\.?$", closes)
     if not (half and re.fullmatch(r"(0?[1-9]|1[0-2])(:\d\d){0,2}", opens)):
         return opens

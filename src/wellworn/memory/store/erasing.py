@@ -1,7 +1,7 @@
 """Erasing cases, with everything that only they needed and everything learned from them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import filterfalse
@@ -75,21 +75,26 @@ def erase(tables: Tables, chosen: dict[int, int]) -> None:
 
 
 def erase_answers(tables: Tables, before: float, name: str | None) -> None:
-    """Erase the user's older answers that hold the name or, with none, that no case needs.
+    erased = {own.key for own in answers_meant(tables, before, name, ())}
+    with _overwriting(tables):
+        tables.answers.keep_only([own for own in tables.answers.all() if own.key not in erased])
+
+
+def answers_meant(
+    tables: Tables, before: float, name: str | None, going: Collection[int]
+) -> list[UserAnswer]:
+    """The user's older answers that hold the name or, with none, that no case needs.
 
     One with a "subject" is needed while a case has that name, and any other while a case is left.
+    The cases that are `going` do not count.
     """
-    known = {name for (name,) in tables.database.stream("SELECT name FROM names")}
-
-    def is_meant(answer: UserAnswer) -> bool:
-        if name is not None:
-            return _holds([answer.key, answer.value], name)
-        subject = answer.value.get("subject")
-        return not len(tables.cases) or (isinstance(subject, str) and subject not in known)
-
-    kept = [own for own in tables.answers.all() if own.created > before or not is_meant(own)]
-    with _overwriting(tables):
-        tables.answers.keep_only(kept)
+    older = [own for own in tables.answers.all() if own.created <= before]
+    if name is not None or not older:
+        return [own for own in older if _holds([own.key, own.value], str(name))]
+    left = [id for (id,) in tables.database.stream("SELECT id FROM cases") if id not in going]
+    known = {own for names, _ in _names_in(tables, left).values() for own in names}
+    subjects = ((own, own.value.get("subject")) for own in older)
+    return [own for own, of in subjects if not left or (isinstance(of, str) and of not in known)]
 
 
 def erase_corrections(tables: Tables, before: float, name: str | None, by_series: bool) -> None:

@@ -28,6 +28,8 @@ def write_page(path: PathLike, report: Report, svg: str, kind: str, hint: str) -
         for name in ("page.html", "page.js")
     )
     table = {title: texts(cells) for title, cells in report.table.items()}
+    for title, rows in report.unprinted.items():
+        table[title] = ["" if row in rows else cell for row, cell in enumerate(table[title])]
     page = Template(template).substitute(
         title=escape(report.title),
         summary=escape(report.summary),

@@ -84,6 +84,8 @@ class Report:
     """The loading lists. All have the same columns."""
     hidden: Collection[str] = ()
     """The columns that nobody needs to see, but that every sheet of a workbook must hand back."""
+    unprinted: Mapping[str, Collection[int]] = field(default_factory=dict)
+    """By column, the rows whose cells a page leaves empty."""
     warning: str = ""
     """What every sheet says of a plan that breaks a rule."""
 

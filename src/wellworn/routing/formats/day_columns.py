@@ -16,6 +16,7 @@ from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
 from wellworn.routing.formats.stop_columns import DAY, is_written_plan
 from wellworn.routing.formats.window_columns import both
 from wellworn.routing.formats.windows import Spans, read_spans
+from wellworn.routing.model.week_arguments import BY_DAY
 from wellworn.tables.cells import SERIAL_DATE, answer, flags, ranges, sample, stated, times
 from wellworn.tables.table import Table
 from wellworn.tables.times import from_serial, order_of_dates
@@ -98,6 +99,9 @@ class SiteHours:
             state = CLOSED if title in self._closed else ""
             rules = map(str, read_days(table, title))
             sources.append((title, [{rule: state} if rule else {} for rule in rules]))
+        for title, _ in sources:
+            if any(re.search(ANY_DATE, _with_dates(cell)) for cell in {*table.columns[title]}):
+                table.taken.setdefault(BY_DAY, title)
         by_day = [_as_spans(table, title, hours, clock) for title, hours in sources]
         if not by_day:
             return spans

@@ -44,6 +44,7 @@ from wellworn.routing.formats.rule_columns import (
     read_priorities,
     read_skills,
 )
+from wellworn.routing.formats.setting_aside import set_aside
 from wellworn.routing.formats.site_reader import SiteReader
 from wellworn.routing.formats.stop_columns import (
     is_plan_title,
@@ -56,6 +57,7 @@ from wellworn.routing.formats.vehicle_columns import VehicleTable, as_vehicles, 
 from wellworn.routing.formats.window_columns import WINDOW_KEYS, read_windows
 from wellworn.routing.model.sites import Sites
 from wellworn.routing.model.vehicles import Vehicle
+from wellworn.routing.model.week_arguments import days_named
 from wellworn.tables.cells import stated
 from wellworn.tables.field import Field, titles_of
 from wellworn.tables.names import unknown_names
@@ -98,7 +100,9 @@ class FleetTables:
             is_merged = (planned and not has_orders(day)) or {"demand", "pickup"} & {*self._given}
             given = self._given.get("days") or written_days(day) or None
             by_line = stops.lines or stops.table
-            days = OrderDays(by_line, stops.of_sites, given)
+            # An order that is set aside still says which days there are to plan.
+            dated = day if stops.aside else by_line
+            days = OrderDays(dated, stops.of_sites, given)
             has_choice = days.has_choice and not is_past
             has_day = not is_past and bool(
                 given or has_choice or days.is_one_day or self._is_dated(day)
@@ -112,6 +116,8 @@ class FleetTables:
             sites = lines.rows if lines else stops.sites
             table = self._without_overruled(stops.table)
             wanted = [*map(str, days.read(table))] if has_choice else []
+            if has_choice and stops.aside and not given:
+                given = days_named(days.read(dated))
             limits, of_sites = fleet.limits if fleet else None, lines.site_names if lines else ()
             loads = read_loads(table, sites.texts, self._limits_loads, limits, of_sites)
         if shipments:
@@ -130,7 +136,7 @@ class FleetTables:
             if fleet and len(rotas) == 1 and not has_day:  # Today is one of the days that all work.
                 found["vehicles"] = [replace(own, days=None) for own in found["vehicles"]]
             if days.is_one_day and not is_past and (hours or any(rotas)):
-                given = next(filter(any, days.read(table))).only
+                given = next(filter(any, days.read(dated))).only
             found |= self._loads(table, stops.sites, loads, found)
             found |= self._rules(table, stops.of_sites, hours)
             vehicles = names_of(found["vehicles"], len(sites))
@@ -153,12 +159,14 @@ class FleetTables:
             lines = replace(lines, depots=unloaded, days=wanted, ruled=ruled)
             by_stop["order"] = table.take(lines.order_rows)
         found |= {"days": given} if given else {}
+        reasons, aside = set_aside(stops, lines, is_week=has_choice)
         return ProblemData(
             replace(sites, load_titles=loads.units),
             found,
             reports=reports + [one.report() for one in (fleet and fleet.table, shipments) if one],
             tables=by_stop | ({"vehicle": fleet.rows} if fleet else {}),
-            set_aside=stops.set_aside,
+            set_aside=reasons,
+            aside=aside,
             lines=lines,
         )
 

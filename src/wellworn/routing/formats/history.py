@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from wellworn.core.errors import InputError, option
-from wellworn.plans.table import without_set_aside
 from wellworn.routing.fields.stops import HISTORY_FIELDS
 from wellworn.routing.formats.drivers import Routes, as_solution, with_drivers
 from wellworn.routing.formats.order_names import Fits, has_orders, order_cells
@@ -24,12 +23,12 @@ from wellworn.routing.formats.plan_order import (
     left_out,
     vehicle_labels,
     visits_by_vehicle,
+    without_unplanned,
 )
 from wellworn.routing.formats.reader import ProblemData, ProblemReader
 from wellworn.routing.formats.stamp_columns import in_stamp_order
 from wellworn.routing.formats.stop_columns import (
     ORDER,
-    VEHICLE_TITLES,
     is_written_plan,
 )
 from wellworn.routing.formats.tsplib import Tsplib, node_numbers
@@ -139,7 +138,7 @@ def written_fleet_stops(source: Source, reader: ProblemReader) -> WrittenStops |
         return None  # Told without reading the files that all days share.
     if not is_written_by_fleet(table := reader.table(grid)):
         return None
-    table = without_set_aside(table, VEHICLE_TITLES, planned=True)
+    table = without_unplanned(table, planned=True)
     names, missed = table.columns["name"], left_out(table)
     if has_orders(table):
         names = [

@@ -6,14 +6,19 @@ can be read back with no map.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from wellworn.addresses.columns import address_columns, joined
 from wellworn.addresses.finder import Addresses
 from wellworn.addresses.placements import KeptPlaces, Placement
 from wellworn.core.display import some_of
 from wellworn.core.errors import InputError, Place
-from wellworn.routing.fields.stops import PLACE_FIELDS
 from wellworn.routing.formats.master_data import MasterData
+from wellworn.routing.formats.order_addresses import (
+    WHOLE_ADDRESS,
+    OrderAddresses,
+    address_texts,
+    columns_of,
+)
 from wellworn.routing.formats.order_lines import tells_places_apart
 from wellworn.routing.formats.stop_columns import CoordinateColumns, is_written_plan, name_columns
 from wellworn.tables.numbers import Exact
@@ -22,10 +27,20 @@ from wellworn.tables.titles import mentions
 
 FOUND_AXES = ("latitude", "longitude")
 FOUND = "address found"
-WHOLE_ADDRESS = "whole address"
-"""The column that names the stops of a table that has only the parts of their addresses."""
 NAMES = "name customer client company firm* business recipient bedrijf klant societe cliente kund*"
 NAMES_SHOWN = 10
+
+
+class Located(NamedTuple):
+    """A day and its master data, with coordinates as far as they were found."""
+
+    day: Table
+    master: MasterData | None
+    placements: Sequence[Placement] = ()
+    unplaced: Mapping[int, Placement] = {}
+    """By row of the day."""
+    customers: Mapping[str, str] = {}
+    """The customer of each site that was added for a further address."""
 
 
 class Locator:
@@ -34,42 +49,38 @@ class Locator:
 
     def located(
         self, day: Table, title: str, master: MasterData | None, ends: Collection[str]
-    ) -> tuple[Table, MasterData | None, list[Placement]]:
-        """The day and its master data with coordinates for today's stops, as far as they are found.
+    ) -> Located:
+        """Only today's addresses are looked for. The `ends` of routes may be in the master alone.
 
-        Coordinates win over an address, and of two addresses the day's wins. Only today's are
-        looked for. The `ends` of routes may be in the master data alone.
+        Where a customer's orders go to several places, each further one becomes a site.
         """
         sites, key = (master.sites, master.keys(day)[1]) if master else (None, "")
-        tables = [(master.respelt(day, title, key) if master else day, title)]
-        tables += [(sites, key)] if sites else []
-        every_axes = [axes for table, _ in tables if (axes := CoordinateColumns.of(table))]
+        every_axes = [axes for own in (day, sites) if own and (axes := CoordinateColumns.of(own))]
         if not all(axes.degrees for axes in every_axes):
-            return day, master, []
-        wanted = {*tables[0][0].columns[title], *ends} - {""}
-        for table, names in tables:
-            wanted -= _with_coordinates(table, names)
-        texts = []
-        for table, names in tables:
-            texts.append(own := _addresses_of(table, names, wanted))
-            wanted -= {name for name, text in own.values() if text}
-        addressed = {name for own in texts for name, text in own.values() if text}
-        # A line with no address has its customer's. Only one with none at all is listed.
-        texts = [
-            {row: pair for row, pair in own.items() if pair[1] or pair[0] not in addressed}
-            for own in texts
-        ]
-        if sites:
-            texts[0] = {row: pair for row, pair in texts[0].items() if pair[1]}
-        if not (found := self._found([pair for own in texts for pair in own.values()])):
-            return day, master, []
+            return Located(day, master)
+        spelt = master.respelt(day, title, key) if master else day
+        asked = OrderAddresses(spelt, title, sites, key, ends)
+        if not (found := self._found([*asked.of_lines.values(), *asked.of_sites.values()])):
+            return Located(day, master)
+        names = spelt.columns[title]
+        of_lines = {row: found[pair] for row, pair in asked.of_lines.items()}
+        of_sites = {row: found[pair] for row, pair in asked.of_sites.items()}
+        usual = {own.name: own for own in of_sites.values()}
+        by_row = {r: own for r, n in enumerate(names) if (own := of_lines.get(r) or usual.get(n))}
+        further = _further_sites(of_lines, usual, asked.with_coordinates)
+        customers = {site: names[row] for row, site in further.items()}
         titles = every_axes[0].titles if every_axes else FOUND_AXES
-        day, *others = (
-            _with_places(table, {row: found[pair] for row, pair in own.items()}, titles, names)
-            for (table, names), own in zip(tables, texts, strict=True)
-        )
+        renamed = [further.get(row, name) for row, name in enumerate(names)]
+        day = _with_places(replace(day, columns=day.columns | {title: renamed}), of_lines, titles)
+        if master and sites:
+            moved = {renamed[row]: names[row] for row in of_lines if renamed[row] not in usual}
+            sites = _with_moved(_with_places(sites, of_sites, titles), key, moved)
+            master = replace(master, sites=sites)
+        for row, site in further.items():
+            found[asked.of_lines[row]] = of_lines[row]._replace(site=site)
         day.notes["addresses"] = _note(list(found.values()), self._addresses.name)
-        return day, replace(master, sites=others[0]) if master else None, list(found.values())
+        unplaced = {row: own for row, own in by_row.items() if not own.match.is_placed}
+        return Located(day, master, list(found.values()), unplaced, customers)
 
     def _found(self, wanted: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Placement]:
         """By name and address. What the planner has placed is not looked for."""
@@ -77,13 +88,6 @@ class Locator:
         asked = [text for (_, text), own in chosen.items() if own is None]
         matches = dict(zip(asked, self._addresses.find(asked), strict=True))
         return {pair: own or Placement(*pair, matches[pair[1]]) for pair, own in chosen.items()}
-
-
-def columns_of(table: Table) -> dict[str, str]:
-    """The part of the address that each column holds."""
-    if (named := table.named("address")) == []:
-        return {}
-    return address_columns([title for title in table.titles if title != WHOLE_ADDRESS], named or ())
 
 
 def name_beside_address(table: Table) -> str | None:
@@ -102,67 +106,74 @@ def name_beside_address(table: Table) -> str | None:
 def with_name(table: Table) -> Table:
     if name_beside_address(table) != WHOLE_ADDRESS:
         return table
-    texts = _texts(table, range(len(table)))
+    texts = address_texts(table, range(len(table)))
     return replace(table, columns={**table.columns, WHOLE_ADDRESS: texts})
 
 
-def without_unplaced(
-    day: Table,
-    title: str,
-    unplaced: Mapping[str, str],
-    ends: Collection[str],
-    needed: Callable[[int], bool],
-) -> Table:
-    """The day without the stops that have no place, unless it cannot do without one."""
-    if not unplaced:
-        return day
-    names = day.columns[title]
-    rows = [row for row, name in enumerate(names) if name in unplaced]
-    is_all = {*names} <= {*unplaced, *ends}
-    vital = [(names[r], day.place(r)) for r in rows if is_all or names[r] in ends or needed(r)]
-    for name, place in [*vital, *((name, Place()) for name in ends if name in unplaced)]:
-        raise InputError(f"the day needs {name!r}, but {unplaced[name]}", at=place)
-    return day.without(rows)
+def require_places(
+    located: Located, title: str, ends: Collection[str], needed: Callable[[int], bool]
+) -> None:
+    """Refuse a day that cannot do without one of the stops that have no place."""
+    day, unplaced = located.day, located.unplaced
+    is_all = all(row in unplaced or name in ends for row, name in enumerate(day.columns[title]))
+    vital = [
+        (own, day.place(row))
+        for row, own in unplaced.items()
+        if is_all or own.name in ends or needed(row)
+    ]
+    vital += [(o, Place()) for o in located.placements if o.name in ends and not o.match.is_placed]
+    for own, place in vital:
+        raise InputError(f"the day needs {own.name!r}, but {own.why_left_out}", at=place)
 
 
-def _with_coordinates(table: Table, names: str) -> set[str]:
-    if (axes := CoordinateColumns.of(table)) is None:
-        return set()
-    rows = zip(table.columns[names], *(table.columns[own] for own in axes.titles), strict=True)
-    return {name for name, *cells in rows if any(cells)}
+def _further_sites(
+    of_lines: Mapping[int, Placement], usual: Mapping[str, Placement], fixed: Collection[str]
+) -> dict[int, str]:
+    """By row, a name for each place but the one that keeps the customer's.
+
+    That is the one with `fixed` coordinates, or else the `usual` one, or else the first.
+    """
+    sites: dict[str, dict[object, str]] = {name: {None: name} for name in fixed}
+    sites |= {name: {(own.match.lat, own.match.lon): name} for name, own in usual.items()}
+    further = {}
+    for row, (name, text, match, *_) in of_lines.items():
+        if match.is_placed:
+            own = sites.setdefault(name, {})
+            site = own.setdefault((match.lat, match.lon), f"{name} ({text})" if own else name)
+            further |= {row: site} if site != name else {}
+    return further
 
 
-def _addresses_of(table: Table, names: str, wanted: Collection[str]) -> dict[int, tuple[str, str]]:
-    """By row, the name and the address of those that are wanted."""
-    rows = [row for row, name in enumerate(table.columns[names]) if name in wanted]
-    if not (rows and columns_of(table)):
-        return {}
-    pairs = zip(rows, _texts(table, rows), strict=True)
-    return {row: (str(table.columns[names][row]), text) for row, text in pairs}
+def _with_moved(sites: Table, key: str, moved: Mapping[str, str]) -> Table:
+    """The sites with a row for each that is at an order's address: its customer's, less that."""
+    rows = {name: row for row, name in enumerate(sites.columns[key])}
+    added = [site for site, name in moved.items() if site not in rows and name in rows]
+    sites = sites.take([*range(len(sites)), *(rows[moved[site]] for site in added)])
+    names = [*sites.columns[key][: len(sites) - len(added)], *added]
+    columns: dict[str, Sequence[str]] = {
+        title: ["" if n in moved else c for n, c in zip(names, sites.columns[title], strict=True)]
+        for title in columns_of(sites)
+    }
+    return replace(sites, columns=sites.columns | columns | {key: names})
 
 
-def _texts(table: Table, rows: Sequence[int]) -> list[str]:
-    parts = columns_of(table)
-    for title in parts.keys() - table.used.keys():
-        table.use(title, PLACE_FIELDS["address"].noun)
-    return [joined((part, table.columns[t][row]) for t, part in parts.items()) for row in rows]
-
-
-def _with_places(
-    table: Table, found: Mapping[int, Placement], titles: Sequence[str], names: str
-) -> Table:
+def _with_places(table: Table, found: Mapping[int, Placement], titles: Sequence[str]) -> Table:
     if not found:
         return table
     titles = axes.titles if (axes := CoordinateColumns.of(table)) else titles
     added = {title: list(table.columns.get(title, [""] * len(table))) for title in (FOUND, *titles)}
-    of_name = {own.name: own for own in found.values() if own.match.is_placed}
-    for row, name in enumerate(table.columns[names]):
-        if (own := found.get(row) or of_name.get(name)) and own.match.is_placed:
+    for row, own in found.items():
+        if own.match.is_placed:
             point = [Exact(f"{axis:.6f}") for axis in (own.match.lat, own.match.lon)]
             cells = [_as_found(own), *(point if titles[1:] else [", ".join(point)])]
             for column, cell in zip(added.values(), cells, strict=True):
                 column[row] = cell
     return replace(table, columns={**table.columns, **added})
+
+
+def is_at_house(found: str) -> bool:
+    """Whether a cell under `FOUND` says no more than the address does."""
+    return bool(found) and not found.endswith(")")
 
 
 def _as_found(placement: Placement) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from wellworn.core.errors import InputError, Place, option
 from wellworn.core.names import nearest
+from wellworn.plans.table import Aside
 from wellworn.routing.fields.stops import PLACE_FIELDS, STOP_FIELDS
 from wellworn.routing.formats.stop_columns import CoordinateColumns, count_known, name_columns
 from wellworn.routing.model.sites import Sites
@@ -41,6 +42,12 @@ class Stops(NamedTuple):
     """The titles that only the master has."""
     lines: Table | None = None
     """As `table`, before the lines of one stop were merged."""
+    aside: Mapping[int, Aside] = {}
+    """By line, the rows that are set aside."""
+    customers: Mapping[str, str] = {}
+    """The customer of each site that stands for a further address."""
+    is_located: bool = False
+    """Whether any of its places come from addresses."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +104,11 @@ class MasterData:
         costs = Sites.of(self.matrix.among(keys), names=names).matrix
         sites = replace(placed or Sites(names), matrix=costs, columns=carried, family=family)
         return Stops(sites, table, set_aside, of_sites, lines)
+
+    def with_sites(self, day: Table, title: str) -> Table:
+        """A day's lines with their sites' cells, whether or not they can be planned."""
+        key = self.keys(day)[1]
+        return self._joined(self.respelt(day, title, key), title, key)
 
     @cached_property
     def _rows(self) -> dict[str, Mapping[str, int]]:

@@ -5,7 +5,7 @@ into those of the sites and those of the orders.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,8 @@ class OrderLines:
     """Those on which each line may go."""
     ruled: Collection[str] = ()
     """The arguments that have a value for each line. Options have theirs for each site."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """By line of the file, its order, also if that is not planned."""
 
     @property
     def order_rows(self) -> list[int]:
@@ -136,7 +138,8 @@ def order_lines(
         return None
     sites = table.texts(title)
     lines = dict(zip(listed.lines, listed.columns[title], strict=True))
-    lines |= zip(table.lines, sites, strict=True)
+    lines |= zip(table.lines, (stops.customers.get(own, own) for own in sites), strict=True)
+    lines |= {line: own.customer for line, own in stops.aside.items()}
     lines = {line: site for line, site in lines.items() if site not in depots}
     numbered = number_title(listed, title)
     cells = dict(zip(listed.lines, order_cells(listed, numbered), strict=True)) if numbered else {}
@@ -163,7 +166,8 @@ def order_lines(
     customers = replace(stops.sites, columns={t: stops.sites.columns[t] for t in own})
     # Costs are looked up by site, so the rows need no geometry.
     by_line = Sites(names, columns={t: table.columns[t] for t in own})
-    return OrderLines(customers, by_line, table, sites, [split[r] for r in rows], stops.of_sites)
+    split = [split[row] for row in rows]
+    return OrderLines(customers, by_line, table, sites, split, stops.of_sites, names=named)
 
 
 def _may_split(table: Table) -> list[bool]:

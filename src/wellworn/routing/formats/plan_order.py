@@ -6,12 +6,13 @@ from dataclasses import replace
 from wellworn.core.errors import InputError, option
 from wellworn.plans.order import Lanes, WrittenPlan, by_positions, by_rows
 from wellworn.plans.positions import Spans, rounding_in
-from wellworn.plans.table import POSITION, ROLE, left_out_rows
+from wellworn.plans.table import POSITION, REASON, ROLE, left_out_rows, without_set_aside
 from wellworn.routing.fields.stops import HISTORY_FIELDS
 from wellworn.routing.formats.order_names import Fits, by_order, has_orders
 from wellworn.routing.formats.stop_columns import (
     ORDER,
     VEHICLE_TITLES,
+    CoordinateColumns,
     count_known,
     is_written_plan,
     name_columns,
@@ -32,6 +33,25 @@ PERHAPS_POSITIONS = ("order", "no", "nr", "number", "rank", "step", "stopno", "s
 def left_out(table: Table) -> set[int]:
     """The rows of a written plan that are in no route."""
     return left_out_rows(table, VEHICLE_TITLES) if is_written_plan(table) else set()
+
+
+def written_unplaced(table: Table) -> dict[int, str]:
+    """The rows that a written plan left out for want of a place, each with its reason."""
+    if not ((rows := left_out(table)) and REASON in table.columns):
+        return {}
+    if (axes := CoordinateColumns.of(table)) is None:
+        return {}
+    points = table.columns[axes.titles[0]]
+    if not all(cell for row, cell in enumerate(points) if row not in rows):
+        return {}  # Its places are in a file of sites.
+    reasons = table.columns[REASON]
+    return {row: reasons[row] or "it has no place" for row in sorted(rows) if not points[row]}
+
+
+def without_unplanned(table: Table, *, planned: bool) -> Table:
+    """A written plan without what was set aside. As a list of work, it keeps what has cells."""
+    table = without_set_aside(table, VEHICLE_TITLES, planned=planned)
+    return table.without(written_unplaced(table)) if planned else table
 
 
 def is_written_by_fleet(table: Table) -> bool:

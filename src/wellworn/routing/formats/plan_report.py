@@ -14,10 +14,10 @@ from wellworn.core.times.writing import clock_text
 from wellworn.plans.reports.report import Lane, Report, Share, by_lane, name_heading, plain_report
 from wellworn.plans.table import LEARNED, ROLE
 from wellworn.plans.violation import too_late
-from wellworn.routing.fields.stops import ORDER_FIELDS
+from wellworn.routing.fields.stops import ORDER_FIELDS, PLACE_FIELDS
 from wellworn.routing.formats.handout import Handout
 from wellworn.routing.formats.loading import loading_lists
-from wellworn.routing.formats.locating import FOUND, FOUND_AXES
+from wellworn.routing.formats.locating import FOUND, FOUND_AXES, is_at_house
 from wellworn.routing.formats.stop_columns import DAY, FACTS, ORDER, PART, PROMISE, STATE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Route
@@ -45,18 +45,23 @@ def report_of(
     instance: Instance, schedule: Evaluation, handout: Handout, result: Result[Any]
 ) -> Report:
     routes = schedule.routes
-    roles = (pair for table in result.column_reports for pair in table.used.items())
+    roles = [pair for table in result.column_reports for pair in table.used.items()]
     coordinates = {title for title, role in roles if role in COORDINATES}
     coordinates |= {*FOUND_AXES}
     table, ours = handout.table, _our_headings(instance, name_heading(result, "name"))
     ours[ORDER] = name_heading(result, ORDER, role=ORDER_FIELDS["order"].noun)
     ours = {title: heading for title, heading in ours.items() if title not in table.carried}
+    own = _own_headings(table.carried, coordinates)
+    addresses = {title for title, role in roles if role == PLACE_FIELDS["address"].noun}
+    # The address comes straight after the times, where no page is too narrow for it.
+    first = {title: heading for title, heading in ours.items() if title in FIRST_COLUMNS}
+    first |= {title: own[title] for title in own if table.carried[title] in addresses}
     report = plain_report(
         result,
         table,
         title=handout.title,
         summary=handout.summary,
-        headings=ours | _own_headings(table.carried, coordinates),
+        headings=first | ours | own,
         names=[
             "name",
             *[ORDER, PART] * bool(instance.orders),
@@ -65,6 +70,10 @@ def report_of(
         ],
         notes={"Under way": too_late(schedule.unavoidable)},
     )
+    if addresses and FOUND in table.carried:  # A driver needs them only where a house is not known.
+        rows = {row for row, cell in enumerate(table.columns[FOUND]) if is_at_house(cell or "")}
+        titles = [title for title, own in table.carried.items() if own in (*coordinates, FOUND)]
+        report = replace(report, unprinted=dict.fromkeys(titles, rows))
     if not instance.is_fleet:
         return report
     lanes, first = list[Lane](), 0

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.times.differences import in_cells
-from wellworn.plans.table import LEARNED, PlanTable
+from wellworn.plans.table import LEARNED, Aside, PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.routing.day.learned_visits import differences, true_windows
 from wellworn.routing.day.promising import promised
@@ -26,7 +26,12 @@ OCCASIONAL = ("waiting", "late by", "break", LEARNED)
 """These columns are there only if some visit has such a thing."""
 
 
-def plan_table(instance: Instance, schedule: Evaluation, left_out: Mapping[Name, str]) -> PlanTable:
+def plan_table(
+    instance: Instance,
+    schedule: Evaluation,
+    left_out: Mapping[Name, str],
+    aside: Mapping[str, Aside],
+) -> PlanTable:
     """The plan's table. `leg` is the cost of getting to a visit, so `total` ends at the route's."""
     table: dict[str, list[Any]] = defaultdict(list)
     for route in schedule.routes:
@@ -47,7 +52,9 @@ def plan_table(instance: Instance, schedule: Evaluation, left_out: Mapping[Name,
         table |= {title: [] for title in labels if title not in table}
     lanes = [instance.vehicle_names[r.vehicle] for r in schedule.routes for _ in r.visits.tolist()]
     broken = broken_rules(schedule.violations)
-    return PlanTable(table, "name", rows, instance.sites, own, left_out, labels, broken, lanes)
+    return PlanTable(
+        table, "name", rows, instance.sites, own, left_out, labels, broken, lanes, aside
+    )
 
 
 def _loads_of_parts(instance: Instance, own: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from wellworn.core.display import counted, figure, some_of
 from wellworn.core.errors import InputError, naming
 from wellworn.core.result import Result
-from wellworn.plans.table import PlanTable
+from wellworn.plans.table import Aside, PlanTable
 from wellworn.plans.violation import verdict
 from wellworn.plans.writer import Picture, PlanWriter, fullest_plan
 from wellworn.routing.check import check
@@ -33,7 +33,10 @@ MAP_HINT = "Scroll to zoom, drag to move, double-click to see it all."
 
 
 class RouteWriter(PlanWriter):
-    def __init__(self, instance: Instance, label: str, vroom: "VroomDay | None") -> None:
+    def __init__(
+        self, instance: Instance, label: str, vroom: "VroomDay | None", aside: Mapping[str, Aside]
+    ) -> None:
+        self._aside = aside
         self._instance, self._title, self._vroom = instance, label or "Plan", vroom
         own = (".sol", ".json") if instance.is_fleet else (".tour",)
         self.text_suffixes, self.sources = (".geojson", ".gpx", *own), instance.sites.sources
@@ -51,7 +54,7 @@ class RouteWriter(PlanWriter):
         return self._summary(result, self._checked(result))
 
     def table(self, result: Result[Any]) -> PlanTable:
-        return plan_table(self._instance, self._checked(result), result.unassigned)
+        return plan_table(self._instance, self._checked(result), result.unassigned, self._aside)
 
     def costs(self, result: Result[Any]) -> dict[str, float]:
         return costs_by_kind(self._instance, self._checked(result))
@@ -131,7 +134,7 @@ class RouteWriter(PlanWriter):
             summary=self._summary(result, schedule),
             sites=replace(instance.sites, names=instance.site_names),
             routes=[route.visits for route in schedule.routes] or [IDLE],
-            table=plan_table(instance, schedule, result.unassigned),
+            table=plan_table(instance, schedule, result.unassigned, self._aside),
             numbers=[route.vehicle + 1 for route in schedule.routes if instance.is_fleet],
             labels=[self._label(route) for route in schedule.routes if instance.is_fleet],
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from wellworn.core.errors import option
 from wellworn.routing.fields.forms import FLEET, TOUR, VEHICLES
-from wellworn.routing.fields.stops import FLEET_HINTS, LOAD_FIELDS, RULE_FIELDS
+from wellworn.routing.fields.stops import DAY_FIELDS, FLEET_HINTS, LOAD_FIELDS, RULE_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
 from wellworn.tables.cells import stated
 from wellworn.tables.field import Field
@@ -22,6 +22,11 @@ _TIMED = ("earliest", "latest", "not_before", "not_after", "window", "service", 
 _TIMES_ADVICE = (
     f"name the columns of windows with {option('earliest')} and {option('latest')}, or with "
     f"{option('window')} if one holds both ends, and that of service times with {option('service')}"
+)
+_DAY_ENDS = DAY_FIELDS["first_day"], DAY_FIELDS["last_day"]
+_DAYS_ADVICE = (
+    f"a span of days needs a column for each end, named with {option('first_day')} and "
+    f"{option('last_day')}; name a column of exact days with {option('order_days')}"
 )
 _TOUR_ADVICE = (
     f"only a fleet keeps to such rules: for one vehicle, add {option('vehicles', 1)} and "
@@ -55,8 +60,14 @@ def ask_about_stops(
         for title in titles
         if title not in doubted and _marks_pickups(stated(table.columns[title]))
     ]
-    keys = {question.seems.key for question in questions}
+    ends = (
+        [own for own in questions if any(end.rank(own.title) is not None for end in _DAY_ENDS)]
+        if names is not None
+        else []
+    )
+    keys = {question.seems.key for question in questions if question not in ends}
     advice = [_TIMES_ADVICE] * (not keys.isdisjoint(_TIMED))
+    advice += [_DAYS_ADVICE] * bool(ends)
     if names is None and keys & {*RULE_FIELDS, *LOAD_FIELDS, TIME.key}:
         advice.append(_TOUR_ADVICE)
     if "days" in keys:

@@ -1,18 +1,19 @@
 """What the readers of tours and fleets share: from a file to the arguments of a problem."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from wellworn.addresses.finder import Addresses
 from wellworn.core.errors import Place, naming
-from wellworn.plans.table import without_set_aside
+from wellworn.plans.table import Aside
 from wellworn.plans.violation import Violation
 from wellworn.routing.fields.forms import READING
+from wellworn.routing.formats.plan_order import without_unplanned
 from wellworn.routing.formats.site_reader import SiteReader
-from wellworn.routing.formats.stop_columns import VEHICLE_TITLES, is_written_plan
+from wellworn.routing.formats.stop_columns import is_written_plan
 from wellworn.routing.model.sites import Sites
 from wellworn.tables.grid import Grid, Source, is_text_file
 from wellworn.tables.reader import Found, Reader
@@ -39,6 +40,8 @@ class ProblemData(Found):
     happened: "Happened | None" = None
     lines: "OrderLines | None" = None
     """For a day with orders. Then `sites` only names its lines, and the rules are by line."""
+    aside: Mapping[str, Aside] = field(default_factory=dict)
+    """The lines of those that are `set_aside`, as far as the plan's table shows them."""
 
     @property
     def customers(self) -> Sites:
@@ -101,7 +104,7 @@ class ProblemReader(Reader[ProblemData]):
     def from_table(self, table: Table, source: Source, *, planned: bool = False) -> ProblemData:
         """A `planned` table lists visits in their order, and not orders."""
         if is_written_plan(table):
-            table = without_set_aside(table, VEHICLE_TITLES, planned=planned)
+            table = without_unplanned(table, planned=planned)
         return self._completed(
             self._from_stops(self.sites.named(table), planned), source, table.source
         )

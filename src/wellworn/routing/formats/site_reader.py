@@ -19,15 +19,18 @@ from wellworn.routing.fields.stops import (
 )
 from wellworn.routing.formats.load_columns import load_titles
 from wellworn.routing.formats.locating import (
+    Located,
     Locator,
-    columns_of,
     name_beside_address,
+    require_places,
     with_name,
-    without_unplaced,
 )
 from wellworn.routing.formats.master_data import MasterData, NoPlacesError, Stops
+from wellworn.routing.formats.order_addresses import columns_of
 from wellworn.routing.formats.order_lines import merged
+from wellworn.routing.formats.plan_order import written_unplaced
 from wellworn.routing.formats.questions import STOP_JUDGE, ask_about_stops
+from wellworn.routing.formats.setting_aside import lines_aside
 from wellworn.routing.formats.stop_columns import (
     CoordinateColumns,
     is_plan_title,
@@ -168,17 +171,28 @@ class SiteReader:
 
         with naming(day.source):
             master = self._master_data if self.joins else None
-            title, unplaced = None, dict[str, str]()
-            if self._locator and (title := self.name_title(day)):
-                day, master, found = self._locator.located(day, title, master, [*first, *last])
-                self._sheets.opened.placements = found
-                unplaced = {own.name: own.why_left_out for own in found if not own.match.is_placed}
-                day = without_unplaced(day, title, unplaced, [*first, *last], is_needed)
+            located, title = Located(day, master), self.name_title(day)
+            if self._locator and title:
+                located = self._locator.located(day, title, master, [*first, *last])
+                self._sheets.opened.placements = [*located.placements]
+                require_places(located, title, [*first, *last], is_needed)
+            day, master = located.day, located.master
+            reasons = {row: own.why_left_out for row, own in located.unplaced.items()}
+            reasons = written_unplaced(day) | reasons if not self._locator else reasons
+            kept = [row for row in range(len(day)) if row not in reasons]
+            rest = day.without(reasons)
             if master:
-                stops = master.join(day, first, last, tidied, is_needed)
+                stops = master.join(rest, first, last, tidied, lambda row: is_needed(kept[row]))
             else:
-                stops = _without_master_data(day, tidied, title)
-        return stops._replace(set_aside={**stops.set_aside, **unplaced})
+                stops = _without_master_data(rest, tidied, title if self._locator else None)
+            aside = lines_aside(located, title, reasons, stops.set_aside) if title else {}
+        by_customer = {own.customer: own.reason for own in reversed(aside.values())}
+        return stops._replace(
+            set_aside=dict(reversed(by_customer.items())) | {**stops.set_aside},
+            aside=aside,
+            customers=located.customers,
+            is_located=bool(located.placements or reasons),
+        )
 
     def reports(
         self,

@@ -11,11 +11,13 @@ from wellworn.routing.formats.loaded_amounts import cancelled_goods, load_column
 from wellworn.routing.formats.plan_days import on_their_days, with_days
 from wellworn.routing.formats.plan_order import visits_by_vehicle
 from wellworn.routing.formats.rule_columns import VehicleFinder
-from wellworn.routing.formats.windows import read_moments
+from wellworn.routing.formats.stop_columns import is_written_plan
+from wellworn.routing.formats.windows import read_moments, read_times
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.progress import Cancelled, Fact, Goods
 from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.model.visits import Contradiction
+from wellworn.routing.model.week import driver_and_day
 from wellworn.tables.cells import answer
 from wellworn.tables.names import unknown_names
 from wellworn.tables.states import State, state_of
@@ -80,10 +82,22 @@ def routes_in(table: Table, day: Instance) -> tuple[str, dict[int, Table]]:
         try:
             found[day.vehicle_number(find(label))] = route
         except InputError as error:
+            if _is_ahead(route, label, day):  # Its driver has that day off since.
+                continue
             advice = f"keep one that has broken down, and name it with {option('broken_down')}"
             remedy, at = f"{error.remedy}; {advice}", route.place(0) if len(route) else None
             raise InputError(error.cause_template, remedy=remedy, at=at) from None
     return title, found
+
+
+def _is_ahead(route: Table, label: str, day: Instance) -> bool:
+    """Whether it is a route of a week's written plan that has not begun."""
+    week, on = day.week, driver_and_day(label)[1]
+    if not (week and week.is_today_stated and on in week.labels and is_written_plan(route)):
+        return False
+    if (number := week.labels.index(on)) != week.today or "departure" not in route.columns:
+        return number > week.today
+    return bool(read_times(route, "departure", day.clock)[0] >= (day.now or 0))
 
 
 def missing_stop(route: Table, row: int, name: str) -> InputError:

@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from wellworn.core.problem import Array, Arrays
+from wellworn.core.problem import DATES, Array, Arrays
 from wellworn.core.times.days import Day
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.week import Hours, Week, driver_and_day
@@ -34,6 +34,8 @@ def week_features(instance: Instance) -> dict[str, Array]:
     if not (week := instance.week):
         return {}
     features = {"types": np.array([kind.name for kind in instance.types])}
+    if dates := [own.date.toordinal() for own in week.days if own.date]:
+        features[DATES] = np.array(dates, np.int32)
     if instance.has_days:
         return features | {"vehicles": np.array(week.names), "week": np.array(week.labels)}
     return features | {"drivers": np.array(week.drivers), "weekday": np.array(week.labels[0])}

@@ -9,7 +9,7 @@ import numpy as np
 
 from wellworn.core.amounts import amount, is_blank, is_sequence
 from wellworn.core.display import counted
-from wellworn.core.errors import InputError, Subject, concerning
+from wellworn.core.errors import InputError, Subject, concerning, option
 from wellworn.core.times.days import day_and_time
 from wellworn.plans.timed import estimated_keys
 from wellworn.routing.model.instance import Instance
@@ -106,6 +106,11 @@ def at_time(instance: Instance, now: Any, times: DayTimes) -> Instance:
                 planned.date or day.date,
             )
             now = now if is_that_day and now is not None else 0.0
+        elif len(week.days) > 1 and not week.is_today_stated:
+            remedy = f"say which, as in {option('now', f'{week.labels[1]} 11:00')}"
+            raise InputError(
+                f"{option('now')} names no day, and several are planned", remedy=remedy
+            )
     return replace(instance, now=times.moment(now, "now"), week=week)
 
 

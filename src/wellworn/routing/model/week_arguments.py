@@ -24,6 +24,8 @@ from wellworn.routing.model.visits import at_time, with_facts
 from wellworn.routing.model.week import Hours, Week
 
 MOST_DAYS = 62
+BY_DAY = "windows by day"
+"""What an error concerns if the days of some windows are at fault, and not their times."""
 FACTS = ("pinned", "done", "visits", "broken_down", "now")
 """The arguments that name vehicles or moments, and so need the days."""
 
@@ -92,7 +94,7 @@ class _Windows:
             known, entries = dict[str, Any](), {}
             for row, hours in self.by_day.items():
                 if (key := repr(hours)) not in known:
-                    with concerning(self._named.noun, row, "windows"):
+                    with concerning(self._named.noun, row, BY_DAY):
                         known[key] = on_day(hours, day)
                 entries[row] = known[key]
             self._entries[day] = entries
@@ -132,11 +134,16 @@ def _allowed(rules: Sequence[DayRule], days: Sequence[Day], noun: str) -> NDArra
     return np.array([known[rule] for rule in rules])
 
 
+def days_named(wanted: Iterable[DayRule]) -> Sequence[Day]:
+    """The dates that orders name, or else their weekdays."""
+    named = [day for rule in dict.fromkeys(wanted) for day in rule.only]
+    return in_turn([day for day in named if day.date] or named)
+
+
 def _days(given: Any, wanted: Sequence[DayRule], label: str) -> Sequence[Day]:
     """The days to plan: as given, or else those that the orders name, or the label's date."""
     if given is None:
-        named = [day for rule in dict.fromkeys(wanted) for day in rule.only]
-        days = in_turn([day for day in named if day.date] or named)
+        days = days_named(wanted)
         if not days and (dated := day_of(label, ahead=True)):
             days = [Day.on(dated.date())]
     else:

@@ -16,11 +16,12 @@ let picked = null;
 const addresses = () =>
   (screen() === "sheets" && state.outline.waiting_addresses) || state.outline.addresses;
 
-/** A customer's address. Of several, one that has no place. */
-export function addressOf(name) {
-  const own = addresses().filter((one) => one.name === name);
-  return own.find(({ at }) => !at) ?? own[0];
-}
+/** The address at which a site of the plan lies. */
+export const addressOf = (site) => addresses().find((own) => own.site === site && own.at);
+
+/** The address for want of which an order is left out. */
+export const wantedBy = ({ customer, text }) =>
+  addresses().find((own) => own.name === customer && own.text === text);
 
 function verdict({ quality, reason, address, text, is_chosen }) {
   if (is_chosen) return address === text ? "Where you placed it" : `You chose ${address}`;
@@ -38,7 +39,7 @@ onChange(() => {
   $("#addresses").hidden = !all.length;
   $("#addresses > .note").textContent = [
     `${all.length - unplaced.length} of ${all.length} have a place.`,
-    unplaced.length ? `${counted(unplaced.length, "customer")} will be left out until placed.` : "",
+    unplaced.length ? "Orders for the others are left out until you place them." : "",
   ].join(" ");
   fill($("#addresses ul"), [...unplaced, ...guessed, ...chosen].slice(0, MOST_LISTED).map(row));
 });
@@ -55,13 +56,11 @@ function row(own) {
     first?.quality === "house" &&
       suggestions[1]?.quality !== "house" &&
       button("Use the suggestion", `Use ${first.address}`, () => keep(own, first)),
-    button(at ? "Move" : "Place", at ? "Move…" : "Place…", () => show(own)),
+    button(at ? "Move" : "Place", at ? "Move…" : "Place…", () => choosePlace(own)),
   );
 }
 
-export const choosePlace = (name) => show(addressOf(name));
-
-function show(own) {
+export function choosePlace(own) {
   open = own;
   $("#place h2").textContent = `Where is ${own.name}?`;
   $("#place h2 + p").textContent = [own.text, verdict(own)].filter(Boolean).join(" · ");

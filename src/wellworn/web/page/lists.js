@@ -1,7 +1,7 @@
 // Beside the plan: the rules that it breaks, what it leaves out, its learned times,
 // and what changed from the usual.
 
-import { addressOf, choosePlace } from "./addresses.js";
+import { choosePlace, wantedBy } from "./addresses.js";
 import { $, fill, h, sync } from "./dom.js";
 import { isPlanShown, leftOut, onChange, state, titleOf, words } from "./state.js";
 import { counted, sentence, timeText } from "./words.js";
@@ -46,15 +46,15 @@ onChange(() => {
         ? `${counted(left_out.length, words().stop)} left out`
         : `Every ${words().stop} is planned`,
     ),
-    list(left_out, ({ name, reason }) =>
-      !state.places.has(name) && addressOf(name)
+    list(left_out, ({ name, reason, customer, text }) =>
+      wantedBy({ customer, text })
         ? item(
-            { onclick: () => choosePlace(name) },
-            h("b", {}, name),
+            { onclick: () => choosePlace(wantedBy({ customer, text })) },
+            h("b", {}, titleOf(name, customer)),
             `${sentence(reason)} `,
             h("u", {}, "Place it…"),
           )
-        : item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name)), sentence(reason)),
+        : item({ "data-stop": state.places.has(name) && name }, h("b", {}, titleOf(name, customer)), sentence(reason)),
     ),
   );
   $("#times").hidden = !times;

@@ -1,6 +1,6 @@
 // The first screen: the sheets, what each column was taken for, and the settings.
 
-import { addressOf } from "./addresses.js";
+import { wantedBy } from "./addresses.js";
 import { $, classes, fill, h, sync } from "./dom.js";
 import { act, edit, upload } from "./server.js";
 import { onChange, screen, state, update, words } from "./state.js";
@@ -26,7 +26,7 @@ onChange(() => {
     $("#verdict ul"),
     is_waiting && h("li", {}, "The open plan stays until you plan this day. Remove its sheet to go back."),
     day?.set_aside
-      .filter(({ name }) => !addressOf(name))
+      .filter((own) => !wantedBy(own))
       .map(({ name, reason }) => h("li", {}, `${name} is left out: ${reason}`)),
     day && (is_waiting || !state.view.has_plan) && startNotice(settings),
   );

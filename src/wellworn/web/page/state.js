@@ -85,8 +85,8 @@ export function stateOf(name) {
 }
 
 /** An order's name, after its customer's unless it begins with that. */
-export function titleOf(name) {
-  const { site = name } = state.places.get(name) ?? {};
+export function titleOf(name, customer = name) {
+  const { site = customer } = state.places.get(name) ?? {};
   return name.startsWith(site) ? name : `${site} · ${name}`;
 }
 

@@ -120,7 +120,7 @@ function facts({ name, site, facts }, visit) {
     ...facts,
     addressOf(site) && [
       "Place",
-      h("button", { class: "link", onclick: () => choosePlace(site) }, "Check or move it…"),
+      h("button", { class: "link", onclick: () => choosePlace(addressOf(site)) }, "Check or move it…"),
     ],
     others.length > 0 && [
       "Also here",
