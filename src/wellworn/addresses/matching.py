@@ -138,7 +138,8 @@ class Matcher:
         if weight <= OTHER_LANGUAGE:
             return False
         if weight < slips.SWAPPED:  # "Kaivok." may be cut from many words.
-            is_other_kind = not {*typed.marks} <= {*known.marks}
+            letters = {mark for part, mark in typed.parts if mark and len(part) == 1}
+            is_other_kind = not letters <= {*known.marks}
             return typed.core != known.core and (is_other_kind or match.quality != "house")
         if weight == slips.ANOTHER_NAME or slips.is_other_form(typed, known):
             return True

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from wellworn.cli import corrections, inputs, serve
-from wellworn.core.display import printable, text_table
+from wellworn.core.display import printable, some_of, text_table
 from wellworn.core.errors import InputError
 from wellworn.memory import Memory
 
@@ -15,9 +15,6 @@ SERIES_SHOWN = 30
 SERIES_WITH_HABITS = 5
 CORRECTIONS_SHOWN = 5
 KINDS_WITH_HABITS = ("tour", "fleet", "schedule")
-
-from wellworn.core.display import some_of
-
 PLACES_NAMED = 10
 
 

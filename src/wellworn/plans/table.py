@@ -135,6 +135,12 @@ class PlanTable:
         return columns
 
 
+def without_left_out(columns: Columns) -> Columns:
+    """A plan's table as far as it is in lanes."""
+    count = sum(role != LEFT_OUT for role in columns[ROLE])
+    return {title: cells[:count] for title, cells in columns.items() if title != REASON}
+
+
 def left_out_rows(table: Table, lane_titles: Sequence[str]) -> set[int]:
     """The rows of a written plan that were left out, and have not been given a lane since."""
     lanes = [table.columns[title] for title in lane_titles if title in table.columns]

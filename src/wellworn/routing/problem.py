@@ -32,7 +32,7 @@ class RoutingProblem(PlanProblem):
     faults: Sequence[Violation] = ()
     """For a day of a history, where it had other vehicles than the options say."""
     aside: Mapping[str, Aside] = {}
-    """The lines of those that are `set_aside`, as far as the plan's table shows them."""
+    """The lines of those that are `set_aside`."""
 
     @classmethod
     def from_data(cls, data: "ProblemData") -> Self:
@@ -109,7 +109,7 @@ class RoutingProblem(PlanProblem):
     def tabulate(self, solution: Any) -> dict[str, list[Any]]:
         from wellworn.routing.formats.plan_table import plan_table
 
-        return plan_table(self.instance, self._judged(solution), {}).columns
+        return plan_table(self.instance, self._judged(solution), self.set_aside, self.aside).columns
 
     def writer(self) -> "PlanWriter":
         from wellworn.routing.formats.plan_writing import RouteWriter

@@ -5,6 +5,7 @@ from typing import Any, cast
 from wellworn.cli.families.routing import Routing
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.plans.table import without_left_out
 from wellworn.plans.violation import too_late
 from wellworn.routing.check import check
 from wellworn.routing.fleet import Fleet
@@ -17,7 +18,7 @@ class Fleets(Routing):
     problem_type, reader_type = Fleet, FleetReader
 
     def table(self, result: Result[Any]) -> Columns:
-        table = result.table()
+        table = without_left_out(result.table())
         hidden = {
             "vehicle type",
             FACTS,

@@ -5,6 +5,7 @@ from typing import Any
 from wellworn.cli.families.routing import Routing
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.plans.table import without_left_out
 from wellworn.routing.formats.stop_columns import PLAN_TITLES
 from wellworn.routing.formats.tour_reader import TourReader
 from wellworn.routing.tour import Tour
@@ -15,7 +16,7 @@ class Tours(Routing):
 
     def table(self, result: Result[Any]) -> Columns:
         assert isinstance(result.problem, Tour)
-        table, family = result.table(), result.problem.sites.family
+        table, family = without_left_out(result.table()), result.problem.sites.family
         return {title: table[title] for title in (*PLAN_TITLES[:-1], family) if title in table}
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:

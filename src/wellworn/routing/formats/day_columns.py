@@ -254,7 +254,10 @@ def _as_spans(
 
 
 def _joined(texts: Any) -> Any:
-    return ", ".join(texts) if isinstance(texts, list) else texts
+    """Beside a weekday, 14.00 can only be a time of day."""
+    if not isinstance(texts, list):
+        return texts
+    return re.sub(r"(?<![\d.:])(\d\d?)\.([0-5]\d)(?![\d.])", r"\1:\2", ", ".join(texts))
 
 
 def _combined(spans: list[list[float]], sources: Sequence[Mapping[str, Any]]) -> Any:

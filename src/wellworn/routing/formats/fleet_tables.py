@@ -44,7 +44,7 @@ from wellworn.routing.formats.rule_columns import (
     read_priorities,
     read_skills,
 )
-from wellworn.routing.formats.setting_aside import set_aside
+from wellworn.routing.formats.setting_aside import by_name
 from wellworn.routing.formats.site_reader import SiteReader
 from wellworn.routing.formats.stop_columns import (
     is_plan_title,
@@ -159,13 +159,13 @@ class FleetTables:
             lines = replace(lines, depots=unloaded, days=wanted, ruled=ruled)
             by_stop["order"] = table.take(lines.order_rows)
         found |= {"days": given} if given else {}
-        reasons, aside = set_aside(stops, lines, is_week=has_choice)
+        aside = by_name(stops, lines)
         return ProblemData(
             replace(sites, load_titles=loads.units),
             found,
             reports=reports + [one.report() for one in (fleet and fleet.table, shipments) if one],
             tables=by_stop | ({"vehicle": fleet.rows} if fleet else {}),
-            set_aside=reasons,
+            set_aside={name: own.reason for name, own in aside.items()},
             aside=aside,
             lines=lines,
         )

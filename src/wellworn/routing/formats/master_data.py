@@ -37,7 +37,8 @@ class Stops(NamedTuple):
     sites: Sites
     table: Table
     """A row for each of `sites`, with the columns of the day and of the master."""
-    set_aside: Mapping[str, str] = {}
+    unknown: Mapping[str, str] = {}
+    """The customers that the master rules out or lacks, with the reasons."""
     of_sites: Collection[str] = ()
     """The titles that only the master has."""
     lines: Table | None = None
@@ -46,8 +47,6 @@ class Stops(NamedTuple):
     """By line, the rows that are set aside."""
     customers: Mapping[str, str] = {}
     """The customer of each site that stands for a further address."""
-    is_located: bool = False
-    """Whether any of its places come from addresses."""
 
 
 @dataclass(frozen=True)

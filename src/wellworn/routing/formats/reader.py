@@ -41,7 +41,7 @@ class ProblemData(Found):
     lines: "OrderLines | None" = None
     """For a day with orders. Then `sites` only names its lines, and the rules are by line."""
     aside: Mapping[str, Aside] = field(default_factory=dict)
-    """The lines of those that are `set_aside`, as far as the plan's table shows them."""
+    """The lines of those that are `set_aside`."""
 
     @property
     def customers(self) -> Sites:

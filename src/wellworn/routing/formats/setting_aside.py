@@ -32,19 +32,14 @@ def lines_aside(
     return aside
 
 
-def set_aside(
-    stops: Stops, lines: OrderLines | None, *, is_week: bool
-) -> tuple[Mapping[str, str], dict[str, Aside]]:
-    """The reason for each name that is set aside, and its line for the plan's table.
+def by_name(stops: Stops, lines: OrderLines | None) -> dict[str, Aside]:
+    """The lines that are set aside, named as the day's other stops or orders are.
 
-    A single day without addresses lists only its unknown customers. So does one without
-    coordinates, as a plan that is read back tells such lines by their lack of those.
+    A plan that is read back tells them by their lack of coordinates. Where no stop has any, it
+    tells them by their lack of cells.
     """
-    if not (stops.is_located or (is_week and stops.sites.points is not None)):
-        return stops.set_aside, {}
-    named = lines.names if lines else {}
-    aside, taken = dict[str, Aside](), set() if lines else {*stops.sites.texts}
-    for line, own in stops.aside.items():
-        name = named.get(line) or order_names([own.customer], [""], {*taken, *aside})[0]
-        aside[name] = own
-    return {name: own.reason for name, own in aside.items()}, aside
+    named, listed = lines.names if lines else {}, [*stops.aside.values()]
+    plain = order_names([own.customer for own in listed], [""] * len(listed), stops.sites.texts)
+    if stops.sites.points is None:
+        listed = [own._replace(cells={}) for own in listed]
+    return dict(zip(map(named.get, stops.aside, plain), listed, strict=True))

@@ -185,14 +185,8 @@ class SiteReader:
                 stops = master.join(rest, first, last, tidied, lambda row: is_needed(kept[row]))
             else:
                 stops = _without_master_data(rest, tidied, title if self._locator else None)
-            aside = lines_aside(located, title, reasons, stops.set_aside) if title else {}
-        by_customer = {own.customer: own.reason for own in reversed(aside.values())}
-        return stops._replace(
-            set_aside=dict(reversed(by_customer.items())) | {**stops.set_aside},
-            aside=aside,
-            customers=located.customers,
-            is_located=bool(located.placements or reasons),
-        )
+            aside = lines_aside(located, title, reasons, stops.unknown) if title else {}
+        return stops._replace(aside=aside, customers=located.customers)
 
     def reports(
         self,

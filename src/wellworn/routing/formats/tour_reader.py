@@ -9,7 +9,7 @@ from wellworn.routing.fields.forms import FLEET, TOUR
 from wellworn.routing.formats.depots import marked_depot
 from wellworn.routing.formats.plan_order import in_order
 from wellworn.routing.formats.reader import ProblemData, ProblemReader
-from wellworn.routing.formats.setting_aside import set_aside
+from wellworn.routing.formats.setting_aside import by_name
 from wellworn.routing.formats.stop_columns import PLAN_TITLES, is_written_plan, read_zones
 from wellworn.routing.formats.tsplib import Tsplib, check_rounding
 from wellworn.tables.table import Table
@@ -60,7 +60,8 @@ class TourReader(ProblemReader):
             own = {title: c for title, c in sites.columns.items() if title not in PLAN_TITLES}
             sites = replace(sites, columns=own)
         arguments = {"closed": sites.family is None, **ends, **zones}
-        reasons, aside = set_aside(stops, None, is_week=False)
+        aside = by_name(stops, None)
+        reasons = {name: own.reason for name, own in aside.items()}
         return ProblemData(sites, arguments, reports=reports, set_aside=reasons, aside=aside)
 
 
