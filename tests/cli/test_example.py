@@ -17,7 +17,7 @@ def commands(page):
         program, rest = line.split(maxsplit=1)
         if program == "cd":
             os.chdir(rest)
-        elif rest != "serve":
+        elif rest.split()[0] != "serve":
             assert program == "wellworn"
             yield rest
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -207,3 +208,53 @@ def test_an_orders_days_may_stand_in_two_columns():
     days = ww.solve(read()).days
     served = {day[-1]: {o for route in own.values() for o in route} for day, own in days.items()}
     assert served == {"1": {"Cafe"}, "2": {"Inn", "Mill"}, "3": set()}
+
+
+def test_two_weeks_under_one_name_are_two_plans(run):
+    for first in 8, 15:
+        Path("week.csv").write_text(
+            re.sub(r"03-0(\d)", lambda day, n=first: f"03-{n + int(day[1]) - 1:02}", ORDERS)
+        )
+        for _ in range(2):
+            run(f"solve week.csv {WEEK} --seconds 0.02 --out plan.csv")
+        run(f"remember plan.csv {WEEK}")
+    assert "on 2 days" in run("memory").out
+
+
+def test_a_time_with_no_day_is_refused(run):
+    run(f"solve week.csv {WEEK} --seconds 0.02 --out plan.csv")
+    assert "--now 'Tue 11:00'" in run(f"solve week.csv {WEEK} --done plan.csv --now 11:00", 2).err
+
+
+def test_a_driver_may_fall_sick_for_routes_that_have_not_begun(run):
+    Path("vans.csv").write_text(
+        VANS.replace("Mon-Fri,2027-03-03", "Mon-Fri,").replace("Tue, Wed", "Fri")
+    )
+    run(f"solve week.csv {WEEK} --seconds 0.02 --out plan.csv")
+    Path("vans.csv").write_text(VANS)
+    for now in "Tue 11:00", "Wed 6:00":
+        again = json.loads(run(f"solve week.csv {WEEK} --done plan.csv --now '{now}' --json").out)
+        assert "15" in again["routes"]["Bob on Wed"]
+    assert "'Ann on Wed'" in run(f"solve week.csv {WEEK} --done plan.csv --now 'Wed 12:00'", 2).err
+
+
+def test_a_date_among_weekdays_is_reported_where_it_stands(run):
+    Path("week.csv").write_text("Customer,Qty,Day\nInn,1,Mon\nMill,1,Tue\n")
+    error = run(f"solve week.csv {WEEK}", 2).err
+    assert "sites.csv, line 4" in error and "'Closed on'" in error
+
+
+@pytest.mark.parametrize("title", ["Latest date", "Liefertermin"])
+def test_a_column_of_days_gets_advice_on_days(run, title):
+    Path("week.csv").write_text(f"Customer,Qty,{title}\nCafe,1,2027-03-02\nFarm,1,2027-03-03\n")
+    error = run(f"solve week.csv {WEEK}", 2).err
+    assert "--last-day" in error and "--order-days" in error and "--earliest" not in error
+
+
+@pytest.mark.parametrize("hours", ["Mo-Fr 8-12 Uhr", "Mo-Fr 8.00-12.00", "8-12 Uhr"])
+def test_german_hours_are_times_of_day(hours):
+    Path("sites.csv").write_text(
+        f"Customer,Lat,Lon,Opening hours\nDepot,52,5,\nInn,52.1,5,{hours}\n"
+    )
+    Path("week.csv").write_text("Customer,Qty,Date\nInn,1,2027-03-01\n")
+    assert read().windows[1].tolist() == [480, 720]

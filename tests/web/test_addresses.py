@@ -116,3 +116,29 @@ def test_the_command_uses_a_place_until_it_is_forgotten(serve, extract, tmp_path
     assert left_out() == ["Kiosk", "Farm"]
     kept = [*tmp_path.glob("wellworn.db*"), *tmp_path.glob("wellworn-desk/**/*.*")]
     assert not any(b"Windy" in path.read_bytes() for path in kept)
+
+
+SITES = "Customer,Street,Town\nDepot,1 Station Road,Ashby\nBakery,3 High St,Ashby\n"
+WEEK = "Order,Customer,Crates,Day\n1,Bakery,1,Mon\n2,Bakery,2,Tue\n"
+
+
+def test_an_added_order_has_its_own_address_and_the_next_its_number(app, extract):
+    planner = Planner(app(addresses=ww.Addresses(extract)))
+    planner.upload("orders", WEEK)
+    assert "--addresses" not in planner.view["outline"]["error"]
+    planner.upload("sites", SITES)
+    planner.upload("vehicles", VANS)
+    planner.plan()
+    cells = {"Customer": "Bakery", "Crates": "1", "Day": "Tue"}
+    planner.act("add", cells=cells | {"Order": "3", "Street": "9 Station Rd"})
+    planner.act("add", cells=cells | {"Order": "4", "Street": "Top Field"})
+    outline = planner.look()["outline"]
+    assert "Order" in [own["title"] for own in outline["day"]["form"]]
+    [aside] = outline["set_aside"]
+    assert (aside["name"], aside["customer"], aside["text"]) == ("4", "Bakery", "Top Field")
+    planner.act("place", name="Bakery", text="Top Field", at=PIN, address="")
+    planner.plan()
+    sites = {own["name"]: own.get("site") for own in planner.view["outline"]["day"]["places"]}
+    further = ["Bakery (9 Station Rd)", "Bakery (Top Field)"]
+    assert [sites[order] for order in "1234"] == ["Bakery", "Bakery", *further]
+    assert all(map(planner.lane_of, "1234"))

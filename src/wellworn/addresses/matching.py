@@ -134,16 +134,15 @@ class Matcher:
                 yield Finding(weight, matches, doubt, likeness)
 
     def _is_another_name(self, typed: Name, known: Name, weight: float, match: Match) -> bool:
-        """A slip is believed less if the house is unknown too, or the typed name is real."""
+        """A slip in a name is not believed if the house is unknown too, or the name is real."""
         if weight <= OTHER_LANGUAGE:
             return False
         if weight < slips.SWAPPED:  # "Kaivok." may be cut from many words.
-            letters = {mark for part, mark in typed.parts if mark and len(part) == 1}
-            is_other_kind = not letters <= {*known.marks}
-            return typed.core != known.core and (is_other_kind or match.quality != "house")
+            return match.quality != "house" and typed.core != known.core
         if weight == slips.ANOTHER_NAME or slips.is_other_form(typed, known):
             return True
-        if match.quality != "house" and (weight > slips.DROPPED or len(typed.core) < LONG_CORE):
+        is_in_kind = bool(known.core) and known.core in typed.letters and weight <= slips.DROPPED
+        if match.quality != "house" and not (is_in_kind and len(typed.core) >= LONG_CORE):
             return True
         if weight <= slips.SWAPPED or typed.core == known.core:
             return False

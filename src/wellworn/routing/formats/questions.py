@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 
 from wellworn.core.errors import option
+from wellworn.core.times.days import is_days
 from wellworn.routing.fields.forms import FLEET, TOUR, VEHICLES
-from wellworn.routing.fields.stops import DAY_FIELDS, FLEET_HINTS, LOAD_FIELDS, RULE_FIELDS
+from wellworn.routing.fields.stops import FLEET_HINTS, LOAD_FIELDS, RULE_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
-from wellworn.tables.cells import stated
+from wellworn.tables.cells import sample, stated
 from wellworn.tables.field import Field
 from wellworn.tables.questions import FLAG, STATUS, TIME, Judge, Question, ask
 from wellworn.tables.states import State, state_of
@@ -23,10 +24,9 @@ _TIMES_ADVICE = (
     f"name the columns of windows with {option('earliest')} and {option('latest')}, or with "
     f"{option('window')} if one holds both ends, and that of service times with {option('service')}"
 )
-_DAY_ENDS = DAY_FIELDS["first_day"], DAY_FIELDS["last_day"]
 _DAYS_ADVICE = (
-    f"a span of days needs a column for each end, named with {option('first_day')} and "
-    f"{option('last_day')}; name a column of exact days with {option('order_days')}"
+    f"name a column of the orders' days with {option('order_days')}, or two with their first and "
+    f"last days with {option('first_day')} and {option('last_day')}"
 )
 _TOUR_ADVICE = (
     f"only a fleet keeps to such rules: for one vehicle, add {option('vehicles', 1)} and "
@@ -60,23 +60,15 @@ def ask_about_stops(
         for title in titles
         if title not in doubted and _marks_pickups(stated(table.columns[title]))
     ]
-    ends = (
-        [own for own in questions if any(end.rank(own.title) is not None for end in _DAY_ENDS)]
-        if names is not None
-        else []
-    )
-    keys = {question.seems.key for question in questions if question not in ends}
+    dated = [own for own in questions if names is not None and _holds_days(table, own.title)]
+    keys = {question.seems.key for question in questions if question not in dated}
     advice = [_TIMES_ADVICE] * (not keys.isdisjoint(_TIMED))
-    advice += [_DAYS_ADVICE] * bool(ends)
     if names is None and keys & {*RULE_FIELDS, *LOAD_FIELDS, TIME.key}:
         advice.append(_TOUR_ADVICE)
-    if "days" in keys:
-        named = f"name a column of the orders' days with {option('order_days')}"
-        advice.append(
-            f"plan one day at a time, or all with {option('vehicles', 1)}"
-            if names is None
-            else named
-        )
+    if names is None and "days" in keys:
+        advice.append(f"plan one day at a time, or all with {option('vehicles', 1)}")
+    elif dated or "days" in keys:
+        advice.append(_DAYS_ADVICE)
     ask(table, questions, (TOUR if names is None else FLEET).day, "; ".join(advice))
 
 
@@ -90,6 +82,11 @@ def ask_about_vehicles(table: Table, sites: Collection[str], skills: Collection[
 def ask_about_shipments(table: Table) -> None:
     advice = "the rules of a shipment's two ends belong in the table of stops"
     ask(table, STOP_JUDGE.questions(table), advice=advice)
+
+
+def _holds_days(table: Table, title: str) -> bool:
+    cells = stated(sample(table.columns[title]))
+    return bool(cells) and all(map(is_days, cells))
 
 
 def _tells_of_visit(title: str) -> bool:
