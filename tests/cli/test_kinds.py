@@ -9,6 +9,7 @@ import wellworn as ww
 from wellworn.cli import main
 from wellworn.cli.flags import FORMS, flag_of
 from wellworn.routing.fields.stops import AMOUNTS
+from wellworn.tables.form import HISTORY
 
 
 def help_of(capsys, *words):
@@ -28,7 +29,7 @@ def test_the_kind_can_be_said(run):
 def test_a_kinds_help_explains_its_own_options_alone(capsys, kind):
     own, everything = help_of(capsys, "--help", "--kind", kind), help_of(capsys, "--help")
     fields = [one for one in FORMS[kind].options.values() if one.help]
-    fields = [one for one in fields if one.key not in ("date", "route", "position")]
+    fields = [one for one in fields if one not in FORMS[kind].groups.get(HISTORY, ())]
     assert all(one.help in own for one in fields)
     assert all((one.flags or [flag_of(one.key)])[0] in everything for one in fields)
     assert ("--capacity" in own, "--lines" in own) == (kind == "fleet", kind == "schedule")

@@ -268,7 +268,7 @@ def test_every_promise_lies_in_its_window(width, by_orders):
     columns = (table[title] for title in ("name", "arrival", "arrival by"))
     for name, arrival, promise in zip(*columns, strict=True):
         if name != "depot":
-            assert minutes(arrival) <= minutes(promise) <= windows[name][1]
+            assert max(minutes(arrival), windows[name][0]) <= minutes(promise) <= windows[name][1]
     for name, (opening, _) in windows.items():
         last = max(n for n, own in enumerate(table["name"]) if own == name)
         assert minutes(table["departure"][last]) >= opening + 8
@@ -355,3 +355,36 @@ def test_a_weeks_promises_lie_in_each_days_hours():
     promises = zip(table["day"], table["arrival by"], table["order"], strict=True)
     assert all(promise <= closes[day] for day, promise, order in promises if order)
     assert {*table["day"]} == {"Mon", "Tue"}
+
+
+def test_a_few_stamps_after_a_long_pause_overrule_nothing_else():
+    memory = taught(20, stay=slow_inn, noise=0.1)
+    late = driven(400, stay=lambda *_: 30)[:4]
+    memory.remember(fleet(400, visits=late))
+    assert stays(memory) == pytest.approx(INN, rel=0.15)
+    assert {own.service_factor for own in memory.with_times(fleet()).instance.vehicles} == {1}
+
+
+@pytest.mark.parametrize(("then", "now"), [(5, 0), (0, 5), (0, 0)])
+def test_a_service_of_0_is_no_figure(then, now):
+    memory = ww.Memory()
+    truth = {"stay": lambda _, row: 45 if row == 3 else 10}
+    memory.remember_times(fleet(n, visits=driven(n, **truth), service=then) for n in range(5))
+    learned = stays(memory, fleet(service=now, names=[*NAMES[:-1], "new shop"]))
+    assert learned == pytest.approx([10, 10, 45, *[10] * 9], rel=0.1)
+
+
+def test_todays_window_explains_a_wait_that_the_stamps_knew_nothing_of():
+    memory = ww.Memory()
+    visits = [ww.Visit("Ann", "shop 1", arrived=530, left=605)]
+    memory.remember_times(fleet(day, visits=visits) for day in range(4))
+    assert stays(memory, fleet(windows={"shop 1": (600, 700)}))[0] == pytest.approx(5)
+    assert stays(memory, fleet(windows={"shop 1": (800, 900)}))[0] == pytest.approx(75, rel=0.05)
+
+
+def test_a_poorer_report_or_one_row_again_adds_nothing():
+    memory, visits = taught(1), driven(0)
+    memory.remember(fleet(0, visits=[replace(own, arrived=None) for own in visits]))
+    memory.remember(fleet(0, visits=visits[3:4]))
+    stamps = memory.stamps()
+    assert (len(stamps), (stamps.left > stamps.arrived).sum()) == (14, 12)

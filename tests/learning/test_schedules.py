@@ -100,3 +100,24 @@ def test_a_table_of_past_runs_teaches_unless_it_is_a_plan(tmp_path, monkeypatch,
     )
     with ww.Memory("wellworn.db") as memory:
         assert memory.times("schedule") is None if is_plan else assert_learned(memory) is None
+
+
+def test_a_written_plan_is_carried_out_at_the_learned_times(tmp_path):
+    memory, table = ww.Memory(), tmp_path / "jobs.csv"
+    memory.remember_times(schedule(day, runs=list(runs(day))) for day in range(12))
+    table.write_text("Job,Family,Minutes,Line\nA,red,60,L1\nB,red,60,L1\n")
+    first = memory.solve(ww.Schedule.read(table, now="6:00"))
+    first.write(plan := tmp_path / "plan.csv")
+    later = memory.solve(ww.Schedule.read(table, done=plan, now="7:10")).table()
+    assert (later["end"], later["progress"]) == (first.table()["end"], ["running", None])
+
+
+def test_runs_with_no_duration_teach_no_run_time():
+    memory = ww.Memory()
+    for day in range(5):
+        bare = jobs(day) | {"duration": None}
+        memory.remember(
+            ww.Schedule(CHANGEOVERS, **bare, lines=ww.Line(name="L1"), runs=list(runs(day)))
+        )
+    assert memory.with_times(schedule(99)).shop.duration.tolist() == jobs(99)["duration"]
+    assert "30 with no duration" in str(memory.times("schedule"))

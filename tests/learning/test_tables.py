@@ -1,5 +1,6 @@
 """Telematics and proof-of-delivery exports, as they come."""
 
+import csv
 import random
 from pathlib import Path
 
@@ -136,3 +137,28 @@ def test_a_plan_with_learned_times_goes_on_and_comes_back(capsys):
     assert "45 min" not in capsys.readouterr().out
     assert main(["memory", "forget", "--stop", "Inn"]) == 0
     assert "Time stamps forgotten: 5." in capsys.readouterr().out
+
+
+def test_days_that_nothing_tells_apart_are_refused():
+    rows = (f"A,{name},8:{n:02},9:{n:02}" for n, name in enumerate(["Mill", "Inn", "Farm"] * 5))
+    Path("stamps.csv").write_text("\n".join(["Van,Customer,Arrived,Left", *rows]))
+    with pytest.raises(ww.InputError, match="add or name a column of dates"):
+        ww.Fleet.read_times("stamps.csv", **OPTIONS)
+
+
+@pytest.mark.parametrize("service", [1, 5, 90])
+def test_planning_again_and_again_moves_no_learned_time(service):
+    def arrivals(path):
+        with Path(path).open(encoding="utf-8-sig") as file:
+            return [row["arrival"] for row in csv.DictReader(file)]
+
+    export(*EXPORTS["plain"])
+    flags = [*FLAGS.split()[:-1], str(service)]
+    solve = ["solve", "today.csv", *flags, "--hours", "8:00-17:00", "--steady", "50%"]
+    assert main(["remember", "stamps.csv", *flags]) == 0
+    assert main([*solve, "--out", "0.csv"]) == 0
+    for step, now in enumerate(["8:10", "8:17", "8:35", "9:00", "9:20", "9:32"]):
+        assert (
+            main([*solve, "--done", f"{step}.csv", "--now", now, "--out", f"{step + 1}.csv"]) == 0
+        )
+        assert arrivals(f"{step + 1}.csv") == arrivals("0.csv")

@@ -23,7 +23,11 @@ def say(message: object) -> None:
 
 
 def complain(message: object) -> None:
-    say(f"wellworn: {Flags().message(message) if isinstance(message, InputError) else message}")
+    say(f"wellworn: {worded(message)}")
+
+
+def worded(message: object) -> str:
+    return Flags().message(message) if isinstance(message, InputError) else str(message)
 
 
 class Flags(Wording):

@@ -9,6 +9,7 @@ from pathlib import Path
 from wellworn.cli import corrections, inputs, serve
 from wellworn.core.display import printable, text_table
 from wellworn.core.errors import InputError
+from wellworn.learning.stamps import TIMED_KINDS
 from wellworn.memory import Memory
 
 SERIES_SHOWN = 30
@@ -69,17 +70,15 @@ def _show(memory: Memory, args: Namespace) -> None:
     planned = [one for one in shown if one.kind in KINDS_WITH_HABITS][:SERIES_WITH_HABITS]
     habits = {one.id: memory.habits(one.id) for one in planned}
     held = memory.corrections()
-    times = {kind: own for kind in ("fleet", "schedule") if (own := memory.times(kind))}
     if args.json:
         listed = [{**asdict(one), "habits": habits.get(one.id)} for one in series]
         totals = {"cases": len(memory), "bytes": size, "corrections": len(held)}
-        totals |= {"time_stamps": sum(own.stamps for own in times.values())}
+        totals |= {"time_stamps": sum(own.stamps for own in map(memory.times, TIMED_KINDS) if own)}
         print(json.dumps({**totals, "series": listed}, default=str))
         return
     total = f"{len(memory):,} cases in {len(series):,} series, {size / 1e6:.1f} MB"
     print(printable(f"{args.memory}: {total}"))
-    for kind, lessons in times.items():
-        print(f"For {kind}s: {lessons}")
+    _show_times(memory)
     if held:
         print(f"Corrections: {len(held):,}. `wellworn memory corrections` lists all. The latest:")
         print(corrections.listing(held, CORRECTIONS_SHOWN))
@@ -116,11 +115,19 @@ def _corrections(memory: Memory, args: Namespace) -> None:
 
 def _export(memory: Memory, args: Namespace) -> None:
     print(printable(f"Cases written to {args.file}: {memory.export(args.file):,}."))
+    _show_times(memory)
 
 
 def _import(memory: Memory, args: Namespace) -> None:
     count = memory.load(args.file)
     print(printable(f"Cases imported: {count:,}. Cases in {args.memory}: {len(memory):,}."))
+    _show_times(memory)
+
+
+def _show_times(memory: Memory) -> None:
+    for kind in TIMED_KINDS:
+        if lessons := memory.times(kind):
+            print(f"For {kind}s: {lessons}")
 
 
 def _forget(memory: Memory, args: Namespace) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from wellworn.cli import corrections, faults, inputs
 from wellworn.cli.answers import LazyAnswers
-from wellworn.cli.console import complain, say
+from wellworn.cli.console import complain, say, worded
 from wellworn.cli.families import load_family
 from wellworn.cli.families.planned import Planned
 from wellworn.cli.flags import PLANNED, add_kind_arguments
@@ -125,17 +125,19 @@ def read_history(
             handed_in = read_plans(paths, args, answers)
         except InputError:
             raise error from None
-        complain(f"no times are learned: {error}")
+        complain(f"no times are learned: {worded(error)}")
         return handed_in, []
     try:
-        plans, is_history = read_plans(paths, args, answers)
+        (plans, is_history), why = read_plans(paths, args, answers), ""
     except InputError as error:
         if not reports:
             raise
         plans, is_history = [], True
-        complain(f"only times are learned, and no habits: {error}")
+        why = worded(error)
     if columns:
         say(f"For its time stamps: {columns[-1]}")
+    if why:
+        say(f"Its times are learned. To teach habits too, it must also read as plans: {why}")
     if reports and not is_history:  # What a driver did is no correction, unless it is our plan.
         is_history = not all(map(_family(paths[0], args, answers).is_written, paths))
     return HandedIn(plans, is_history), reports

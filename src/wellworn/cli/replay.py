@@ -12,7 +12,7 @@ from typing import Any
 
 from wellworn.cli import inputs
 from wellworn.cli.answers import LazyAnswers
-from wellworn.cli.console import BAD_INPUT, INTERRUPTED, Progress, complain
+from wellworn.cli.console import BAD_INPUT, INTERRUPTED, Progress, complain, worded
 from wellworn.cli.families import load_families, load_family
 from wellworn.cli.flags import PLANNED, add_kind_arguments, shared_files
 from wellworn.cli.kinds import kind_of
@@ -91,7 +91,7 @@ def run(args: Namespace) -> int:
         except InputError as error:
             if not arrivals or args.against:
                 raise
-            complain(f"only times are replayed, and no plans: {error}")
+            complain(f"only times are replayed, and no plans: {worded(error)}")
     if args.against == "times" or (arrivals and not history):
         return _hand_out(require_arrivals(arrivals), args)
     is_driven = bool(history) and isinstance(history[0], tuple)

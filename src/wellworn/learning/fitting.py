@@ -18,6 +18,7 @@ from wellworn.learning.stamps import Mask, Stamps
 
 SECONDS_A_DAY = 86_400
 NOTHING = Effects({})
+NO_FIGURE = "with no duration of yours to compare"
 
 
 def fit(stamps: Stamps, stays_vary: bool = False) -> tuple[TimeModel, dict[str, Mask]]:
@@ -36,9 +37,10 @@ class _Fitting:
         self.origins = self.at.take(np.maximum(np.arange(len(stamps)) - 1, 0))
         self.distances = straight_legs(stamps)
         names = np.union1d(stamps.lane, stamps.team)
-        self.model = TimeModel(places, names, NOTHING, NOTHING, self._straight())
+        ends = _usual_ends(stamps, place_of, len(places))
+        self.model = TimeModel(places, names, NOTHING, NOTHING, self._straight(), ends)
         self.lanes = self.model.lanes(stamps.lane, stamps.team)
-        self.weight = 0.5 ** np.minimum(_ages(stamps.day) / tuning.HALF_LIFE_DAYS, 20)
+        self.weight = _weights(stamps.day)
         self.is_far = np.zeros(len(stamps), bool)
 
     def result(self) -> tuple[TimeModel, dict[str, Mask]]:
@@ -48,7 +50,11 @@ class _Fitting:
         else:
             self._fit_stays(spans.stay)
             self._fit_ways(spans.way, self.weight)
-        return self.model, spans.doubts | {FAR_OFF: self.is_far & ~spans.is_false}
+        doubts = spans.doubts | {FAR_OFF: self.is_far & ~spans.is_false}
+        if self.stays_vary:
+            stamps = self.stamps
+            doubts[NO_FIGURE] = np.isnan(stamps.stay) & ~np.isnan(stamps.arrived + stamps.left)
+        return self.model, doubts
 
     def _fit_with_gaps(self, gaps: np.ndarray) -> None:
         """A way and a stay with no stamp between them each get what the other leaves, in turn."""
@@ -87,9 +93,12 @@ class _Fitting:
     def _fit_stays(self, actual: Floats) -> None:
         stamps, rows = self.stamps, np.flatnonzero(~np.isnan(actual))
         at, (lane, team) = self.at.take(rows), self.lanes.take(rows)
+        given = stamps.stay[rows]
+        if (given == 0).any():  # That is no figure, so learning starts from what such stays take.
+            given[given == 0] = median(actual[rows][given == 0])
         sample = Sample(
             actual[rows],
-            stamps.stay[rows],
+            given,
             self.weight[rows],
             stamps.day[rows],
             {TEAM: team, LANE: lane, **stay_keys(at, stamps.size[rows]), SUBJECT: at.place},
@@ -146,11 +155,24 @@ class _Fitting:
         return np.array([median(self.stamps.way[rows] / distances), longest])
 
 
-def _ages(days: Floats) -> Floats:
-    """In days. Those with no date are all of today, so each later one counts as well."""
+def _weights(days: Floats) -> Floats:
+    """By age. A pause ages no stamp much, or a few new ones would overrule all the old."""
     distinct, day_of = np.unique(days, return_inverse=True)
-    later = np.arange(len(distinct))[::-1] * min(tuning.MOST_UNDATED_AGE / len(distinct), 1)
-    return np.maximum((distinct[-1] - distinct) / SECONDS_A_DAY, later)[day_of]
+    least = min(tuning.MOST_UNDATED_AGE / len(distinct), 1)  # Days with no date are all of today.
+    steps = np.clip(np.diff(distinct) / SECONDS_A_DAY, least, tuning.LONGEST_PAUSE)
+    ages = np.append(np.cumsum(steps[::-1])[::-1], 0)
+    return np.maximum(0.5 ** (ages / tuning.HALF_LIFE_DAYS), tuning.LEAST_WEIGHT)[day_of]
+
+
+def _usual_ends(stamps: Stamps, places: Array, count: int) -> Floats:
+    """By place, an early and the median time of leaving, where no window was known. Else NaN."""
+    rows = np.flatnonzero(np.isnan(stamps.opens) & ~np.isnan(stamps.left + stamps.stay))
+    rows = rows[np.lexsort((stamps.left[rows], places[rows]))]
+    found, firsts, counts = np.unique(places[rows], return_index=True, return_counts=True)
+    ends = np.full((count, 2), math.nan)
+    for column, tenths in enumerate((1, 5)):
+        ends[found, column] = stamps.left[rows[firsts + counts * tenths // 10]]
+    return ends
 
 
 def _share_of_ways(totals: Floats, ways: Floats, stays: Floats, legs: Array) -> float:

@@ -81,6 +81,8 @@ class TimeModel:
     ways: Effects
     straight: Floats
     """The user's usual figure for a straight distance of 1, and a distance that few legs pass."""
+    ends: Floats
+    """By place, an early and the usual time of leaving, on visits whose window was not known."""
 
     def locate(self, sites: Sites) -> Located:
         return Located.of(self.places, sites.points, self.places.find(sites))
@@ -105,12 +107,23 @@ class TimeModel:
         effects, subjects = self.stays, self.stays.level(SUBJECT).at(at.place)
         if not len(given):
             return Estimate(given, subjects.stamps)
+        is_blank = given == 0
+        if is_blank.any() and effects.levels:  # The figure that was learned from stands in.
+            usual = effects.usual_figure if is_blank.all() else effects.logged(given)
+            figures = np.exp(np.where(subjects.stamps > 0, subjects.anchor, usual)) - effects.unit
+            given = np.where(is_blank, np.maximum(figures.round(9), 0), given)
         # With nothing to compare, figures that have moved towards the truth are taken to know it.
         moved = median(effects.logged(given)) - effects.usual_figure
         moved = sorted((0.0, moved, float(effects.overall.effect)))[1]
         shift = effects.shift(given, subjects, moved)
         times = effects.estimate(given, shift, stay_keys(at, sizes), subjects)
         return Estimate(times, subjects.stamps)
+
+    def without_waits(self, at: Located, stays: Floats, opens: Floats) -> Floats:
+        """Stays less their wait, where visits hardly ever ended before today's window opens."""
+        early, usual = self.ends[at.place].T
+        has_waited = (at.place != UNKNOWN) & (opens > 0) & (early > opens)
+        return np.where(has_waited, np.minimum(stays, usual - opens), stays)
 
     def way_times(self, origins: Located, targets: Located, given: Floats) -> Estimate:
         """The plain times of some ways."""
@@ -176,7 +189,7 @@ class TimeModel:
 
     def arrays(self) -> dict[str, Array]:
         arrays = {f"places/{name}": own for name, own in vars(self.places).items()}
-        arrays |= {"lanes": self.lane_names, "straight": self.straight}
+        arrays |= {"lanes": self.lane_names, "straight": self.straight, "ends": self.ends}
         for what, effects in ("stays", self.stays), ("ways", self.ways):
             arrays[what] = np.array([effects.unit, effects.response, effects.usual_figure])
             for name, level in effects.levels.items():
@@ -194,4 +207,5 @@ class TimeModel:
             return Effects(levels, *arrays[what].tolist())
 
         places = Places(**under("places/"))
-        return cls(places, arrays["lanes"], effects("stays"), effects("ways"), arrays["straight"])
+        stays, ways = effects("stays"), effects("ways")
+        return cls(places, arrays["lanes"], stays, ways, arrays["straight"], arrays["ends"])

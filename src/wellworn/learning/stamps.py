@@ -55,6 +55,7 @@ class Stamp(NamedTuple):
 
 NAMES = "lane", "team", "site"
 LATEST_DAY = 1e12
+TIMED_KINDS = "fleet", "schedule"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +142,10 @@ class Stamps:
         """A day's stamps with a later report, which wins for the spell that it covers of a trip.
 
         A trip that has mostly other sites in that spell stays, as another vehicle's of that name.
+        So does one with both stamps of each visit, where the report has only one.
         """
         is_kept, trip = np.ones(len(self), bool), np.cumsum(np.isnan(self.way))
-        lengths = np.bincount(trip)
+        lengths, is_taken = np.bincount(trip), np.ones(len(news), bool)
         for lane in {*news.lane.tolist()}:
             is_new = news.lane == lane
             first, last = news.first_times[is_new].min(), news.last_times[is_new].max()
@@ -152,15 +154,23 @@ class Stamps:
             is_met, of_trip = [site in sites for site in self._sites(rows)], trip[rows]
             met, covered = (np.bincount(of_trip, own)[of_trip] for own in (is_met, None))
             # One shared site may be only the depot that both set out from.
-            rows = rows[(2 * met > covered) & (met >= np.minimum(lengths[of_trip], 2))]
+            least = min(is_new.sum(), 2)
+            rows = rows[(2 * met > covered) & (met >= np.minimum(lengths[of_trip], least))]
+            is_poorer = self._have_both(rows) and not news._have_both(is_new)
+            if is_poorer and 2 * len(rows) >= is_new.sum():
+                is_taken[is_new] = False
+                continue
             # Times that were corrected may have moved the trip's other visits into that spell.
             others = np.flatnonzero(np.isin(trip, trip[rows]) & ~np.isnan(self.stay))
             is_kept[rows] = is_kept[others[[own in sites for own in self._sites(others)]]] = False
-        return Stamps.joined([self.where(is_kept), news])
+        return Stamps.joined([self.where(is_kept), news.where(is_taken)])
 
     def is_start_of(self, later: "Stamps") -> bool:
         """Whether another report has each of these times, as one from later that day would."""
         return self._moments() <= later._moments()
+
+    def _have_both(self, rows: Array) -> bool:
+        return bool((self.left[rows] > self.arrived[rows]).any())
 
     def _sites(self, rows: Array) -> list[object]:
         """Each one's name or, with none, its position."""

@@ -4,7 +4,9 @@ VERSION = 1
 """Stored lessons of another are learned anew. Raise it with any change to the learner."""
 
 HALF_LIFE_DAYS = 14
-MOST_UNDATED_AGE = 60
+MOST_UNDATED_AGE, LONGEST_PAUSE = 60, 7
+"""In days: the age of the oldest day with no date, and the most between two days."""
+LEAST_WEIGHT = 1 / 256
 MOST_STAMPS = 100_000
 """Older days stay stored, but teach nothing while there are so many later stamps."""
 

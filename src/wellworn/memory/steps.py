@@ -54,13 +54,15 @@ class Revision(NamedTuple):
 def retrieve(cases: CaseBase, problem: Problem[Any], options: Options, remember: bool) -> Retrieval:
     """Find similar cases, and choose between a focused and a full search."""
     started = time.perf_counter()
-    fingerprint = Fingerprint(require_problem(problem).describe())
+    if getattr(require_problem(problem), "learn_times", False):
+        with cases.opened():
+            problem = cases.timekeeper.with_times(cases.tables, problem, options.confidence)
+    fingerprint = Fingerprint(problem.describe())
     with cases.opened():
         experience = cases.retrieve(fingerprint)
         # Where arrivals can be promised, a confidence is about those, and not about the cost.
         is_promised = getattr(problem, "promises", False)
         calibration = None if is_promised else cases.calibration(experience.series, options)
-        problem = cases.timekeeper.with_times(cases.tables, problem, options.confidence)
     repeat = experience.same is not None
     focus = choose_focus(
         calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember

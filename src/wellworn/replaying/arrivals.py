@@ -13,7 +13,7 @@ from wellworn.core.display import counted, html_table, text_table
 from wellworn.core.errors import InputError
 from wellworn.learning.backtest import Arrivals, backtest
 from wellworn.learning.lessons import VARYING_STAYS
-from wellworn.learning.stamps import Stamps
+from wellworn.learning.stamps import TIMED_KINDS, Stamps
 from wellworn.learning.tuning import FOLDS
 from wellworn.memory import Memory
 
@@ -21,7 +21,6 @@ GRACE = 15
 """The minutes after its planned time within which a visit is still on time."""
 MOST_BLOCKS = 12
 """The model is fitted again so often."""
-KINDS = "fleet", "schedule"
 
 
 class Accuracy(NamedTuple):
@@ -86,8 +85,8 @@ class ArrivalReplay:
         lines = [
             f"Timed {counted(given.arrivals, noun)} of "
             f"{counted(len(np.unique(self.arrivals.day)), 'day')} again, from earlier days alone. "
-            f"Your times were off by {given.error:.3g} on average, and the learned ones by "
-            f"{learned.error:.3g}. On time is at most {GRACE} after the planned time."
+            f"Your times were off by {given.error:.3g} minutes on average, and the learned ones by "
+            f"{learned.error:.3g}. On time is at most {GRACE} minutes after the planned time."
         ]
         lines += [
             f"“Arrival by” held for {own.on_time:.0%} of {own.arrivals:,}." for own in promised
@@ -130,7 +129,9 @@ def replay_times(
     if not isinstance(days, Memory):
         with Memory() as memory:
             return replay_times(memory, last, confidence) if memory.remember_times(days) else None
-    stamps, kind = max(((days.stamps(kind), kind) for kind in KINDS), key=lambda own: len(own[0]))
+    stamps, kind = max(
+        ((days.stamps(kind), kind) for kind in TIMED_KINDS), key=lambda own: len(own[0])
+    )
     return ArrivalReplay.of(kind, stamps, last, confidence or 0.9) if len(stamps) else None
 
 

@@ -33,6 +33,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.order_book import OrderBook
 from wellworn.routing.model.orders import Order
 from wellworn.routing.model.plans import Evaluation, Plan
+from wellworn.routing.model.progress import Fact
 from wellworn.routing.model.sites import Name, RoadSource, Sites
 from wellworn.routing.model.slowdowns import Slowdown
 from wellworn.routing.model.solutions import plan_of, routes_of, solution_of
@@ -48,6 +49,7 @@ from wellworn.routing.reuse.times import last_times, stored_times
 
 if TYPE_CHECKING:
     from wellworn.learning.lessons import Lessons
+    from wellworn.routing.formats.progress import Happened
     from wellworn.routing.formats.reader import ProblemData
     from wellworn.routing.formats.stamp_table import StampReader
     from wellworn.routing.model.learned import Learned
@@ -66,6 +68,8 @@ class Fleet(RoutingProblem, LearnsTimes):
 
     kind, promises = "fleet", True
     learned_times: "Learned | None" = None
+    _followed: "tuple[Happened, Instance, Sequence[Fact]] | None" = None
+    """A written plan, the day that it was followed on, and the facts that this gave."""
     start: Plan | None = None
     """The plan that a search begins with, and changes few vehicles of."""
     moved: Mapping[Name, str] = {}
@@ -166,8 +170,12 @@ class Fleet(RoutingProblem, LearnsTimes):
         fleet = super().from_data(data)
         if happened := data.happened:
             with data.locating():
-                fleet.stated, fleet.start = happened.applied(fleet.stated)
+                morning = fleet.stated
+                fleet.stated, fleet.start = happened.applied(morning)
                 fleet.instance = resumed(fleet.stated)
+            fleet._followed = (
+                None if fleet.start is None else (happened, morning, fleet.stated.facts)
+            )
             fleet.column_reports = [*fleet.column_reports, *happened.reports(fleet.instance)]
         return fleet
 
@@ -237,10 +245,14 @@ class Fleet(RoutingProblem, LearnsTimes):
     def with_times(self, lessons: "Lessons | None", confidence: float | None = None) -> Self:
         if not (lessons or self.learned_times):
             return self
-        from wellworn.routing.day.learning import learned_for
+        from wellworn.routing.day.learning import learned_for, with_learned
 
         fleet = copy(self)
         fleet.learned_times = learned_for(self.stated, lessons, confidence) if lessons else None
+        if self._followed and fleet.learned_times and self._followed[2] is self.stated.facts:
+            happened, morning, _ = self._followed  # It was followed at the learned times.
+            facts = happened.applied(with_learned(morning, fleet.learned_times))[0].facts
+            fleet.stated = replace(self.stated, facts=facts)
         fleet.instance = fleet._resumed()
         return fleet
 

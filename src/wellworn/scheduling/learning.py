@@ -29,10 +29,11 @@ def with_learned(shop: Shop, lessons: Lessons) -> Shop:
     # Stamps are of runs on a line, so the figure is that on a line of the usual speed.
     speed = float(lines.speed.mean())
     times, runs = model.stay_times(at, shop.duration / speed, np.full(len(shop), math.nan))
+    is_given = (times == shop.duration / speed) | (shop.duration == 0)
     changeovers, first, changes = _changeovers(shop, model, at)
     return replace(
         shop,
-        duration=np.where(times == shop.duration / speed, shop.duration, times * speed),
+        duration=np.where(is_given, shop.duration, times * speed),
         changeovers=changeovers,
         lines=replace(lines, speed=lines.speed / model.stay_factors(lanes), first=first),
         learned=Learned(shop, runs, changes, [TimeNote(lessons)]),

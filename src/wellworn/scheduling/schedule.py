@@ -1,8 +1,9 @@
 """A production schedule as users state it: parallel lines with sequence-dependent setups."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -47,6 +48,8 @@ class Schedule(PlanProblem, LearnsTimes):
 
     kind, fatal_rules = "schedule", ("unassigned", "repeated")
     _lessons: "Lessons | None" = None
+    _followed: "tuple[Schedule, Callable[[Shop], list[Run]]] | None" = None
+    """If it goes on from a written plan: the day with no runs, and what makes those."""
     moved: Mapping[Name, str] = {}
     """The planner's moves that are not yet handed in. A search takes them for corrections."""
 
@@ -120,8 +123,10 @@ class Schedule(PlanProblem, LearnsTimes):
         day = cls(**arguments).revised(now=now)
         day = day.revised(down=stops_to_repeat(day.shop, plan))
         day = day.revised(down=stops_so_far(day.shop, plan))
-        runs = runs_so_far(day.shop, plan, reports, data.unstarted)
-        return day.revised(runs=runs, start=plan.order)
+        so_far = partial(runs_so_far, earlier=plan, reports=reports, unstarted=data.unstarted)
+        later = day.revised(runs=so_far(day.shop), start=plan.order)
+        later._followed = day, so_far
+        return later
 
     def __len__(self) -> int:
         return len(self.shop)
@@ -208,6 +213,7 @@ class Schedule(PlanProblem, LearnsTimes):
             start=shop.start if start is None else plan_of(shop, start),
         )
         schedule, dropped = copy(self), shop.jobs.rows(without)
+        schedule._followed = None
         schedule.shop = without_jobs(shop, dropped) if len(dropped) else shop
         if moved is not None:
             _ = shop.jobs.rows(moved), shop.lines.rows(moved.values())
@@ -223,8 +229,11 @@ class Schedule(PlanProblem, LearnsTimes):
             return self
         from wellworn.scheduling.learning import with_learned
 
-        schedule = copy(self)
-        schedule.shop = with_learned(self._stated, lessons) if lessons else self._stated
+        schedule, stated = copy(self), self._stated
+        if self._followed and lessons:  # The plan was carried out at the learned times.
+            day, so_far = self._followed
+            stated = self.with_times(None).revised(runs=so_far(day.with_times(lessons).shop)).shop
+        schedule.shop = with_learned(stated, lessons) if lessons else stated
         schedule._lessons, schedule.learned_times = lessons, schedule.shop.learned
         return schedule
 

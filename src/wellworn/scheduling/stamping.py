@@ -64,7 +64,8 @@ def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
         if start == since and way > 0 and end > start:  # Its run was stamped with its changeover.
             start, rest = math.nan, closed(start, end)
         if not math.isnan(first):
-            stay = math.nan if job in shop.rests else shop.duration[job] / shop.lines.speed[line]
+            # A run's time says nothing of the next one's, unless a duration tells its size.
+            stay = shop.duration[job] * (job not in shop.rests) / shop.lines.speed[line] or math.nan
             family = shop.family_names.texts[shop.family[job]]
             figures = way, float(stay), rest, closed(start, end)
             yield Stamp(name, "", family, start, end, change, math.nan, *figures)

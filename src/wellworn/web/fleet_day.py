@@ -12,8 +12,8 @@ import numpy as np
 from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
 from wellworn.routing.check import check
-from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.learned_visits import notes_on_promises
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.fleet import Fleet
 from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of

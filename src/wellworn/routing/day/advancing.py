@@ -136,7 +136,8 @@ def _advanced(
         row, start = rows[index], times.starts[index]
         if index == len(calls):
             set_off = start if not index else times.departures[index - 1]
-            set_off = progress.free if progress and index == made else set_off
+            if progress and index == made and set_off <= progress.free <= times.arrivals[index]:
+                set_off = progress.free  # A written plan may have had other times than today's.
             goes_on = set_off == until and index and _same_visit(instance, route, index - 1, halts)
             if row in halts or (set_off >= until and not goes_on):
                 reach = min(set_off, until) if row in halts else until

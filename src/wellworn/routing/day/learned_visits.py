@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wellworn.core.arrays import Floats
 from wellworn.core.display import counted, some_of
 from wellworn.core.times.differences import Difference
 from wellworn.routing.check import windows_and_service
 from wellworn.routing.day.learning import with_learned
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route
-from wellworn.routing.timetable import opening
 
 NAMES_SHOWN = 5
 
@@ -48,17 +46,6 @@ def differences(day: Instance, route: Route) -> Iterator[tuple[int, Difference]]
             old, new = stays[0][number], stays[1][number]
             count, subject = int(learned.visits[row]), f"the service at {site}"
             yield visit, Difference("service", names[row], subject, old, new, count, day.clock)
-
-
-def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
-    """A route's windows without the margins of promises, and when each service really starts."""
-    assert route.timetable
-    starts, kind = np.array(route.timetable.starts), day.vehicles[route.vehicle]
-    if not (day.given and day.learned and day.learned.promise):
-        return windows_and_service(day, kind, route.visits)[0], starts
-    plain = with_learned(day.given.for_vehicle(route.vehicle), day.learned)
-    windows = windows_and_service(plain, kind, route.visits)[0]
-    return windows, np.array(list(map(opening, windows.tolist(), starts.tolist())))
 
 
 def notes_on_promises(day: Instance, schedule: Evaluation) -> list[str]:

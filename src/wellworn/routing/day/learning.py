@@ -103,6 +103,8 @@ def _stays(day: Instance, model: TimeModel, at: Located) -> tuple[Floats, Floats
     learned, visits = given.copy(), np.zeros(len(given), int)
     customers = at.take(places[firsts[is_stop]])
     learned[is_stop], visits[is_stop] = model.stay_times(customers, given[is_stop], sizes)
+    opens = stops.windows[firsts[is_stop], :, 0].min(axis=1)
+    learned[is_stop] = model.without_waits(customers, learned[is_stop], opens)
     scale = np.divide(learned, given, out=np.ones(len(given)), where=given > 0)[visit_of]
     added = np.where(given > 0, 0, learned)[visit_of]
     return stops.service * scale + added, shared * scale + added, visits[visit_of]

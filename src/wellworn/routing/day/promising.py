@@ -10,10 +10,13 @@ import numpy as np
 
 from wellworn.core.arrays import Floats
 from wellworn.learning.stamps import Mask
+from wellworn.routing.check import windows_and_service
+from wellworn.routing.day.learning import with_learned
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Route
 from wellworn.routing.model.vehicles import NOWHERE
 from wellworn.routing.model.week import Hours
+from wellworn.routing.timetable import opening
 
 
 def with_margins(day: Instance) -> Instance:
@@ -79,6 +82,7 @@ def promised(day: Instance, route: Route) -> Floats:
     arrivals, progress = np.array(route.timetable.arrivals), day.progress.get(route.vehicle)
     since = _last_known(day, route.vehicle) if progress else route.timetable.departures[0]
     times = day.learned.promise.by(arrivals, max(since, day.learned.since))
+    times = np.maximum(times, true_windows(day, route)[1])  # Nobody is promised a closed door.
     if day.orders:  # The orders of one visit share its promise.
         times = np.maximum.accumulate(np.where(day.orders.continues(route.visits), arrivals, times))
     times[: len(progress.visits) if progress else 0] = math.nan
@@ -109,3 +113,14 @@ def _earliest_start(day: Instance) -> float:
             useful = (opens - ways)[ways < math.inf].min(initial=math.inf)
             starts.append(max(ready + day.stops.service[kind.start], useful))
     return float(min(starts)) if min(starts) < math.inf else 0.0
+
+
+def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
+    """A route's windows without the margins of promises, and when each service really starts."""
+    assert route.timetable
+    starts, kind = np.array(route.timetable.starts), day.vehicles[route.vehicle]
+    if not (day.given and day.learned and day.learned.promise):
+        return windows_and_service(day, kind, route.visits)[0], starts
+    plain = with_learned(day.given.for_vehicle(route.vehicle), day.learned)
+    windows = windows_and_service(plain, kind, route.visits)[0]
+    return windows, np.array(list(map(opening, windows.tolist(), starts.tolist())))

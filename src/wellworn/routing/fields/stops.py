@@ -147,14 +147,16 @@ STAMP_FIELDS = by_key(
         "arrived",
         "arrival",
         help="when each vehicle really came",
-        titles="arrived arrival timein checkin actualstart ankunft arrivee aankomst llegada",
+        titles="""arrived arrival timein checkin actualstart stopstart visitstart ankunft arrivee
+        aankomst llegada""",
         filler="actual real at time timestamp date datetime local utc stop gps zeit",
     ),
     Field(
         "left",
         "departure",
         help="when it left, or the one time stamp of each stop",
-        titles="left departure departed timeout checkout actualend abfahrt depart vertrek salida",
+        titles="""left departure departed timeout checkout actualend stopend visitend abfahrt depart
+        vertrek salida""",
         filler="actual real at time timestamp date datetime local utc stop gps zeit",
     ),
     Field(

@@ -11,8 +11,8 @@ import numpy as np
 from wellworn.core.times.differences import in_cells
 from wellworn.plans.table import LEARNED, PlanTable
 from wellworn.plans.violation import broken_rules
-from wellworn.routing.day.learned_visits import differences, true_windows
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.learned_visits import differences
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.formats.fact_columns import fact_columns
 from wellworn.routing.formats.stop_columns import DAY, ORDER, PART, PLAN_TITLES, PROMISE
 from wellworn.routing.model.instance import Instance

@@ -5,7 +5,7 @@ is read as a bare list of sites, which gives the user's figures, and the visits 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from wellworn.core.column_report import ColumnReport
 from wellworn.core.display import counted, some_of
 from wellworn.core.errors import InputError, naming, option
 from wellworn.learning.places import UNKNOWN, nearest
+from wellworn.learning.spans import Spans
 from wellworn.learning.stamps import Report, Stamps
 from wellworn.plans.timed import report_of
 from wellworn.routing.day.learning import NEAR_KM, lane_of, on_earth
@@ -44,6 +45,7 @@ ASSUMED_SPEED = 40
 """Without one of the user's. Learning soon leaves it behind."""
 GPS_REACH_KM = 1.5 * NEAR_KM
 NAMES_SHOWN = 5
+LEAST_DOUBTED, MOST_FALSE = 10, 0.3
 OF_TIME = ("service", *WINDOW_KEYS)
 """The rules of stops that bear on what a stamp means."""
 NO_NAMES = "order* job* shipment* consignment* tracking index"
@@ -95,6 +97,7 @@ class StampReader:
                 report_of("fleet", label, self._stamps(log, rows, source, label))
                 for label, rows in labelled
             ]
+            log.require_sense(Stamps.joined(own.stamps for own in reports))
         return [own for own in reports if len(own.stamps)], [replace(table.report(), carried=())]
 
     def _stamps(self, log: "_Log", rows: list[int], source: Source, label: str) -> Stamps:
@@ -112,8 +115,10 @@ class StampReader:
         homes = [row for row, own in enumerate(names) if {own, folded(own), texts[row]} & depots]
         stamper = Stamper(replace(day, depots=homes), names, log.is_placed)
         find, stamps = VehicleFinder(day.vehicle_names), []
+        is_named = any(kind.name for kind in day.types)
+        log.note_strangers(label for label, _ in routes if is_named and not find.get(label))
         for label, route in routes:
-            known = find.get(label) if any(kind.name for kind in day.types) else None
+            known = find.get(label) if is_named else None
             vehicle = day.vehicle_number(known) if known else 0
             lane = lane_of(day, vehicle) if known else (label, "")
             # A stop that cannot be placed parts the route, as the drives round it are unknown.
@@ -128,6 +133,7 @@ class _Log:
 
     def __init__(self, table: Table, stamps: StampColumns, reader: FleetReader) -> None:
         self._table, self._stamps, self._sites = table, stamps, reader.sites_for(table.grid)
+        self._strangers: dict[str, None] = {}
         self._lanes = _lanes(table, reader.options.get("vehicles"))
         status = table.find("status", TITLES["state"], table.answer("status"))
         states = [cell and visit_state(cell) for cell in _cells(table, status, "status")]
@@ -203,6 +209,25 @@ class _Log:
         fact = Fact(0, NOWHERE if site is None else site, None, arrived, None, left, is_failed)
         return fact, self.rows[row].size
 
+    def require_sense(self, stamps: Stamps) -> None:
+        """Refuse stamps of several days or vehicles that nothing tells apart."""
+        table = self._table
+        lacking = [f"of dates ({option('date')})"] * ("" in self._stamps.days)
+        lacking += [f"of vehicles ({option('route')})"] * (not table.title_of("vehicle"))
+        if (
+            lacking
+            and len(stamps) >= LEAST_DOUBTED
+            and Spans.of(stamps).is_false.mean() > MOST_FALSE
+        ):
+            cause = "its time stamps overlap, so they are not those of one vehicle on one day"
+            raise InputError(cause, remedy=f"add or name a column {' or '.join(lacking)}")
+
+    def note_strangers(self, labels: Iterable[str]) -> None:
+        self._strangers |= dict.fromkeys(labels)
+        if self._strangers:
+            names = some_of([*map(repr, self._strangers)], NAMES_SHOWN)
+            self._table.notes["drivers"] = f"{names} as none of your vehicles"
+
     def _names(self, is_placed: list[bool]) -> tuple[str | None, list[str], list[bool]]:
         """The column of names, each row's name as the shared files have it, and whether they do."""
         table, sites = self._table, self._sites
@@ -250,6 +275,8 @@ class _Log:
     def _explain(self) -> None:
         """Tell of the rows that teach nothing, or refuse a table of which none would."""
         table, stamps = self._table, self._stamps
+        if np.isnan(stamps.arrived).all():
+            table.notes["one stamp"] = "each stop's one stamp as made on leaving"
         if not self.is_placed:
             remedy = f"give their positions with {option('sites')}"
             if np.isnan(stamps.arrived + stamps.left).all():
