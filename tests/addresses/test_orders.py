@@ -118,6 +118,11 @@ def test_a_town_alone_is_no_address(week):
     assert place(rows(week(f"1,Bakery,1,{MON},,Ashby", f"2,Hotel,1,{TUE},,"))["1"]) == BAKERY
 
 
+def test_sites_with_no_streets_are_not_blamed_on_the_map(read):
+    with pytest.raises(ww.InputError, match="name a column of streets"):
+        read("Customer\nBakery\n", "Customer,Town\nDepot,Ashby\nBakery,Ashby\n")
+
+
 def test_a_drivers_sheet_has_the_address_in_its_columns_and_once(week):
     week(f"1,Bakery,1,{MON},,", f"2,Hotel,1,{TUE},5 High Street,Ashby").write("plan.html")
     monday, tuesday = re.findall(
@@ -143,12 +148,12 @@ def test_forget_names_the_places(run, condition):
     ("text", "is_placed"),
     [
         ("9 Queens Road", True),
-        ("1 Queen Road", False),
+        ("9 Wellignton Road", False),
         ("1 Wellingon Road", True),
         ("9 Wellingon Road", False),
     ],
 )
-def test_a_street_one_letter_from_a_known_one_may_be_another(text, is_placed):
+def test_a_slip_is_believed_only_at_a_known_house(text, is_placed):
     streets = ["Queens Road", "Wellington Road"]
     houses = {"street": streets, "number": [1, 1], "lat": [52.0, 52.1], "lon": [5.0, 5.0]}
     [match] = ww.Addresses(houses).find([text])

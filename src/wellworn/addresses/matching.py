@@ -139,7 +139,7 @@ class Matcher:
             return False
         if weight < slips.SWAPPED:  # "Kaivok." may be cut from many words.
             return match.quality != "house" and typed.core != known.core
-        if weight == slips.ANOTHER_NAME or slips.is_other_form(typed, known):
+        if weight == slips.ANOTHER_NAME:
             return True
         is_in_kind = bool(known.core) and known.core in typed.letters and weight <= slips.DROPPED
         if match.quality != "house" and not (is_in_kind and len(typed.core) >= LONG_CORE):

@@ -24,7 +24,6 @@ ALLOWANCE = (0, 0, 0, DROPPED, NEXT_KEY, REPLACED, REPLACED, FIRST_REPLACED, 2, 
 """By the length of a name's core, the most that its slips may weigh."""
 ANOTHER_NAME = math.inf
 WRITTEN_OUT = 4
-ENDINGS = ("s", "n")
 
 _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
 _KEYS = {key: (x + y / 2, y) for y, row in enumerate(_KEYBOARD) for x, key in enumerate(row)}
@@ -61,15 +60,6 @@ def difference(typed: Name, known: Name) -> float:
     weight = min(starmap(_weight, pairs), default=ANOTHER_NAME)
     weight = weight or SHORTENED
     return weight if weight <= _allowance_in_all(typed, known) else ANOTHER_NAME
-
-
-def is_other_form(typed: Name, known: Name) -> bool:
-    """Whether one is the other's plural or possessive, as Queens Road is to Queen Road.
-
-    Such pairs of streets exist, so that letter is not taken for a slip.
-    """
-    short, long = sorted((typed.core, known.core), key=len)
-    return long[:-1] == short and long[-1:] in ENDINGS and not short.endswith(long[-1:])
 
 
 def without_kind(name: Name) -> str:

@@ -17,7 +17,8 @@ class Tours(Routing):
     def table(self, result: Result[Any]) -> Columns:
         assert isinstance(result.problem, Tour)
         table, family = without_left_out(result.table()), result.problem.sites.family
-        return {title: table[title] for title in (*PLAN_TITLES[:-1], family) if title in table}
+        titles = *PLAN_TITLES[:-1], family
+        return {title: table[title] for title in titles if title and title in table}
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
         return self._table_and_costs(result)

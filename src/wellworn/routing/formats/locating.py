@@ -135,7 +135,7 @@ def _further_sites(
     """
     sites: dict[str, dict[object, str]] = {name: {None: name} for name in fixed}
     sites |= {name: {(own.match.lat, own.match.lon): name} for name, own in usual.items()}
-    further = {}
+    further: dict[int, str] = {}
     for row, (name, text, match, *_) in of_lines.items():
         if match.is_placed:
             own = sites.setdefault(name, {})

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from wellworn.addresses.columns import address_columns
 from wellworn.core.errors import InputError, Place, option
 from wellworn.core.names import nearest
 from wellworn.plans.table import Aside
@@ -88,9 +89,12 @@ class MasterData:
         if self.matrix is None:
             if placed is None:
                 cause = "neither it nor the sites have coordinates for every stop"
-                raise NoPlacesError(
-                    cause, remedy=f"for street addresses, give {option('addresses')}"
-                )
+                remedy = f"for street addresses, give {option('addresses')} a map"
+                if not address_columns(table.titles):
+                    remedy = (
+                        f"add lat and lon, or name a column of streets with {option('address')}"
+                    )
+                raise NoPlacesError(cause, remedy=remedy)
             return Stops(replace(placed, columns=carried), table, set_aside, of_sites, lines)
 
         keys = names

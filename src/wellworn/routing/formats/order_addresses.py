@@ -47,8 +47,8 @@ class OrderAddresses:
         self.of_lines: ByRow = {}
         for row in rows:
             name = names[row]
-            if pair := own.get(row) or of_order.get((name, numbers[row])):
-                self.of_lines[row] = pair
+            if stated := own.get(row) or of_order.get((name, numbers[row])):
+                self.of_lines[row] = stated
             elif name in usual or name in self.with_coordinates:
                 continue
             elif others := of_customer.get(name):  # Of several, nothing says which is meant.

@@ -53,15 +53,16 @@ def report_of(
     ours = {title: heading for title, heading in ours.items() if title not in table.carried}
     own = _own_headings(table.carried, coordinates)
     addresses = {title for title, role in roles if role == PLACE_FIELDS["address"].noun}
-    # The address comes straight after the times, where no page is too narrow for it.
-    first = {title: heading for title, heading in ours.items() if title in FIRST_COLUMNS}
-    first |= {title: own[title] for title in own if table.carried[title] in addresses}
+    # The address and the load come straight after the times, where no page is too narrow for them.
+    front = {title: heading for title, heading in ours.items() if title in FIRST_COLUMNS}
+    for wanted in (addresses, instance.sites.load_titles) if addresses else ():
+        front |= {title: own[title] for title in own if table.carried[title] in wanted}
     report = plain_report(
         result,
         table,
         title=handout.title,
         summary=handout.summary,
-        headings=first | ours | own,
+        headings=front | ours | own,
         names=[
             "name",
             *[ORDER, PART] * bool(instance.orders),

@@ -17,7 +17,7 @@ from wellworn.routing.formats.fact_columns import fact_columns
 from wellworn.routing.formats.stop_columns import DAY, ORDER, PART, PLAN_TITLES, PROMISE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route, Timetable
-from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.sites import Sites
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
 from wellworn.tables.frames import as_text
 from wellworn.tables.numbers import Exact
@@ -29,7 +29,7 @@ OCCASIONAL = ("waiting", "late by", "break", LEARNED)
 def plan_table(
     instance: Instance,
     schedule: Evaluation,
-    left_out: Mapping[Name, str],
+    left_out: Mapping[Any, str],
     aside: Mapping[str, Aside],
 ) -> PlanTable:
     """The plan's table. `leg` is the cost of getting to a visit, so `total` ends at the route's."""
