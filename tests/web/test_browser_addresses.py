@@ -52,3 +52,21 @@ def test_a_suggestion_is_picked_and_a_pin_dropped_once(page, outside):  # noqa: 
     page.reload()
     expect(page.locator("#addresses")).to_contain_text("7 of 7 have a place")
     assert not outside
+
+
+def test_each_order_of_a_week_is_placed_by_itself(page):  # noqa: F811
+    week = """Order,Customer,Address,Crates,Day
+,Depot,1 Station Road,,
+11,Bakery,3 High St Ashby,1,Mon
+12,Bakery,Top Field,2,Mon
+13,Bakery,Low Field,2,Tue
+"""
+    drop(page, "#welcome", "week.csv", week)
+    drop(page, '[data-role="vehicles"]', "vans.csv", VANS)
+    press(page, "Plan the week")
+    page.locator("#left-out button", has_text="Bakery · 13").click()
+    expect(page.get_by_label("Address to look up")).to_have_value("Low Field")
+    page.locator("#place-map svg").click(position={"x": 100, "y": 200})
+    press(page, "Use this place")
+    expect(page.locator("#left-out")).not_to_contain_text("Low Field")
+    expect(page.locator("#left-out")).to_contain_text("Top Field")

@@ -251,7 +251,7 @@ class Reading:
         reasons: Mapping[str, str] = self.day.problem.set_aside if self.day else {}
         listed = {name: {"name": name, "reason": reason} for name, reason in reasons.items()}
         for name, own in getattr(self.day and self.day.problem, "aside", {}).items():
-            listed[name]["customer"] = own.customer
+            listed[name] |= {} if own.customer == name else {"customer": own.customer}
             listed[name] |= {} if own.address is None else {"text": own.address}
         return [*listed.values()]
 

@@ -20,7 +20,7 @@ const addresses = () =>
 export const addressOf = (site) => addresses().find((own) => own.site === site && own.at);
 
 /** The address for want of which an order is left out. */
-export const wantedBy = ({ customer, text }) =>
+export const wantedBy = ({ name, customer = name, text }) =>
   addresses().find((own) => own.name === customer && own.text === text);
 
 function verdict({ quality, reason, address, text, is_chosen }) {

@@ -46,7 +46,7 @@ onChange(() => {
         ? `${counted(left_out.length, words().stop)} left out`
         : `Every ${words().stop} is planned`,
     ),
-    list(left_out, ({ name, reason, customer, text }) =>
+    list(left_out, ({ name, reason, customer = name, text }) =>
       wantedBy({ customer, text })
         ? item(
             { onclick: () => choosePlace(wantedBy({ customer, text })) },
