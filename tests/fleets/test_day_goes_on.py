@@ -76,7 +76,9 @@ def assert_only_adds(old, new):
     assert len(new) >= len(old)
     for before, after in zip(old, new, strict=False):
         for key, value in asdict(before).items():
-            assert value is None or getattr(after, key) == value, (before, after)
+            if value is not None and key != "estimated":
+                assert getattr(after, key) == value, (before, after)
+                assert (key in (after.estimated or ())) == (key in (before.estimated or ()))
 
 
 def is_waiting(day, call, time):

@@ -46,6 +46,16 @@ def is_break(visit):
     return visit["stop"] is None
 
 
+def facts_in(visit):
+    """What is known of it, each with whether it is only estimated."""
+    estimated = visit.get("estimated") or ()
+    return {
+        (key, repr(own), key in estimated)
+        for key, own in visit.items()
+        if own is not False and key != "estimated"
+    }
+
+
 def clock(minutes):
     return f"{minutes // 60}:{minutes % 60:02}"
 
@@ -368,8 +378,7 @@ class FleetDay(AnyDay):
                 if visit["stop"] not in (None, "Depot", *self.stops):
                     assert visit.keys() == {"vehicle", "stop", "set_off", "failed"}
                     continue  # It was cancelled while the van was on its way.
-                known = {key: own for key, own in visit.items() if own is not False}
-                assert any(known.items() <= own.items() for own in later), (visit, new)
+                assert any(facts_in(visit) <= facts_in(own) for own in later), (visit, new)
 
     def waiting(self, facts, van):
         """A van's last calls, from the first whose window is not open by now or its breakdown."""
