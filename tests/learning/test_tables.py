@@ -82,6 +82,21 @@ def test_an_export_teaches_service_times_with_no_options(kind):
         assert inn(memory) == pytest.approx(45, rel=0.1)
 
 
+def test_a_date_that_lost_its_format_is_a_date():
+    Path("stamps.csv").write_text("Date,Customer,Arrived,Left\n45729,Inn,8:30,9:15\n")
+    assert [own.label for own in ww.Fleet.read_times("stamps.csv")] == ["2025-03-13"]
+
+
+@pytest.mark.parametrize("hours", [-8, 5.75])
+def test_days_that_are_handed_in_again_from_another_time_zone_count_once(hours):
+    export(*EXPORTS["plain"])
+    days = ww.Fleet.read_times("stamps.csv", **OPTIONS)
+    with ww.Memory() as memory:
+        memory.remember_times(days)
+        memory.remember_times(own._replace(day=own.day + 3600 * hours) for own in days)
+        assert (memory.times().stamps, memory.times().days) == (20, 5)
+
+
 def test_one_stamp_needs_positions():
     export(*EXPORTS["one stamp"])
     with pytest.raises(ww.InputError, match="it matters where the stops are"):

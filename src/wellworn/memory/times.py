@@ -59,7 +59,8 @@ class Timekeeper:
     def keep(self, tables: Tables, reports: Iterable[Report], now: Now) -> None:
         """Add each report to its day. One that is handed in again changes nothing."""
         records = tables.stamps
-        for (kind, day), of_day in groupby(reports, lambda own: own[:2]):
+        for (kind, midnight), of_day in groupby(reports, lambda own: own[:2]):
+            day = None if midnight is None else records.same_day(kind, midnight)
             stored = known = None if day is None else records.find(kind, day)
             for news in of_day:
                 news = news._replace(label=news.label.encode(errors="replace").decode())
@@ -71,7 +72,7 @@ class Timekeeper:
                 else:
                     known = news
             if known and (stored or len(known.stamps)):
-                self._write(tables, known)
+                self._write(tables, known._replace(day=day))
 
     def _write(self, tables: Tables, report: Report) -> None:
         tables.stamps.write(report)

@@ -160,6 +160,8 @@ def rows_by_day(table: Table, title: str, order: str | None = None) -> dict[str,
         with suppress(InputError):
             if (dated := Dated.of(cell)) and not dated.clock:
                 dates[cell] = str(dated.moment(order))
+    if all(re.fullmatch(r"\d{5}", cell) and int(cell) in range(*SERIAL_DAYS) for cell in distinct):
+        dates = {cell: str(from_serial(int(cell))) for cell in distinct}
     days: dict[str, list[int]] = {}
     for row, cell in enumerate(cells):
         days.setdefault(dates.get(cell, cell), []).append(row)

@@ -9,6 +9,9 @@ from wellworn.learning.stamps import Report, Stamps
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
 
+HALF_A_DAY, ZONE_STEP = 43_200, 900
+"""In seconds. Time zones differ by quarters of an hour."""
+
 
 class StampRecords:
     """Reads and writes, each made inside the caller's transaction."""
@@ -29,6 +32,12 @@ class StampRecords:
         """The latest comes first."""
         query = "SELECT day FROM stamps WHERE kind = ? ORDER BY day DESC"
         return [day for (day,) in self._database.rows(query, kind)]
+
+    def same_day(self, kind: str, midnight: float) -> float:
+        """That date as it is stored, which a machine in another time zone may have done."""
+        query = "SELECT day FROM stamps WHERE kind = ? AND day > ? AND day < ?"
+        near = self._database.rows(query, kind, midnight - HALF_A_DAY, midnight + HALF_A_DAY)
+        return next((day for (day,) in near if (day - midnight) % ZONE_STEP == 0), midnight)
 
     def reports(self, kind: str) -> Iterator[Report]:
         return filter(None, (self.find(kind, day) for day in self.days(kind)))
