@@ -68,5 +68,5 @@ def test_each_order_of_a_week_is_placed_by_itself(page):  # noqa: F811
     expect(page.get_by_label("Address to look up")).to_have_value("Low Field")
     page.locator("#place-map svg").click(position={"x": 100, "y": 200})
     press(page, "Use this place")
-    expect(page.locator("#left-out")).not_to_contain_text("Low Field")
+    expect(page.locator("#left-out")).to_contain_text("Bakery (Low Field) · 13")
     expect(page.locator("#left-out")).to_contain_text("Top Field")
