@@ -13,6 +13,7 @@ from wellworn.scheduling.schedule import Schedule
 KINDS = {
     "driver": "Drivers who are not among the vehicles",
     "vehicles": "More routes than vehicles",
+    "required": "Required vehicles that stayed at home",
     "capacity": "Overloads",
     "window": "Late visits",
     "repeated": "Stops visited twice",

@@ -27,6 +27,7 @@ class Options:
     gap: float | None = None
     """The relative gap to which an integer program is proved."""
     steady: float | None = None
+    balance: float | None = None
     threads: int = 1
     progress: Callable[[float], None] | None = None
     """A function that is called now and then with the best cost so far."""
@@ -47,6 +48,8 @@ class Options:
             raise InputError(f"gap must be a share, such as 0.01, not {self.gap!r}")
         if self.steady is not None and not _between(self.steady, 0, 1):
             raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
+        if self.balance is not None and not _between(self.balance, 0, 1):
+            raise InputError(f"balance must be a share below 1, such as 0.03, not {self.balance!r}")
         if self.progress is not None and not callable(self.progress):
             raise InputError(f"progress must be a function of the cost, not {self.progress!r}")
         if self.stop is None:

@@ -265,6 +265,8 @@ class Outcome:
     """A cheaper solution that was passed over for a steadier one."""
     changes: Any = None
     """How the solution differs from the habitual one, in the family's own terms."""
+    balance: Any = None
+    """How equally the work is shared out, if that was asked for."""
     habits: Callable[[], Sequence[str]] | None = None
     """Sentences for `Result.explain` that take time to work out."""
     analysis: Analysis | None = None

@@ -76,6 +76,8 @@ class Result(Generic[Solution]):
     """Each stop that is in no route, with the reason."""
     changes: Any = field(default=None, repr=False, compare=False)
     """How the solution differs from the habitual one, if the memory holds one."""
+    balance: Any = field(default=None, repr=False, compare=False)
+    """With `balance`, the spread of the vehicles' work before and after, and its price."""
     unkept: Mapping[Correction, str] = field(default_factory=dict, repr=False, compare=False)
     """Each correction that could not be kept today, with the reason."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)

@@ -56,6 +56,7 @@ class Keywords(TypedDict, total=False):
     tolerance: float
     gap: float | None
     steady: float | None
+    balance: float | None
     threads: int
     progress: Callable[[float], None] | None
     stop: Event | None

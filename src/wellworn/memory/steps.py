@@ -73,6 +73,8 @@ def retrieve(cases: CaseBase, problem: Problem[Any], options: Options, remember:
 
 def reuse(query: Query, options: Options) -> Outcome:
     """Let the problem's own search adapt the cases."""
+    if options.balance is not None and not hasattr(query.problem, "balance_by"):
+        raise InputError("only a fleet can be solved with balance")
     if options.seconds is not None:  # A new clock, so that a slow retrieval cannot use it all up.
         taken = min(options.elapsed + (query.write_seconds or 0), MEMORY_SHARE * options.seconds)
         options = replace(options, seconds=options.seconds - taken, started=time.perf_counter())
@@ -131,6 +133,7 @@ def report(query: Query, revision: Revision, options: Options) -> Result[Any]:
         routes=outcome.routes,
         unassigned={**outcome.unassigned, **set_aside(query.problem)},
         changes=outcome.changes,
+        balance=outcome.balance,
         unkept=outcome.unkept,
         _habits=outcome.habits,
         helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],

@@ -40,6 +40,7 @@ Rule: TypeAlias = Literal[
     "repeated",
     "vehicles",
     "driver",
+    "required",
     "forbidden",
     "capacity",
     "window",
@@ -180,6 +181,9 @@ def _assignments(instance: Instance, plan: Plan) -> Iterator[Violation]:
             who = name if instance.is_fleet else "the plan"
             message = f"{who} must begin with {instance.sites.named(begun)}"
             yield Violation("done", message, name)
+    for vehicle in instance.at_home(plan):
+        name = instance.vehicle_names[vehicle]
+        yield Violation("required", f"{name} is required, and stays at home", name)
     for vehicle, rows in enumerate(plan if instance.progress or instance.finished else ()):
         yield from _goings_on(instance, vehicle, rows)
     if not (instance.pinned or instance.shipments or instance.stops.skills):

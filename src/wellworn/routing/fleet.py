@@ -44,6 +44,7 @@ from wellworn.routing.model.visits import Visit, visit_of, with_facts
 from wellworn.routing.problem import RoutingProblem
 from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing.reuse.times import last_times, stored_times
+from wellworn.routing.workload import Spread, Workload, measure_of
 
 if TYPE_CHECKING:
     from wellworn.learning.lessons import Lessons
@@ -104,6 +105,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         roads: "RoadSource | None" = None,
         slowdown: Slowdown | None = None,
         same_time: float | str | None = None,
+        balance_by: str = "hours",
         learn_times: bool = True,
         clock: bool = False,
         label: str = "",
@@ -144,6 +146,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         self.instance, self.closed, self.label = resumed(self.stated), bool(closed), label
         self.learn_times = switch(learn_times, "learn_times")
         self.same_time = None if same_time is None else _tolerance(same_time, self.instance)
+        self.balance_by = measure_of(balance_by)
         main = costs.texts[0 if depot is None else int(costs.rows([depot])[0])]
         depots = {self.sites.texts[row]: row for row in self.instance.depots}
         self.depot = depots.get(main, NOWHERE)
@@ -338,6 +341,14 @@ class Fleet(RoutingProblem, LearnsTimes):
         found = reasons(instance, rows, schedule, proved, [*map(instance.vehicle_number, locked)])
         return {self.names[row]: why for row, why in found.items()}
 
+    def workload(self) -> Workload:
+        """The measure of the vehicles' work, by `balance_by`."""
+        return Workload(self.instance, self.balance_by, self.stated.vehicles)
+
+    def spread(self, plan: Any) -> Spread:
+        """How equally a plan shares the work out."""
+        return self.workload().spread(self._judged(plan))
+
     def best_place(self, stop: Name, vehicle: str, route: Iterable[Name]) -> int:
         """The index at which a stop is best put into that vehicle's route."""
         from wellworn.routing.revising import best_place
@@ -363,6 +374,8 @@ class Fleet(RoutingProblem, LearnsTimes):
         arrays = fleet_arrays(self.stated, self.depot, self.closed)
         description = described(self.stated, "fleet", arrays, self.label, recall=16)
         features = {"same time": np.array(self.same_time)} if self.same_time else {}
+        if self.balance_by != "hours":
+            features["balance by"] = np.array(self.balance_by)
         return replace(
             description,
             features={**description.features, **features},
@@ -383,6 +396,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         locked = arguments.pop("locked")
         fleet = cls(sites, **arguments, zones=features.get("zones"), label=description.label)
         fleet.same_time = float(features["same time"]) if "same time" in features else None
+        fleet.balance_by = measure_of(str(features.get("balance by", "hours")))
         if orders:
             stops = replace(fleet.stated.stops, windows=windows.reshape(len(keys), -1, 2))
             fleet.stated = replace(fleet.stated, orders=orders, stops=stops)
@@ -400,8 +414,9 @@ class Fleet(RoutingProblem, LearnsTimes):
         shown = plain = self.revised(usual_times={}) if self.usual_times else self
         if self.same_time and options.steady:
             shown = self.with_usual_times(experience)
+        workload = None if options.balance is None else plain.workload()
         engine, times = DayEngine(plain.instance, options, self.start), shown.instance.usual_times
-        outcome = plan_routes(plain.instance, engine, experience, options, times)
+        outcome = plan_routes(plain.instance, engine, experience, options, times, workload)
         if notes := self._notes_on_times(outcome, options):
             outcome = replace(outcome, notes=[*outcome.notes, *map(TimeNote, notes)])
         return outcome if shown is self else replace(outcome, problem=shown)

@@ -84,6 +84,7 @@ def fleet_arrays(instance: Instance, depot: int, closed: bool) -> dict[str, Arra
         ],
         "service factors": [kind.service_factor for kind in types]
         * any(kind.service_factor != 1 for kind in types),
+        "required": [type for type, kind in enumerate(types) if kind.required],
         "shipments": sorted((*key_of_row[[a, b]], *load) for a, b, load in instance.shipments),
         "pinned": sorted((key_of_row[row], vehicle) for row, vehicle in instance.pinned.items()),
         "done": [(v, key) for v in sorted(instance.done) for key in key_of_row[instance.done[v]]],
@@ -161,6 +162,7 @@ def fleet_arguments(
             capacity=capacity or None,
             breaks=[pause for own, *pause in rows("breaks") if own == type],
             skills=skills[len(keys) + type] if skills else (),
+            required=type in rows("required"),
         )
         if "limits" in arrays:
             start, end, reload, *values = arrays["limits"][type].tolist()

@@ -243,7 +243,19 @@ def _vehicle_type(
         max_stops=max_stops,
         max_distance=amount(vehicle.max_distance, "max_distance", limit=True),
         pace=pace,
+        required=_is_required(vehicle, index),
     )
+
+
+def _is_required(vehicle: Vehicle, row: int) -> bool:
+    about = Subject("vehicle", row, "required")
+    if is_blank(vehicle.required):
+        return False
+    if vehicle.required not in (True, False):
+        raise InputError(f"required is True or False, not {vehicle.required!r}", about=about)
+    if vehicle.required and vehicle.count is None:
+        raise InputError("required vehicles need a count", remedy="say how many", about=about)
+    return bool(vehicle.required)
 
 
 def _vehicle_count(vehicle: Vehicle, stops: int, row: int) -> int:

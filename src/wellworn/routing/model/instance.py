@@ -17,7 +17,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.times.writing import clock_text
 from wellworn.routing.model.learned import Learned
 from wellworn.routing.model.orders import Orders
-from wellworn.routing.model.plans import IDLE
+from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.progress import Fact, Progress
 from wellworn.routing.model.sites import Name, Rows, Sites
 from wellworn.routing.model.stops import Shipment, Stops
@@ -107,6 +107,19 @@ class Instance:
     @cached_property
     def vehicle_names(self) -> list[str]:
         return vehicle_names(self.vehicles)
+
+    @cached_property
+    def required(self) -> list[int]:
+        """The vehicles that must go out. One that takes no more stops is excused."""
+        if not any(kind.required for kind in self.types):
+            return []
+        excused = self.finished.keys() - self.progress.keys()
+        return [v for v, kind in enumerate(self.vehicles) if kind.required and v not in excused]
+
+    def at_home(self, plan: Plan) -> list[int]:
+        """The required vehicles that have not set out, and that the plan gives no stop."""
+        waiting = (vehicle for vehicle in self.required if vehicle not in self.progress)
+        return [v for v in waiting if v >= len(plan) or not self.is_stop[plan[v]].any()]
 
     @cached_property
     def last_driven(self) -> dict[int, Any]:

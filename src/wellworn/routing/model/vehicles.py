@@ -47,6 +47,8 @@ class Vehicle:
     """The price of an hour past `hours` or `shift`. Without it they are rules."""
     slowdown: Slowdown | None = None
     """How many times as long it takes to drive: 1.2, or {"7:00-9:00": 1.5}. Times the fleet's."""
+    required: bool = False
+    """Whether each of them must go out, with a stop at least."""
 
 
 class Overtime(NamedTuple):
@@ -94,6 +96,7 @@ class VehicleType:
     """The fleet's slowdown and its own, combined."""
     service_factor: float = 1.0
     """How many times its service time a stop takes. A depot takes just its own."""
+    required: bool = False
 
     @property
     def regular_end(self) -> float:

@@ -1,4 +1,4 @@
-"""The choice of a plan: the cheapest, then that with the corrections, and last a steadier one.
+"""The choice of a plan: the cheapest, that with the corrections, a steadier and a more equal one.
 
 Corrections come after the search and not before it. As rules of the search they would be kept most
 cheaply by swapping whole rounds.
@@ -21,17 +21,21 @@ from wellworn.routing.check import check
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Plan
 from wellworn.routing.reuse.corrections import RouteRules
+from wellworn.routing.reuse.equal_days import EqualDays
 from wellworn.routing.reuse.free_choices import with_usual_directions, with_usual_vehicles
 from wellworn.routing.reuse.habit import MOST_FOR_LEG_PENALTIES, Habit
 from wellworn.routing.reuse.preference import KeptPlan, Preference, penalty
 from wellworn.routing.reuse.territories import NAMING_PENALTY, Territories
 from wellworn.routing.reuse.times import MISSED_TIME_PENALTY, TimeKeeping
+from wellworn.routing.workload import Workload
 
 ROUNDING = 1e-13
 FREE_SHARE = 0.5
 """Of the changes of driver that the cheapest plan makes, how many a corrected one may make."""
 FIRST_SHARE = 0.15
 """Of the time for corrections, for making room in the cheapest plan where there is another way."""
+CLEAR_GAIN = 0.8
+"""The share of its spread below which a plan that is being replaced is evened out anew."""
 
 
 class Engine(Protocol):
@@ -70,10 +74,16 @@ class Checked:
 
 class Chooser:
     def __init__(
-        self, engine: Engine, rules: RouteRules, habit: Habit | None, steady: float | None
+        self,
+        engine: Engine,
+        rules: RouteRules,
+        habit: Habit | None,
+        steady: float | None,
+        balance: float = 0,
     ) -> None:
         self.instance, self._engine, self._rules = rules.instance, engine, rules
-        self._habit, self._steady = habit, steady
+        self._habit, self._steady, self._balance = habit, steady, balance
+        self._kept_to: Preference | None = None
         self._candidates: list[Checked] = []
 
     def cheapest(self, standing: Iterable[Plan], found: Plan | None) -> Checked | None:
@@ -124,7 +134,7 @@ class Chooser:
         """The plan that moves fewest stops from their vehicles so far, for little more cost."""
         instance, habit, start = self.instance, self._habit, self._engine.start
         assert start is not None
-        share = (self._steady or 0) + REPLANNING_SLACK
+        share = (self._steady or 0) + max(self._balance, REPLANNING_SLACK)
         by_hand = [*self._rules.lanes, *instance.pinned.keys() - instance.on_board.keys()]
         by_hand = list({*by_hand} - instance.done_rows)
         without = [rows[~np.isin(rows, by_hand)] for rows in start]
@@ -145,6 +155,44 @@ class Chooser:
         if _as_sound([own], best) and not self._rules.broken(own.plan):
             allowance = min(allowance, max(own.cost - best.cost, 0) + ROUNDING * abs(best.cost))
         return self._nearest(kept, best, allowance, budget)
+
+    def equal(self, workload: Workload, best: Checked, steady: Checked, budget: Budget) -> Checked:
+        """The plan with the least spread, for `balance` of the best one's cost on top of `steady`.
+
+        A plan that is being replaced has had that allowance, and gives way only for a clear gain.
+        """
+        rules, base = self._rules, abs(best.cost - self._engine.spent)
+        spread, limit = workload.spread(steady.schedule), steady.cost + self._balance * base
+        to_beat = spread.deviation - ROUNDING * spread.mean
+        if self._engine.start is not None:
+            limit = min(limit, best.cost + ((self._steady or 0) + self._balance) * base)
+            limit, to_beat = max(limit, steady.cost), CLEAR_GAIN * to_beat
+        if not (to_beat > 0 and math.isfinite(limit)):
+            return steady
+        wish = EqualDays(
+            self.instance,
+            steady.plan,
+            rules.kept(steady.plan),
+            times=self._kept_to.times if self._kept_to else None,
+            workload=workload,
+            work=workload.work(steady.schedule),
+            steadiness=self._kept_to,
+        )
+        candidates = []
+        with budget.interruptible():
+            for plan in self._engine.steadied(
+                wish, steady.plan, limit, limit - steady.cost, budget
+            ):
+                candidates.append(self._positioned(self._turned(plan)))
+        deviations = {
+            workload.spread(own.schedule).deviation: own
+            for own in _as_sound(candidates, steady)
+            if own.cost <= limit
+            and rules.unkept(own.plan).keys() <= rules.unkept(steady.plan).keys()
+        }
+        return (
+            deviations[least] if (least := min(deviations, default=to_beat)) < to_beat else steady
+        )
 
     def _most_corrected(self, candidates: list[Checked]) -> list[Checked]:
         broken = [len(self._rules.broken(own.plan)) for own in candidates]
@@ -169,7 +217,7 @@ class Chooser:
         self, preference: Preference, best: Checked, allowance: float, budget: Budget
     ) -> Checked:
         limit, territories = best.cost + allowance, preference.vehicle_penalties
-        candidates = list(self._candidates)
+        candidates, self._kept_to = list(self._candidates), preference
         with budget.interruptible():
             for plan in self._engine.steadied(preference, best.plan, limit, allowance, budget):
                 plan = with_usual_vehicles(self.instance, territories, plan)

@@ -60,6 +60,7 @@ def with_usual_vehicles(
             is_free[route, other] = _can_take(
                 instance, own[route], vehicles[other], plan[own[route]]
             )
+    is_free[len(own) :, : len(own)] &= ~np.isin(own, instance.required)
     matching = Assignment(np.where(is_free, costs, BARRED))
     matching.run(2**62)
     followed = {

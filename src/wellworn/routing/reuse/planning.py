@@ -26,6 +26,10 @@ from wellworn.routing.reuse.changes import changes_from
 from wellworn.routing.reuse.choosing import ROUNDING, Checked, Chooser, Engine
 from wellworn.routing.reuse.corrections import RouteRules
 from wellworn.routing.reuse.habit import Habit
+from wellworn.routing.workload import Workload
+
+BALANCING_SHARE = 0.5
+"""The share of the time that goes to equal days, if the user asks for them."""
 
 
 def plan_routes(
@@ -34,35 +38,51 @@ def plan_routes(
     experience: Experience,
     options: Options,
     times: UsualTimes | None = None,
+    workload: Workload | None = None,
 ) -> Outcome:
     budget, steady, is_replanning = options.budget(), options.steady, bool(engine.start)
     habit = Habit.of(instance, experience, times)
     rules = habit.rules if habit else RouteRules(instance, experience.corrections)
     if habit and steady is not None and options.seconds is not None and not is_replanning:
         _ = habit.territories, habit.leg_penalties  # So that both searches share this time.
-    steadying = STEADYING_SHARE * (is_replanning or bool(habit and steady is not None))
-    correcting = (1 - steadying) * correcting_share(len(rules.lanes))
-    found = engine.search(experience, budget, 1 - steadying - correcting)
+    balancing = BALANCING_SHARE * bool(workload)
+    steadying = (
+        (1 - balancing) * STEADYING_SHARE * (is_replanning or bool(habit and steady is not None))
+    )
+    correcting = (1 - balancing - steadying) * correcting_share(len(rules.lanes))
+    found = engine.search(experience, budget, 1 - balancing - steadying - correcting)
     if habit and not (found.helped or habit.is_from_people or experience.same):
         habit = None  # Its stops have the same names, but lie otherwise.
 
-    chooser = Chooser(engine, rules, habit, steady)
+    chooser = Chooser(engine, rules, habit, steady, options.balance or 0)
     if not (cheapest := chooser.cheapest(standing_plans(instance, experience), found.plan)):
         return found.without_solution(budget)
-    share = correcting and correcting / (correcting + steadying)
+    share = correcting and correcting / (correcting + steadying + balancing)
     best = chosen = chooser.corrected(cheapest, finishing(budget).part(share))
+    rest = (
+        finishing(budget).part(steadying / (steadying + balancing))
+        if balancing
+        else finishing(budget)
+    )
     if is_replanning:
-        chosen = chooser.like_start(best, finishing(budget))
+        chosen = chooser.like_start(best, rest)
     elif habit and steady is not None:
-        chosen = chooser.habitual(best, finishing(budget))
+        chosen = chooser.habitual(best, rest)
+    told: dict[str, Any] = {}
+    if workload:
+        before = best if is_replanning else chosen
+        chosen = chooser.equal(workload, best, chosen, finishing(budget))
+        paid = extra_cost(best.cost + chosen.cost - before.cost, best.cost, ROUNDING)
+        told["balance"] = workload.balance(before.schedule, chosen.schedule, paid)
+        found.notes.append(str(told["balance"]))
     extra = extra_cost(chosen.cost, best.cost, ROUNDING)
     is_dearer = bool(
         extra or (best is not cheapest and extra_cost(chosen.cost, cheapest.cost, ROUNDING))
     )
 
-    told: dict[str, Any] = {"unkept": rules.unkept(chosen.plan)}
+    told["unkept"] = rules.unkept(chosen.plan)
     if habit:
-        changes = changes_from(habit, chosen.plan, extra)
+        changes = changes_from(habit, chosen.plan, max(extra - paid, 0) if workload else extra)
         if instance.is_fleet:
             changes = replace(
                 changes, cheapest=routes_of(instance, (best if extra else chosen).plan)

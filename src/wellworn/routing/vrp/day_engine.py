@@ -17,6 +17,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
 from wellworn.routing.vrp.engine import FleetEngine
+from wellworn.routing.vrp.infeasibility import idle_vehicles
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
 
@@ -38,6 +39,12 @@ class DayEngine:
             found.plan = self.remainder.in_whole(found.plan)
         if self.start is not None and (found.plan is None or self._is_worse(found.plan)):
             found.plan = self.start
+        if found.plan is not None and (idle := self.instance.at_home(found.plan)):
+            proved = idle_vehicles(self.engine.instance, idle, self.instance.vehicle_names)
+            found.notes, found.is_infeasible = (
+                found.notes + proved,
+                found.is_infeasible or bool(proved),
+            )
         return found
 
     def steadied(

@@ -82,6 +82,7 @@ class Decomposition:
         part.insertion.load_price = whole.insertion.load_price
         part.insertion.forbidden_price = whole.insertion.forbidden_price
         part.insertion.habit_price = whole.insertion.habit_price
+        part.insertion.balance_price = whole.insertion.balance_price
         kernel.route_bonus = whole.kernel.route_bonus
         self._partition.deal(number, part.accepted)
         left, overloaded = math.inf, list[float]()
@@ -97,7 +98,7 @@ class Decomposition:
     def _merge(self, parts: list[Annealer]) -> None:
         """Merge the parts' current routes, and first their best if those may beat the best plan."""
         whole, accepted = self.whole.accepted, [part.accepted for part in parts]
-        is_ranked_by_cost = not (whole.best_missing or whole.best_habit_penalty)
+        is_ranked_by_cost = not (whole.best_missing or whole.best_idle or whole.best_habit_penalty)
         to_beat = whole.best_cost if is_ranked_by_cost else math.inf
         if sum(plans.best_cost for plans in accepted) < to_beat:
             self._partition.merge(accepted, best=True)

@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,13 @@ from wellworn.core.arrays import Floats
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.vehicles import NOWHERE
-from wellworn.routing.vrp.kernels.problem_data import BREAK, LOCATION, VEHICLE_TYPE, ProblemData
+from wellworn.routing.vrp.kernels.problem_data import (
+    BREAK,
+    DUTY,
+    LOCATION,
+    VEHICLE_TYPE,
+    ProblemData,
+)
 from wellworn.routing.vrp.paces import kernel_paces
 from wellworn.routing.vrp.travel import Travel
 from wellworn.routing.vrp.tuning import Tuning
@@ -20,11 +26,20 @@ SLACK = 1 + 4e-13
 """Limits are this much wider, so that 0.1 and 0.2 fit into 0.3. The checker's are wider still."""
 
 
+class Crew(NamedTuple):
+    """The vehicles that go out while days are evened out: all of these, and no others."""
+
+    vehicles: list[int]
+    by_hours: bool
+    """Whether the kernels must know each route's duration."""
+
+
 class Encoding:
     """An instance as arrays. Their order ignores the input's, so that cannot change the plan."""
 
-    def __init__(self, instance: Instance, tuning: Tuning) -> None:
-        self.instance = instance
+    def __init__(self, instance: Instance, tuning: Tuning, crew: Crew | None = None) -> None:
+        self.instance, self._by_hours = instance, bool(crew and crew.by_hours)
+        self._is_timed = instance.is_timed or self._by_hours
         self.travel = Travel(instance, tuning)
         self.stops = self.travel.stops
         self.rows = self.travel.rows
@@ -39,6 +54,7 @@ class Encoding:
         data.set_vehicles(
             self._vehicle_types(), self.type_of, self.capacities, self._breaks(), self._allowed()
         )
+        self._set_duties(crew)
         self._set_paces()
         self._set_flags(tuning)
         self.travel.attach(data)
@@ -174,11 +190,18 @@ class Encoding:
         self._is_restricted = not allowed.all()
         return np.concatenate((allowed, both))
 
+    def _set_duties(self, crew: Crew | None) -> None:
+        if required := crew.vehicles if crew else self.instance.required:
+            self.duties = np.zeros(len(self.type_of), DUTY)
+            self.duties["is_required"][required] = True
+            self.duties["is_barred"] = bool(crew) & (self.duties["is_required"] == 0)
+            self.data.set_duties(self.duties)
+
     def _set_paces(self) -> None:
         types, paces = self.types, [kind.pace for kind in self.kinds]
         types["slowdown"] = [pace.least for pace in paces]
         types["service_factor"] = [kind.service_factor for kind in self.kinds]
-        if not self.instance.is_timed:
+        if not self._is_timed:
             return
         if any(pace.edges for pace in paces):
             kernel, types["pace"] = kernel_paces(paces)
@@ -188,7 +211,7 @@ class Encoding:
 
     def _set_flags(self, tuning: Tuning) -> None:
         data, locations, types = self.data, self.locations, self.types
-        data.is_timed = timed = self.instance.is_timed
+        data.is_timed = timed = self._is_timed
         data.has_releases = bool(timed and locations["release"].any())
         data.has_soft_windows = bool(timed and (locations["late"] < math.inf).any())
         data.has_reloads = types["reload"].max() >= 0
@@ -196,7 +219,7 @@ class Encoding:
         data.has_prizes = locations["level"].min() < 0
         data.is_restricted = self._is_restricted or types["max_stops"].min() < len(self.rows)
         data.has_load_rules = self._has_load_rules or data.has_reloads or data.has_shipments
-        is_long = types["shift"].min() < math.inf or types["time_cost"].any()
+        is_long = types["shift"].min() < math.inf or types["time_cost"].any() or self._by_hours
         # The bounds on a route's duration cover one new stop, and not two new visits.
         has_pairs = data.has_reloads or data.has_shipments
         data.has_exact_departures = data.has_rush_hours and self.stops <= tuning.exact_departures

@@ -18,7 +18,10 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.model.vehicles import NOWHERE, VehicleType
+from wellworn.routing.reuse.equal_days import EqualDays
 from wellworn.routing.reuse.preference import Preference
+from wellworn.routing.vrp.encoding import Crew
+from wellworn.routing.vrp.evening import equal_plans
 from wellworn.routing.vrp.infeasibility import hopeless_stops, overload
 from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import steady_plan
@@ -58,6 +61,7 @@ class FleetEngine:
             search.start_from(ways_home(relaxed) if relaxed.done else search.savings_plan())
             if self.start is not None:
                 search.start_from(self.start)
+            search.send_out()
             warm = WarmStart(search, experience)
             found.plan = search.best()
             if self.options.seconds is not None:
@@ -81,6 +85,7 @@ class FleetEngine:
             search, tuning = self._begin(), self.tuning
             self._reported = -math.inf
             search.start_from(plan)
+            search.send_out()
             if self.options.seconds is not None:
                 self._rehearse(plan, whole)
             budget = whole.part(1, search.kernel.work() + self._counted_work(whole, share))
@@ -97,6 +102,9 @@ class FleetEngine:
     ) -> Iterator[Plan]:
         if not self.stops:
             return
+        if isinstance(preference, EqualDays):
+            yield from self._evened(preference, best, allowance, budget)
+            return
         is_correcting = allowance == math.inf
         # Else room would be made by dropping optional stops, which has no penalty.
         if not self._has_begun or (is_correcting and self._search.encoding.data.has_prizes):
@@ -109,9 +117,23 @@ class FleetEngine:
         effort = budget.part(1, self._search.kernel.work() + work)
         yield steady_plan(self._search, preference, best, allowance, effort)
 
-    def _begin(self, required: Rows = IDLE) -> Search:
-        relaxed = self._relaxed(self.proved, required)
-        self._search = Search(relaxed, self.options.seed, usable_threads(self.options), self.tuning)
+    def _evened(
+        self, wish: EqualDays, best: Plan, allowance: float, budget: Budget
+    ) -> Iterator[Plan]:
+        crew = Crew([v for v, rows in enumerate(best) if len(rows)], wish.workload.by == "hours")
+        if len(crew.vehicles) < 2:
+            return
+        # Else a long day would be shortened by dropping optional stops.
+        search = self._begin(np.concatenate(best), crew)
+        search.start_from(best)
+        self._complete(budget.part(0))
+        if self.options.seconds is not None:
+            self._rehearse(best, budget)
+        yield from equal_plans(search, wish, best, allowance, self._effort(budget, 1))
+
+    def _begin(self, required: Rows = IDLE, crew: Crew | None = None) -> Search:
+        relaxed, threads = self._relaxed(self.proved, required), usable_threads(self.options)
+        self._search = Search(relaxed, self.options.seed, threads, self.tuning, crew)
         self._reported = -math.inf if self.proved.is_infeasible else math.inf
         self._has_begun = True
         return self._search

@@ -1,7 +1,7 @@
-"""Proofs that a stop, or all of them together, cannot be served."""
+"""Proofs that a stop, or all of them together, cannot be served, or a vehicle cannot go out."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.arrays import Floats
+from wellworn.core.display import counted
 from wellworn.core.times.pace import STEADY
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.sites import Rows
@@ -16,6 +17,7 @@ from wellworn.routing.model.vehicles import NOWHERE, VehicleType
 
 MARGIN = 1 + 1e-9
 MOST_FOR_SHORTEST_PATHS = 5_000
+MOST_EXPLAINED = 20
 TRIANGULAR = ("euclidean", "great-circle")
 """Metrics in which no detour is shorter than the direct way."""
 
@@ -53,6 +55,24 @@ def overload(instance: Instance, is_needed: NDArray[np.bool_]) -> str | None:
         if (needed > held * MARGIN).any():
             return f"the stops need {_amounts(needed)}, and all vehicles hold {_amounts(held)}"
     return None
+
+
+def idle_vehicles(instance: Instance, idle: Sequence[int], names: Sequence[str]) -> list[str]:
+    """Why these required vehicles stay at home, as far as that can be proved."""
+    ways = Ways(instance)
+    obstacles = _Obstacles(ways, shortest=not ways.is_direct_shortest)
+    rows = np.flatnonzero(instance.is_stop)
+    rows = rows[~np.isin(rows, [*instance.done_rows])]
+    waiting = [vehicle for vehicle in instance.required if vehicle not in instance.done]
+    notes = [
+        f"{names[vehicle]} is required, and can serve no stop: each {' or '.join(causes)}."
+        for vehicle in idle[:MOST_EXPLAINED]
+        if len(rows) and (causes := obstacles.causes(vehicle, rows))
+    ]
+    if (jobs := len(rows) - sum(own.origin in rows for own in instance.shipments)) < len(waiting):
+        required = counted(len(waiting), "required vehicle")
+        notes.append(f"There is work for {jobs or 'none'} of the {required}.")
+    return notes
 
 
 class Ways:
@@ -99,6 +119,8 @@ class Ways:
 
 
 class _Test(NamedTuple):
+    cause: str
+    """What a stop that fails is or does, for this vehicle."""
     fails: NDArray[np.bool_]
     why: Callable[[int], str]
     bound: Any = 0.0
@@ -130,10 +152,19 @@ class _Obstacles:
             nearest |= dict.fromkeys(rows[is_nearer].tolist(), (kind, vehicle))
         return {
             row: next(
-                why(0) for fails, why, _ in self._tests(*nearest[row], np.array([row])) if fails[0]
+                why(0)
+                for _, fails, why, _ in self._tests(*nearest[row], np.array([row]))
+                if fails[0]
             )
             for row in np.flatnonzero(is_open).tolist()
         }
+
+    def causes(self, vehicle: int, rows: Rows) -> list[str]:
+        """The rules that bar all these stops from a vehicle. It is empty if one is not barred."""
+        tests = list(self._tests(self.instance.vehicles[vehicle], vehicle, rows))
+        fails = np.array([test.fails for test in tests])
+        firsts = np.unique(fails.argmax(axis=0)) if fails.any(axis=0).all() else ()
+        return list(dict.fromkeys(tests[first].cause for first in firsts))
 
     def _tests(self, kind: VehicleType, vehicle: int, rows: Rows) -> Iterator[_Test]:
         """For each rule, which of these stops it bars from this vehicle, and how to say so."""
@@ -142,10 +173,17 @@ class _Obstacles:
         is_barred[0, [row for row, own in instance.pinned.items() if own != vehicle]] = True
         is_barred[1, [row for row, own in stops.skills.items() if not own <= kind.skills]] = True
         yield _Test(
-            np.full(len(rows), kind.max_stops == 0), lambda _: "no vehicle can take another stop"
+            "is one more than it may make",
+            np.full(len(rows), kind.max_stops == 0),
+            lambda _: "no vehicle can take another stop",
         )
-        yield _Test(is_barred[0, rows], lambda _: "it is pinned to a vehicle that cannot serve it")
         yield _Test(
+            "is bound to another vehicle",
+            is_barred[0, rows],
+            lambda _: "it is pinned to a vehicle that cannot serve it",
+        )
+        yield _Test(
+            "needs a skill or a day that it lacks",
             is_barred[1, rows],
             lambda i: f"skills: no vehicle for it has {', '.join(sorted(stops.skills[rows[i]]))}",
         )
@@ -154,6 +192,7 @@ class _Obstacles:
             stops.demand[rows] - shipped.clip(max=0), stops.pickup[rows] + shipped.clip(min=0)
         )
         yield _Test(
+            "is too heavy for it",
             (load > np.multiply(kind.capacity, MARGIN)).any(axis=1),
             lambda i: f"too heavy: no vehicle holds {_amounts(load[i])}",
         )
@@ -161,10 +200,13 @@ class _Obstacles:
         if self.ways.has_matrix or kind.max_distance < math.inf:
             distance = np.add(*self._out_and_back(kind, rows, "distance"))
             yield _Test(
-                np.isinf(distance), lambda _: "every way to it or from it takes a forbidden leg"
+                "takes a forbidden leg",
+                np.isinf(distance),
+                lambda _: "every way to it or from it takes a forbidden leg",
             )
             is_far = distance > kind.max_distance * MARGIN
             yield _Test(
+                "is too far for it",
                 is_far & (matrix is None or not is_far.any() or matrix.min() >= 0),
                 lambda i: (
                     f"too far: it is at least {distance[i]:.12g} there and back, "
@@ -182,6 +224,7 @@ class _Obstacles:
             leaving = np.full(len(rows), kind.earliest)
         first, end, duration = self._alone(kind, rows, leaving, opens[rows])
         yield _Test(
+            "closes before it can come",
             (first > closes[rows] * MARGIN) & np.isinf(stops.late[rows]),
             lambda i: (
                 f"window out of reach: it closes at {text(closes[rows[i]])}, "
@@ -191,6 +234,7 @@ class _Obstacles:
         )
         last = min(kind.latest_end, closes[kind.end] if kind.end >= 0 else math.inf)
         yield _Test(
+            "would end its day too late",
             end > last * MARGIN,
             lambda i: (
                 f"window out of reach: a route with it ends at {text(end[i])} at the "
@@ -199,6 +243,7 @@ class _Obstacles:
             end,
         )
         yield _Test(
+            "takes longer than its shift",
             duration > kind.shift * MARGIN,
             lambda i: (
                 f"too far: serving it alone takes at least {text(duration[i])}, more than a shift"

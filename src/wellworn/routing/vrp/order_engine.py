@@ -1,8 +1,8 @@
 """The fleet engine for a day with orders. It searches over bundles, so a site costs about a stop.
 
 The first search has the fewest bundles. Others go on from its plan, and open those that may be in
-the way. On a small day, or one that leaves out a required order, that is all of them. Otherwise it
-is those that are heavy, or whose site lacks an order.
+the way. On a small day, or one that leaves out a required order or vehicle, that is all of them.
+Otherwise it is those that are heavy, or whose site lacks an order.
 """
 
 from collections.abc import Collection, Iterator
@@ -119,7 +119,8 @@ class OrderEngine:
         left_out = np.flatnonzero(is_left_out)
         is_bundled = np.bincount(bundled.bundle_of)[bundled.bundle_of] > 1
         is_lacking = np.isin(self.place_of, self.place_of[left_out])
-        if self._is_small or np.isinf(instance.stops.prize[left_out]).any():
+        is_short = np.isinf(instance.stops.prize[left_out]).any() or instance.at_home(first.plan)
+        if self._is_small or is_short:
             steps = [is_lacking & is_bundled, is_bundled]
         else:
             loads = np.maximum(bundled.instance.stops.demand, bundled.instance.stops.pickup)

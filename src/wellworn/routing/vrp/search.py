@@ -15,7 +15,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.vrp.annealer import Annealer, Thresholds
 from wellworn.routing.vrp.decomposition import Cooling, Decomposition
-from wellworn.routing.vrp.encoding import Encoding
+from wellworn.routing.vrp.encoding import Crew, Encoding
 from wellworn.routing.vrp.kernels.construction import Construction
 from wellworn.routing.vrp.kernels.savings import join_routes, list_routes
 from wellworn.routing.vrp.penalties import OverloadControl, Penalty
@@ -32,8 +32,10 @@ STOPS_PER_SLICE = 500
 class Search(Annealer):
     """The search of a whole fleet. `accepted` keeps the best plan that any method has met."""
 
-    def __init__(self, instance: Instance, seed: int, threads: int, tuning: Tuning) -> None:
-        self.tuning, self.encoding, self.threads = tuning, Encoding(instance, tuning), threads
+    def __init__(
+        self, instance: Instance, seed: int, threads: int, tuning: Tuning, crew: Crew | None = None
+    ) -> None:
+        self.tuning, self.encoding, self.threads = tuning, Encoding(instance, tuning, crew), threads
         encoding, travel = self.encoding, self.encoding.travel
         self.locations, types = encoding.locations[: encoding.stops], encoding.types
         pay = types["time_cost"] * travel.time_per_distance * types["slowdown"]
@@ -79,6 +81,12 @@ class Search(Annealer):
         """Of the routes that were taken, before the other stops joined them."""
         self.construction.complete(self._first_order, at_a_loss=False)
         return self.objective()
+
+    def send_out(self) -> None:
+        """Make a few steps for each required vehicle at home, so that even a first plan has it."""
+        for _ in range(self.tuning.sending_steps * self.kernel.totals["idle"]):
+            if self.kernel.totals["idle"]:
+                self.kernel.run(0, 0)
 
     def serve_all(self, budget: Budget) -> None:
         """Add every optional stop that fits, whatever it costs.

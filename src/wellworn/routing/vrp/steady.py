@@ -24,7 +24,7 @@ def steady_plan(
     search: Search, preference: Preference, best: Plan, allowance: float, budget: Budget
 ) -> Plan:
     """Anneal from the preferred plan, then from the cheapest, and last from the steadiest."""
-    _set_penalties(search, preference)
+    set_penalties(search, preference)
     search.start_from(best)
     limit = search.kernel.objective() + search.accepted.prizes + allowance
     search.accepted.limit_cost(limit, preference.free or -math.inf)  # Usual legs count below 0.
@@ -56,7 +56,7 @@ def steady_plan(
     return search.best()
 
 
-def _set_penalties(search: Search, preference: Preference) -> None:
+def set_penalties(search: Search, preference: Preference) -> None:
     rows, data = np.append(search.encoding.rows, [-1]), search.encoding.data
     legs = preference.leg_penalties
     usual = preference.vehicle_penalties or Territories.of(np.full(len(rows), -1))

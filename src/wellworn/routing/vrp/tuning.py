@@ -70,6 +70,8 @@ class Tuning:
     random_rate: float = 0.3
     exact_departures: int = 12
     """Up to this many stops, every departure is weighed against the rush hours, and not a few."""
+    sending_steps: int = 20
+    """For each required vehicle that a first plan leaves at home, whatever the time limit."""
 
     # Ejection
     dear: float = 0.4
@@ -183,6 +185,20 @@ class Tuning:
     """While room is made for corrections, the first price of an excess, in changes of vehicle."""
     correcting_effort: float = 0.25
     """Of the effort with no time limit, for making that room."""
+
+    # Equal days
+    evening_hottest: float = 0.7
+    fair_slack: float = 0.25
+    """Work has a price from this many of the first plan's standard deviations below the mean."""
+    first_balance_price: float = 2
+    """At first, the first plan's imbalance costs this many times what may be paid."""
+    balance_price_change: float = 12
+    """The most that the logarithm of that price moves in one anneal."""
+    evening_habit_price: float = 0.5
+    tidying_share: float = 0.12
+    """Of the effort, for the order of each route once its stops are settled."""
+    least_tidying: int = 3_000
+    """The work that this gets for each stop, even after a stop or a deadline."""
 
     # Threads. Each anneals one part of the routes.
     most_parts: int = 16

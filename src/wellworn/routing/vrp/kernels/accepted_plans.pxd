@@ -14,15 +14,15 @@ cdef class AcceptedPlans:
     cdef int[::1] best_next, best_location, best_by_level, stale
     cdef int[::1] own_stops
     cdef uint8_t[::1] is_stale, is_own, may_use
-    cdef readonly int missing_count, best_missing, best_stranded, routes
-    cdef int stale_count, own_count
+    cdef readonly int missing_count, best_missing, best_stranded, best_idle, routes
+    cdef int stale_count, own_count, idle_elsewhere
     cdef readonly double prizes, best_habit_penalty
     cdef double cost_limit, free_penalty
     cdef readonly double best_cost
 
     cdef void start_afresh(self, double cost_limit) noexcept nogil
     cdef void own(self, int stop, bint is_own) noexcept nogil
-    @cython.locals(type=int, border=int, place=int)
+    @cython.locals(type=int, border=int, place=int, i=int)
     cdef void line_up(self) noexcept nogil
     cdef double cost(self) noexcept nogil
     @cython.locals(i=int, is_absent=bint, has_changed=bint, goes_out=bint)

@@ -20,7 +20,7 @@ class AcceptedPlans:
         self.missing, self.place_of_missing = np.zeros((2, stops), np.int32)
         levels = 1 + np.asarray(self.data.locations)["level"].max(initial=0)
         self.missing_by_level, self.best_by_level = np.zeros((2, levels), np.int32)
-        self.missing_count = self.stale_count = self.routes = 0
+        self.missing_count = self.stale_count = self.routes = self.idle_elsewhere = 0
         self.prizes = self.free_penalty = 0.0
         # A part of a plan answers only for its own stops, and may use only some of the vehicles.
         self.own_stops, self.own_count = np.arange(stops, dtype=np.int32), stops
@@ -43,7 +43,8 @@ class AcceptedPlans:
     def limit_cost(self, limit: float, free_penalty: float) -> None:
         """Make the best plan, from now on, the steadiest of those that cost no more than this.
 
-        Plans with no more than `free_penalty` count as equally steady.
+        Plans with no more than `free_penalty` count as equally steady. While days are evened out,
+        the imbalance takes the place of the habit penalty.
         """
         self.cost_limit, self.best_habit_penalty, self.free_penalty = limit, INFINITY, free_penalty
 
@@ -71,6 +72,9 @@ class AcceptedPlans:
                 if self.may_use[self.vehicles[place]]:
                     self._move(self.vehicles[place], border)
                     border += 1
+        self.idle_elsewhere = 0
+        for i in range(len(self.data.required) if self.data.has_duties else 0):
+            self.idle_elsewhere += not self.may_use[self.data.required[i]]
 
     def cost(self) -> float:
         """The cost of the current plan, with the prizes that it forgoes."""
@@ -158,30 +162,35 @@ class AcceptedPlans:
         self.best_cost = self.best_habit_penalty = INFINITY
         self.best_missing, self.cost_limit = self.data.stops + 1, cost_limit
         self.best_by_level[:] = self.best_missing
-        self.best_stranded = len(self.vehicles)
+        self.best_stranded = self.best_idle = len(self.vehicles)
 
     def _keep_if_best(self) -> None:
         totals, cost = cython.address(self.solution.totals), self.cost()
         if totals.overloaded or totals.forbidden or totals.broken:
             return
         penalty = max(totals.habit_penalty, self.free_penalty)
+        if self.data.has_balance:
+            penalty = totals.imbalance
         if cost <= self.cost_limit and self._is_best(cost, penalty):
             self.best_cost, self.best_habit_penalty = cost, penalty
             self._keep_best()
 
     def _is_best(self, cost: float, habit_penalty: float) -> bool:
-        """Rank by stranded routes, missing stops by falling priority, habit penalty and cost."""
+        """Rank by stranded routes, missing stops by priority, idle vehicles, penalty and cost."""
         if self.solution.totals.stranded != self.best_stranded:
             return self.solution.totals.stranded < self.best_stranded
         for level in range(len(self.best_by_level) - 1, -1, -1):
             if self.missing_by_level[level] != self.best_by_level[level]:
                 return self.missing_by_level[level] < self.best_by_level[level]
+        if self.solution.totals.idle != self.best_idle:
+            return self.solution.totals.idle < self.best_idle
         if habit_penalty != self.best_habit_penalty:
             return habit_penalty < self.best_habit_penalty
         return cost < self.best_cost
 
     def _keep_best(self) -> None:
         self.best_missing, self.best_stranded = self.missing_count, self.solution.totals.stranded
+        self.best_idle = self.solution.totals.idle
         for i in range(len(self.best_by_level)):
             self.best_by_level[i] = self.missing_by_level[i]
         self._copy_routes()

@@ -11,6 +11,7 @@ from wellworn.routing.vrp.kernels.solution cimport Solution
 from wellworn.core.kernels.rng cimport Rng
 
 cdef int STEP_WORK, STOP_WORK
+cdef double IDLE_WEIGHT
 
 
 @cython.final
@@ -38,8 +39,11 @@ cdef class RuinAndRecreate:
     @cython.locals(steps=int64_t, overloaded=int64_t, i=int)
     cpdef double run(self, int64_t work, double temperature) noexcept
     @cython.locals(limit=double, missing=double, i=int, stop=int, ejections=int, is_blind=bint,
-                   is_far=bint, leeway=double, bound=double)
+                   is_far=bint, is_patient=bint, leeway=double, bound=double)
     cdef bint _step(self, double temperature) noexcept nogil
+    cdef inline bint _has_idle(self) noexcept nogil
+    @cython.locals(has_fault=bint)
+    cdef int _sent_out(self) noexcept nogil
     @cython.locals(visit=Visit)
     cdef bint _eject(self, int index) noexcept nogil
     @cython.locals(has_fewer=bint)

@@ -6,7 +6,8 @@ rule of simulated annealing. The threshold is drawn first, so most steps can be 
 Unlike in the paper, a stop that has no cheap place may eject another, and a vehicle may pass its
 capacity and its shift at a price. A required stop that fits nowhere is missing, at a weight that
 outranks all costs. As in the paper's fleet minimisation, that weight can rise with each step, so
-that the stop soon displaces one that is easier to place.
+that the stop soon displaces one that is easier to place. A required vehicle that is at home takes
+the first stop that it can. To send it out outranks all costs too, but no missing stop.
 """
 
 from typing import Any
@@ -23,6 +24,7 @@ from wellworn.routing.vrp.kernels.ruin import StringRemoval
 
 # A unit of work is about one place weighed. These are the overheads of a step and of a stop.
 STEP_WORK, STOP_WORK = 30, 20
+IDLE_WEIGHT = 2.0**180
 
 
 class RuinAndRecreate:
@@ -64,13 +66,15 @@ class RuinAndRecreate:
         self.steps += steps
 
     def objective(self) -> float:
-        """The cost of the routes, with the prices of their overloads and habit penalty."""
+        """The cost of the routes, with the prices of their overloads, habit penalty and imbalance."""
         totals = cython.address(self.solution.totals)
         penalty = self.insertion.load_price * totals.excess if totals.overloaded else 0.0
         if totals.forbidden:
             if self.insertion.load_price == INFINITY:
                 return INFINITY
             penalty += self.insertion.forbidden_price * totals.forbidden
+        if self.insertion.balance_price:
+            penalty += self.insertion.balance_price * totals.imbalance
         return totals.cost + penalty + self.insertion.habit_price * totals.habit_penalty
 
     @property
@@ -117,7 +121,12 @@ class RuinAndRecreate:
         i, ejections = -1, self.most_ejections
         while (i := i + 1) < self.removal.count:
             stop = self.removal.waiting[i]
-            bound = INFINITY if self.is_patient else limit - self._score() + missing
+            if self._has_idle() and self.insertion.send_out(stop):
+                continue
+            is_patient = (
+                self.is_patient or self.solution.totals.idle < self.solution.saved_totals.idle
+            )
+            bound = INFINITY if is_patient else limit - self._score() + missing
             if not bound > 0:
                 return False
             if self.data.locations[stop].level < 0:
@@ -139,7 +148,21 @@ class RuinAndRecreate:
         stranded = self.solution.totals.stranded - self.solution.saved_totals.stranded
         if stranded and self.insertion.load_price == INFINITY:  # A way home outranks any stop.
             return stranded < 0 and self.objective() < INFINITY
+        if self.data.has_duties and self.objective() < INFINITY:
+            missing += IDLE_WEIGHT * self._sent_out()
         return self._score() < limit + missing
+
+    def _has_idle(self) -> bool:
+        return self.solution.totals.idle > self.accepted.idle_elsewhere
+
+    def _sent_out(self) -> int:
+        """How many more required vehicles go out. None that takes a new fault counts."""
+        now, before = (
+            cython.address(self.solution.totals),
+            cython.address(self.solution.saved_totals),
+        )
+        has_fault = now.overloaded > before.overloaded or now.forbidden > before.forbidden
+        return min(before.idle - now.idle, 0) if has_fault else before.idle - now.idle
 
     def _eject(self, index: int) -> bool:
         """Let a waiting stop displace another, if that pays. The other then waits in its stead."""

@@ -98,6 +98,10 @@ class Ejection:
             penalty = self.data.vehicle_penalty(stop, visit.vehicle)
             penalty -= self.data.vehicle_penalty(visit.location, visit.vehicle)
             cost += self.insertion.habit_price * penalty
+        if self.insertion.balance_price:
+            added = self.insertion.least_work(stop, route)
+            added -= self.insertion.least_work(visit.location, route)
+            cost += self.insertion.unevenness(route, added)
         return cost
 
     def _elsewhere(self, stop: int, own: int) -> float:

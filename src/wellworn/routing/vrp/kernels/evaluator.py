@@ -112,6 +112,7 @@ class RouteEvaluator:
     def _schedule(self, start: int, type: int, is_soft: bool) -> bool:
         kind = cython.address(self.data.types[type])
         self.minds_duration = kind.shift < INFINITY or kind.time_cost + kind.overtime_cost > 0
+        self.minds_duration |= self.data.balances_hours
         self.service_factor = kind.service_factor
         self.first = self.count = self.first_limit = self.limit_count = 0
         label, opens = self.labels[0], self._release(start)

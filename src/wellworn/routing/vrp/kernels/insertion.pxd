@@ -35,7 +35,7 @@ cdef class Insertion:
     cdef int[::1] sifted
     cdef int64_t insertions, work
     cdef int stop, width, widest_scan, short_route, blink_interval, until_blink
-    cdef public double load_price, forbidden_price, habit_price
+    cdef public double load_price, forbidden_price, habit_price, balance_price
     cdef double least, demand
     cdef bint by_route, may_blink
     cdef Candidate[::1] candidates
@@ -54,6 +54,8 @@ cdef class Insertion:
     @cython.locals(node=int, count=int, chosen=int)
     cdef int _random_visit(self, int after) noexcept nogil
     cdef bint open_route(self, int stop) noexcept nogil
+    @cython.locals(i=int, vehicle=int, price=double)
+    cdef bint send_out(self, int stop) noexcept nogil
     cdef inline void _begin(self, int stop, double bound, bint may_blink) noexcept nogil
     cdef bint apply(self) noexcept nogil
     @cython.locals(rank=int, node=int, surcharge=double, count=int, i=int, has_room=bint)
@@ -80,6 +82,10 @@ cdef class Insertion:
     ) noexcept nogil
     @cython.locals(surcharge=double, is_full=bint)
     cdef inline double surcharge(self, int stop, int vehicle) noexcept nogil
+    @cython.locals(other=double, service=double)
+    cdef double least_work(self, int stop, Route *route) noexcept nogil
+    cdef double unevenness(self, Route *route, double added) noexcept nogil
+    cdef double _longer_day(self, Route *route, double duration) noexcept nogil
     cdef inline double overload(self, Route *route, double added) noexcept nogil
     cdef inline double _distance(self, int a, int b) noexcept nogil
     cdef inline double _distance_to(self, int a, int stop) noexcept nogil

@@ -49,7 +49,7 @@ class Insertion:
         self.short_route = tuning.short_route
         self.sifted = np.zeros(self.width + 1, np.int32)
         self.candidates = np.zeros(len(self.visits) + 2 * self.width + 1, CANDIDATE)
-        self.load_price, self.habit_price = INFINITY, 0.0
+        self.load_price, self.habit_price, self.balance_price = INFINITY, 0.0, 0.0
         self.forbidden_price = 0.0
         """What a route with a forbidden leg pays on top of `data.forbidden`."""
         self.insertions = self.work = self.until_blink = 0
@@ -98,6 +98,18 @@ class Insertion:
         """Send a stop out on an idle vehicle of a random type."""
         vehicle = self.accepted.idle(self.rng.below(len(self.data.types)))
         return vehicle >= 0 and self.insert_into(stop, vehicle)
+
+    def send_out(self, stop: int) -> bool:
+        """Give a stop to the required vehicle at home that serves it cheapest, with no excess."""
+        price, self.load_price = self.load_price, INFINITY
+        self._begin(stop, INFINITY, True)
+        for i in range(len(self.data.required)):
+            vehicle = self.data.required[i]
+            if not self.routes[vehicle].size and self.accepted.may_use[vehicle]:
+                self._in_route(vehicle)
+        self._test_candidates()
+        self.load_price = price
+        return self.apply()
 
     def insert_anywhere(self, stop: int) -> None:
         """Insert a stop at random, untested, for routes that have no feasible parts."""
@@ -324,7 +336,30 @@ class Insertion:
             surcharge += self.habit_price * self.data.vehicle_penalty(stop, vehicle)
             if place.partner >= 0:
                 surcharge += self.habit_price * self.data.vehicle_penalty(place.partner, vehicle)
+        if self.balance_price:
+            if self.data.duties[vehicle].is_barred:
+                return INFINITY
+            surcharge += self.unevenness(route, self.least_work(stop, route))
         return surcharge
+
+    def least_work(self, stop: int, route: Any) -> float:
+        """What a stop adds to a route's work at any place in it. Its service may fill a wait."""
+        place = cython.address(self.data.locations[stop])
+        if self.data.balances_amounts:
+            other = self.data.amounts[place.partner] if place.partner >= 0 else 0.0
+            return self.data.amounts[stop] + other
+        service = place.service * self.data.types[route.type].service_factor
+        return max(route.busy + service - route.duration, 0.0)
+
+    def unevenness(self, route: Any, added: float) -> float:
+        """The price of more work on a route."""
+        imbalance = self.data.imbalance(self.visits[route.start].vehicle, route.work + added)
+        return self.balance_price * (imbalance - route.imbalance)
+
+    def _longer_day(self, route: Any, duration: float) -> float:
+        """The price of a route's new duration, less the part that `surcharge` has of it."""
+        least = self.unevenness(route, self.least_work(self.stop, route))
+        return self.unevenness(route, duration - route.duration) - least
 
     def overload(self, route: Any, added: float) -> float:
         """The price of more excess on a route."""
@@ -393,6 +428,8 @@ class Insertion:
         overtime = duration - max(route.duration, kind.shift)
         extra = kind.time_cost * max(duration - route.duration, 0.0)
         extra += self.overload(route, kind.overtime_weight * overtime)
+        if self.balance_price and self.data.balances_hours:
+            extra += self._longer_day(route, max(duration, route.duration))
         return extra + (place.late * (start - place.due) if start > place.due else 0.0)
 
     def _load_bound(self, before: Any) -> float:
@@ -561,6 +598,8 @@ class Insertion:
             cost += self.overload(route, self.evaluator.excess - route.evaluated_excess)
             if self.data.needs_labels:
                 cost += self.evaluator.time_cost - route.time_cost
+                if self.balance_price and self.data.balances_hours:
+                    cost += self._longer_day(route, self.evaluator.duration)
         if self.data.has_usual_times:
             cost += self.habit_price * (self.solution.time_penalty(start) - route.time_penalty)
         return cost

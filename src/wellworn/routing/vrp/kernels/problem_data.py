@@ -7,6 +7,7 @@ distance from any other, at which open routes begin and end.
 from typing import Any
 
 import numpy as np
+from cython.cimports.libc.math import floor
 from numpy.typing import NDArray
 
 from wellworn.core.structs import struct
@@ -29,6 +30,9 @@ VEHICLE_TYPE = struct(
     ("f8", "overtime_cost regular_end regular_shift slowdown service_factor"),
     ("i4", "start end reload max_stops first_break breaks pace unused"),
 )
+# Each vehicle has a duty: it must go out, or may, or is barred. While days are evened out, its
+# route's imbalance is `weight` times the square of its work past `fair`.
+DUTY = struct(("f8", "fair weight"), ("i4", "is_required is_barred"))
 # A type has one row more than it has breaks. With k breaks behind it, a vehicle can set out at
 # row k's `ready`, and must be back by its `deadline` to take the others within its hours.
 BREAK = struct(("f8", "earliest latest length ready deadline"))
@@ -51,16 +55,19 @@ VISIT = struct(
 # A route is broken if it breaks any rule but its capacity and its shift, which have a price.
 # It is stranded if all its visits are done and the leg home is forbidden. Any other route with a
 # forbidden leg `is_forbidden`.
+# Its `work` is what is to be equal: its duration, or the sum of its stops' amounts.
 # With rush hours, its duration is `misjudged` more than the times of its visits suggest.
 ROUTE = struct(
     ("f8", "room pressure distance_cost"),
     ("i8", "scanned"),
     ("i4", "type size misfits start"),
     ("f8", "distance load excess evaluated_excess cost time_cost busy duration misjudged"),
-    ("f8", "habit_penalty time_penalty counted_penalty"),
+    ("f8", "habit_penalty time_penalty counted_penalty work imbalance"),
     ("i4", "is_late is_broken is_forbidden is_stranded"),
     ("i8", "step"),
 )
+GRAIN = 2.0**36
+"""Imbalances are whole multiples of its inverse, so that their sum is exact and ties stay ties."""
 
 
 class ProblemData:
@@ -88,6 +95,7 @@ class ProblemData:
         self.has_factors = self.has_rush_hours = self.has_exact_departures = False
         self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
         self.has_shortcuts = self.has_habit = self.has_leg_penalties = self.has_usual_times = False
+        self.has_duties = self.has_balance = self.balances_hours = self.balances_amounts = False
         self.instant = self.pressure_per_cost = 0.0
         self.least_pressure = 1.0
 
@@ -101,6 +109,23 @@ class ProblemData:
     ) -> None:
         self.types, self.type_of, self.capacities = types, type_of, capacities
         self.breaks, self.allowed = breaks, allowed
+
+    def set_duties(self, duties: NDArray[np.void]) -> None:
+        """Set them before any `Solution` is made, as it counts the required vehicles then."""
+        self.duties, self.has_duties = duties, True
+        self.required = np.flatnonzero(np.asarray(duties)["is_required"]).astype(np.int32)
+
+    def set_balance(self, amounts: Any) -> None:
+        """Price each route's work: the sum of these amounts by stop or, with None, its duration."""
+        self.has_balance, self.balances_hours = True, amounts is None
+        self.balances_amounts = amounts is not None
+        if self.balances_amounts:
+            self.amounts = amounts
+
+    def imbalance(self, vehicle: int, work: float) -> float:
+        """It is convex and never falls, so no route gains by taking longer than it must."""
+        over = max(work - self.duties[vehicle].fair, 0.0)
+        return floor(self.duties[vehicle].weight * over * over * GRAIN) / GRAIN
 
     def set_points(self, points: Costs, unit: float, forbidden: float) -> None:
         """Have distances worked out as needed, as `unit` times those of `points`."""

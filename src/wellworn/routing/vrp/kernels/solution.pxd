@@ -10,8 +10,8 @@ cdef int ABSENT
 
 
 cdef struct Totals:
-    double cost, excess, habit_penalty
-    int routes, overloaded, forbidden, stranded, broken
+    double cost, excess, habit_penalty, imbalance
+    int routes, overloaded, forbidden, stranded, broken, idle
 
 
 @cython.final
@@ -42,7 +42,9 @@ cdef class Solution:
     @cython.locals(node=int, visit=Visit)
     cdef void drop_empty_trips(self, int vehicle) noexcept nogil
     cdef void close_gap(self, int vehicle, int first, int last) noexcept nogil
+    @cython.locals(was_out=bint)
     cdef void update(self, int first, int last) noexcept nogil
+    cdef void _count_duty(self, Route *route, int vehicle, bint was_out) noexcept nogil
     @cython.locals(departure=double, time=double)
     cdef double _duration_at_pace(self, Route *route, int start) noexcept nogil
     @cython.locals(span=double, duration=double, excess=double)

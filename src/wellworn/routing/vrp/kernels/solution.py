@@ -42,6 +42,7 @@ class Solution:
         self.step = self.work = self.visit_count = self.route_count = 0
         for vehicle in range(vehicles):
             self._park(vehicle)
+        self.totals.idle = len(self.data.required) if self.data.has_duties else 0
 
     def _park(self, vehicle: int) -> None:
         start, route = self.start(vehicle), cython.address(self.routes[vehicle])
@@ -154,7 +155,7 @@ class Solution:
     def recount(self, vehicle: int) -> None:
         """Add up a route afresh, and update it. This also clears the drift of rounding."""
         route, node = self._route(vehicle), self.start(vehicle)
-        route.distance = route.load = route.habit_penalty = 0
+        route.distance = route.load = route.habit_penalty = route.work = 0
         route.size = route.misfits = 0
         while self.visits[node].next >= 0:
             following = self.visits[node].next
@@ -182,6 +183,7 @@ class Solution:
         else:
             self._push(first, last, False)
         self._count_route(route, -1)
+        was_out = route.cost != 0
         route.cost = route.time_cost = route.excess = route.duration = route.counted_penalty = 0
         route.evaluated_excess = route.time_penalty = route.misjudged = 0
         route.is_broken = route.is_forbidden = route.is_stranded = False
@@ -190,10 +192,27 @@ class Solution:
         route.pressure = max(self.data.pressure_per_cost * route.cost, self.data.least_pressure)
         route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
         self._count_route(route, 1)
+        if self.data.has_duties:
+            self._count_duty(route, vehicle, was_out)
+
+    def _count_duty(self, route: Any, vehicle: int, was_out: bool) -> None:
+        """Bring the number of required vehicles at home, and the imbalance, up to date."""
+        if self.data.duties[vehicle].is_required:
+            self.totals.idle += was_out - (route.cost != 0)
+        if self.data.balances_hours:
+            route.work = route.duration
+        self.totals.imbalance -= route.imbalance
+        route.imbalance = self.data.imbalance(vehicle, route.work) if self.data.has_balance else 0.0
+        self.totals.imbalance += route.imbalance
+
+    def work_by_vehicle(self) -> Any:
+        return np.asarray(self.routes)["work"].copy()
 
     def _price(self, route: Any, start: int) -> None:
         kind = cython.address(self.data.types[route.type])
         route.is_broken = route.is_late or route.misfits or route.size > kind.max_stops
+        if self.data.has_duties:
+            route.is_broken |= self.data.duties[self.visits[start].vehicle].is_barred
         surcharge = 0.0
         if route.distance >= self.data.forbidden:
             route.is_stranded = self.visits[self.visits[start + 1].previous].is_locked
@@ -338,6 +357,8 @@ class Solution:
         )
         route.size += sign
         route.load += sign * stop.demand
+        if self.data.balances_amounts:
+            route.work += sign * self.data.amounts[node]
         if self.data.is_restricted:
             route.misfits += sign * (1 - self.data.allowed[stop.kind, route.type])
         if self.data.has_habit:

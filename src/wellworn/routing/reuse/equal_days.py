@@ -1,0 +1,42 @@
+"""The wish for equal days, as a preference that the engines hand on like any other."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.routing.model.instance import Instance
+from wellworn.routing.reuse.preference import KeptPlan, Preference
+from wellworn.routing.reuse.territories import Territories
+from wellworn.routing.workload import Workload
+
+BARRED = 1e9
+"""The habit penalty of a vehicle that a stop must not have. No gain in balance pays for it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EqualDays(KeptPlan):
+    """A plan whose work is to be shared out equally, with each of its `rules` kept."""
+
+    workload: Workload
+    work: dict[int, float]
+    """That of the plan, by vehicle and for the whole day."""
+    steadiness: Preference | None = None
+    """What the plan keeps to. Of two ways to even it out, that which keeps more is taken."""
+
+    def for_rows(self, instance: Instance) -> "EqualDays":
+        own = super().for_rows(instance)
+        assert isinstance(own, EqualDays)
+        return replace(own, steadiness=self.steadiness and self.steadiness.for_rows(instance))
+
+    @cached_property
+    def vehicle_penalties(self) -> Territories:
+        usual = self.steadiness and self.steadiness.vehicle_penalties
+        return (usual or Territories.of(np.full(len(self.instance), -1))).with_rules(
+            self.rules, BARRED
+        )
+
+    @cached_property
+    def leg_penalties(self) -> NDArray[np.float32] | None:
+        return self.steadiness.leg_penalties if self.steadiness else None
