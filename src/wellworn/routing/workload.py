@@ -111,7 +111,8 @@ class Workload:
         title = "Time" if self.by == "hours" and not self.instance.clock else self.by.capitalize()
         if np.allclose(self.sizes([*self.work(schedule)]), 1):
             return f"{title} per vehicle"
-        return f"{title} per vehicle, scaled to the mean {'capacity' if self.by == 'load' else 'shift'}"
+        size = "capacity" if self.by == "load" else "shift"
+        return f"{title} per vehicle, scaled to the mean {size}"
 
     def balance(self, before: Evaluation, after: Evaluation, extra_cost: float) -> Balance:
         spreads = self.spread(before), self.spread(after)

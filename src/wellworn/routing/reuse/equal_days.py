@@ -11,7 +11,7 @@ from wellworn.routing.reuse.preference import KeptPlan, Preference
 from wellworn.routing.reuse.territories import Territories
 from wellworn.routing.workload import Workload
 
-BARRED = 1e9
+BARRED = 2.0**24
 """The habit penalty of a vehicle that a stop must not have. No gain in balance pays for it."""
 
 

@@ -66,7 +66,7 @@ class RuinAndRecreate:
         self.steps += steps
 
     def objective(self) -> float:
-        """The cost of the routes, with the prices of their overloads, habit penalty and imbalance."""
+        """The routes' cost, with the prices of their overloads, habit penalty and imbalance."""
         totals = cython.address(self.solution.totals)
         penalty = self.insertion.load_price * totals.excess if totals.overloaded else 0.0
         if totals.forbidden:
