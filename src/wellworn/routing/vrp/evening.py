@@ -42,22 +42,26 @@ class _Evening:
         search.start_from(start)
         self.limit = self._cost() + allowance
         self._set_shares()
+        price = max(allowance, search.scale) / (search.kernel.totals["imbalance"] or 1)
+        search.insertion.balance_price = self.tuning.first_balance_price * price
+        self.highest_price = self.tuning.highest_balance_price * price
+        encoding.data.imbalance_per_cost = 1 / self.highest_price
         search.accepted.limit_cost(self.limit, 0)
         search.start_from(start)  # So that `accepted` has a plan within the limit.
-        imbalance = search.kernel.totals["imbalance"]
-        self.first_price = max(allowance, search.scale) / (imbalance or 1)
         search.insertion.habit_price = self.tuning.evening_habit_price * search.scale
 
     def anneal(self, budget: Budget) -> None:
         search, tuning, insertion = self.search, self.tuning, self.search.insertion
-        insertion.balance_price = tuning.first_balance_price * self.first_price
         first = last = budget.spent(search.kernel.work())
 
         def adjust_price() -> None:
             nonlocal last
             spent = min(budget.spent(search.kernel.work()), 1)
             step, last = tuning.balance_price_change * (spent - last) / (1 - first), spent
-            insertion.balance_price *= math.exp(step if self._cost() <= self.limit else -step)
+            price = insertion.balance_price * math.exp(
+                step if self._cost() <= self.limit else -step
+            )
+            insertion.balance_price = min(price, self.highest_price)
 
         search.anneal(budget, tuning.evening_hottest, adjust_price)
 
@@ -66,6 +70,7 @@ class _Evening:
         search, kernel, plan = self.search, self.search.kernel, self.search.best()
         lanes = lanes_of(plan, len(self.wish.instance))
         stops = np.flatnonzero((lanes >= 0) & self.wish.instance.is_stop).tolist()
+        search.start_from(plan)
         search.encoding.data.has_balance, search.insertion.balance_price = False, 0
         set_penalties(search, replace(self.wish, rules={row: int(lanes[row]) for row in stops}))
         search.insertion.habit_price = self.tuning.evening_habit_price * search.scale

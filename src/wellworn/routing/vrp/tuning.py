@@ -192,6 +192,8 @@ class Tuning:
     """Work has a price from this many of the first plan's standard deviations below the mean."""
     first_balance_price: float = 2
     """At first, the first plan's imbalance costs this many times what may be paid."""
+    highest_balance_price: float = 50
+    """And never more than this many, so that nothing is paid for a trifle."""
     balance_price_change: float = 12
     """The most that the logarithm of that price moves in one anneal."""
     evening_habit_price: float = 0.5

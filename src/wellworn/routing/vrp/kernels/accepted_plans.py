@@ -44,7 +44,7 @@ class AcceptedPlans:
         """Make the best plan, from now on, the steadiest of those that cost no more than this.
 
         Plans with no more than `free_penalty` count as equally steady. While days are evened out,
-        the imbalance takes the place of the habit penalty.
+        the imbalance takes the place of the habit penalty, and the cost counts a little with it.
         """
         self.cost_limit, self.best_habit_penalty, self.free_penalty = limit, INFINITY, free_penalty
 
@@ -170,7 +170,7 @@ class AcceptedPlans:
             return
         penalty = max(totals.habit_penalty, self.free_penalty)
         if self.data.has_balance:
-            penalty = totals.imbalance
+            penalty = totals.imbalance + self.data.imbalance_per_cost * cost
         if cost <= self.cost_limit and self._is_best(cost, penalty):
             self.best_cost, self.best_habit_penalty = cost, penalty
             self._keep_best()

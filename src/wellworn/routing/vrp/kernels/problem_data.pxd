@@ -4,8 +4,6 @@ from libc.stdint cimport int64_t, uint8_t
 from wellworn.routing.travel.kernels.costs cimport Costs
 from wellworn.routing.vrp.kernels.paces cimport Paces
 
-cdef double GRAIN
-
 
 cdef struct Location:
     double opens, closes, service, due, late, release, demand, pickup, shipped, prize
@@ -54,7 +52,7 @@ cdef class ProblemData:
     cdef public bint has_soft_windows, has_factors, has_exact_departures
     cdef public bint has_balance
     cdef bint has_duties, balances_hours, balances_amounts
-    cdef public double instant, least_pressure, pressure_per_cost
+    cdef public double instant, least_pressure, pressure_per_cost, imbalance_per_cost
     cdef readonly bint is_symmetric, has_rush_hours
     cdef bint is_dense, has_durations, has_habit, has_leg_penalties, has_usual_times
     cdef double time_per_distance, unit, forbidden, longest_wait, missed_time_penalty

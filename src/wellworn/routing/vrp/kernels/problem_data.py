@@ -7,7 +7,6 @@ distance from any other, at which open routes begin and end.
 from typing import Any
 
 import numpy as np
-from cython.cimports.libc.math import floor
 from numpy.typing import NDArray
 
 from wellworn.core.structs import struct
@@ -66,8 +65,6 @@ ROUTE = struct(
     ("i4", "is_late is_broken is_forbidden is_stranded"),
     ("i8", "step"),
 )
-GRAIN = 2.0**36
-"""Imbalances are whole multiples of its inverse, so that their sum is exact and ties stay ties."""
 
 
 class ProblemData:
@@ -96,7 +93,7 @@ class ProblemData:
         self.has_reloads = self.has_shipments = self.has_prizes = self.is_restricted = False
         self.has_shortcuts = self.has_habit = self.has_leg_penalties = self.has_usual_times = False
         self.has_duties = self.has_balance = self.balances_hours = self.balances_amounts = False
-        self.instant = self.pressure_per_cost = 0.0
+        self.instant = self.pressure_per_cost = self.imbalance_per_cost = 0.0
         self.least_pressure = 1.0
 
     def set_vehicles(
@@ -125,7 +122,7 @@ class ProblemData:
     def imbalance(self, vehicle: int, work: float) -> float:
         """It is convex and never falls, so no route gains by taking longer than it must."""
         over = max(work - self.duties[vehicle].fair, 0.0)
-        return floor(self.duties[vehicle].weight * over * over * GRAIN) / GRAIN
+        return self.duties[vehicle].weight * over * over
 
     def set_points(self, points: Costs, unit: float, forbidden: float) -> None:
         """Have distances worked out as needed, as `unit` times those of `points`."""
