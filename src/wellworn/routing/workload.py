@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
@@ -61,6 +61,10 @@ class Balance:
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        return cls(**saved | {key: Spread(**saved[key]) for key in ("before", "after")})
+
 
 def measure_of(given: object) -> Measure:
     for measure in MEASURES:
@@ -97,9 +101,15 @@ class Workload:
         return sizes / sizes.mean()
 
     def fair_shares(self, work: dict[int, float]) -> Floats:
-        """What each of these vehicles would do, were all equal."""
-        sizes = self.sizes([*work])
-        return sizes * sum(work.values()) / len(sizes)
+        """What each of these vehicles would do, were all equal.
+
+        In a week, a light day's shares are its own, as its orders may be bound to it.
+        """
+        sizes, week = self.sizes([*work]), self.instance.week
+        days = np.unique([week.day_of[v] if week else 0 for v in work], return_inverse=True)[1]
+        of_days = np.bincount(days, [*work.values()]) / np.bincount(days, sizes)
+        mean = sum(work.values()) / len(sizes)
+        return sizes * np.where(of_days > 0, np.minimum(of_days, mean), mean)[days]
 
     def spread(self, schedule: Evaluation) -> Spread:
         work = self.work(schedule)
@@ -109,10 +119,11 @@ class Workload:
 
     def title(self, schedule: Evaluation) -> str:
         title = "Time" if self.by == "hours" and not self.instance.clock else self.by.capitalize()
+        title += " per vehicle and day" if self.instance.has_days else " per vehicle"
         if np.allclose(self.sizes([*self.work(schedule)]), 1):
-            return f"{title} per vehicle"
+            return title
         size = "capacity" if self.by == "load" else "shift"
-        return f"{title} per vehicle, scaled to the mean {size}"
+        return f"{title}, scaled to the mean {size}"
 
     def balance(self, before: Evaluation, after: Evaluation, extra_cost: float) -> Balance:
         spreads = self.spread(before), self.spread(after)

@@ -81,6 +81,14 @@ class Day(ABC):
             ],
         }
 
+    def on_balance(self, plan: Plan) -> Json | None:
+        """How equal the lanes' days are, and the price of that. None if the kind has no such wish."""
+        return None
+
+    def has_other_measure(self, plan: Plan) -> bool:
+        """Whether the plan's days were made equal by another measure than is now asked for."""
+        return bool(plan.balance and plan.balance["by"] != self.problem.balance_by)
+
     def _on_promises(self, routes: Routes) -> list[str]:
         return []
 
@@ -149,6 +157,17 @@ class Day(ABC):
     def layout(self, routes: Routes) -> Layout:
         lanes = {lane: [s for s in own if s in self.stops] for lane, own in routes.items()}
         return Layout(lanes, {stop: self.site_of(stop) for own in lanes.values() for stop in own})
+
+    def lane_for(self, correction: Correction, lane: str = "") -> str | None:
+        """A lane that keeps a correction, and is most like this one. None if the day has none."""
+        return correction.choice if correction.choice in self.lanes else None
+
+    def lane_on(self, day: int, stop: str, routes: Routes, locked: Collection[str]) -> str | None:
+        """In a week, the lane of that day which suits a stop best."""
+        return None
+
+    def check_open(self, lane: str) -> None:  # noqa: B027
+        """Refuse a lane whose day is over."""
 
     def changeovers(self, routes: Routes) -> float:
         """Their time, unless they are all that a plan costs."""

@@ -13,13 +13,15 @@ from wellworn.core.problem import Experience
 from wellworn.plans.found import Found
 from wellworn.routing.check import check
 from wellworn.routing.day.advancing import continued
+from wellworn.routing.day.reasons import without_days
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
-from wellworn.routing.vrp.engine import FleetEngine
+from wellworn.routing.vrp.engine import FleetEngine, unservable
 from wellworn.routing.vrp.infeasibility import idle_vehicles
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
+from wellworn.routing.vrp.unrolling import FOR_WEEKS, hopeless_on_every_day, unrolled
 
 
 class DayEngine:
@@ -27,11 +29,12 @@ class DayEngine:
         """The search begins with `start`, and serves no less if that keeps the rules."""
         self.instance, self.remainder = instance, Remainder(instance)
         self.start = None if start is None else continued(instance, start)
-        rest, report = self._ranked(self.remainder.instance), options.progress
+        rest, report = self._ranked(unrolled(instance, self.remainder.instance)), options.progress
         if report and self.remainder.instance is not instance:
             options = replace(options, progress=lambda cost: report(cost + self.spent))
         first = None if self.start is None else self.remainder.part_of(self.start)
-        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, start=first)
+        tuning = FOR_WEEKS if instance.has_days else None
+        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, tuning, first)
 
     def search(self, experience: Experience, budget: Budget, share: float) -> Found:
         found = self.engine.search(experience, budget, share)
@@ -41,11 +44,19 @@ class DayEngine:
             found.plan = self.start
         if found.plan is not None and (idle := self.instance.at_home(found.plan)):
             proved = idle_vehicles(self.engine.instance, idle, self.instance.vehicle_names)
-            found.notes, found.is_infeasible = (
-                found.notes + proved,
-                found.is_infeasible or bool(proved),
-            )
-        return found
+            found.notes += proved
+            found.is_infeasible |= bool(proved)
+        return self._by_days(found) if self.instance.week and found.reasons else found
+
+    def _by_days(self, found: Found) -> Found:
+        """The same proofs in words of days. The engine's own speak of what it made of those."""
+        instance, proved = self.instance, hopeless_on_every_day(self.instance)
+        reasons = {
+            row: without_days(instance, row) or proved.get(row, "on any of its days")
+            for row in found.reasons
+        }
+        notes = found.notes[len(unservable(self.engine.instance, found.reasons)) :]
+        return replace(found, reasons=proved, notes=unservable(instance, reasons) + notes)
 
     def steadied(
         self, preference: Preference, best: Plan, limit: float, allowance: float, budget: Budget

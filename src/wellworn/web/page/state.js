@@ -8,12 +8,14 @@ export const state = {
   outline: null,
   /** By name, what the outline says of each stop and depot. */
   places: new Map(),
-  /** By name, how many orders of the same customer come before it. */
+  /** By name, how many orders of the same customer come before it on its day. */
   turns: new Map(),
   /** By name, each planned stop's `lane`, `visit` and `number` in its route. */
   planned: new Map(),
   /** The screen that was asked for: "sheets", "plan" or "learned". */
   wanted: "plan",
+  /** In a week, the number of the day that is shown. */
+  day: null,
   chosen: null,
   highlighted: null,
 };
@@ -33,10 +35,6 @@ export function update(changes) {
   Object.assign(state, changes);
   if (changes.outline) {
     state.places = new Map((state.outline.day?.places ?? []).map((place) => [place.name, place]));
-    const sites = Map.groupBy(state.places.values(), ({ name, site }) => site ?? name);
-    state.turns = new Map(
-      [...sites.values()].flatMap((orders) => orders.map(({ name }, turn) => [name, turn])),
-    );
   }
   if (changes.view) {
     const { lanes = [], pinned, done, broken } = state.view.plan ?? {};
@@ -50,11 +48,31 @@ export function update(changes) {
         stopsOf(lane).map((visit, index) => [visit.name, { lane, visit, number: index + 1 }]),
       ),
     );
+    const dayOf = (name) => state.planned.get(name)?.lane.day;
+    const sites = Map.groupBy(state.places.values(), ({ name, site }) => `${dayOf(name)} ${site ?? name}`);
+    state.turns = new Map(
+      [...sites.values()].flatMap((orders) => orders.map(({ name }, turn) => [name, turn])),
+    );
   }
   if (!state.places.has(state.chosen)) state.chosen = null;
-  if (!state.view?.plan?.lanes.some(({ name }) => name === state.highlighted))
+  const chosenDay = state.planned.get(state.chosen)?.lane.day;
+  if (chosenDay !== undefined) state.day = chosenDay;
+  else if (!daysOf()[state.day]) state.day = state.outline?.day?.today ?? null;
+  if (!state.view?.plan || !shownLanes().some(({ name }) => name === state.highlighted))
     state.highlighted = null;
   if (state.view) for (const listener of listeners) listener();
+}
+
+/** The days of a week. A single day has none. */
+export const daysOf = () => state.outline?.day?.days ?? [];
+
+export const shownLanes = () =>
+  state.view.plan.lanes.filter(({ day }) => day === undefined || day === state.day);
+
+/** A stop's windows, on the day that is shown. */
+export function windowsOf(name) {
+  const { hours, windows = [] } = state.places.get(name) ?? {};
+  return hours?.[state.day] ?? windows;
 }
 
 /** The orders that are in no route, and those that could not be placed at all. */
