@@ -7,7 +7,14 @@ windows and of legs for the breaks.
 import math
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
+from itertools import (
+    combinations,
+    combinations_with_replacement,
+    pairwise,
+    permutations,
+    product,
+    zip_longest,
+)
 
 import numpy as np
 
@@ -154,6 +161,16 @@ def stranded_day(seed, stops):
     return day | {"costs": costs, "done": done, "shipments": [], "vehicles": vehicles}
 
 
+def required_day(seed, stops):
+    """A day on which one vehicle or both must go out, and may be unable to."""
+    day = random_day(seed, stops)
+    day["vehicles"] = [
+        replace(vehicle, required=seed % 3 != number)
+        for number, vehicle in enumerate(day["vehicles"])
+    ]
+    return day
+
+
 class Judge:
     def __init__(self, day):
         self.day, self.stops = day, range(DEPOTS, len(day["costs"]))
@@ -170,13 +187,18 @@ class Judge:
         for routes in product(*(each.items() for each in options)):
             served = [stop for stops, _ in routes for stop in stops]
             if len(served) == len(set(served)):
-                scores.append(self.rank(served, [cost for _, cost in routes]))
+                scores.append(
+                    self.rank([stops for stops, _ in routes], [cost for _, cost in routes])
+                )
         return min(scores)
 
-    def rank(self, served, costs):
-        """The routes that break a rule, the required stops left out by priority, and the cost."""
+    def rank(self, routes, costs):
+        """Routes that break a rule, stops left out by priority, required vans at home, and cost."""
         sound = [cost for cost in costs if cost < math.inf]
-        return len(costs) - len(sound), *self.score(served, sum(sound))
+        missing, cost = self.score([stop for route in routes for stop in route], sum(sound))
+        pairs = zip_longest(self.day["vehicles"], routes)
+        idle = sum(vehicle.required and not route for vehicle, route in pairs)
+        return len(costs) - len(sound), missing, idle, cost
 
     def score(self, served, cost):
         missing = [0, 0, 0]

@@ -13,6 +13,7 @@ from tests.fleets.judge import (
     dear_day,
     overtime_day,
     random_day,
+    required_day,
     stranded_day,
     waiting_day,
 )
@@ -23,18 +24,32 @@ def broken(fleet, routes):
 
 
 def assert_is_best(result, judge):
-    stranded, missing, cost = judge.best()
+    stranded, missing, idle, cost = judge.best()
     routes = [tuple(route) for route in result.routes.values()]
     costs = [judge.route_cost(number, route) for number, route in enumerate(routes) if route]
     served = [stop for route in routes for stop in route]
-    *counts, own = judge.rank(served, costs)
-    assert counts == [stranded, missing]
+    *counts, own = judge.rank(routes, costs)
+    assert counts == [stranded, missing, idle]
     assert stranded or own == pytest.approx(cost, rel=1e-12)  # A forbidden leg has no price.
     assert set(result.unassigned) == set(judge.stops) - set(served)
-    if stranded or any(missing):
+    if stranded or any(missing) or idle:
         assert result.solution is None
     else:
         assert (result.status, result.cost) == ("feasible", pytest.approx(cost))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_required_vehicles_go_out_as_enumeration_has_them(seed):
+    day = required_day(seed, 3 + seed % 2)
+    fleet = ww.Fleet(**day)
+    assert_is_best(result := ww.solve(fleet), Judge(day))
+    at_home = {
+        own.name for own in day["vehicles"] if own.required and not result.routes.get(own.name)
+    }
+    assert {
+        own.vehicle for own in fleet.violations(result.routes) if own.rule == "required"
+    } == at_home
+    assert all(f"{name} is required" in result.explain() for name in at_home)
 
 
 def assert_agrees(fleet, judge):

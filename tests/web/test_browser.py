@@ -530,3 +530,22 @@ def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
     drag(page, block(page, "Inn"), tabs.first)
     plan_again(page)
     expect(tabs).to_have_text(["Mon1 order · over", "Tue2 orders", "Wed1 order"])
+
+
+def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
+    vans = "Name,Capacity,Required\nAnn,20,yes\nBo,20,yes\n"
+    planner = Planner(server.client()).load(vehicles=vans, orders=ORDERS + "Lodge,1\n")
+    planner.plan()
+    page.reload()
+    note = page.locator("#balance-cost")
+    expect(note).to_have_text(re.compile(r"^Hours per vehicle: [^I]*$"))
+    before = note.inner_text().removeprefix("Hours per vehicle: ").removesuffix(".")
+    page.locator("#balance").fill("10")
+    expect(note).to_contain_text(f"It was {before}, and evening out costs")
+    page.reload()
+    expect(page.locator("#balance-share")).to_have_text("for up to 10.0% more")
+    expect(note).to_contain_text("evening out costs")
+    planner.look()
+    planner.act("move", stop="Inn", lane=planner.other_lane("Inn"), place=0)
+    page.reload()
+    expect(note).to_contain_text("Plan again to see what equal days cost.")

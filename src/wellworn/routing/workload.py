@@ -52,18 +52,21 @@ class Balance:
     """What is measured, in words."""
 
     def __str__(self) -> str:
-        if self.after == self.before:
-            return f"{self.title}: {self.after}. No more equal plan was found for that price."
-        return (
-            f"{self.title}: {self.after}, instead of {self.before}, for {self.extra_cost:.2%} more."
-        )
+        return f"{self.title}: {self.after}. {self.price}"
+
+    @property
+    def price(self) -> str:
+        if self.after.deviation >= self.before.deviation:
+            return "No plan within the allowance was found to be more equal."
+        return f"It was {self.before}, and evening out costs {self.extra_cost:.1%}."
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        return cls(**saved | {key: Spread(**saved[key]) for key in ("before", "after")})
+        spreads: dict[str, Any] = {key: Spread(**saved[key]) for key in ("before", "after")}
+        return cls(**saved | spreads)
 
 
 def measure_of(given: object) -> Measure:

@@ -12,6 +12,8 @@ import numpy as np
 
 from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
 from wellworn.routing.check import check
 from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
 from wellworn.routing.day.promising import promised
@@ -74,8 +76,11 @@ class FleetDay(Day):
         schedule, found = self.judged(plan.routes), self._balance(plan)
         return {
             "spread": f"{workload.title(schedule)}: {workload.spread(schedule)}.",
-            "price": found and {"before": str(found.before), "share": found.extra_cost},
+            "price": found and found.price,
         }
+
+    def result(self, plan: Plan) -> Result[Any]:
+        return replace(super().result(plan), balance=self._balance(plan))
 
     def _balance(self, plan: Plan) -> Balance | None:
         """What the last search said, unless the plan or the day has changed since."""

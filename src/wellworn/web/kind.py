@@ -82,7 +82,7 @@ class Day(ABC):
         }
 
     def on_balance(self, plan: Plan) -> Json | None:
-        """How equal the lanes' days are, and the price of that. None if the kind has no such wish."""
+        """How equal the days are, and the price of that. None if the kind cannot even them out."""
         return None
 
     def has_other_measure(self, plan: Plan) -> bool:

@@ -29,10 +29,8 @@ class Fleets(Routing):
 
     def fields(self, result: Result[Any]) -> dict[str, Any]:
         days = {str(day): routes for day, routes in (result.days or {}).items()}
-        return super().fields(result) | ({"days": days} if days else {})
-
-    def fields(self, result: Result[Any]) -> dict[str, Any]:
-        return super().fields(result) | {"balance": result.balance and result.balance.as_dict()}
+        balance = {"balance": result.balance and result.balance.as_dict()}
+        return super().fields(result) | balance | ({"days": days} if days else {})
 
     def remarks(self, result: Result[Any]) -> list[str]:
         day = cast(Fleet, result.problem).instance

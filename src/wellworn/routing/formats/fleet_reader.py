@@ -43,9 +43,8 @@ class FleetReader(ProblemReader):
         if suffix_of(source) == ".json" and is_request(text):
             from wellworn.routing.formats.vroom_day import VroomDay
 
-            self._refuse_options(
-                self.given.keys() - {"speed", "roads", "label", "learn_times"}, "a VROOM request"
-            )
+            allowed = {"speed", "roads", "label", "learn_times", "balance_by"}
+            self._refuse_options(self.given.keys() - allowed, "a VROOM request")
             day = VroomDay(
                 parse_json(text), self._options.values.get("speed"), self.given.get("roads")
             )
@@ -90,9 +89,8 @@ class FleetReader(ProblemReader):
         if options.rounding is not None and not data.is_benchmark:
             raise InputError(f"{option('rounding')} is for VRPLIB, Solomon and Li and Lim files")
         if data.vroom:  # It has taken the speed and the roads.
-            return replace(
-                data, arguments={**found, "label": self.given.get("label", found["label"])}
-            )
+            own = {key: self.given[key] for key in self.given.keys() & {"label", "balance_by"}}
+            return replace(data, arguments={**found, **own})
         arguments = {**found, **options.values, "clock": options.clock}
         if "late" in found and isinstance(options.values.get("late"), int | float):
             arguments["late"] = found["late"]

@@ -171,7 +171,7 @@ class VehicleTable:
         return [site(row, cell) for row, cell in enumerate(self.table.columns[title])]
 
     def _answers(self, title: str) -> list[bool | None]:
-        answers = list(map(answer, self.table.columns[title]))
+        answers = [answer(cell or "no") for cell in self.table.columns[title]]
         if None in answers:
             raise self.table.bad_cell(answers.index(None), title, remedy="write yes or no")
         return answers

@@ -29,7 +29,7 @@ from wellworn.routing.reuse.week_corrections import rules_of
 from wellworn.routing.workload import Workload
 
 BALANCING_SHARE = 0.5
-"""The share of the time that goes to equal days, if the user asks for them."""
+"""The share of a time limit that goes to equal days. With no limit, they are extra work."""
 
 
 def plan_routes(
@@ -45,7 +45,7 @@ def plan_routes(
     rules = habit.rules if habit else rules_of(instance, experience.corrections)
     if habit and steady is not None and options.seconds is not None and not is_replanning:
         _ = habit.territories, habit.leg_penalties  # So that both searches share this time.
-    balancing = BALANCING_SHARE * bool(workload)
+    balancing = BALANCING_SHARE if workload and options.seconds is not None else 0
     steadying = STEADYING_SHARE * (is_replanning or bool(habit and steady is not None))
     steadying *= 1 - balancing
     correcting = (1 - balancing - steadying) * correcting_share(len(rules.lanes))

@@ -1,4 +1,4 @@
-// The plan's totals, the slider for habits, and the search while it runs.
+// The plan's totals, the sliders for habits and equal days, and the search while it runs.
 
 import { onDay } from "./days.js";
 import { $ } from "./dom.js";
@@ -8,24 +8,29 @@ import { hush } from "./toast.js";
 import { costText, counted, figure, percent } from "./words.js";
 
 const SLIDER_REST_MS = 350;
+/** Each slider is named as its option is, and has words for a share of 0. */
+const SLIDERS = { steady: "only where it is free", balance: "off" };
 
 let sliding = null;
 
-export function plan(steady = state.view.steady) {
+export function plan(shares = {}) {
   hush();
-  return act({ action: "plan", steady });
+  return act({ action: "plan", steady: state.view.steady, ...shares });
 }
 
 onChange(() => {
   showSearch(state.view.search);
   if (!isPlanShown()) return;
-  const { plan, steady, search } = state.view;
+  const { plan, search } = state.view;
   $("#title").textContent = state.outline.day.title;
   $("#cost").textContent = costText(plan);
   const figures = plan.figures.map(([unit, value]) => `${figure(value ?? Infinity)} ${unit}`);
   $("#figures").textContent = [counted(state.planned.size, words().stop), ...figures].join(" · ");
-  if (sliding === null && !search) $("#steady").value = 100 * steady;
-  showShare();
+  for (const name of Object.keys(SLIDERS)) {
+    if (sliding === null && !search) $(`#${name}`).value = 100 * state.view[name];
+    showShare(name);
+  }
+  showBalance(plan.balance);
   const { clock, first_day } = state.outline.day;
   $("#under-way").hidden = !clock;
   Object.assign(
@@ -36,11 +41,20 @@ onChange(() => {
   if (document.activeElement !== $("#now")) $("#now").value = state.outline.now;
 });
 
-function showShare() {
-  const share = $("#steady").valueAsNumber / 100;
-  $("#steady-share").textContent = share
-    ? `for up to ${percent(share, 1)} more`
-    : "only where it is free";
+function shareOf(name) {
+  return $(`#${name}`).valueAsNumber / 100;
+}
+
+function showShare(name) {
+  const share = shareOf(name);
+  $(`#${name}-share`).textContent = share ? `for up to ${percent(share, 1)} more` : SLIDERS[name];
+}
+
+function showBalance(balance) {
+  $("#equal-days").hidden = !balance;
+  if (!balance) return;
+  const unknown = state.view.balance ? "Plan again to see what equal days cost." : "";
+  $("#balance-cost").textContent = `${balance.spread} ${balance.price ?? unknown}`.trim();
 }
 
 function showSearch(search) {
@@ -68,13 +82,17 @@ $("#now").onchange = async ({ target }) => {
   await edit({ action: "now", time: onDay(target.value.trim()) });
   target.value = state.outline.now;
 };
-$("#steady").oninput = showShare;
-$("#steady").onchange = ({ target }) => {
+for (const name of Object.keys(SLIDERS)) {
+  $(`#${name}`).oninput = () => showShare(name);
+  $(`#${name}`).onchange = planOnceAtRest;
+}
+
+function planOnceAtRest() {
   clearTimeout(sliding);
   sliding = setTimeout(async () => {
     const timer = sliding;
     if (state.view.search) await act({ action: "stop" });
-    await plan(target.valueAsNumber / 100);
+    await plan({ steady: shareOf("steady"), balance: shareOf("balance") });
     if (sliding === timer) sliding = null;
   }, SLIDER_REST_MS);
-};
+}
