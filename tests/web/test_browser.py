@@ -534,7 +534,11 @@ def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
 
 def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
     vans = "Name,Capacity,Required\nAnn,20,yes\nBo,20,yes\n"
-    planner = Planner(server.client()).load(vehicles=vans, orders=ORDERS + "Lodge,1\n")
+    circle = [(52 + math.sin(n / 2) / 10, 5 + math.cos(n / 2) / 6) for n in range(12)]
+    sites = "Customer,Lat,Lon\nDepot,52,5\n"
+    sites += "".join(f"C{n},{lat},{lon}\n" for n, (lat, lon) in enumerate(circle))
+    orders = "Customer,Crates\n" + "".join(f"C{n},1\n" for n in range(12))
+    planner = Planner(server.client()).load(sites=sites, vehicles=vans, orders=orders)
     planner.plan()
     page.reload()
     note = page.locator("#balance-cost")
@@ -546,6 +550,6 @@ def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
     expect(page.locator("#balance-share")).to_have_text("for up to 10.0% more")
     expect(note).to_contain_text("evening out costs")
     planner.look()
-    planner.act("move", stop="Inn", lane=planner.other_lane("Inn"), place=0)
+    planner.act("move", stop="C3", lane=planner.other_lane("C3"), place=0)
     page.reload()
     expect(note).to_contain_text("Plan again to see what equal days cost.")

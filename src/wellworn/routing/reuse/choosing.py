@@ -177,22 +177,16 @@ class Chooser:
             workload=workload,
             work=workload.work(steady.schedule),
             steadiness=self._kept_to,
+            placed=[self.instance.sites.texts[rows[0]] for rows, _ in rules.positions.values()],
         )
-        candidates = []
+        chosen, allowance, unkept = steady, limit - steady.cost, rules.unkept(steady.plan).keys()
         with budget.interruptible():
-            for plan in self._engine.steadied(
-                wish, steady.plan, limit, limit - steady.cost, budget
-            ):
-                candidates.append(self._positioned(self._turned(plan)))
-        deviations = {
-            workload.spread(own.schedule).deviation: own
-            for own in _as_sound(candidates, steady)
-            if own.cost <= limit
-            and rules.unkept(own.plan).keys() <= rules.unkept(steady.plan).keys()
-        }
-        return (
-            deviations[least] if (least := min(deviations, default=to_beat)) < to_beat else steady
-        )
+            for plan in self._engine.steadied(wish, steady.plan, limit, allowance, budget):
+                own = self._positioned(self._turned(plan))
+                is_sound = _as_sound([own], steady) and rules.unkept(own.plan).keys() <= unkept
+                is_better = workload.spread(own.schedule).deviation < to_beat
+                chosen = own if is_sound and is_better and own.cost <= limit else chosen
+        return chosen
 
     def _most_corrected(self, candidates: list[Checked]) -> list[Checked]:
         broken = [len(self._rules.broken(own.plan)) for own in candidates]

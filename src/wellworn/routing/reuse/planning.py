@@ -58,16 +58,14 @@ def plan_routes(
         return found.without_solution(budget)
     share = correcting and correcting / (correcting + steadying + balancing)
     best = chosen = chooser.corrected(cheapest, finishing(budget).part(share))
-    rest = (
-        finishing(budget).part(steadying / (steadying + balancing))
-        if balancing
-        else finishing(budget)
-    )
+    rest = finishing(budget)
+    rest = rest.part(steadying / (steadying + balancing)) if balancing else rest
     if is_replanning:
         chosen = chooser.like_start(best, rest)
     elif habit and steady is not None:
         chosen = chooser.habitual(best, rest)
     told: dict[str, Any] = {}
+    paid = 0.0
     if workload:
         before = best if is_replanning else chosen
         chosen = chooser.equal(workload, best, chosen, finishing(budget))
@@ -81,7 +79,7 @@ def plan_routes(
 
     told["unkept"] = rules.unkept(chosen.plan)
     if habit:
-        changes = changes_from(habit, chosen.plan, max(extra - paid, 0) if workload else extra)
+        changes = changes_from(habit, chosen.plan, max(extra - paid, 0))
         if instance.is_fleet:
             changes = replace(
                 changes, cheapest=routes_of(instance, (best if extra else chosen).plan)

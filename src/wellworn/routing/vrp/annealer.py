@@ -33,6 +33,17 @@ class Annealer:
         removal = StringRemoval(self.accepted, neighbours, self.rng, tuning)
         self.kernel = RuinAndRecreate(removal, self.insertion, orders, thresholds.ejection, tuning)
 
+    def retune(self, tuning: Tuning) -> None:
+        """Go on with steps of other settings."""
+        old, neighbours = self.kernel, self.encoding.travel.neighbours
+        removal = StringRemoval(self.accepted, neighbours, self.rng, tuning)
+        new = RuinAndRecreate(
+            removal, self.insertion, old.orders, self._thresholds.ejection, tuning
+        )
+        new.weights, new.weight_rise = old.weights, old.weight_rise
+        new.credit(old.work() - new.work(), old.steps)
+        self.kernel = new
+
     def twin(self, number: int) -> "Annealer":
         """An empty annealer with the same settings, for another thread."""
         kernel = self.kernel

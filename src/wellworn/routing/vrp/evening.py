@@ -9,16 +9,15 @@ The vehicles that go out stay the same. Otherwise one more, with a single stop, 
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from wellworn.core.budget import Budget
-from wellworn.plans.corrections import lanes_of
 from wellworn.routing.model.plans import Plan
 from wellworn.routing.reuse.equal_days import EqualDays
 from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import set_penalties
+from wellworn.routing.vrp.tidying import tidied
 
 
 def equal_plans(
@@ -28,8 +27,8 @@ def equal_plans(
     evening, tuning, kernel = _Evening(search, wish, start, allowance), search.tuning, search.kernel
     with budget.interruptible():
         evening.anneal(budget.stage(kernel.work(), 1 - tuning.tidying_share))
-    evening.tidy(budget)
-    yield search.best()
+    search.encoding.data.has_balance, search.insertion.balance_price = False, 0
+    yield tidied(search, wish, search.best(), budget)
 
 
 class _Evening:
@@ -65,20 +64,6 @@ class _Evening:
 
         search.anneal(budget, tuning.evening_hottest, adjust_price)
 
-    def tidy(self, budget: Budget) -> None:
-        """Give each route of the best plan its cheapest order, with no regard to equal days."""
-        search, kernel, plan = self.search, self.search.kernel, self.search.best()
-        lanes = lanes_of(plan, len(self.wish.instance))
-        stops = np.flatnonzero((lanes >= 0) & self.wish.instance.is_stop).tolist()
-        search.start_from(plan)
-        search.encoding.data.has_balance, search.insertion.balance_price = False, 0
-        set_penalties(search, replace(self.wish, rules={row: int(lanes[row]) for row in stops}))
-        search.insertion.habit_price = self.tuning.evening_habit_price * search.scale
-        search.accepted.limit_cost(self.limit, -math.inf)
-        search.start_from(plan)
-        least = kernel.work() + self.tuning.least_tidying * len(stops)
-        search.hold(0, lambda: kernel.work() < least or budget.spent(kernel.work()) < 1)
-
     def _cost(self) -> float:
         """That of the current plan, with the price of any excess."""
         search, totals = self.search, self.search.kernel.totals
@@ -90,7 +75,7 @@ class _Evening:
         search, work, duties = self.search, self.wish.work, self.search.encoding.duties
         vehicles, whole = [*work], np.array([*work.values()])
         fair = self.wish.workload.fair_shares(work)
-        done = whole - search.accepted.solution.work_by_vehicle()[vehicles]
+        done = whole - search.accepted.solution.route_records()["work"][vehicles]
         slack = self.tuning.fair_slack * np.std(whole / fair)
         duties["fair"][vehicles] = fair * (1 - slack) - done
         duties["weight"][vehicles] = 1 / (fair * fair.mean())

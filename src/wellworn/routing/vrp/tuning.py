@@ -1,6 +1,7 @@
 """The fleet engine's settings. A change to one comes with a benchmark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -199,8 +200,10 @@ class Tuning:
     evening_habit_price: float = 0.5
     tidying_share: float = 0.12
     """Of the effort, for the order of each route once its stops are settled."""
-    least_tidying: int = 3_000
-    """The work that this gets for each stop, even after a stop or a deadline."""
+    tidying_rounds: int = 8
+    tidying_hottest: float = 0.5
+    least_tidying: int = 500
+    """The work for each stop with which a round ends, even after a stop or a deadline."""
 
     # Threads. Each anneals one part of the routes.
     most_parts: int = 16
@@ -225,3 +228,9 @@ class Tuning:
     most_work: int = 3_300_000_000
     work_per_second: int = 150_000_000
     """A rough figure, which only sets the first temperature and the rounds under a time limit."""
+
+    def for_tidying(self) -> "Tuning":
+        """These settings, without the steps that serve only to move stops between routes."""
+        rates = ("trade_rate", "route_split_rate", "opening_rate", "far_rate", "most_ejections")
+        unused: dict[str, Any] = dict.fromkeys(rates, 0)
+        return replace(self, longest_string=10, tail_swap_rate=0.2, **unused)

@@ -42,9 +42,8 @@ cdef class Solution:
     @cython.locals(node=int, visit=Visit)
     cdef void drop_empty_trips(self, int vehicle) noexcept nogil
     cdef void close_gap(self, int vehicle, int first, int last) noexcept nogil
-    @cython.locals(was_out=bint)
     cdef void update(self, int first, int last) noexcept nogil
-    cdef void _count_duty(self, Route *route, int vehicle, bint was_out) noexcept nogil
+    cdef void _count_imbalance(self, Route *route, int vehicle) noexcept nogil
     @cython.locals(departure=double, time=double)
     cdef double _duration_at_pace(self, Route *route, int start) noexcept nogil
     @cython.locals(span=double, duration=double, excess=double)
@@ -64,6 +63,7 @@ cdef class Solution:
     cdef inline void _join(self, int a, int b, Route *route) noexcept nogil
     cdef inline void _cut(self, int a, Route *route) noexcept nogil
     cdef inline void _count_stop(self, int node, int vehicle, int sign) noexcept nogil
+    cdef inline void _resize(self, Route *route, int vehicle, int size) noexcept nogil
     cdef inline void _count_route(self, Route *route, int sign) noexcept nogil
     cdef inline double _service(
         self, const VehicleType *kind, int location, bint has_factors

@@ -156,7 +156,8 @@ class Solution:
         """Add up a route afresh, and update it. This also clears the drift of rounding."""
         route, node = self._route(vehicle), self.start(vehicle)
         route.distance = route.load = route.habit_penalty = route.work = 0
-        route.size = route.misfits = 0
+        self._resize(route, vehicle, 0)
+        route.misfits = 0
         while self.visits[node].next >= 0:
             following = self.visits[node].next
             route.distance += self.visits[node].leg
@@ -183,7 +184,6 @@ class Solution:
         else:
             self._push(first, last, False)
         self._count_route(route, -1)
-        was_out = route.cost != 0
         route.cost = route.time_cost = route.excess = route.duration = route.counted_penalty = 0
         route.evaluated_excess = route.time_penalty = route.misjudged = 0
         route.is_broken = route.is_forbidden = route.is_stranded = False
@@ -192,21 +192,19 @@ class Solution:
         route.pressure = max(self.data.pressure_per_cost * route.cost, self.data.least_pressure)
         route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
         self._count_route(route, 1)
-        if self.data.has_duties:
-            self._count_duty(route, vehicle, was_out)
+        if self.data.has_balance:
+            self._count_imbalance(route, vehicle)
 
-    def _count_duty(self, route: Any, vehicle: int, was_out: bool) -> None:
-        """Bring the number of required vehicles at home, and the imbalance, up to date."""
-        if self.data.duties[vehicle].is_required:
-            self.totals.idle += was_out - (route.cost != 0)
+    def _count_imbalance(self, route: Any, vehicle: int) -> None:
         if self.data.balances_hours:
             route.work = route.duration
         self.totals.imbalance -= route.imbalance
-        route.imbalance = self.data.imbalance(vehicle, route.work) if self.data.has_balance else 0.0
+        route.imbalance = self.data.imbalance(vehicle, route.work)
         self.totals.imbalance += route.imbalance
 
-    def work_by_vehicle(self) -> Any:
-        return np.asarray(self.routes)["work"].copy()
+    def route_records(self) -> Any:
+        """A copy of each vehicle's `ROUTE`."""
+        return np.array(self.routes)
 
     def _price(self, route: Any, start: int) -> None:
         kind = cython.address(self.data.types[route.type])
@@ -355,7 +353,7 @@ class Solution:
             cython.address(self.routes[vehicle]),
             cython.address(self.data.locations[node]),
         )
-        route.size += sign
+        self._resize(route, vehicle, route.size + sign)
         route.load += sign * stop.demand
         if self.data.balances_amounts:
             route.work += sign * self.data.amounts[node]
@@ -363,6 +361,11 @@ class Solution:
             route.misfits += sign * (1 - self.data.allowed[stop.kind, route.type])
         if self.data.has_habit:
             route.habit_penalty += sign * self.data.vehicle_penalty(node, vehicle)
+
+    def _resize(self, route: Any, vehicle: int, size: int) -> None:
+        if self.data.has_duties and self.data.duties[vehicle].is_required:
+            self.totals.idle += (size == 0) - (route.size == 0)
+        route.size = size
 
     def _count_route(self, route: Any, sign: int) -> None:
         self.totals.cost += sign * route.cost
