@@ -113,10 +113,10 @@ def test_a_required_van_that_can_serve_nothing_is_explained_and_the_rest_is_plan
     vans = [ww.Vehicle(name="van", count=3), ww.Vehicle(name="bike", capacity=0.5, required=True)]
     result = ww.solve(town(vans=vans), balance=0.1)
     assert (result.status, result.unassigned) == ("infeasible", {})
-    assert "bike is required, and can serve no stop: each is too heavy for it." in result.notes
+    assert "bike is required, but each stop is too heavy for it." in result.notes
     assert min(sizes(result).values()) > 8
     few = ww.solve(town(stops=4, vans=[ww.Vehicle(count=6, required=True)]))
-    assert "There is work for 4 of the 6 required vehicles." in few.notes
+    assert "is required, but there is work for 4 of 6 required vehicles." in few.explain()
     assert len(sizes(few)) == 4
 
 
@@ -125,6 +125,15 @@ def test_a_required_van_takes_one_of_a_sites_orders():
     vans = [ww.Vehicle(name="van", capacity=60), ww.Vehicle(name="bike", capacity=1, required=True)]
     day = town(stops=30, vans=vans, demand=None, orders=orders)
     assert sizes(ww.solve(day)) == {"van": 59, "bike": 1}
+
+
+@pytest.mark.parametrize("begun", ["Ann", "Cy"])
+def test_a_required_van_goes_out_on_a_day_under_way_unless_it_has_broken_down(begun):
+    vans = [ww.Vehicle(name=name, required=True) for name in ("Ann", "Bo", "Cy", "Di")]
+    day = town(stops=8, vans=vans, demand=None, capacity=None, done={begun: ["s1"]})
+    result = ww.solve(day.revised(broken_down={"Di": "0:05"}, now="0:10"))
+    assert result.status == "feasible"
+    assert sizes(result).keys() == {"Ann", "Bo", "Cy"}
 
 
 def test_a_habit_keeps_no_required_van_at_home():
@@ -152,10 +161,24 @@ def test_corrections_hold_and_the_cheapest_plan_stays_the_best_case():
         assert equal.balance.after.deviation < equal.balance.before.deviation / 2
         assert equal.cost <= best.cost * 1.1
         assert equal.changes.extra <= 0.02 + 1e-9
-        memory.forget(correction=memory.corrections()[0].id)
     with ww.Memory() as memory:
         assert memory.solve(day, balance=0.1).cost > first.cost * 1.01
         assert memory.solve(day, seconds=0).cost <= first.cost * 1.005
+
+
+def test_drivers_keep_their_rounds_and_a_habit_of_the_order_lengthens_none():
+    day = town()
+    with ww.Memory() as memory:
+        usual = {name: sorted(route) for name, route in ww.solve(day).routes.items()}
+        memory.remember(day, usual)
+        before, after = (
+            memory.solve(day, remember=False, steady=0, balance=own) for own in (None, 0.1)
+        )
+    for name, route in after.routes.items():
+        others = [len({*route} & {*own}) for own in before.routes.values()]
+        assert len({*route} & {*before.routes[name]}) >= max(others) / 2
+        xy, rows = points(0, 42), rows_of(route)
+        assert not route or length(xy, rows) <= ww.solve(ww.Tour(xy=xy[[0, *rows]])).cost + 1e-6
 
 
 def test_what_is_done_counts_and_stays():

@@ -62,6 +62,9 @@ class Planner:
 
     def plan(self, steady=0.02):
         self.act("plan", steady=steady)
+        return self.wait()
+
+    def wait(self):
         while self.look()["search"]:
             time.sleep(0.01)
         assert not self.view["failure"]

@@ -547,7 +547,7 @@ def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
     page.locator("#balance").fill("10")
     expect(note).to_contain_text(f"It was {before}, and evening out costs")
     page.reload()
-    expect(page.locator("#balance-share")).to_have_text("for up to 10.0% more")
+    expect(page.locator("#balance-share")).to_have_text("for up to 10% more")
     expect(note).to_contain_text("evening out costs")
     planner.look()
     planner.act("move", stop="C3", lane=planner.other_lane("C3"), place=0)

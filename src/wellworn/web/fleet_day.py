@@ -14,6 +14,7 @@ from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
 from wellworn.core.errors import InputError
 from wellworn.core.result import Result
+from wellworn.plans.violation import Violation
 from wellworn.routing.check import check
 from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
 from wellworn.routing.day.promising import promised
@@ -22,6 +23,7 @@ from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.model.visits import without_cancelled
 from wellworn.routing.reuse.week_corrections import rules_of
+from wellworn.routing.vrp.day_engine import why_at_home
 from wellworn.routing.workload import Balance
 from wellworn.web.fleet_record import FleetRecord
 from wellworn.web.kind import Day, Json, broken_rules, facts_of, rounded
@@ -151,8 +153,20 @@ class FleetDay(Day):
             "unit": self._unit if schedule.cost == distance else "",
             "figures": figures,
             "lanes": [self._lane(number, driven.get(number)) for number in self._shown(driven)],
-            "broken": broken_rules(schedule.violations),
+            "broken": broken_rules(self._explained(schedule.violations, routes)),
         }
+
+    def _explained(self, violations: Sequence[Violation], routes: Routes) -> Sequence[Violation]:
+        """The violations, with the reason why each required vehicle cannot go out."""
+        if not any(own.rule == "required" for own in violations):
+            return violations
+        proved = why_at_home(self._instance, plan_of(self._instance, routes))
+        return [
+            replace(own, message=f"{own}: {proved[own.vehicle]}")
+            if own.rule == "required" and own.vehicle in proved
+            else own
+            for own in violations
+        ]
 
     def best_place(self, stop: str, lane: str, routes: Routes) -> int:
         others = [other for other in routes.get(lane, ()) if other != stop]

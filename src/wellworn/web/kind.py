@@ -308,7 +308,7 @@ def _driven(routes: Routes) -> Routes:
 
 
 def _excess(judgement: Judgement) -> float:
-    faults = (fault for fault in judgement.violations if fault.rule != "unassigned")
+    faults = (own for own in judgement.violations if own.rule not in ("unassigned", "required"))
     return round(sum(1 + (fault.amount or 0) for fault in faults), 6)
 
 

@@ -184,6 +184,10 @@ class Plan:
         """The planner's marks on a search's plan. A move stays theirs while the routes keep it."""
         before, after = self.lanes, replace(self, routes=routes).lanes
         lost = [stop for stop in self.moved_from if after.get(stop) != before.get(stop)]
+        was, now = (
+            self.balance,
+            found.balance,
+        )  # A search that kept the plan knows less of its price.
         return replace(
             self,
             routes=routes,
@@ -191,7 +195,7 @@ class Plan:
             neutral={stop: own for stop, own in self.neutral.items() if stop not in lost},
             cheapest=found.cheapest,
             is_edited=bool(self.placed),
-            balance=found.balance,
+            balance=was if was and now and was["after"] == now["after"] else now,
             same_time=found.same_time,
             usual_times=found.usual_times,
         ).overruling(lost)

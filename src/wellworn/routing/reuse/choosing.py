@@ -34,8 +34,8 @@ FREE_SHARE = 0.5
 """Of the changes of driver that the cheapest plan makes, how many a corrected one may make."""
 FIRST_SHARE = 0.15
 """Of the time for corrections, for making room in the cheapest plan where there is another way."""
-CLEAR_GAIN = 0.8
-"""The share of its spread below which a plan that is being replaced is evened out anew."""
+CLEAR_GAIN = 0.02
+"""Of the mean work, by how much the spread must fall to even out a plan that is being replaced."""
 
 
 class Engine(Protocol):
@@ -166,26 +166,36 @@ class Chooser:
         to_beat = spread.deviation - ROUNDING * spread.mean
         if self._engine.start is not None:
             limit = min(limit, best.cost + ((self._steady or 0) + self._balance) * base)
-            limit, to_beat = max(limit, steady.cost), CLEAR_GAIN * to_beat
+            limit, to_beat = max(limit, steady.cost), to_beat - CLEAR_GAIN * spread.mean
         if not (to_beat > 0 and math.isfinite(limit)):
             return steady
+        kept_to = self._kept_to if self._steady or self._engine.start else None
         wish = EqualDays(
             self.instance,
             steady.plan,
             rules.kept(steady.plan),
-            times=self._kept_to.times if self._kept_to else None,
+            times=kept_to.times if kept_to else None,
             workload=workload,
             work=workload.work(steady.schedule),
-            steadiness=self._kept_to,
+            steadiness=kept_to,
             placed=[self.instance.sites.texts[rows[0]] for rows, _ in rules.positions.values()],
         )
-        chosen, allowance, unkept = steady, limit - steady.cost, rules.unkept(steady.plan).keys()
+        drivers = KeptPlan(self.instance, steady.plan, wish.rules).vehicle_penalties
+        plans, unkept = list[Plan](), rules.unkept(steady.plan).keys()
         with budget.interruptible():
-            for plan in self._engine.steadied(wish, steady.plan, limit, allowance, budget):
-                own = self._positioned(self._turned(plan))
-                is_sound = _as_sound([own], steady) and rules.unkept(own.plan).keys() <= unkept
-                is_better = workload.spread(own.schedule).deviation < to_beat
-                chosen = own if is_sound and is_better and own.cost <= limit else chosen
+            for plan in self._engine.steadied(
+                wish, steady.plan, limit, limit - steady.cost, budget
+            ):
+                plans += with_usual_vehicles(self.instance, drivers, plan), plan
+        chosen = steady
+        for own in _as_sound([self._positioned(self._turned(plan)) for plan in plans], steady):
+            deviation = workload.spread(own.schedule).deviation
+            if (
+                deviation < to_beat
+                and own.cost <= limit
+                and rules.unkept(own.plan).keys() <= unkept
+            ):
+                chosen, to_beat = own, deviation - ROUNDING * spread.mean
         return chosen
 
     def _most_corrected(self, candidates: list[Checked]) -> list[Checked]:

@@ -70,6 +70,7 @@ def plan_routes(
         before = best if is_replanning else chosen
         chosen = chooser.equal(workload, best, chosen, finishing(budget))
         paid = extra_cost(best.cost + chosen.cost - before.cost, best.cost, ROUNDING)
+        paid = min(paid, options.balance or 0) if is_replanning else paid  # The rest is steadiness.
         told["balance"] = workload.balance(before.schedule, chosen.schedule, paid)
         found.notes.append(str(told["balance"]))
     extra = extra_cost(chosen.cost, best.cost, ROUNDING)

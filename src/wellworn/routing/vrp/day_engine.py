@@ -18,10 +18,18 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
 from wellworn.routing.vrp.engine import FleetEngine, unservable
-from wellworn.routing.vrp.infeasibility import idle_vehicles
+from wellworn.routing.vrp.infeasibility import hopeless_vehicles
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
 from wellworn.routing.vrp.unrolling import FOR_WEEKS, hopeless_on_every_day, unrolled
+
+
+def why_at_home(instance: Instance, plan: Plan) -> dict[str, str]:
+    """For each required vehicle that stays at home and is proved to have to, the reason."""
+    if not (idle := instance.at_home(plan)):
+        return {}
+    reasons = hopeless_vehicles(unrolled(instance, Remainder(instance).instance), idle)
+    return {instance.vehicle_names[vehicle]: why for vehicle, why in reasons.items()}
 
 
 class DayEngine:
@@ -42,10 +50,9 @@ class DayEngine:
             found.plan = self.remainder.in_whole(found.plan)
         if self.start is not None and (found.plan is None or self._is_worse(found.plan)):
             found.plan = self.start
-        if found.plan is not None and (idle := self.instance.at_home(found.plan)):
-            proved = idle_vehicles(self.engine.instance, idle, self.instance.vehicle_names)
-            found.notes += proved
-            found.is_infeasible |= bool(proved)
+        if found.plan is not None and (proved := why_at_home(self.instance, found.plan)):
+            found.notes += [f"{name} is required, but {why}." for name, why in proved.items()]
+            found.is_infeasible = True
         return self._by_days(found) if self.instance.week and found.reasons else found
 
     def _by_days(self, found: Found) -> Found:
@@ -91,7 +98,7 @@ class DayEngine:
         if np.isin(np.concatenate([IDLE, *self.start]), np.concatenate([IDLE, *plan])).all():
             return False
         start, own = check(self.instance, self.start), check(self.instance, plan)
-        is_sound = all(fault.rule == "unassigned" for fault in start.violations)
+        is_sound = all(fault.rule in ("unassigned", "required") for fault in start.violations)
         return is_sound and self._lacking(start) < self._lacking(own)
 
     def _lacking(self, schedule: Evaluation) -> list[float]:

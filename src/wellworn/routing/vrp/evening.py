@@ -28,7 +28,7 @@ def equal_plans(
     with budget.interruptible():
         evening.anneal(budget.stage(kernel.work(), 1 - tuning.tidying_share))
     search.encoding.data.has_balance, search.insertion.balance_price = False, 0
-    yield tidied(search, wish, search.best(), budget)
+    yield tidied(search, wish, search.best(), start, budget)
 
 
 class _Evening:

@@ -57,22 +57,22 @@ def overload(instance: Instance, is_needed: NDArray[np.bool_]) -> str | None:
     return None
 
 
-def idle_vehicles(instance: Instance, idle: Sequence[int], names: Sequence[str]) -> list[str]:
+def hopeless_vehicles(instance: Instance, idle: Sequence[int]) -> dict[int, str]:
     """Why these required vehicles stay at home, as far as that can be proved."""
-    ways = Ways(instance)
-    obstacles = _Obstacles(ways, shortest=not ways.is_direct_shortest)
-    rows = np.flatnonzero(instance.is_stop)
-    rows = rows[~np.isin(rows, [*instance.done_rows])]
-    waiting = [vehicle for vehicle in instance.required if vehicle not in instance.done]
-    notes = [
-        f"{names[vehicle]} is required, and can serve no stop: each {' or '.join(causes)}."
-        for vehicle in idle[:MOST_EXPLAINED]
-        if len(rows) and (causes := obstacles.causes(vehicle, rows))
-    ]
-    if (jobs := len(rows) - sum(own.origin in rows for own in instance.shipments)) < len(waiting):
-        required = counted(len(waiting), "required vehicle")
-        notes.append(f"There is work for {jobs or 'none'} of the {required}.")
-    return notes
+    is_open = instance.is_stop.copy()
+    is_open[[*instance.done_rows]] = False
+    jobs = int(is_open.sum() - sum(is_open[own.origin] for own in instance.shipments))
+    waiting = sum(vehicle not in instance.done for vehicle in instance.required)
+    too_few = f"there is work for {jobs or 'none'} of {counted(waiting, 'required vehicle')}"
+    reasons = dict.fromkeys(idle, too_few) if jobs < waiting else {}
+    ways, rows = Ways(instance), np.flatnonzero(is_open)
+    for vehicle in idle[: MOST_EXPLAINED * bool(jobs)]:
+        causes = _Obstacles(ways, shortest=False).causes(vehicle, rows)
+        if causes and not ways.is_direct_shortest:
+            causes = _Obstacles(ways, shortest=True).causes(vehicle, rows)
+        if causes:
+            reasons[vehicle] = f"each stop {' or '.join(causes)}"
+    return reasons
 
 
 class Ways:

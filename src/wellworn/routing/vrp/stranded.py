@@ -16,8 +16,8 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.vrp.infeasibility import Ways
 
-MENDED_LATER = ("shipment", "forbidden")
-"""Rules that a route may break while it is only begun, and keep once it is whole."""
+MENDED_LATER = ("shipment", "forbidden", "required")
+"""Rules that a plan may break while it is only begun, and keep once it is whole."""
 MOST_TRIED = 200
 """Partial ways for one vehicle. If none of them leads home, that is left to the annealing."""
 

@@ -4,12 +4,10 @@ Routes that keep their stops are independent. So all are annealed together sever
 keeps the best order that it has had at the end of any round.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
-from wellworn.core.arrays import Floats
 from wellworn.core.budget import Budget
 from wellworn.plans.corrections import lanes_of
 from wellworn.routing.model.plans import IDLE, Plan, padded
@@ -18,29 +16,46 @@ from wellworn.routing.vrp.search import Search
 from wellworn.routing.vrp.steady import set_penalties
 
 
-def tidied(search: Search, wish: EqualDays, plan: Plan, budget: Budget) -> Plan:
-    """Only the cost counts here, and any habit of the order."""
-    instance, tuning, plan = wish.instance, search.tuning, [*plan]
+def tidied(search: Search, wish: EqualDays, plan: Plan, start: Plan, budget: Budget) -> Plan:
+    """A habit of the order may keep a route from getting cheaper, but makes none dearer."""
+    instance, tuning = wish.instance, search.tuning
     lanes = lanes_of(plan, len(instance))
     stops = np.flatnonzero((lanes >= 0) & instance.is_stop).tolist()
     search.start_from(plan)
     set_penalties(search, replace(wish, rules={row: int(lanes[row]) for row in stops}))
     search.insertion.habit_price = tuning.evening_habit_price * search.scale
     search.retune(tuning.for_tidying())
-    kernel, least = search.kernel, _prices(search)
+    kernel, best = search.kernel, _BestOrders(search, plan)
+    search.start_from(start)  # Some routes have the stops that they began with.
+    best.note(with_habit=False)
     for number in range(tuning.tidying_rounds):
-        search.start_from(_reversed(wish, plan) if number % 2 else plan)
+        search.start_from(_reversed(wish, best.plan) if number % 2 else best.plan)
         stage = budget.stage(kernel.work(), 1 / (tuning.tidying_rounds - number))
         _cool(search, stage, tuning.tidying_hottest * (number > 0))
-        prices = _prices(search)
-        routes = padded(search.encoding.decode(*search.accepted.current()), range(len(plan)))
-        for vehicle in np.flatnonzero(prices[: len(plan)] < least[: len(plan)]).tolist():
-            own = routes[vehicle]
-            if np.array_equal(*(np.sort(r[instance.is_stop[r]]) for r in (own, plan[vehicle]))):
-                plan[vehicle], least[vehicle] = own, prices[vehicle]
+        best.note(with_habit=True)
         if budget.spent(kernel.work()) >= 1:
             break
-    return plan
+    return best.plan
+
+
+class _BestOrders:
+    def __init__(self, search: Search, plan: Plan) -> None:
+        """The search must stand at that plan."""
+        self.search, self.plan = search, [*plan]
+        self._routes = search.accepted.solution.route_records()[: len(plan)]
+
+    def note(self, *, with_habit: bool) -> None:
+        """Take each route of the current plan that has the same stops, and is better."""
+        search, plan, is_stop = self.search, self.plan, self.search.encoding.instance.is_stop
+        new, old = search.accepted.solution.route_records()[: len(plan)], self._routes
+        saving = old["cost"] - new["cost"]
+        unusual = search.insertion.habit_price * (new["counted_penalty"] - old["counted_penalty"])
+        is_better = (saving >= 0) & (saving > with_habit * unusual) & (new["excess"] <= 0)
+        routes = padded(search.encoding.decode(*search.accepted.current()), range(len(plan)))
+        for vehicle in np.flatnonzero(is_better).tolist():
+            own, other = routes[vehicle], plan[vehicle]
+            if np.array_equal(np.sort(own[is_stop[own]]), np.sort(other[is_stop[other]])):
+                plan[vehicle], old[vehicle] = own, new[vehicle]
 
 
 def _cool(search: Search, budget: Budget, hottest: float) -> None:
@@ -50,12 +65,6 @@ def _cool(search: Search, budget: Budget, hottest: float) -> None:
     while (spent := budget.spent(kernel.work())) < 1:
         kernel.run(tuning.slice_work, search.scale * hottest * (1 - spent) / (1 - first))
     kernel.run(tuning.least_tidying * search.encoding.stops, 0)
-
-
-def _prices(search: Search) -> Floats:
-    routes = search.accepted.solution.route_records()
-    prices = routes["cost"] + search.insertion.habit_price * routes["counted_penalty"]
-    return np.where(routes["excess"] > 0, math.inf, prices)
 
 
 def _reversed(wish: EqualDays, plan: Plan) -> Plan:
