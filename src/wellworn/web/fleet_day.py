@@ -16,8 +16,8 @@ from wellworn.core.errors import InputError
 from wellworn.core.result import Result
 from wellworn.plans.violation import Violation
 from wellworn.routing.check import check
-from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.learned_visits import notes_on_promises
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.fleet import Fleet
 from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
