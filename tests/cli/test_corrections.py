@@ -326,7 +326,8 @@ def test_regulars_keep_their_time_of_day(firm, run, out):
     def minutes(time):
         return 60 * int(time[:2]) + int(time[3:])
 
-    day = f"today.csv {TIMED} --service 10"
+    # With no time limit the effort is counted, so a busy machine finds the same plan.
+    day = f"today.csv {TIMED} --service 10".replace(" --seconds 0.2", "")
     assert "needs --steady" in run(f"solve {day} --same-time 0:15", expect=2).err
     shutil.copy("today.csv", "2026-11-30.csv")
     run(f"solve {day.replace('today', '2026-11-30')} --steady 5% --out before.csv")
