@@ -530,3 +530,26 @@ def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
     drag(page, block(page, "Inn"), tabs.first)
     plan_again(page)
     expect(tabs).to_have_text(["Mon1 order · over", "Tue2 orders", "Wed1 order"])
+
+
+def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
+    vans = "Name,Capacity,Required\nAnn,20,yes\nBo,20,yes\n"
+    circle = [(52 + math.sin(n / 2) / 10, 5 + math.cos(n / 2) / 6) for n in range(12)]
+    sites = "Customer,Lat,Lon\nDepot,52,5\n"
+    sites += "".join(f"C{n},{lat},{lon}\n" for n, (lat, lon) in enumerate(circle))
+    orders = "Customer,Crates\n" + "".join(f"C{n},1\n" for n in range(12))
+    planner = Planner(server.client()).load(sites=sites, vehicles=vans, orders=orders)
+    planner.plan()
+    page.reload()
+    note = page.locator("#balance-cost")
+    expect(note).to_have_text(re.compile(r"^Hours per vehicle: [^I]*$"))
+    before = note.inner_text().removeprefix("Hours per vehicle: ").removesuffix(".")
+    page.locator("#balance").fill("10")
+    expect(note).to_contain_text(f"It was {before}, and evening out costs")
+    page.reload()
+    expect(page.locator("#balance-share")).to_have_text("for up to 10% more")
+    expect(note).to_contain_text("evening out costs")
+    planner.look()
+    planner.act("move", stop="C3", lane=planner.other_lane("C3"), place=0)
+    page.reload()
+    expect(note).to_contain_text("Plan again to see what equal days cost.")

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import astuple, replace
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -11,6 +12,9 @@ import numpy as np
 
 from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
+from wellworn.plans.violation import Violation
 from wellworn.routing.check import check
 from wellworn.routing.day.learned_visits import notes_on_promises
 from wellworn.routing.day.promising import promised, true_windows
@@ -19,6 +23,8 @@ from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.model.visits import without_cancelled
 from wellworn.routing.reuse.week_corrections import rules_of
+from wellworn.routing.vrp.day_engine import why_at_home
+from wellworn.routing.workload import Balance
 from wellworn.web.fleet_record import FleetRecord
 from wellworn.web.kind import Day, Json, broken_rules, facts_of, rounded
 from wellworn.web.work import Facts, Plan, Routes
@@ -63,6 +69,30 @@ class FleetDay(Day):
 
     def _on_promises(self, routes: Routes) -> list[str]:
         return notes_on_promises(self._instance, self.judged(routes))
+
+    def on_balance(self, plan: Plan) -> Json:
+        try:
+            workload = self.problem.workload()
+        except InputError as error:
+            return {"spread": f"{str(error).capitalize()}.", "price": None}
+        schedule, found = self.judged(plan.routes), self._balance(plan)
+        return {
+            "spread": f"{workload.title(schedule)}: {workload.spread(schedule)}.",
+            "price": found and found.price,
+        }
+
+    def result(self, plan: Plan) -> Result[Any]:
+        return replace(super().result(plan), balance=self._balance(plan))
+
+    def _balance(self, plan: Plan) -> Balance | None:
+        """What the last search said, unless the plan or the day has changed since."""
+        if not plan.balance or self.has_other_measure(plan):
+            return None
+        found = Balance.from_dict(plan.balance)
+        with suppress(InputError):
+            now = self.problem.workload().spread(self.judged(plan.routes))
+            return found if np.allclose(astuple(now), astuple(found.after)) else None
+        return None
 
     def _with_times(self, usual_times: Mapping[str, float]) -> Day:
         if not (usual_times and self.problem.same_time):
@@ -123,8 +153,20 @@ class FleetDay(Day):
             "unit": self._unit if schedule.cost == distance else "",
             "figures": figures,
             "lanes": [self._lane(number, driven.get(number)) for number in self._shown(driven)],
-            "broken": broken_rules(schedule.violations),
+            "broken": broken_rules(self._explained(schedule.violations, routes)),
         }
+
+    def _explained(self, violations: Sequence[Violation], routes: Routes) -> Sequence[Violation]:
+        """The violations, with the reason why each required vehicle cannot go out."""
+        if not any(own.rule == "required" for own in violations):
+            return violations
+        proved = why_at_home(self._instance, plan_of(self._instance, routes))
+        return [
+            replace(own, message=f"{own}: {proved[own.vehicle]}")
+            if own.rule == "required" and own.vehicle in proved
+            else own
+            for own in violations
+        ]
 
     def best_place(self, stop: str, lane: str, routes: Routes) -> int:
         others = [other for other in routes.get(lane, ()) if other != stop]

@@ -81,6 +81,14 @@ class Day(ABC):
             ],
         }
 
+    def on_balance(self, plan: Plan) -> Json | None:
+        """How equal the days are, and the price of that. None if the kind cannot even them out."""
+        return None
+
+    def has_other_measure(self, plan: Plan) -> bool:
+        """Whether the plan's days were made equal by another measure than is now asked for."""
+        return bool(plan.balance and plan.balance["by"] != self.problem.balance_by)
+
     def _on_promises(self, routes: Routes) -> list[str]:
         return []
 
@@ -303,7 +311,7 @@ def _driven(routes: Routes) -> Routes:
 
 
 def _excess(judgement: Judgement) -> float:
-    faults = (fault for fault in judgement.violations if fault.rule != "unassigned")
+    faults = (own for own in judgement.violations if own.rule not in ("unassigned", "required"))
     return round(sum(1 + (fault.amount or 0) for fault in faults), 6)
 
 

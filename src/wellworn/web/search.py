@@ -17,13 +17,14 @@ class Search:
         self._seconds, self._started = seconds, time.monotonic()
         self._best: float | None = None
 
-    def run(self, memory: Memory, problem: Any, steady: float) -> Plan:
+    def run(self, memory: Memory, problem: Any, steady: float, balance: float) -> Plan:
         """It is a trial, which the memory gets only if it is accepted or ends the day."""
         result = memory.solve(
             problem,
             remember=False,
             seconds=self._seconds,
             steady=steady,
+            balance=balance or None,
             confidence=self._confidence,
             progress=self._improved,
             stop=self.stop,
@@ -38,6 +39,7 @@ class Search:
         return Plan(
             _as_text(result.routes),
             cheapest=_as_text(cheapest) if cheapest else None,
+            balance=result.balance and result.balance.as_dict(),
             same_time=getattr(problem, "same_time", None),
             usual_times=dict(getattr(result.problem, "usual_times", {})),
         )

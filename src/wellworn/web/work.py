@@ -70,6 +70,8 @@ class Plan:
     """The best plan that the last search found, from which the price of habits is measured."""
     is_edited: bool = False
     """Whether it has changes by hand that that search did not know of, and the price includes."""
+    balance: dict[str, Any] | None = None
+    """What that search said of equal days, if it was asked for them."""
     same_time: float | None = None
     """How closely that search was to keep times of day."""
     usual_times: dict[str, float] = field(default_factory=dict)
@@ -182,6 +184,10 @@ class Plan:
         """The planner's marks on a search's plan. A move stays theirs while the routes keep it."""
         before, after = self.lanes, replace(self, routes=routes).lanes
         lost = [stop for stop in self.moved_from if after.get(stop) != before.get(stop)]
+        was, now = (
+            self.balance,
+            found.balance,
+        )  # A search that kept the plan knows less of its price.
         return replace(
             self,
             routes=routes,
@@ -189,6 +195,7 @@ class Plan:
             neutral={stop: own for stop, own in self.neutral.items() if stop not in lost},
             cheapest=found.cheapest,
             is_edited=bool(self.placed),
+            balance=was if was and now and was["after"] == now["after"] else now,
             same_time=found.same_time,
             usual_times=found.usual_times,
         ).overruling(lost)
@@ -236,6 +243,7 @@ class Work:
     """These orders' date, or when they were begun. Version 0.2 left that to the memory's guess."""
     placing: list[Any] | None = None
     """The last place that the planner chose: a count, its key, the old answer and the new."""
+    balance: float = 0
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
@@ -250,7 +258,8 @@ class Work:
             out = [stop for stop, why in reasons.items() if why == TAKEN_OUT]
             plan = replace(plan, taken_out=[stop for stop in out if stop not in plan.lanes])
         form, day = saved.get("format", 1), saved.get("day")
-        return cls(inputs, plan, saved["steady"], saved["deed"], form, day, saved.get("placing"))
+        placing, balance = saved.get("placing"), saved.get("balance", 0)
+        return cls(inputs, plan, saved["steady"], saved["deed"], form, day, placing, balance)
 
 
 def _displaced(route: list[str], ours: list[str], placed: Collection[str]) -> set[str]:

@@ -168,6 +168,15 @@ FLEET = Form(
                 shape="0:30",
                 setting=Setting("Regulars keep their time within", "Such as 30 min"),
             ),
+            Field(
+                "balance_by",
+                help="what --balance makes equal; default: hours",
+                choices=("hours", "stops", "load"),
+                setting=Setting(
+                    "Equal days have the same",
+                    choices={"": "Hours", "stops": "Number of stops", "load": "Load"},
+                ),
+            ),
             LEARN_TIMES,
             _CLOSED,
             Field("done", type=Type.FILE, help="a plan, or a table of visits", shape="PLAN"),

@@ -234,5 +234,13 @@ VEHICLE_FIELDS = by_key(
         filler=_OF_A_VEHICLE,
         hints="slow*",
     ),
+    Field(
+        "required",
+        "rule on going out",
+        Type.SWITCH,
+        label="Must go out",
+        titles="required mustgoout mustgo mustuse mustwork mandatory pflicht obligatoire verplicht",
+        filler=_OF_A_VEHICLE,
+    ),
     Field("limit", "limit", hints="max* limit* restriction*"),
 )

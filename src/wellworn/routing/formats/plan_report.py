@@ -69,7 +69,10 @@ def report_of(
             *OF_VEHICLE[1:],
             *filter(None, [instance.sites.family]),
         ],
-        notes={"Under way": too_late(schedule.unavoidable)},
+        notes={
+            "Under way": too_late(schedule.unavoidable),
+            "Balance": [str(result.balance)] if result.balance else [],
+        },
     )
     if addresses and FOUND in table.carried:  # A driver needs them only where a house is not known.
         rows = {row for row, cell in enumerate(table.columns[FOUND]) if is_at_house(cell or "")}

@@ -114,6 +114,8 @@ class VehicleTable:
         fields["skills"] = read_skills(table, VEHICLE_FIELDS["skills"])
         if title := self._take("slowdown"):
             fields["slowdown"] = [cell if stated([cell]) else None for cell in table.columns[title]]
+        if title := self._take("required"):
+            fields["required"] = self._answers(title)
         if title := self._name:
             fields["name"] = table.columns[title]
             for row, name in enumerate(table.columns[title]):
@@ -167,6 +169,12 @@ class VehicleTable:
             return False if folded(cell) in NO_SITE else cell
 
         return [site(row, cell) for row, cell in enumerate(self.table.columns[title])]
+
+    def _answers(self, title: str) -> list[bool | None]:
+        answers = [answer(cell or "no") for cell in self.table.columns[title]]
+        if None in answers:
+            raise self.table.bad_cell(answers.index(None), title, remedy="write yes or no")
+        return answers
 
     def _scale(self, key: str, title: str, distances: str) -> float:
         """What turns a column's unit of distance into that of the costs."""

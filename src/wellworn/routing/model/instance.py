@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
 from functools import cached_property
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
@@ -17,7 +18,7 @@ from wellworn.core.errors import InputError
 from wellworn.core.times.writing import clock_text
 from wellworn.routing.model.learned import Learned
 from wellworn.routing.model.orders import Orders
-from wellworn.routing.model.plans import IDLE
+from wellworn.routing.model.plans import IDLE, Plan
 from wellworn.routing.model.progress import Fact, Progress
 from wellworn.routing.model.sites import Name, Rows, Sites
 from wellworn.routing.model.stops import Shipment, Stops
@@ -160,6 +161,23 @@ class Instance:
             week = replace(week, pinned=kept | drivers)
         pins = {row: self.vehicle_number(name) for row, name in names.items()}
         return replace(self, pinned={**self.pinned, **pins}, week=week)
+
+    @cached_property
+    def required(self) -> list[int]:
+        """The vehicles that must go out. One that is locked, or whose day is over, is excused."""
+        if not any(kind.required for kind in self.types):
+            return []
+        has_time = (self.now is None or own.earliest < own.latest_end for own in self.vehicles)
+        return [
+            vehicle
+            for vehicle in compress(range(len(self.vehicles)), has_time)
+            if self.vehicles[vehicle].required and vehicle not in self.finished
+        ]
+
+    def at_home(self, plan: Plan) -> list[int]:
+        """The required vehicles that have not set out, and that the plan gives no stop."""
+        waiting = (vehicle for vehicle in self.required if vehicle not in self.progress)
+        return [v for v in waiting if v >= len(plan) or not self.is_stop[plan[v]].any()]
 
     @cached_property
     def last_driven(self) -> dict[int, Any]:

@@ -1,6 +1,7 @@
 """The fleet engine's settings. A change to one comes with a benchmark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Tuning:
     random_rate: float = 0.3
     exact_departures: int = 12
     """Up to this many stops, every departure is weighed against the rush hours, and not a few."""
+    sending_steps: int = 20
+    """For each required vehicle that a first plan leaves at home, whatever the time limit."""
 
     # Ejection
     dear: float = 0.4
@@ -184,6 +187,24 @@ class Tuning:
     correcting_effort: float = 0.25
     """Of the effort with no time limit, for making that room."""
 
+    # Equal days
+    evening_hottest: float = 0.5
+    fair_slack: float = 0.25
+    """Work has a price from this many of the first plan's standard deviations below the mean."""
+    first_balance_price: float = 2
+    """At first, the first plan's imbalance costs this many times what may be paid."""
+    highest_balance_price: float = 50
+    """And never more than this many, so that nothing is paid for a trifle."""
+    balance_price_change: float = 12
+    """The most that the logarithm of that price moves in one anneal."""
+    evening_habit_price: float = 0.5
+    tidying_share: float = 0.12
+    """Of the effort, for the order of each route once its stops are settled."""
+    tidying_rounds: int = 8
+    tidying_hottest: float = 0.5
+    least_tidying: int = 500
+    """The work for each stop with which a round ends, even after a stop or a deadline."""
+
     # Threads. Each anneals one part of the routes.
     most_parts: int = 16
     """Each has arrays for the whole fleet, and the merge is not shared out."""
@@ -207,3 +228,9 @@ class Tuning:
     most_work: int = 3_300_000_000
     work_per_second: int = 150_000_000
     """A rough figure, which only sets the first temperature and the rounds under a time limit."""
+
+    def for_tidying(self) -> "Tuning":
+        """These settings, without the steps that serve only to move stops between routes."""
+        rates = ("trade_rate", "route_split_rate", "opening_rate", "far_rate", "most_ejections")
+        unused: dict[str, Any] = dict.fromkeys(rates, 0)
+        return replace(self, longest_string=10, tail_swap_rate=0.2, **unused)

@@ -40,7 +40,8 @@ function priceText({ usual: { price }, unit, second }) {
     const texts = parts.filter(([value]) => Math.sign(value) === sign).map(([, text]) => text);
     return texts.length ? [`${verb} ${texts.join(" and ")}`] : [];
   });
-  return `Habits ${is_edited ? "and your changes " : ""}${effects.join(", and ") || "cost nothing"}.`;
+  const causes = ["Habits", state.view.balance && "equal days", is_edited && "your changes"];
+  return `${new Intl.ListFormat("en-GB").format(causes.filter(Boolean))} ${effects.join(", and ") || "cost nothing"}.`;
 }
 
 /** Pricing each habit takes a while, so that is done only while their list is open. */

@@ -42,6 +42,7 @@ class Solution:
         self.step = self.work = self.visit_count = self.route_count = 0
         for vehicle in range(vehicles):
             self._park(vehicle)
+        self.totals.idle = len(self.data.required) if self.data.has_duties else 0
 
     def _park(self, vehicle: int) -> None:
         start, route = self.start(vehicle), cython.address(self.routes[vehicle])
@@ -154,8 +155,9 @@ class Solution:
     def recount(self, vehicle: int) -> None:
         """Add up a route afresh, and update it. This also clears the drift of rounding."""
         route, node = self._route(vehicle), self.start(vehicle)
-        route.distance = route.load = route.habit_penalty = 0
-        route.size = route.misfits = 0
+        route.distance = route.load = route.habit_penalty = route.work = 0
+        self._resize(route, vehicle, 0)
+        route.misfits = 0
         while self.visits[node].next >= 0:
             following = self.visits[node].next
             route.distance += self.visits[node].leg
@@ -190,10 +192,25 @@ class Solution:
         route.pressure = max(self.data.pressure_per_cost * route.cost, self.data.least_pressure)
         route.room = INFINITY if self.data.has_load_rules else max(kind.capacity - route.load, 0.0)
         self._count_route(route, 1)
+        if self.data.has_balance:
+            self._count_imbalance(route, vehicle)
+
+    def _count_imbalance(self, route: Any, vehicle: int) -> None:
+        if self.data.balances_hours:
+            route.work = route.duration
+        self.totals.imbalance -= route.imbalance
+        route.imbalance = self.data.imbalance(vehicle, route.work)
+        self.totals.imbalance += route.imbalance
+
+    def route_records(self) -> Any:
+        """A copy of each vehicle's `ROUTE`."""
+        return np.array(self.routes)
 
     def _price(self, route: Any, start: int) -> None:
         kind = cython.address(self.data.types[route.type])
         route.is_broken = route.is_late or route.misfits or route.size > kind.max_stops
+        if self.data.has_duties:
+            route.is_broken |= self.data.duties[self.visits[start].vehicle].is_barred
         surcharge = 0.0
         if route.distance >= self.data.forbidden:
             route.is_stranded = self.visits[self.visits[start + 1].previous].is_locked
@@ -336,12 +353,19 @@ class Solution:
             cython.address(self.routes[vehicle]),
             cython.address(self.data.locations[node]),
         )
-        route.size += sign
+        self._resize(route, vehicle, route.size + sign)
         route.load += sign * stop.demand
+        if self.data.balances_amounts:
+            route.work += sign * self.data.amounts[node]
         if self.data.is_restricted:
             route.misfits += sign * (1 - self.data.allowed[stop.kind, route.type])
         if self.data.has_habit:
             route.habit_penalty += sign * self.data.vehicle_penalty(node, vehicle)
+
+    def _resize(self, route: Any, vehicle: int, size: int) -> None:
+        if self.data.has_duties and self.data.duties[vehicle].is_required:
+            self.totals.idle += (size == 0) - (route.size == 0)
+        route.size = size
 
     def _count_route(self, route: Any, sign: int) -> None:
         self.totals.cost += sign * route.cost
