@@ -159,3 +159,24 @@ def test_a_slip_is_believed_only_at_a_known_house(text, is_placed):
     [match] = ww.Addresses(houses).find([text])
     assert match.is_placed == is_placed
     assert is_placed or match.suggestions
+
+
+@pytest.mark.parametrize(("street", "is_other"), [("3 HIGH STREET", False), ("7 High St", True)])
+def test_it_is_said_when_a_sites_coordinates_win_over_another_address(
+    run, extract, street, is_other
+):
+    sites = (
+        "Customer,Street,Town,Lat,Lon\nDepot,1 Station Road,Ashby,,\nBakery,3 High St,Ashby,{},{}"
+    )
+    Path("sites.csv").write_text(sites.format(*BAKERY))
+    Path("day.csv").write_text(f"{HEADER}1,Bakery,1,{MON},{street},")
+    printed = run(f"solve day.csv {FLAGS} --addresses {extract}")
+    assert ("'Bakery' at the site's coordinates" in printed.out + printed.err) == is_other
+
+
+def test_an_orders_coordinates_win_over_its_sites(read):
+    sites = "Customer,Street,Lat,Lon\nDepot,1 Station Road,,\nBakery,3 High St,{},{}".format(
+        *BAKERY
+    )
+    day = "Order,Customer,Street,Lat,Lon\n1,Bakery,7 High St,{},{}".format(*INN)
+    assert read(day, sites).sites.points[-1].tolist() == pytest.approx(INN, abs=2e-6)

@@ -43,7 +43,7 @@ class KeptPlaces:
         """The key for each address that has a house number, unless its places differ."""
         for key, own in self.by_key.items():
             if re.search(r"\d", POSTCODE.sub("", fold(own["text"]))):
-                first = self._by_house.setdefault(house := _spelling(own["text"]), key)
+                first = self._by_house.setdefault(house := plain_address(own["text"]), key)
                 if first and any(self.by_key[first][axis] != own[axis] for axis in ("lat", "lon")):
                     self._by_house[house] = ""
 
@@ -51,7 +51,7 @@ class KeptPlaces:
         if not self.by_key:
             return None
         key = place_key(name, text)
-        key = key if key in self.by_key else self._by_house.get(_spelling(text), "")
+        key = key if key in self.by_key else self._by_house.get(plain_address(text), "")
         if (own := self.by_key.get(key)) is None:
             return None
         match = Match("house", own["lat"], own["lon"], own["address"] or text)
@@ -59,7 +59,7 @@ class KeptPlaces:
 
 
 def place_key(name: str, text: str) -> str:
-    return f"{PREFIX}{name.casefold()} | {_spelling(text)}"
+    return f"{PREFIX}{name.casefold()} | {plain_address(text)}"
 
 
 def place_answer(name: str, text: str, lat: float, lon: float, address: str) -> dict[str, Any]:
@@ -67,6 +67,6 @@ def place_answer(name: str, text: str, lat: float, lon: float, address: str) -> 
     return {"subject": name, "text": text, "lat": lat, "lon": lon, "address": address}
 
 
-def _spelling(text: str) -> str:
+def plain_address(text: str) -> str:
     """The same whatever the case, the accents, the commas and the short forms."""
     return " ".join(mark or part for part, mark in name_of(fold(text)).parts)

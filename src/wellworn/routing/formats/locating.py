@@ -18,6 +18,7 @@ from wellworn.routing.formats.order_addresses import (
     OrderAddresses,
     address_texts,
     columns_of,
+    overruled,
 )
 from wellworn.routing.formats.order_lines import tells_places_apart
 from wellworn.routing.formats.stop_columns import CoordinateColumns, is_written_plan, name_columns
@@ -60,6 +61,9 @@ class Locator:
             return Located(day, master)
         spelt = master.respelt(day, title, key) if master else day
         asked = OrderAddresses(spelt, title, sites, key, ends)
+        if sites and (doubted := overruled(spelt, title, sites, key)):
+            shown = some_of([*map(repr, doubted)], NAMES_SHOWN)
+            day.notes["overruled"] = f"{shown} at the site's coordinates, not the order's address"
         if not (found := self._found([*asked.of_lines.values(), *asked.of_sites.values()])):
             return Located(day, master)
         names = spelt.columns[title]

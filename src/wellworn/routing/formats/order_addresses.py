@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TypeAlias
 
 from wellworn.addresses.columns import address_columns, joined
+from wellworn.addresses.placements import plain_address
 from wellworn.routing.fields.stops import PLACE_FIELDS
 from wellworn.routing.formats.order_tables import number_title
 from wellworn.routing.formats.stop_columns import CoordinateColumns
@@ -58,6 +59,19 @@ class OrderAddresses:
         needed = {names[row] for row in rows if row not in self.of_lines} | {*ends} - {*names}
         needed -= self.with_coordinates
         self.of_sites: ByRow = {row: pair for row, pair in at_site.items() if pair[0] in needed}
+
+
+def overruled(day: Table, title: str, sites: Table, key: str) -> list[str]:
+    """Customers that go to their site's coordinates, though an order has another address."""
+    if not (columns_of(day) and columns_of(sites)):
+        return []
+    at_site = _with_street(sites, _addresses(sites, key, [*_rows_with_coordinates(sites)]))
+    usual = {name: {*plain_address(text).split()} for name, text in at_site.values()}
+    rows = {*_rows_of(day, title, usual)} - _rows_with_coordinates(day)
+    stated = dict.fromkeys(_with_street(day, _addresses(day, title, sorted(rows))).values())
+    words = ((name, {*plain_address(text).split()}) for name, text in stated)
+    others = (name for name, own in words if not (own <= usual[name] or usual[name] <= own))
+    return [*dict.fromkeys(others)]
 
 
 def columns_of(table: Table) -> dict[str, str]:
