@@ -76,7 +76,9 @@ def assert_only_adds(old, new):
     assert len(new) >= len(old)
     for before, after in zip(old, new, strict=False):
         for key, value in asdict(before).items():
-            assert value is None or getattr(after, key) == value, (before, after)
+            if value is not None and key != "estimated":
+                assert getattr(after, key) == value, (before, after)
+                assert (key in (after.estimated or ())) == (key in (before.estimated or ()))
 
 
 def is_waiting(day, call, time):
@@ -217,6 +219,6 @@ def play(seed):
     assert math.isclose(again.result_of(routes).cost or 0, fleet.result_of(routes).cost or 0)
 
 
-@pytest.mark.parametrize("seed", [*range(40), 81, 94, 125])
+@pytest.mark.parametrize("seed", [*range(40), 81, 94, 125, 511])
 def test_a_day_goes_on_from_its_facts(seed):
     play(seed)

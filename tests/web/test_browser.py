@@ -501,6 +501,60 @@ def test_a_day_that_goes_wrong(planned):
     expect(page.locator("#state")).to_have_text("Delivered by Ann")
 
 
+def test_a_week_has_a_tab_for_each_day_and_takes_a_stop_to_another(page):
+    orders = "Customer,Crates,Days\nMill,3,Mon\nInn,1,Mon-Tue\nCafe,3,Tue\nFarm,3,Wed\n"
+    drop(page, "[data-role=sites]", "customers.csv", SITES)
+    drop(page, "[data-role=vehicles]", "vans.csv", VANS)
+    drop(page, "#welcome", "week.csv", orders)
+    expect(page.locator("#verdict")).to_contain_text("4 orders from Depot, on 3 days")
+    press(page, "Plan the week")
+    tabs = page.locator("#days button")
+    expect(tabs).to_have_text(["Mon2 orders", "Tue1 order", "Wed1 order"])
+    expect(page.locator("#lanes .stop")).to_have_count(2)
+
+    drag(page, block(page, "Inn"), tabs.nth(1))
+    expect(tabs).to_have_text(["Mon1 order", "Tue2 orders", "Wed1 order"])
+    press(page, "Accept the plan")
+    expect(page.locator("#offers")).to_contain_text("InnMon → Tue")
+    page.locator("#ask-accept .primary").click()
+    expect(page.locator("#accept")).to_have_text("Accepted ✓")
+
+    tabs.nth(1).click()
+    expect(mark(page, "Inn")).to_be_visible()
+    page.locator("#now").fill("6:00")
+    page.locator("#now").press("Enter")
+    expect(tabs.first).to_have_text("Mon1 order · over")
+    page.reload()
+    expect(tabs.nth(1)).to_have_attribute("aria-current", "true")
+    expect(page.locator("#now")).to_have_value("Tue 6:00")
+    drag(page, block(page, "Inn"), tabs.first)
+    plan_again(page)
+    expect(tabs).to_have_text(["Mon1 order · over", "Tue2 orders", "Wed1 order"])
+
+
+def test_the_slider_evens_the_days_out_and_shows_the_price(page, server):
+    vans = "Name,Capacity,Required\nAnn,20,yes\nBo,20,yes\n"
+    circle = [(52 + math.sin(n / 2) / 10, 5 + math.cos(n / 2) / 6) for n in range(12)]
+    sites = "Customer,Lat,Lon\nDepot,52,5\n"
+    sites += "".join(f"C{n},{lat},{lon}\n" for n, (lat, lon) in enumerate(circle))
+    orders = "Customer,Crates\n" + "".join(f"C{n},1\n" for n in range(12))
+    planner = Planner(server.client()).load(sites=sites, vehicles=vans, orders=orders)
+    planner.plan()
+    page.reload()
+    note = page.locator("#balance-cost")
+    expect(note).to_have_text(re.compile(r"^Hours per vehicle: [^I]*$"))
+    before = note.inner_text().removeprefix("Hours per vehicle: ").removesuffix(".")
+    page.locator("#balance").fill("10")
+    expect(note).to_contain_text(f"It was {before}, and evening out costs")
+    page.reload()
+    expect(page.locator("#balance-share")).to_have_text("for up to 10% more")
+    expect(note).to_contain_text("evening out costs")
+    planner.look()
+    planner.act("move", stop="C3", lane=planner.other_lane("C3"), place=0)
+    page.reload()
+    expect(note).to_contain_text("Plan again to see what equal days cost.")
+
+
 def test_choosing_an_operation_marks_its_job(page, server):
     planner = Planner(server.client(), "production")
     planner.upload("lines", "Line,Hours,Down\nMixer,6:00-14:00,\nFiller,6:00-14:00,6:00-6:45\n")

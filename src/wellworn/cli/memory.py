@@ -7,14 +7,16 @@ from datetime import date
 from pathlib import Path
 
 from wellworn.cli import corrections, inputs, serve
-from wellworn.core.display import printable, text_table
+from wellworn.core.display import printable, some_of, text_table
 from wellworn.core.errors import InputError
+from wellworn.learning.stamps import TIMED_KINDS
 from wellworn.memory import Memory
 
 SERIES_SHOWN = 30
 SERIES_WITH_HABITS = 5
 CORRECTIONS_SHOWN = 5
 KINDS_WITH_HABITS = ("tour", "fleet", "schedule")
+PLACES_NAMED = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,17 +71,15 @@ def _show(memory: Memory, args: Namespace) -> None:
     planned = [one for one in shown if one.kind in KINDS_WITH_HABITS][:SERIES_WITH_HABITS]
     habits = {one.id: memory.habits(one.id) for one in planned}
     held = memory.corrections()
-    times = {kind: own for kind in ("fleet", "schedule") if (own := memory.times(kind))}
     if args.json:
         listed = [{**asdict(one), "habits": habits.get(one.id)} for one in series]
         totals = {"cases": len(memory), "bytes": size, "corrections": len(held)}
-        totals |= {"time_stamps": sum(own.stamps for own in times.values())}
+        totals |= {"time_stamps": sum(own.stamps for own in map(memory.times, TIMED_KINDS) if own)}
         print(json.dumps({**totals, "series": listed}, default=str))
         return
     total = f"{len(memory):,} cases in {len(series):,} series, {size / 1e6:.1f} MB"
     print(printable(f"{args.memory}: {total}"))
-    for kind, lessons in times.items():
-        print(f"For {kind}s: {lessons}")
+    _show_times(memory)
     if held:
         print(f"Corrections: {len(held):,}. `wellworn memory corrections` lists all. The latest:")
         print(corrections.listing(held, CORRECTIONS_SHOWN))
@@ -116,11 +116,19 @@ def _corrections(memory: Memory, args: Namespace) -> None:
 
 def _export(memory: Memory, args: Namespace) -> None:
     print(printable(f"Cases written to {args.file}: {memory.export(args.file):,}."))
+    _show_times(memory)
 
 
 def _import(memory: Memory, args: Namespace) -> None:
     count = memory.load(args.file)
     print(printable(f"Cases imported: {count:,}. Cases in {args.memory}: {len(memory):,}."))
+    _show_times(memory)
+
+
+def _show_times(memory: Memory) -> None:
+    for kind in TIMED_KINDS:
+        if lessons := memory.times(kind):
+            print(f"For {kind}s: {lessons}")
 
 
 def _forget(memory: Memory, args: Namespace) -> None:
@@ -136,6 +144,7 @@ def _forget(memory: Memory, args: Namespace) -> None:
         serve.forget_steps(args)  # First, as it may end a search that stores one more case.
     before = memory.corrections()
     stamps = 0 if args.correction else memory.forget(**conditions, times=True, dry_run=True)
+    places = memory.places_to_forget(**conditions) if args.correction is None else []
     count = memory.forget(**conditions, correction=args.correction, dry_run=args.dry_run)
     if args.correction is not None:
         dropped = next((own for own in before if own.id == args.correction), "")
@@ -147,6 +156,9 @@ def _forget(memory: Memory, args: Namespace) -> None:
         print(f"Cases forgotten: {count:,}. Cases left: {len(memory):,}.")
         if gone := len({*before} - {*memory.corrections()}):
             print(f"Corrections forgotten with them: {gone:,}.")
+    if places:
+        counted = f"{len(places):,} ({some_of(places, PLACES_NAMED)})"
+        print(printable(f"Chosen places {'that would be ' * args.dry_run}forgotten: {counted}."))
     if stamps:
         print(f"Time stamps {'that would be ' * args.dry_run}forgotten: {stamps:,}.")
 

@@ -29,6 +29,7 @@ SEARCH_OPTIONS = (
     "tolerance",
     "gap",
     "steady",
+    "balance",
     "threads",
 )
 
@@ -77,6 +78,7 @@ def add_search_arguments(parser: ArgumentParser, steady: str = "store") -> None:
         metavar="2%",
         help="pay up to this much to keep the usual order",
     )
+    add("--balance", type=share, metavar="3%", help="pay up to this much for a fleet's equal days")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--threads", type=int, metavar="N", help="default: 1")
     add("--method", help="default: auto")

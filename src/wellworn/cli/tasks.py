@@ -134,6 +134,8 @@ class Task:
             printable(f"  Correction {own.id} ({own}) was not kept: {why}")
             for own, why in result.unkept.items()
         ]
+        if result.balance and result.solution is not None and not args.explain:
+            lines.append(f"  {result.balance}")
         if args.steady is not None:
             lines += [f"  {printable(line)}" for line in family.changes(result)]
         return "\n".join(lines + explanation if args.explain or result.solution is None else lines)

@@ -49,6 +49,12 @@ class Writable(Protocol):
 
 
 @runtime_checkable
+class HasDays(Protocol):
+    def by_day(self, routes: Mapping[str, list[Any]]) -> dict[Any, dict[str, list[Any]]] | None:
+        """The routes of each day, for `Result.days`."""
+
+
+@runtime_checkable
 class ReadFromTables(Protocol):
     column_reports: Sequence["ColumnReport"]
 
@@ -76,6 +82,8 @@ class Result(Generic[Solution]):
     """Each stop that is in no route, with the reason."""
     changes: Any = field(default=None, repr=False, compare=False)
     """How the solution differs from the habitual one, if the memory holds one."""
+    balance: Any = field(default=None, repr=False, compare=False)
+    """With `balance`, the spread of the vehicles' work before and after, and its price."""
     unkept: Mapping[Correction, str] = field(default_factory=dict, repr=False, compare=False)
     """Each correction that could not be kept today, with the reason."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
@@ -92,6 +100,13 @@ class Result(Generic[Solution]):
     def habits(self) -> Sequence[str]:
         """The strongest habits of routes and what each costs, worked out on first use."""
         return self._habits() if self._habits else ()
+
+    @property
+    def days(self) -> Mapping[Any, Mapping[str, list[Any]]] | None:
+        """`routes` by day and then by driver, for a fleet with days."""
+        if self.routes is None or not isinstance(self.problem, HasDays):
+            return None
+        return self.problem.by_day(self.routes)
 
     @property
     def duals(self) -> Mapping[Any, float] | None:

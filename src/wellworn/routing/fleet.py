@@ -17,10 +17,10 @@ from wellworn.core.result import Result
 from wellworn.core.times.differences import Difference, TimeNote, largest_first
 from wellworn.learning.stamps import Report
 from wellworn.plans.corrections import with_moves
-from wellworn.plans.timed import NO_PROMISE, LearnsTimes, report_of, switch
+from wellworn.plans.timed import NO_PROMISE, LearnsTimes, switch
 from wellworn.routing.check import check
 from wellworn.routing.day import goods
-from wellworn.routing.day.advancing import continued, facts_until, timed
+from wellworn.routing.day.advancing import continued, facts_until, on_other_days, timed
 from wellworn.routing.day.reasons import reasons
 from wellworn.routing.day.resuming import resumed
 from wellworn.routing.model.description import (
@@ -29,24 +29,28 @@ from wellworn.routing.model.description import (
     stored_orders,
     with_service_factors,
 )
-from wellworn.routing.model.fleets import fleet_instance
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.order_book import OrderBook
 from wellworn.routing.model.orders import Order
 from wellworn.routing.model.plans import Evaluation, Plan
+from wellworn.routing.model.progress import Fact
 from wellworn.routing.model.sites import Name, RoadSource, Sites
 from wellworn.routing.model.slowdowns import Slowdown
 from wellworn.routing.model.solutions import plan_of, routes_of, solution_of
+from wellworn.routing.model.stored_week import stored_week
 from wellworn.routing.model.times import DayTimes
 from wellworn.routing.model.usual_times import UsualTimes
 from wellworn.routing.model.vehicles import NOWHERE, Vehicle
-from wellworn.routing.model.visits import Visit, visit_of, with_facts
+from wellworn.routing.model.visits import Visit, at_time, visit_of, with_facts
+from wellworn.routing.model.week_arguments import FACTS, instance_of, with_stated_facts
 from wellworn.routing.problem import RoutingProblem
 from wellworn.routing.reuse.cases import described, site_keys
 from wellworn.routing.reuse.times import last_times, stored_times
+from wellworn.routing.workload import Spread, Workload, measure_of
 
 if TYPE_CHECKING:
     from wellworn.learning.lessons import Lessons
+    from wellworn.routing.formats.progress import Happened
     from wellworn.routing.formats.reader import ProblemData
     from wellworn.routing.formats.stamp_table import StampReader
     from wellworn.routing.model.learned import Learned
@@ -60,10 +64,13 @@ class Fleet(RoutingProblem, LearnsTimes):
     times minutes, or else a car's time on the `roads`, or else as long as it costs, and all that
     times `slowdown`. In a plan, the first route is the first vehicle's, and so on. With `orders`,
     the rows are sites, and plans name the orders. docs/reference/fleets.md explains each argument.
+    With `days`, each driver is a vehicle on each day: see docs/reference/week.md.
     """
 
     kind, promises = "fleet", True
     learned_times: "Learned | None" = None
+    _followed: "tuple[Happened, Instance, Sequence[Fact]] | None" = None
+    """A written plan, the day that it was followed on, and the facts that this gave."""
     start: Plan | None = None
     """The plan that a search begins with, and changes few vehicles of."""
     moved: Mapping[Name, str] = {}
@@ -88,6 +95,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         prize: Any = None,
         zones: Any = None,
         orders: Iterable[Order] | OrderBook | None = None,
+        days: Any = None,
         shipments: Iterable[tuple[Name, Name, Any]] | None = None,
         vehicles: int | Vehicle | Iterable[Vehicle] | None = None,
         capacity: float | Sequence[float] | None = None,
@@ -104,6 +112,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         roads: "RoadSource | None" = None,
         slowdown: Slowdown | None = None,
         same_time: float | str | None = None,
+        balance_by: str = "hours",
         learn_times: bool = True,
         clock: bool = False,
         label: str = "",
@@ -112,8 +121,10 @@ class Fleet(RoutingProblem, LearnsTimes):
             costs = Sites.of(costs, xy=xy, latlon=latlon, names=names)
         if roads is not None:
             costs = costs.along(roads)
-        self.stated = fleet_instance(
+        self.stated = instance_of(
             costs,
+            days=days,
+            label=label,
             depot=depot,
             vehicles=vehicles,
             shared=Vehicle(capacity=capacity, fixed_cost=fixed_cost, shift=shift),
@@ -144,6 +155,7 @@ class Fleet(RoutingProblem, LearnsTimes):
         self.instance, self.closed, self.label = resumed(self.stated), bool(closed), label
         self.learn_times = switch(learn_times, "learn_times")
         self.same_time = None if same_time is None else _tolerance(same_time, self.instance)
+        self.balance_by = measure_of(balance_by)
         main = costs.texts[0 if depot is None else int(costs.rows([depot])[0])]
         depots = {self.sites.texts[row]: row for row in self.instance.depots}
         self.depot = depots.get(main, NOWHERE)
@@ -161,8 +173,12 @@ class Fleet(RoutingProblem, LearnsTimes):
         fleet = super().from_data(data)
         if happened := data.happened:
             with data.locating():
-                fleet.stated, fleet.start = happened.applied(fleet.stated)
+                morning = fleet.stated
+                fleet.stated, fleet.start = happened.applied(morning)
                 fleet.instance = resumed(fleet.stated)
+            fleet._followed = (
+                None if fleet.start is None else (happened, morning, fleet.stated.facts)
+            )
             fleet.column_reports = [*fleet.column_reports, *happened.reports(fleet.instance)]
         return fleet
 
@@ -212,8 +228,7 @@ class Fleet(RoutingProblem, LearnsTimes):
 
         fleet, stated, times = copy(self), self.stated, DayTimes()
         stated = stated if visits is None else replace(stated, done={})
-        stated = stated if now is None else replace(stated, now=times.moment(now, "now"))
-        stated = with_facts(stated, visits, broken_down, times)
+        stated = with_facts(at_time(stated, now, times), visits, broken_down, times)
         if usual_times is not None:
             usual = (
                 UsualTimes(usual_times, self.same_time) if usual_times and self.same_time else None
@@ -233,10 +248,14 @@ class Fleet(RoutingProblem, LearnsTimes):
     def with_times(self, lessons: "Lessons | None", confidence: float | None = None) -> Self:
         if not (lessons or self.learned_times):
             return self
-        from wellworn.routing.day.learning import learned_for
+        from wellworn.routing.day.learning import learned_for, with_learned
 
         fleet = copy(self)
         fleet.learned_times = learned_for(self.stated, lessons, confidence) if lessons else None
+        if self._followed and fleet.learned_times and self._followed[2] is self.stated.facts:
+            happened, morning, _ = self._followed  # It was followed at the learned times.
+            facts = happened.applied(with_learned(morning, fleet.learned_times))[0].facts
+            fleet.stated = replace(self.stated, facts=facts)
         fleet.instance = fleet._resumed()
         return fleet
 
@@ -257,18 +276,16 @@ class Fleet(RoutingProblem, LearnsTimes):
     def reports(self) -> list[Report]:
         if not self.stated.facts:
             return []
-        from wellworn.routing.day.stamping import stamps_of
+        from wellworn.routing.day.stamping import reports_of
 
-        report = report_of(
-            self.kind, str(self.label), stamps_of(self.stated), self.stated.visited_on
-        )
-        return [report] * bool(len(report.stamps))
+        return reports_of(self.stated, str(self.label))
 
     def unbegun(self) -> Self:
         if not self.stated.facts:
             return self
         fleet = copy(self)
-        fleet.stated = replace(self.stated, facts=(), done={}, broken_down={}, now=None)
+        week = self.stated.week and replace(self.stated.week, today=0, is_today_stated=False)
+        fleet.stated = replace(self.stated, facts=(), done={}, broken_down={}, now=None, week=week)
         fleet.instance = fleet._resumed()
         return fleet
 
@@ -302,15 +319,21 @@ class Fleet(RoutingProblem, LearnsTimes):
 
     def as_planned(self, plan: Any, until: Any) -> list[Visit]:
         """The `visits`, with all that a plan does up to a time. Those so far stay as they are."""
-        time, instance = DayTimes().moment(until, "the time"), self.instance
-        schedule = timed(instance, plan_of(instance, plan), time)
-        facts = facts_until(self.stated, instance, schedule, time)
+        later, instance = at_time(self.stated, until, DayTimes()), self.instance
+        if (time := later.now) is None:
+            raise InputError("the time must be one number, 0 or more, not None")
+        schedule = timed(instance, plan_of(instance, plan), later, time)
+        facts = facts_until(self.stated, instance, schedule, time, on_other_days(later))
         return [visit_of(instance, fact) for fact in facts]
 
     def continued(self, plan: Any) -> dict[str, list[Name]]:
         """A plan made to fit the facts: each route is what is done, and then what it had left."""
         rows = continued(self.instance, plan_of(self.instance, plan))
         return routes_of(self.instance, rows[: len(self.instance.vehicles)])
+
+    def by_day(self, routes: Mapping[str, list[Name]]) -> dict[Any, dict[str, list[Name]]] | None:
+        """Routes by day and then by driver, if the fleet has days."""
+        return self.instance.week.by_day(routes) if self.instance.week else None
 
     def states(self) -> dict[Name, goods.State]:
         """What has become of each order, and the vehicle that has it or served it."""
@@ -331,12 +354,26 @@ class Fleet(RoutingProblem, LearnsTimes):
         """
         from wellworn.routing.vrp.infeasibility import hopeless_stops
         from wellworn.routing.vrp.remainder import Remainder
+        from wellworn.routing.vrp.unrolling import hopeless_on_every_day
 
         instance, rows = self.instance, plan_of(self.instance, plan)
         schedule = checked or check(instance, rows)
-        proved = hopeless_stops(Remainder(instance).instance) if len(schedule.unassigned) else {}
+        if not len(schedule.unassigned):
+            return {}
+        if instance.week:
+            proved = hopeless_on_every_day(instance)
+        else:
+            proved = hopeless_stops(Remainder(instance).instance)
         found = reasons(instance, rows, schedule, proved, [*map(instance.vehicle_number, locked)])
         return {self.names[row]: why for row, why in found.items()}
+
+    def workload(self) -> Workload:
+        """The measure of the vehicles' work, by `balance_by`."""
+        return Workload(self.instance, self.balance_by, self.stated.vehicles)
+
+    def spread(self, plan: Any) -> Spread:
+        """How equally a plan shares the work out."""
+        return self.workload().spread(self._judged(plan))
 
     def best_place(self, stop: Name, vehicle: str, route: Iterable[Name]) -> int:
         """The index at which a stop is best put into that vehicle's route."""
@@ -363,6 +400,8 @@ class Fleet(RoutingProblem, LearnsTimes):
         arrays = fleet_arrays(self.stated, self.depot, self.closed)
         description = described(self.stated, "fleet", arrays, self.label, recall=16)
         features = {"same time": np.array(self.same_time)} if self.same_time else {}
+        if self.balance_by != "hours":
+            features["balance by"] = np.array(self.balance_by)
         return replace(
             description,
             features={**description.features, **features},
@@ -379,16 +418,20 @@ class Fleet(RoutingProblem, LearnsTimes):
             windows = arrays["windows"]
             orders, arrays = stored_orders(sites, arrays)
             sites = orders.sites(keys := features["orders"].tolist())
-        arguments = fleet_arguments(keys, arrays, features.get("vehicles"))
-        locked = arguments.pop("locked")
+        week, types = stored_week(arrays, features), features.get("types", features.get("vehicles"))
+        arguments = fleet_arguments(keys, arrays, types, week.names if week else ())
+        locked, facts = arguments.pop("locked"), {key: arguments.pop(key) for key in FACTS if week}
         fleet = cls(sites, **arguments, zones=features.get("zones"), label=description.label)
         fleet.same_time = float(features["same time"]) if "same time" in features else None
+        fleet.balance_by = measure_of(str(features.get("balance by", "hours")))
         if orders:
             stops = replace(fleet.stated.stops, windows=windows.reshape(len(keys), -1, 2))
             fleet.stated = replace(fleet.stated, orders=orders, stops=stops)
         if has_factors := "service factors" in arrays:
             fleet.stated = with_service_factors(fleet.stated, arrays["service factors"])
-        return fleet.revised(locked=locked) if orders or locked or has_factors else fleet
+        if week:
+            fleet.stated = with_stated_facts(replace(fleet.stated, week=week), **facts)
+        return fleet.revised(locked=locked) if orders or locked or has_factors or week else fleet
 
     def search(self, experience: Experience, options: Options) -> Outcome:
         from wellworn.routing.reuse.planning import plan_routes
@@ -400,8 +443,9 @@ class Fleet(RoutingProblem, LearnsTimes):
         shown = plain = self.revised(usual_times={}) if self.usual_times else self
         if self.same_time and options.steady:
             shown = self.with_usual_times(experience)
+        workload = None if options.balance is None else plain.workload()
         engine, times = DayEngine(plain.instance, options, self.start), shown.instance.usual_times
-        outcome = plan_routes(plain.instance, engine, experience, options, times)
+        outcome = plan_routes(plain.instance, engine, experience, options, times, workload)
         if notes := self._notes_on_times(outcome, options):
             outcome = replace(outcome, notes=[*outcome.notes, *map(TimeNote, notes)])
         return outcome if shown is self else replace(outcome, problem=shown)

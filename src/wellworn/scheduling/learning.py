@@ -32,8 +32,9 @@ def with_learned(shop: Shop, lessons: Lessons) -> Shop:
     # Stamps are of runs on a line, so the figure is that on a line of the usual speed.
     speed = float(lines.speed.mean())
     times, runs = model.stay_times(at, shop.duration / speed, np.full(len(shop), math.nan))
+    is_given = (times == shop.duration / speed) | (shop.duration == 0)
     changeovers, first, changes = _changeovers(shop, model, at, own)
-    duration = np.where(times == shop.duration / speed, shop.duration, times * speed)
+    duration = np.where(is_given, shop.duration, times * speed)
     if lines.times is not None:  # A job's times on all lines change alike.
         factors = np.divide(duration, shop.duration, np.ones(len(shop)), where=shop.duration > 0)
         lines = replace(lines, times=lines.times * factors)

@@ -76,7 +76,8 @@ def _stamps(shop: Shop, name: str, runs: Iterable[Run]) -> Iterator[Stamp]:
             start, rest = math.nan, closed(start, end)
         if not math.isnan(first):
             is_partial = job in shop.rests or (is_cleaned and shop.cleanings_within[line, job])
-            stay = math.nan if is_partial else shop.times[line, job] / shop.lines.speed[line]
+            # A run's time says nothing of the next one's, unless a duration tells its size.
+            stay = shop.times[line, job] * (not is_partial) / shop.lines.speed[line] or math.nan
             figures = way, float(stay), rest, closed(start, end)
             yield Stamp(name, "", subject(shop, job), start, end, change, math.nan, *figures)
         last, free = job, end

@@ -107,7 +107,7 @@ class Moments(Lengths):
             except InputError as error:
                 raise error.at(self.table.place(*self.first(dated.text)[:2])) from None
         if unit is None:
-            known |= {own.text: _from_serial(self.numbers[own.text]) for own in self.unitless}
+            known |= {own.text: from_serial(self.numbers[own.text]) for own in self.unitless}
         self._share_zone(known)
         values = zip(self.entries, self.values(unit or 1), strict=True)
         return [known.get(own.text, value) for own, value in values]
@@ -160,6 +160,8 @@ def rows_by_day(table: Table, title: str, order: str | None = None) -> dict[str,
         with suppress(InputError):
             if (dated := Dated.of(cell)) and not dated.clock:
                 dates[cell] = str(dated.moment(order))
+    if all(re.fullmatch(r"\d{5}", cell) and int(cell) in range(*SERIAL_DAYS) for cell in distinct):
+        dates = {cell: str(from_serial(int(cell))) for cell in distinct}
     days: dict[str, list[int]] = {}
     for row, cell in enumerate(cells):
         days.setdefault(dates.get(cell, cell), []).append(row)
@@ -169,6 +171,6 @@ def rows_by_day(table: Table, title: str, order: str | None = None) -> dict[str,
     return dict(sorted(days.items(), key=lambda day: int(day[0]))) if is_counted else days
 
 
-def _from_serial(days: float) -> date:
+def from_serial(days: float) -> date:
     moment = SERIAL_ORIGIN + timedelta(minutes=round(days * DAY))
     return moment if days % 1 else moment.date()

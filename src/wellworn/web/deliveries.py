@@ -8,6 +8,7 @@ from wellworn.addresses.finder import Addresses
 from wellworn.core.errors import InputError, option
 from wellworn.routing.fields.forms import FLEET
 from wellworn.routing.fleet import Fleet
+from wellworn.routing.formats.day_columns import OrderDays
 from wellworn.routing.formats.fleet_reader import FleetReader
 from wellworn.routing.formats.load_columns import load_titles
 from wellworn.routing.formats.order_names import order_names
@@ -24,6 +25,7 @@ from wellworn.tables.titles import folded
 from wellworn.web.fleet_day import FleetDay
 from wellworn.web.kind import CONFIDENCE, Json, Kind
 from wellworn.web.order_lines import NAME, OrderLine
+from wellworn.web.week_day import WeekDay
 
 PROMISES = Setting(
     "Promise an “arrival by”",
@@ -38,6 +40,7 @@ class Deliveries(Kind):
     def __init__(self, roads: Roads | None = None, addresses: Addresses | None = None) -> None:
         super().__init__()
         self._roads, self._addresses = roads, addresses
+        self.has_map = bool(addresses)
         self.settings[CONFIDENCE] = PROMISES
         if roads:
             del self.settings["speed"]
@@ -65,6 +68,7 @@ class Deliveries(Kind):
         splits = SPLIT.take(table, table.states)
         may_split = splits and any(map(answer, table.columns[splits]))
         has_orders = len(spellings) < len(table) or table.named(NUMBER.key) or may_split
+        has_orders = has_orders or OrderDays(table, (), reader.given.get("days")).has_choice
         names = order_names(customers, numbers if has_orders else blank, ()) if title else blank
         loads = zip(blank, *(table.columns[own] for own in load_titles(table)), strict=True)
         texts = (" ".join(filter(None, own)) for own in loads)
@@ -75,6 +79,8 @@ class Deliveries(Kind):
         if not all(line.customer for line in lines):
             return table
         names = ["" if folded(own.name) == folded(own.customer) else own.name for own in lines]
+        if any(names) and any(own.number for own in lines) and (title := number_title(table, None)):
+            table.use(title, NUMBER.noun)  # The names come from it, so a late order needs it too.
         answers = {**table.answers, NUMBER.key: [NAME] if any(names) else []}
         return replace(
             table, columns=table.columns | ({NAME: names} if any(names) else {}), answers=answers
@@ -83,4 +89,5 @@ class Deliveries(Kind):
     def day(self, reader: Reader[Any], orders: SheetFile) -> FleetDay:
         fleet = Fleet.from_data(reader.read(orders))
         by_durations = "durations" in reader.options and "matrix" not in reader.options
-        return FleetDay(fleet, in_minutes=by_durations and fleet.sites.points is None)
+        day = WeekDay if fleet.instance.has_days else FleetDay
+        return day(fleet, in_minutes=by_durations and fleet.sites.points is None)

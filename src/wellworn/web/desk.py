@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import RLock, Thread
 
 from wellworn.core.errors import InputError, StoreError
+from wellworn.core.options import Options
 from wellworn.learning.lessons import Lessons as TimeLessons
 from wellworn.memory import Memory
 from wellworn.web import edits, placing
@@ -67,6 +68,7 @@ class Desk:
                 "has_plan": work.plan is not None,
                 "accepted": head.accepted == self._mark(),
                 "steady": work.steady,
+                "balance": work.balance,
                 "deed": work.deed,
                 "can_undo": head.at > head.floor,
                 "can_redo": head.at < len(head.steps),
@@ -89,7 +91,7 @@ class Desk:
                 case {"action": "place"}:
                     self._place(work, request)
                 case {"action": "plan", "steady": int(steady) | float(steady)} if 0 <= steady < 1:
-                    self._start(work, steady)
+                    self._start(work, steady, request.get("balance", work.balance))
                 case {"action": "accept"}:
                     self._accept(head, work, request)
                 case {"action": "drop", "correction": int(correction)}:
@@ -238,6 +240,7 @@ class Desk:
             figures = self._lessons_of(day).shown(plan, self.folder.head.accepted_moves)
         except StoreError as error:  # The plan can be edited and downloaded all the same.
             figures = {"usual": None, "unkept": [], "offers": [], "memory_error": str(error)}
+        figures["balance"] = day.on_balance(plan)
         figures["times"] = day.on_times(plan.routes, reading.confidence)
         return _board(day, plan) | figures | {"losses": work.plan.losses(day.names, day.lanes)}
 
@@ -251,14 +254,16 @@ class Desk:
             teach_times(self.memory, day)
         self.folder.push(work)
 
-    def _start(self, work: Work, steady: float) -> None:
+    def _start(self, work: Work, steady: float, balance: float) -> None:
+        balance = Options(balance=balance).balance or 0
         reading = self.reading(work.inputs)
         day, old = edits.planned(replace(work, plan=work.plan or Plan({})), reading)
         old, returned = with_goods_returned(day, old)
         lessons = self._lessons_of(day)
         has_other_times = getattr(day.problem, "same_time", None) != old.same_time
         afresh = (steady != work.steady or has_other_times) and lessons.usual is not None
-        may_pay = steady > work.steady or has_other_times
+        afresh |= balance != work.balance or day.has_other_measure(old)
+        may_pay = steady > work.steady or has_other_times or bool(balance)
         try:
             problem = day.to_solve(old, afresh=afresh)
         except InputError as error:
@@ -270,11 +275,13 @@ class Desk:
 
         def run() -> None:
             try:
-                found = search.run(self.memory, problem, steady)
+                found = search.run(self.memory, problem, steady, balance)
                 plan = replanned(day, old, found, lessons.corrections, search.stop, may_pay)
                 deed = ". ".join(["Planned again" if work.plan else "Planned", *returned])
                 with self._lock:
-                    self.folder.push(replace(work, plan=plan, steady=steady, deed=deed))
+                    self.folder.push(
+                        replace(work, plan=plan, steady=steady, balance=balance, deed=deed)
+                    )
             except InputError as error:
                 self._failure = reading.worded(error)
             except StoreError as error:
@@ -328,6 +335,7 @@ def _outline(reading: Reading, loading: Reading, key: str) -> Json:
     loaded = outline["day"] and {
         "summary": outline["day"]["summary"],
         "set_aside": outline["set_aside"],
+        "is_week": "days" in outline["day"],
     }
     if is_waiting := loading.key != reading.key:
         outline["waiting_addresses"], of_day = outline["addresses"], reading.outline()

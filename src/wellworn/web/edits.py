@@ -135,9 +135,14 @@ def _edited_plan(day: Day, plan: Plan, request: Json) -> tuple[Plan, str]:
             raise InputError(f"{stop} is done or under way, and stays where it is.")
         case {"action": "take out", "stop": str(stop)} if stop in day.stops:
             return plan.moved(stop, None), f"Took {stop} out"
+        case {"action": "move", "stop": str(stop), "day": int(on)} if stop in day.stops and (
+            lane := day.lane_on(on, stop, plan.routes, plan.locked)
+        ):
+            return _edited_plan(day, plan, {"action": "move", "stop": stop, "lane": lane})
         case {"action": "move", "stop": str(stop), "lane": str(lane)} if (
             stop in day.stops and lane in day.lanes
         ):
+            day.check_open(lane)
             deed = f"Moved {stop} {'within' if plan.lanes.get(stop) == lane else 'to'} {lane}"
             moved = partial(plan.moved, stop, lane, forced=day.is_forced(plan, stop, lane))
             if isinstance(place := request.get("place"), int):
@@ -174,10 +179,9 @@ def _with_order(inputs: Inputs, cells: Json, read: Read) -> Inputs:
         raise InputError("Fill in the order first.")
     inputs = read(inputs).settled()
     more = _readable(replace(inputs, added=[*inputs.added, row]), read)
-    set_aside = day_of(read(more)).problem.set_aside
-    to_be_placed = {own.name for own in read(more).placements}
-    for name in (set_aside.keys() & row.values()) - to_be_placed:
-        raise InputError(f"{name} cannot be planned: {set_aside[name]}")
+    for own in read(more).set_aside():
+        if "text" not in own and (name := own.get("customer", own["name"])) in row.values():
+            raise InputError(f"{name} cannot be planned: {own['reason']}")
     return more
 
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import astuple, replace
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -11,14 +12,19 @@ import numpy as np
 
 from wellworn.core.corrections import Correction
 from wellworn.core.display import counted, some_of
+from wellworn.core.errors import InputError
+from wellworn.core.result import Result
+from wellworn.plans.violation import Violation
 from wellworn.routing.check import check
-from wellworn.routing.day.learned_visits import notes_on_promises, true_windows
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.learned_visits import notes_on_promises
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.fleet import Fleet
 from wellworn.routing.model.plans import Evaluation, Route
 from wellworn.routing.model.solutions import plan_of
 from wellworn.routing.model.visits import without_cancelled
-from wellworn.routing.reuse.corrections import RouteRules
+from wellworn.routing.reuse.week_corrections import rules_of
+from wellworn.routing.vrp.day_engine import why_at_home
+from wellworn.routing.workload import Balance
 from wellworn.web.fleet_record import FleetRecord
 from wellworn.web.kind import Day, Json, broken_rules, facts_of, rounded
 from wellworn.web.work import Facts, Plan, Routes
@@ -31,6 +37,7 @@ PLANS_KEPT = 4
 
 class FleetDay(Day):
     problem: Fleet
+    _record_type = FleetRecord
 
     def __init__(self, fleet: Fleet, *, in_minutes: bool) -> None:
         """`in_minutes` says that driving times are all that tells how far apart the stops are."""
@@ -39,7 +46,7 @@ class FleetDay(Day):
         self.names, self.lanes = {*self._texts}, fleet.instance.vehicle_names
         self.stops = dict.fromkeys(compress(self._texts, fleet.instance.is_stop)).keys()
         self.done = {self._texts[row] for row in fleet.instance.done_rows} & self.stops
-        self.record = FleetRecord(fleet)
+        self.record = self._record_type(fleet)
         self.bound = {self._texts[row]: self.lanes[v] for row, v in fleet.instance.pinned.items()}
         self._holders = {
             order: vehicle
@@ -58,10 +65,34 @@ class FleetDay(Day):
         return self.restated(fleet)
 
     def restated(self, problem: Fleet) -> "FleetDay":
-        return FleetDay(problem, in_minutes=self._unit == "min")
+        return type(self)(problem, in_minutes=self._unit == "min")
 
     def _on_promises(self, routes: Routes) -> list[str]:
         return notes_on_promises(self._instance, self.judged(routes))
+
+    def on_balance(self, plan: Plan) -> Json:
+        try:
+            workload = self.problem.workload()
+        except InputError as error:
+            return {"spread": f"{str(error).capitalize()}.", "price": None}
+        schedule, found = self.judged(plan.routes), self._balance(plan)
+        return {
+            "spread": f"{workload.title(schedule)}: {workload.spread(schedule)}.",
+            "price": found and found.price,
+        }
+
+    def result(self, plan: Plan) -> Result[Any]:
+        return replace(super().result(plan), balance=self._balance(plan))
+
+    def _balance(self, plan: Plan) -> Balance | None:
+        """What the last search said, unless the plan or the day has changed since."""
+        if not plan.balance or self.has_other_measure(plan):
+            return None
+        found = Balance.from_dict(plan.balance)
+        with suppress(InputError):
+            now = self.problem.workload().spread(self.judged(plan.routes))
+            return found if np.allclose(astuple(now), astuple(found.after)) else None
+        return None
 
     def _with_times(self, usual_times: Mapping[str, float]) -> Day:
         if not (usual_times and self.problem.same_time):
@@ -122,8 +153,20 @@ class FleetDay(Day):
             "unit": self._unit if schedule.cost == distance else "",
             "figures": figures,
             "lanes": [self._lane(number, driven.get(number)) for number in self._shown(driven)],
-            "broken": broken_rules(schedule.violations),
+            "broken": broken_rules(self._explained(schedule.violations, routes)),
         }
+
+    def _explained(self, violations: Sequence[Violation], routes: Routes) -> Sequence[Violation]:
+        """The violations, with the reason why each required vehicle cannot go out."""
+        if not any(own.rule == "required" for own in violations):
+            return violations
+        proved = why_at_home(self._instance, plan_of(self._instance, routes))
+        return [
+            replace(own, message=f"{own}: {proved[own.vehicle]}")
+            if own.rule == "required" and own.vehicle in proved
+            else own
+            for own in violations
+        ]
 
     def best_place(self, stop: str, lane: str, routes: Routes) -> int:
         others = [other for other in routes.get(lane, ()) if other != stop]
@@ -134,7 +177,7 @@ class FleetDay(Day):
         return self.problem.revised(pinned=pinned, optional=plan.taken_out, **revision)
 
     def unkept(self, corrections: Sequence[Correction], routes: Routes) -> dict[Correction, str]:
-        return RouteRules(self._instance, corrections).unkept(plan_of(self._instance, routes))
+        return rules_of(self._instance, corrections).unkept(plan_of(self._instance, routes))
 
     def judged(self, routes: Routes, lane: str | None = None) -> Evaluation:
         concerned = routes if lane is None else {lane: routes.get(lane, [])}
@@ -176,8 +219,10 @@ class FleetDay(Day):
     def streets(self, path: list[str]) -> list[list[float]]:
         return self.problem.path(path)[:, ::-1].round(5).tolist()
 
-    def _windows(self, row: int) -> list[list[float | None]]:
-        windows = dict.fromkeys(map(tuple, self.problem.stated.stops.windows[row].tolist()))
+    def _windows(self, row: int, day: int | None = None) -> list[list[float | None]]:
+        stated = self.problem.stated
+        stops = (stated if day is None else stated.on_day(day)).stops
+        windows = dict.fromkeys(map(tuple, stops.windows[row].tolist()))
         return [list(map(rounded, window)) for window in windows if window != (0, math.inf)]
 
     def _shown(self, driven: Collection[int]) -> list[int]:
@@ -222,6 +267,7 @@ class FleetDay(Day):
         promises: list[Json] = [{} for _ in fills]
         if (learned := self._instance.learned) and learned.promise:
             times[1] = true_windows(self._instance, route)[1].round(2)
+            times[2] = times[1:].max(axis=0)
             promises = [{"by": rounded(own)} for own in promised(self._instance, route).tolist()]
         rows = zip(route.visits.tolist(), *times.tolist(), fills, promises, strict=True)
         return [

@@ -81,6 +81,14 @@ class Day(ABC):
             ],
         }
 
+    def on_balance(self, plan: Plan) -> Json | None:
+        """How equal the days are, and the price of that. None if the kind cannot even them out."""
+        return None
+
+    def has_other_measure(self, plan: Plan) -> bool:
+        """Whether the plan's days were made equal by another measure than is now asked for."""
+        return bool(plan.balance and plan.balance["by"] != self.problem.balance_by)
+
     def _on_promises(self, routes: Routes) -> list[str]:
         return []
 
@@ -153,6 +161,17 @@ class Day(ABC):
     def layout(self, routes: Routes) -> Layout:
         lanes = {lane: [s for s in own if s in self.stops] for lane, own in routes.items()}
         return Layout(lanes, {stop: self.site_of(stop) for own in lanes.values() for stop in own})
+
+    def lane_for(self, correction: Correction, lane: str = "") -> str | None:
+        """A lane that keeps a correction, and is most like this one. None if the day has none."""
+        return correction.choice if correction.choice in self.lanes else None
+
+    def lane_on(self, day: int, stop: str, routes: Routes, locked: Collection[str]) -> str | None:
+        """In a week, the lane of that day which suits a stop best."""
+        return None
+
+    def check_open(self, lane: str) -> None:  # noqa: B027
+        """Refuse a lane whose day is over."""
 
     def changeovers(self, routes: Routes) -> float:
         """Their time, unless they are all that a plan costs."""
@@ -239,6 +258,9 @@ class Kind(ABC):
         "csv": "Plain table (CSV)",
     }
 
+    has_map = False
+    """Whether it can find addresses."""
+
     def __init__(self) -> None:
         day, *shared = self.form.roles
         self.roles = {ORDERS: day} | {role.key: role for role in shared}
@@ -293,7 +315,7 @@ def _driven(routes: Routes) -> Routes:
 
 
 def _excess(judgement: Judgement) -> float:
-    faults = (fault for fault in judgement.violations if fault.rule != "unassigned")
+    faults = (own for own in judgement.violations if own.rule not in ("unassigned", "required"))
     return round(sum(1 + (fault.amount or 0) for fault in faults), 6)
 
 

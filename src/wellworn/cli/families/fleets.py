@@ -5,6 +5,7 @@ from typing import Any, cast
 from wellworn.cli.families.routing import Routing
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
+from wellworn.plans.table import without_left_out
 from wellworn.plans.violation import too_late
 from wellworn.routing.check import check
 from wellworn.routing.fleet import Fleet
@@ -17,7 +18,7 @@ class Fleets(Routing):
     problem_type, reader_type = Fleet, FleetReader
 
     def table(self, result: Result[Any]) -> Columns:
-        table = result.table()
+        table = without_left_out(result.table())
         hidden = {
             "vehicle type",
             FACTS,
@@ -26,6 +27,11 @@ class Fleets(Routing):
         orders = (ORDER, PART) if cast(Fleet, result.problem).instance.orders else ()
         shown = (title for title in table if is_plan_title(title) or title in orders)
         return {title: table[title] for title in shown if title not in hidden}
+
+    def fields(self, result: Result[Any]) -> dict[str, Any]:
+        days = {str(day): routes for day, routes in (result.days or {}).items()}
+        balance = {"balance": result.balance and result.balance.as_dict()}
+        return super().fields(result) | balance | ({"days": days} if days else {})
 
     def remarks(self, result: Result[Any]) -> list[str]:
         day = cast(Fleet, result.problem).instance

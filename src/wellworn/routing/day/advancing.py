@@ -1,5 +1,6 @@
 """A plan and the passing of time: what the plan has done by then, and what is left of it."""
 
+import math
 from collections.abc import Collection, Mapping
 from itertools import takewhile
 
@@ -51,14 +52,26 @@ def _continued(instance: Instance, vehicle: int, rows: Rows, is_gone: Rows) -> R
     return instance.route_on(vehicle, trips)
 
 
-def timed(instance: Instance, plan: Plan, until: float) -> Evaluation:
-    """The plan as it would be driven from now on, if it can be followed up to that time."""
+def timed(instance: Instance, plan: Plan, later: Instance, until: float) -> Evaluation:
+    """The plan as it would be driven from now on, if that time of `later`'s day lies ahead."""
     if not instance.has_timetable:
         raise InputError("this day has no times", remedy=f"give it a {option('speed')}")
-    if until < (instance.now or 0):
+    days = [own.week.today if own.week else 0 for own in (instance, later)]
+    if instance.week and days[1] < days[0]:
+        today, then = (instance.week.days[day] for day in days)
+        raise InputError(f"it is already {today}, which is after {then}")
+    if days[0] == days[1] and until < (instance.now or 0):
         text = instance.time_text
         raise InputError(f"it is already {text(instance.now or 0)}, which is after {text(until)}")
     return check(instance, continued(instance, plan))
+
+
+def on_other_days(later: Instance) -> dict[int, float]:
+    """As `halted`: the vehicles of earlier days go to their end, and later ones stay at home."""
+    if not (week := later.week):
+        return {}
+    days = enumerate(week.day_of)
+    return {v: math.inf if day < week.today else 0 for v, day in days if day != week.today}
 
 
 def facts_until(
@@ -123,7 +136,8 @@ def _advanced(
         row, start = rows[index], times.starts[index]
         if index == len(calls):
             set_off = start if not index else times.departures[index - 1]
-            set_off = progress.free if progress and index == made else set_off
+            if progress and index == made and set_off <= progress.free <= times.arrivals[index]:
+                set_off = progress.free  # A written plan may have had other times than today's.
             goes_on = set_off == until and index and _same_visit(instance, route, index - 1, halts)
             if row in halts or (set_off >= until and not goes_on):
                 reach = min(set_off, until) if row in halts else until

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wellworn.core.arrays import Floats
 from wellworn.core.display import counted, some_of
 from wellworn.core.times.differences import Difference
 from wellworn.routing.check import windows_and_service
 from wellworn.routing.day.learning import with_learned
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route
-from wellworn.routing.timetable import opening
 
 NAMES_SHOWN = 5
 
@@ -50,17 +48,6 @@ def differences(day: Instance, route: Route) -> Iterator[tuple[int, Difference]]
             yield visit, Difference("service", names[row], subject, old, new, count, day.clock)
 
 
-def true_windows(day: Instance, route: Route) -> tuple[Floats, Floats]:
-    """A route's windows without the margins of promises, and when each service really starts."""
-    assert route.timetable
-    starts, kind = np.array(route.timetable.starts), day.vehicles[route.vehicle]
-    if not (day.given and day.learned and day.learned.promise):
-        return windows_and_service(day, kind, route.visits)[0], starts
-    windows = windows_and_service(with_learned(day.given, day.learned), kind, route.visits)[0]
-    opened = np.array(list(map(opening, windows.tolist(), starts.tolist())))
-    return windows, np.minimum(opened, route.timetable.departures)
-
-
 def notes_on_promises(day: Instance, schedule: Evaluation) -> list[str]:
     """What the promises have cost, and where they lie after the window."""
     if not (day.given and day.learned and day.learned.promise):
@@ -81,4 +68,5 @@ def _promised_late(day: Instance, routes: Iterable[Route]) -> Iterator[int]:
     for route in routes:
         closes = true_windows(day, route)[0][..., 1].max(axis=1)
         is_late = (promised(day, route) > np.ceil(closes)) & day.is_stop[route.visits]
+        is_late &= ~day.orders.continues(route.visits) if day.orders else True
         yield from route.visits[is_late].tolist()

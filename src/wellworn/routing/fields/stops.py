@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from wellworn.tables.cells import clock_times, flags, ranges, times
+from wellworn.tables.cells import clock_times, days, flags, ranges, times
 from wellworn.tables.field import Field, Setting, Type, by_key
 from wellworn.tables.titles import mentions, plain
 
@@ -147,14 +147,16 @@ STAMP_FIELDS = by_key(
         "arrived",
         "arrival",
         help="when each vehicle really came",
-        titles="arrived arrival timein checkin actualstart ankunft arrivee aankomst llegada",
+        titles="""arrived arrival timein checkin actualstart stopstart visitstart ankunft arrivee
+        aankomst llegada""",
         filler="actual real at time timestamp date datetime local utc stop gps zeit",
     ),
     Field(
         "left",
         "departure",
         help="when it left, or the one time stamp of each stop",
-        titles="left departure departed timeout checkout actualend abfahrt depart vertrek salida",
+        titles="""left departure departed timeout checkout actualend stopend visitend abfahrt depart
+        vertrek salida""",
         filler="actual real at time timestamp date datetime local utc stop gps zeit",
     ),
     Field(
@@ -386,7 +388,48 @@ ORDER_FIELDS = by_key(
     ),
 )
 
-STOP_FIELDS = PLACE_FIELDS | LOAD_FIELDS | RULE_FIELDS | ORDER_FIELDS
+DAY_FIELDS = by_key(
+    Field(
+        "order_days",
+        "choice of day",
+        label="Day, or days allowed",
+        help="the date or the weekdays on which an order may go",
+        titles="""days day date dates weekdays weekday liefertage liefertag lieferdatum datum
+        wochentag""",
+        filler="delivery deliver visit route plan planned allowed possible requested on your",
+        cells=days,
+    ),
+    Field(
+        "first_day",
+        "first day",
+        label="First day allowed",
+        help="the first day on which it may go, with --last-day",
+        titles="firstday firstdate earliestday earliestdate fromdate datefrom",
+        filler="delivery",
+        cells=days,
+    ),
+    Field(
+        "last_day",
+        "last day",
+        label="Last day allowed",
+        help="the last day on which it may go, with --first-day",
+        titles="lastday lastdate latestday latestdate todate dateto duedate",
+        filler="delivery",
+        cells=days,
+    ),
+    Field(
+        "closed_on",
+        "list of closed days",
+        label="Closed on",
+        help="the weekdays and dates on which a site is closed",
+        repeatable=True,
+        titles="closed holidays holiday ruhetag ruhetage geschlossen",
+        filler="on days day dates date",
+        cells=days,
+    ),
+)
+
+STOP_FIELDS = PLACE_FIELDS | LOAD_FIELDS | RULE_FIELDS | ORDER_FIELDS | DAY_FIELDS
 
 AMOUNTS = {key: one for key, one in RULE_FIELDS.items() if one.default is not None}
 """The rules that are one number for each stop. They are read, combined and stored alike."""

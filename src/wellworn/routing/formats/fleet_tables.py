@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, compress
+from pathlib import Path
 from typing import Any
 
 from wellworn.core.errors import InputError, naming, option
+from wellworn.core.times.dates import day_of
 from wellworn.routing.fields.forms import SHIPMENTS, VEHICLES
 from wellworn.routing.fields.stops import AMOUNTS, LOAD_FIELDS, RULE_FIELDS, SHIPMENT_FIELDS
 from wellworn.routing.fields.vehicles import VEHICLE_FIELDS
+from wellworn.routing.formats.day_columns import OrderDays, SiteHours
 from wellworn.routing.formats.depots import (
     DEPOT_ROLES,
     called_depot,
@@ -31,6 +34,7 @@ from wellworn.routing.formats.load_columns import (
 from wellworn.routing.formats.master_data import Stops
 from wellworn.routing.formats.order_names import has_orders
 from wellworn.routing.formats.order_tables import OrderLines, order_lines
+from wellworn.routing.formats.plan_days import has_days, written_days
 from wellworn.routing.formats.plan_order import left_out
 from wellworn.routing.formats.questions import ask_about_vehicles
 from wellworn.routing.formats.reader import ProblemData
@@ -40,6 +44,7 @@ from wellworn.routing.formats.rule_columns import (
     read_priorities,
     read_skills,
 )
+from wellworn.routing.formats.setting_aside import by_name
 from wellworn.routing.formats.site_reader import SiteReader
 from wellworn.routing.formats.stop_columns import (
     is_plan_title,
@@ -52,6 +57,7 @@ from wellworn.routing.formats.vehicle_columns import VehicleTable, as_vehicles, 
 from wellworn.routing.formats.window_columns import WINDOW_KEYS, read_windows
 from wellworn.routing.model.sites import Sites
 from wellworn.routing.model.vehicles import Vehicle
+from wellworn.routing.model.week_arguments import days_named
 from wellworn.tables.cells import stated
 from wellworn.tables.field import Field, titles_of
 from wellworn.tables.names import unknown_names
@@ -74,7 +80,7 @@ class FleetTables:
             title = reader.name_title(day)
             names = day.columns[title] if title else list(map(str, range(len(day))))
             depot = self._depot(day, names, reader)
-        fleet = self._vehicle_table({*names}, reader, planned)
+        fleet = self._vehicle_table({*names}, reader, is_past := planned and not has_days(day))
         shipments, ends = self._shipment_table()
         depots = [*filter(None, [depot]), *(fleet.depots if fleet else ())]
         shipped = [name for column in ends for name in column]
@@ -92,12 +98,26 @@ class FleetTables:
             found |= read_zones(stops.table)
             # A history's lines are added up, as are those of a program that gives the loads.
             is_merged = (planned and not has_orders(day)) or {"demand", "pickup"} & {*self._given}
-            lines = (
-                None if is_merged else order_lines(listed, stops, depots or stops.sites.texts[:1])
+            given = self._given.get("days") or written_days(day) or None
+            by_line = stops.lines or stops.table
+            # An order that is set aside still says which days there are to plan.
+            dated = day if stops.aside else by_line
+            days = OrderDays(dated, stops.of_sites, given)
+            has_choice = days.has_choice and not is_past
+            has_day = not is_past and bool(
+                given or has_choice or days.is_one_day or self._is_dated(day)
             )
+            hours = SiteHours(by_line, stops.of_sites, has_day)
+            homes = depots or stops.sites.texts[:1]
+            lines = None if is_merged else order_lines(listed, stops, homes, has_choice)
+            if has_choice and not lines:
+                raise day.missing("of names and loads, which orders with days need")
             stops = stops._replace(table=lines.table) if lines else stops
             sites = lines.rows if lines else stops.sites
             table = self._without_overruled(stops.table)
+            wanted = [*map(str, days.read(table))] if has_choice else []
+            if has_choice and stops.aside and not given:
+                given = days_named(days.read(dated))
             limits, of_sites = fleet.limits if fleet else None, lines.site_names if lines else ()
             loads = read_loads(table, sites.texts, self._limits_loads, limits, of_sites)
         if shipments:
@@ -112,8 +132,13 @@ class FleetTables:
                     _require_stops(fleet.depots, stops.sites, day.source)
                 found["vehicles"] = self._vehicles(fleet, loads.units, stops, by_durations)
         with naming(day.source):
+            rotas = {own.days for own in found["vehicles"]} if fleet else set()
+            if fleet and len(rotas) == 1 and not has_day:  # Today is one of the days that all work.
+                found["vehicles"] = [replace(own, days=None) for own in found["vehicles"]]
+            if days.is_one_day and not is_past and (hours or any(rotas)):
+                given = next(filter(any, days.read(dated))).only
             found |= self._loads(table, stops.sites, loads, found)
-            found |= self._rules(table, stops.of_sites)
+            found |= self._rules(table, stops.of_sites, hours)
             vehicles = names_of(found["vehicles"], len(sites))
             pinned = RULE_FIELDS["pinned"]
             if (table.named("pinned") or not planned) and (
@@ -129,19 +154,26 @@ class FleetTables:
             prizes = zip(table.lines, found.get("prize", [math.inf] * len(sites)), strict=True)
             found["prize"] = [0 if n in missed and p == math.inf else p for n, p in prizes]
         if lines:
-            homes = self._unloaded_depots(lines, loads, found)
-            lines = replace(
-                lines, depots=homes, ruled=found.keys() - (self._given.keys() - {"late"})
-            )
+            ruled = found.keys() - (self._given.keys() - {"late"})
+            unloaded = self._unloaded_depots(lines, loads, found)
+            lines = replace(lines, depots=unloaded, days=wanted, ruled=ruled)
             by_stop["order"] = table.take(lines.order_rows)
+        found |= {"days": given} if given else {}
+        aside = by_name(stops, lines)
         return ProblemData(
             replace(sites, load_titles=loads.units),
             found,
             reports=reports + [one.report() for one in (fleet and fleet.table, shipments) if one],
             tables=by_stop | ({"vehicle": fleet.rows} if fleet else {}),
-            set_aside=stops.set_aside,
+            set_aside={name: own.reason for name, own in aside.items()},
+            aside=aside,
             lines=lines,
         )
+
+    def _is_dated(self, day: Table) -> bool:
+        """Whether its label begins with a date, as that of a history's day does."""
+        label = self._given.get("label", Path(day.source.file or "").name)
+        return bool(day.title_of("day") or day_of(label, ahead=True))
 
     def _unloaded_depots(self, lines: OrderLines, loads: Loads, found: dict[str, Any]) -> set[str]:
         """The depots, but for any further one that has a load. The model refuses that order."""
@@ -253,11 +285,13 @@ class FleetTables:
             arguments["pickup"] = loads.pickup
         return arguments
 
-    def _rules(self, stops: Table, of_sites: Collection[str]) -> dict[str, Any]:
+    def _rules(self, stops: Table, of_sites: Collection[str], hours: SiteHours) -> dict[str, Any]:
         clock = self._options.clock
         # "Ready" may be a release, and "Late" a closing, so they take their columns in this order.
         found: dict[str, Any] = {"release": self._amounts(stops, AMOUNTS["release"])}
-        found["windows"] = read_windows(stops, of_sites, clock)
+        found["windows"] = hours.windows(
+            stops, read_windows(hours.without_hours(stops), of_sites, clock), clock
+        )
         found["priority"] = read_priorities(stops, self._options.priority_one)
         found |= {key: self._amounts(stops, AMOUNTS[key]) for key in AMOUNTS if key not in found}
         found["skills"] = read_skills(stops, RULE_FIELDS["skills"]) or None

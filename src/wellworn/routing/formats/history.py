@@ -9,10 +9,10 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from wellworn.core.errors import InputError, option
-from wellworn.plans.table import without_set_aside
 from wellworn.routing.fields.stops import HISTORY_FIELDS
 from wellworn.routing.formats.drivers import Routes, as_solution, with_drivers
-from wellworn.routing.formats.order_names import has_orders, order_cells
+from wellworn.routing.formats.order_names import Fits, has_orders, order_cells
+from wellworn.routing.formats.plan_days import on_their_days, with_days
 from wellworn.routing.formats.plan_order import (
     GPX_NUMBER,
     GPX_VEHICLE,
@@ -23,12 +23,12 @@ from wellworn.routing.formats.plan_order import (
     left_out,
     vehicle_labels,
     visits_by_vehicle,
+    without_unplanned,
 )
 from wellworn.routing.formats.reader import ProblemData, ProblemReader
 from wellworn.routing.formats.stamp_columns import in_stamp_order
 from wellworn.routing.formats.stop_columns import (
     ORDER,
-    VEHICLE_TITLES,
     is_written_plan,
 )
 from wellworn.routing.formats.tsplib import Tsplib, node_numbers
@@ -57,13 +57,13 @@ def read_plans(
     with suppress(InputError):  # Stamps that cannot be read teach no times, which is told there.
         table = in_stamp_order(table, reader.options.get("time_zone"))
     plans = _by_day(table, dated)
-    idle = _idle(table) if reader.is_fleet else {}
+    idle = _idle(with_days(table)) if reader.is_fleet else {}
     spellings = {folded(label): label for label in idle}
     outings = sum(len({*vehicle_labels(plan)}) for plan in plans.values()) if idle else 0
     for label, plan in (plans if reader.is_fleet else _by_route(table, plans)).items():
         data = reader.from_table(plan, source, planned=True)
         if reader.is_fleet:
-            driven = _routes(plan, data.site_of)
+            driven = _routes(with_days(plan), data.site_of)
             if len(plans) > 1 and outings == len(idle) > 2 * len(driven):
                 # Labels that never recur are those of routes, and tell nothing of who drove.
                 routes = {str(number): own for number, own in enumerate(driven.values(), 1)}
@@ -111,8 +111,11 @@ def read_plan(source: Source, instance: Instance, reader: ProblemReader) -> Any:
         return [names.get(node, node) for node in opened.tour()]
     table = reader.table(opened)
     if instance.is_fleet:
+        table = with_days(table, instance.week) if instance.week else table
         site_of = dict(zip(texts, map(str, instance.site_names), strict=True))
-        return as_solution(_idle(table) | _routes(table, site_of), instance)
+        return as_solution(
+            _idle(table) | _routes(table, site_of, on_their_days(instance)), instance
+        )
     return in_order(table).texts(column_of_stops(table, texts))
 
 
@@ -135,7 +138,7 @@ def written_fleet_stops(source: Source, reader: ProblemReader) -> WrittenStops |
         return None  # Told without reading the files that all days share.
     if not is_written_by_fleet(table := reader.table(grid)):
         return None
-    table = without_set_aside(table, VEHICLE_TITLES, planned=True)
+    table = without_unplanned(table, planned=True)
     names, missed = table.columns["name"], left_out(table)
     if has_orders(table):
         names = [
@@ -239,8 +242,8 @@ def _idle(table: Table) -> Routes:
     return {label: [] for label in (*numbered, *labels)}
 
 
-def _routes(table: Table, site_of: Mapping[str, str]) -> Routes:
-    title, parts = visits_by_vehicle(table, site_of, whole=True)
+def _routes(table: Table, site_of: Mapping[str, str], fits: Fits | None = None) -> Routes:
+    title, parts = visits_by_vehicle(table, site_of, whole=True, fits=fits)
     routes = {label: part.texts(title) for label, part in parts.items()}
     if not is_written_plan(table):
         return routes

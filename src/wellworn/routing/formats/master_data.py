@@ -8,8 +8,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from wellworn.addresses.columns import address_columns
 from wellworn.core.errors import InputError, Place, option
 from wellworn.core.names import nearest
+from wellworn.plans.table import Aside
 from wellworn.routing.fields.stops import PLACE_FIELDS, STOP_FIELDS
 from wellworn.routing.formats.stop_columns import CoordinateColumns, count_known, name_columns
 from wellworn.routing.model.sites import Sites
@@ -36,11 +38,16 @@ class Stops(NamedTuple):
     sites: Sites
     table: Table
     """A row for each of `sites`, with the columns of the day and of the master."""
-    set_aside: Mapping[str, str] = {}
+    unknown: Mapping[str, str] = {}
+    """The customers that the master rules out or lacks, with the reasons."""
     of_sites: Collection[str] = ()
     """The titles that only the master has."""
     lines: Table | None = None
     """As `table`, before the lines of one stop were merged."""
+    aside: Mapping[int, Aside] = {}
+    """By line, the rows that are set aside."""
+    customers: Mapping[str, str] = {}
+    """The customer of each site that stands for a further address."""
 
 
 @dataclass(frozen=True)
@@ -82,9 +89,12 @@ class MasterData:
         if self.matrix is None:
             if placed is None:
                 cause = "neither it nor the sites have coordinates for every stop"
-                raise NoPlacesError(
-                    cause, remedy=f"for street addresses, give {option('addresses')}"
-                )
+                remedy = f"for street addresses, give {option('addresses')} a map"
+                if not address_columns(table.titles):
+                    remedy = (
+                        f"add lat and lon, or name a column of streets with {option('address')}"
+                    )
+                raise NoPlacesError(cause, remedy=remedy)
             return Stops(replace(placed, columns=carried), table, set_aside, of_sites, lines)
 
         keys = names
@@ -97,6 +107,11 @@ class MasterData:
         costs = Sites.of(self.matrix.among(keys), names=names).matrix
         sites = replace(placed or Sites(names), matrix=costs, columns=carried, family=family)
         return Stops(sites, table, set_aside, of_sites, lines)
+
+    def with_sites(self, day: Table, title: str) -> Table:
+        """A day's lines with their sites' cells, whether or not they can be planned."""
+        key = self.keys(day)[1]
+        return self._joined(self.respelt(day, title, key), title, key)
 
     @cached_property
     def _rows(self) -> dict[str, Mapping[str, int]]:

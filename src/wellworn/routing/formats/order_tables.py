@@ -5,7 +5,7 @@ into those of the sites and those of the orders.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -37,8 +37,12 @@ class OrderLines:
     of_sites: Collection[str]
     """The titles that only the master has."""
     depots: Collection[str] = ()
+    days: Sequence[str] = ()
+    """Those on which each line may go."""
     ruled: Collection[str] = ()
     """The arguments that have a value for each line. Options have theirs for each site."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """By line of the file, its order, also if that is not planned."""
 
     @property
     def order_rows(self) -> list[int]:
@@ -65,6 +69,7 @@ class OrderLines:
                 for row in rows if is_shared else ():
                     own[row] = None
         rows = self.order_rows
+        rules |= {"days": self.days} if self.days else {}
 
         def of_orders(values: Sequence[Any]) -> list[Any]:
             return list(map(values.__getitem__, rows))
@@ -124,14 +129,17 @@ def number_title(table: Table, names: str | None) -> str | None:
     return None if title == names or table.named(NUMBER.key) == [] else title
 
 
-def order_lines(listed: Table, stops: Stops, depots: Collection[str]) -> OrderLines | None:
+def order_lines(
+    listed: Table, stops: Stops, depots: Collection[str], has_days: bool
+) -> OrderLines | None:
     """A day's lines, unless each is a stop. `listed` also has those that are not to be made."""
     table, title = stops.lines, listed.title_of("name")
     if table is None or title is None:
         return None
     sites = table.texts(title)
     lines = dict(zip(listed.lines, listed.columns[title], strict=True))
-    lines |= zip(table.lines, sites, strict=True)
+    lines |= zip(table.lines, (stops.customers.get(own, own) for own in sites), strict=True)
+    lines |= {line: own.customer for line, own in stops.aside.items()}
     lines = {line: site for line, site in lines.items() if site not in depots}
     numbered = number_title(listed, title)
     cells = dict(zip(listed.lines, order_cells(listed, numbered), strict=True)) if numbered else {}
@@ -140,7 +148,7 @@ def order_lines(listed: Table, stops: Stops, depots: Collection[str]) -> OrderLi
     split = _may_split(table)
     is_asked = has_orders(listed) or bool(listed.named(NUMBER.key))
     differ = any(own not in ("", site) for own, site in zip(numbers, lines.values(), strict=True))
-    if not (len({*lines.values()}) < len(lines) or any(split) or (is_asked and differ)):
+    if not (len({*lines.values()}) < len(lines) or any(split) or has_days or (is_asked and differ)):
         return None
 
     if numbered:
@@ -158,7 +166,8 @@ def order_lines(listed: Table, stops: Stops, depots: Collection[str]) -> OrderLi
     customers = replace(stops.sites, columns={t: stops.sites.columns[t] for t in own})
     # Costs are looked up by site, so the rows need no geometry.
     by_line = Sites(names, columns={t: table.columns[t] for t in own})
-    return OrderLines(customers, by_line, table, sites, [split[r] for r in rows], stops.of_sites)
+    split = [split[row] for row in rows]
+    return OrderLines(customers, by_line, table, sites, split, stops.of_sites, names=named)
 
 
 def _may_split(table: Table) -> list[bool]:

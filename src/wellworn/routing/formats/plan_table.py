@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.times.differences import in_cells
-from wellworn.plans.table import LEARNED, PlanTable
+from wellworn.plans.table import LEARNED, Aside, PlanTable
 from wellworn.plans.violation import broken_rules
-from wellworn.routing.day.learned_visits import differences, true_windows
-from wellworn.routing.day.promising import promised
+from wellworn.routing.day.learned_visits import differences
+from wellworn.routing.day.promising import promised, true_windows
 from wellworn.routing.formats.fact_columns import fact_columns
-from wellworn.routing.formats.stop_columns import ORDER, PART, PLAN_TITLES, PROMISE
+from wellworn.routing.formats.stop_columns import DAY, ORDER, PART, PLAN_TITLES, PROMISE
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import Evaluation, Route, Timetable
-from wellworn.routing.model.sites import Name, Sites
+from wellworn.routing.model.sites import Sites
 from wellworn.routing.model.vehicles import FIRST_STOP, NOWHERE
 from wellworn.tables.frames import as_text
 from wellworn.tables.numbers import Exact
@@ -26,16 +26,23 @@ OCCASIONAL = ("waiting", "late by", "break", LEARNED)
 """These columns are there only if some visit has such a thing."""
 
 
-def plan_table(instance: Instance, schedule: Evaluation, left_out: Mapping[Name, str]) -> PlanTable:
+def plan_table(
+    instance: Instance,
+    schedule: Evaluation,
+    left_out: Mapping[Any, str],
+    aside: Mapping[str, Aside],
+) -> PlanTable:
     """The plan's table. `leg` is the cost of getting to a visit, so `total` ends at the route's."""
     table: dict[str, list[Any]] = defaultdict(list)
     for route in schedule.routes:
-        for title, cells in _columns(instance, route).items():
+        for title, cells in _columns(instance.for_vehicle(route.vehicle), route).items():
             table[title] += cells
     table = {
         title: cells for title, cells in table.items() if title not in OCCASIONAL or any(cells)
     }
-    table = table or {title: [] for title in ("vehicle", *PLAN_TITLES)}
+    table = table or {
+        title: [] for title in (*[DAY] * bool(instance.week), "vehicle", *PLAN_TITLES)
+    }
     table |= fact_columns(instance, schedule.routes)
     rows = [row for route in schedule.routes for row in route.visits.tolist()]
     own, labels = _own_columns(instance.sites), {}
@@ -45,7 +52,9 @@ def plan_table(instance: Instance, schedule: Evaluation, left_out: Mapping[Name,
         table |= {title: [] for title in labels if title not in table}
     lanes = [instance.vehicle_names[r.vehicle] for r in schedule.routes for _ in r.visits.tolist()]
     broken = broken_rules(schedule.violations)
-    return PlanTable(table, "name", rows, instance.sites, own, left_out, labels, broken, lanes)
+    return PlanTable(
+        table, "name", rows, instance.sites, own, left_out, labels, broken, lanes, aside
+    )
 
 
 def _loads_of_parts(instance: Instance, own: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
@@ -84,11 +93,16 @@ def _own_columns(sites: Sites) -> dict[str, Sequence[Any]]:
 def _columns(instance: Instance, route: Route) -> dict[str, list[Any]]:
     count, legs, first = len(route.visits), route.legs.tolist(), int(not instance.is_fleet)
     columns: dict[str, list[Any]] = {}
+    number, driver = route.vehicle, instance.vehicle_names[route.vehicle]
+    if week := instance.week:
+        day, driver = week.days[week.day_of[number]], week.drivers[number]
+        columns[DAY] = [day.key if isinstance(day.key, str) else str(day)] * count
+        number = week.driver_numbers[driver]
     if instance.is_fleet:
-        columns["vehicle"] = [route.vehicle + 1] * count
+        columns["vehicle"] = [number + 1] * count
     if any(kind.name for kind in instance.types):
         columns["vehicle type"] = [instance.vehicles[route.vehicle].name] * count
-        columns["vehicle name"] = [instance.vehicle_names[route.vehicle]] * count
+        columns["vehicle name"] = [driver] * count
     names = [instance.site_names[row] for row in route.visits.tolist()]
     positions = list(range(first, first + count))
     ours = positions, names, legs, list(accumulate(legs)), _roles(instance, route)
@@ -128,7 +142,7 @@ def _times(instance: Instance, route: Route, timetable: Timetable) -> dict[str, 
         **promises,
         "waiting": lengths(starts - timetable.arrivals),
         "late by": lengths(starts - closings),
-        "departure": moments(timetable.departures),
+        "departure": moments(np.maximum(timetable.departures, starts).tolist()),
         "break": list(map("; ".join, breaks)),
         **(
             {LEARNED: in_cells(differences(instance, route), len(starts))}

@@ -34,6 +34,8 @@ class Vehicle:
     """The site where it ends: by default its start, in a closed fleet. False is its last stop."""
     hours: tuple[Any, Any] | None = None
     """The earliest that it sets out and the latest that it ends."""
+    days: Any = None
+    """The days on which it works, such as "Mon-Fri" or "Mon-Fri except 2027-03-03"."""
     breaks: Sequence[Any] = ()
     """The breaks, each a window to begin in and a length: (("12:00", "13:00"), 30)."""
     skills: Iterable[str] = ()
@@ -47,6 +49,8 @@ class Vehicle:
     """The price of an hour past `hours` or `shift`. Without it they are rules."""
     slowdown: Slowdown | None = None
     """How many times as long it takes to drive: 1.2, or {"7:00-9:00": 1.5}. Times the fleet's."""
+    required: bool = False
+    """Whether each of them must go out, with a stop at least."""
 
 
 class Overtime(NamedTuple):
@@ -94,6 +98,7 @@ class VehicleType:
     """The fleet's slowdown and its own, combined."""
     service_factor: float = 1.0
     """How many times its service time a stop takes. A depot takes just its own."""
+    required: bool = False
 
     @property
     def regular_end(self) -> float:
@@ -107,6 +112,14 @@ class VehicleType:
         """The pay and the overtime for a day from then to then."""
         extra = self.overtime.price / 60 * self.overtime.worked(start, end) if self.overtime else 0
         return self.cost_per_hour / 60 * (end - start) + extra
+
+    @property
+    def ready_times(self) -> list[float]:
+        """The earliest departure with none of the breaks behind it, with the first, and so on."""
+        times = [self.earliest]
+        for earliest, _, length in self.breaks:
+            times.append(max(times[-1], earliest) + length)
+        return times
 
     def deadline(self, taken: int) -> float:
         """When it must be back, with so many breaks behind it, to take the others in its hours."""

@@ -13,12 +13,23 @@ from wellworn.core.problem import Experience
 from wellworn.plans.found import Found
 from wellworn.routing.check import check
 from wellworn.routing.day.advancing import continued
+from wellworn.routing.day.reasons import without_days
 from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
-from wellworn.routing.vrp.engine import FleetEngine
+from wellworn.routing.vrp.engine import FleetEngine, unservable
+from wellworn.routing.vrp.infeasibility import hopeless_vehicles
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
+from wellworn.routing.vrp.unrolling import FOR_WEEKS, hopeless_on_every_day, unrolled
+
+
+def why_at_home(instance: Instance, plan: Plan) -> dict[str, str]:
+    """For each required vehicle that stays at home and is proved to have to, the reason."""
+    if not (idle := instance.at_home(plan)):
+        return {}
+    reasons = hopeless_vehicles(unrolled(instance, Remainder(instance).instance), idle)
+    return {instance.vehicle_names[vehicle]: why for vehicle, why in reasons.items()}
 
 
 class DayEngine:
@@ -26,11 +37,12 @@ class DayEngine:
         """The search begins with `start`, and serves no less if that keeps the rules."""
         self.instance, self.remainder = instance, Remainder(instance)
         self.start = None if start is None else continued(instance, start)
-        rest, report = self._ranked(self.remainder.instance), options.progress
+        rest, report = self._ranked(unrolled(instance, self.remainder.instance)), options.progress
         if report and self.remainder.instance is not instance:
             options = replace(options, progress=lambda cost: report(cost + self.spent))
         first = None if self.start is None else self.remainder.part_of(self.start)
-        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, start=first)
+        tuning = FOR_WEEKS if instance.has_days else None
+        self.engine = (OrderEngine if rest.orders else FleetEngine)(rest, options, tuning, first)
 
     def search(self, experience: Experience, budget: Budget, share: float) -> Found:
         found = self.engine.search(experience, budget, share)
@@ -38,7 +50,20 @@ class DayEngine:
             found.plan = self.remainder.in_whole(found.plan)
         if self.start is not None and (found.plan is None or self._is_worse(found.plan)):
             found.plan = self.start
-        return found
+        if found.plan is not None and (proved := why_at_home(self.instance, found.plan)):
+            found.notes += [f"{name} is required, but {why}." for name, why in proved.items()]
+            found.is_infeasible = True
+        return self._by_days(found) if self.instance.week and found.reasons else found
+
+    def _by_days(self, found: Found) -> Found:
+        """The same proofs in words of days. The engine's own speak of what it made of those."""
+        instance, proved = self.instance, hopeless_on_every_day(self.instance)
+        reasons = {
+            row: without_days(instance, row) or proved.get(row, "on any of its days")
+            for row in found.reasons
+        }
+        notes = found.notes[len(unservable(self.engine.instance, found.reasons)) :]
+        return replace(found, reasons=proved, notes=unservable(instance, reasons) + notes)
 
     def steadied(
         self, preference: Preference, best: Plan, limit: float, allowance: float, budget: Budget
@@ -73,7 +98,7 @@ class DayEngine:
         if np.isin(np.concatenate([IDLE, *self.start]), np.concatenate([IDLE, *plan])).all():
             return False
         start, own = check(self.instance, self.start), check(self.instance, plan)
-        is_sound = all(fault.rule == "unassigned" for fault in start.violations)
+        is_sound = all(fault.rule in ("unassigned", "required") for fault in start.violations)
         return is_sound and self._lacking(start) < self._lacking(own)
 
     def _lacking(self, schedule: Evaluation) -> list[float]:
