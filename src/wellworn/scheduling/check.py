@@ -73,6 +73,9 @@ def check(shop: Shop, plan: Plan) -> Timetable:
 
 
 class Checker:
+    may_postpone = True
+    """Whether an operation is put off if the next one would wait too long."""
+
     def __init__(self, shop: Shop, plan: Plan) -> None:
         self.shop, self.violations = shop, list[Violation]()
         self.line = np.full(len(shop), NO_LINE)
@@ -217,7 +220,7 @@ class Checker:
                 running += waiting.pop(queue.popleft(), ())
         if shop.is_contended:
             left = {job: own for job, own in self._waited.items() if not self._is_done[job]}
-            Contention(shop, self.plan, self.times, left, self._timed).run()
+            Contention(shop, self.plan, self.times, left, self._timed, self.may_postpone).run()
 
     def _timed(self, job: int, earliest: float) -> Times:
         """A job's times, once those before it on its line and those that it waits for have any."""

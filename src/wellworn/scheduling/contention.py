@@ -25,12 +25,14 @@ class Contention:
         times: list[Times],
         waits: Mapping[int, Sequence[int]],
         timed: Callable[[int, float], Times],
+        may_postpone: bool,
     ) -> None:
         """It changes the `times` of the jobs in `waits`, which has the jobs that each waits for.
 
         `timed` gives a job's times if it may not start before some moment.
         """
         self.shop, self.times, self.waits, self._timed = shop, times, waits, timed
+        self._may_postpone = may_postpone
         self.queues = [[job for job in rows.tolist() if job in waits] for rows in plan]
         self.line = {job: line for line, jobs in enumerate(self.queues) for job in jobs}
         self.places, self.order = [0] * len(plan), list[int]()
@@ -52,7 +54,7 @@ class Contention:
                 continue
             if (times := self._soonest(job))[2] > start:
                 heapq.heappush(heap, (times[2], urgency, job))
-            elif self._postpones(job, times[2]):
+            elif self._may_postpone and self._postpones(job, times[2]):
                 heap = self._heads()
             else:
                 self.times[job], self.is_timed[job] = times, True
