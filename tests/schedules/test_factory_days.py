@@ -40,3 +40,21 @@ def test_a_breakdown_does_not_put_off_what_has_begun(read, plan):
         "A/cook": 480,
         "B/fill": 480,
     }
+
+
+def test_a_step_that_can_no_longer_start_in_time_is_still_made(read, plan):
+    day = read(done=plan, now="8:30", down="F1=8:30-15:00")
+    assert times_of(day)["A/fill"] == ("16:30", "17:30")
+    assert "'A/fill' must start by 11:00" in str(ww.solve(day).explain())
+
+
+@pytest.mark.parametrize("filler", ["F1", "F2"], ids=["line", "crew"])
+def test_of_two_steps_that_cannot_both_start_in_time_one_does(filler):
+    def steps(cooker, line, most):
+        fill = ww.Operation("fill", duration={line: 60}, wait=(0, most), needs={"crew": 1})
+        return [ww.Operation("cook", duration={cooker: 10}), fill]
+
+    operations = {"A": steps("K1", "F1", 30), "B": steps("K2", filler, 20)}
+    runs = [ww.Run(f"{job}/cook", f"K{n}", started=0, ended=10) for n, job in enumerate("AB", 1)]
+    times = times_of(ww.Schedule(operations=operations, resources={"crew": 1}, runs=runs))
+    assert {times["A/fill"], times["B/fill"]} == {(10, 70), (70, 130)}

@@ -9,8 +9,9 @@ still. A cleaning is part of the changeover to the job that would pass the line'
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -35,6 +36,7 @@ Rule: TypeAlias = Literal[
     "frozen",
 ]
 NO_LINE = -1
+_LOST_WAITS = WeakKeyDictionary[Shop, set[int]]()
 
 
 class Timetable(NamedTuple):
@@ -268,34 +270,17 @@ class Checker:
         if self.line[before] == NO_LINE:
             return
 
-        def is_late(start: float) -> bool:
-            return start > limit + SLACK * (1 + start)
-
         start, name = self.times[job][2], shop.jobs.names[job]
         fault = f"must start by {shop.clock.text(limit)}, after {shop.jobs.names[before]!r}"
-        if self._is_done[job] or (self._is_done[before] and is_late(self._soonest(job))):
-            # Written times are rounded to the minute.
-            if not self._is_done[job] or is_late(start - shop.clock.is_minutes):
+        if self._is_done[job] or (self._is_done[before] and job in _lost_waits(shop)):
+            rounding = shop.clock.is_minutes and self._is_done[job]  # Of written times.
+            if self.line[job] == NO_LINE or _is_late(start - rounding, limit):
                 self.unavoidable.append(Violation("wait", f"{name!r} {fault}", None, name))
             return
         if self._is_done[before]:
             self.start_limits[job] = limit
-        if self.line[job] != NO_LINE and is_late(start):
+        if self.line[job] != NO_LINE and _is_late(start, limit):
             self._note("wait", job, fault, start - limit)
-
-    def _soonest(self, job: int) -> float:
-        """When an operation could start at best, if it came next on any line that can make it."""
-        shop, starts = self.shop, [math.inf]
-        ready = max(self.times[self._previous[job]][3] + self._least[job], shop.earliest[job])
-        for line in np.flatnonzero(shop.lines.can_make[:, job]).tolist():
-            hours, change = self.hours[line], shop.next_changeovers(line)[job]
-            free = max([shop.now, *(self.times[own][3] for own in shop.begun[line][-1:])])
-            if change and shop.preparing.get(line) != job:
-                free = hours.after_work(free, change)[1] if change < math.inf else math.inf
-            if free < math.inf:
-                length = shop.lengths[line, job]
-                starts.append(hours.span(max(free, ready), length, self._may_pause[job])[0])
-        return min(starts)
 
     def _overrun(self, line: int, end: float) -> str:
         name, stop = self.shop.lines.names[line], self.shop.lines.stopped_for_good(line)
@@ -349,3 +334,69 @@ class Checker:
         name, line = self.shop.jobs.names[job], int(self.line[job])
         line_name = None if line == NO_LINE else self.shop.lines.names[line]
         self.violations.append(Violation(rule, f"{name!r} {fault}", line_name, name, amount))
+
+
+def _is_late(start: float, limit: float) -> bool:
+    return start > limit + SLACK * (1 + start)
+
+
+def _lost_waits(shop: Shop) -> set[int]:
+    """The operations that follow a begun one, and can no longer start within their most wait.
+
+    They compete for lines and crews, so each is tried beside those that have found a place.
+    Those with fewest lines go first, and then the most pressing.
+    """
+    if shop in _LOST_WAITS:
+        return _LOST_WAITS[shop]
+    best = _Trial(shop, shop.fixed)
+    is_waiting = np.isfinite(shop.most_wait) & ~shop.is_done & shop.is_done[shop.previous]
+    lines = {job: best.lines_to_try(job) for job in np.flatnonzero(is_waiting).tolist()}
+    for job in sorted(lines, key=lambda job: (len(lines[job]), best.limit(job), shop.urgency[job])):
+        trials, most = list[_Trial](), len(best.in_time(lines)) + 1
+        for trial in (own for line in lines[job] for own in best.with_job(job, line)):
+            trials.append(trial)
+            if len(trial.in_time(lines)) == most:
+                break
+        # One that is late is placed too, as it may still take a crew from the others.
+        best = max(trials, key=lambda own: len(own.in_time(lines)), default=best)
+    return _LOST_WAITS.setdefault(shop, lines.keys() - best.in_time(lines))
+
+
+class _Trial(Checker):
+    """The times of what has begun, and of some operations that are to follow at once."""
+
+    def __init__(self, shop: Shop, plan: Plan) -> None:
+        super().__init__(shop, plan)
+        for line, rows in enumerate(self.plan):
+            self._check_sequence(line, rows)
+        self._run()
+
+    def limit(self, job: int) -> float:
+        return self.times[self._previous[job]][3] + float(self.shop.most_wait[job])
+
+    def in_time(self, jobs: Iterable[int]) -> set[int]:
+        placed = (job for job in jobs if self.line[job] != NO_LINE)
+        return {job for job in placed if not _is_late(self.times[job][2], self.limit(job))}
+
+    def lines_to_try(self, job: int) -> list[int]:
+        """Those that may make an operation and are free in time, or else the first to be free."""
+        shop = self.shop
+        if self.line[job] != NO_LINE:  # Its changeover is under way.
+            return []
+        able = np.flatnonzero(shop.lines.can_make[:, job]).tolist()
+        free = {
+            line: max((self.times[own][3] for own in shop.begun[line][-1:]), default=0)
+            for line in ([shop.pinned[job]] if job in shop.pinned else able)
+        }
+        lines = sorted(free, key=free.__getitem__)
+        return [line for line in lines if not _is_late(free[line], self.limit(job))] or lines[:1]
+
+    def with_job(self, job: int, line: int) -> Iterator["_Trial"]:
+        """This plan with the operation at each place that a line allows, the last first."""
+        plan, rows = list(self.plan), self.plan[line]
+        for place in range(len(rows), len(self.shop.fixed[line]) - 1, -1):
+            plan[line] = np.insert(rows, place, job)
+            trial = _Trial(self.shop, plan)
+            fits = trial.times[plan[line][-1]][3] <= self.hours[line].close * (1 + ROUNDING)
+            if fits and all(own.rule != "forbidden" for own in trial.violations):
+                yield trial

@@ -80,8 +80,9 @@ class ScheduleRecord(Record):
     def entries(self) -> Iterator[Entry]:
         shop, text = self.schedule.shop, self.schedule.shop.clock.text
         for fault in check(shop, shop.begun).unavoidable if shop.runs else ():
-            run = shop.run_of[shop.jobs.row(str(fault.job))]
-            yield Entry(run.started, run.line, str(run.job), f"started too soon: {fault}")
+            if run := shop.run_of.get(shop.jobs.row(str(fault.job))):
+                when = "late" if fault.rule == "wait" else "soon"
+                yield Entry(run.started, run.line, str(run.job), f"started too {when}: {fault}")
         for run in shop.runs:
             job, line = str(run.job), run.line
             if run.state == "changeover":
