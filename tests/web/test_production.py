@@ -149,3 +149,31 @@ def test_steps_that_have_begun_outlast_a_late_order_and_are_remembered(app):
     assert (plan["done"], broken(planner)) == (done, [])
     assert {*plan["routes"]["F"]} == {*routes["F"], "C/2"}
     planner.act("accept")
+
+
+def test_a_dragged_step_and_a_breakdown_leave_a_plan_that_keeps_the_rules(app):
+    planner = Planner(app(), "production")
+    lines = {"cook": ("K1", "K2"), "fill": ("F1", "F2")}
+    hours = [f"{line},6:00-22:00" for own in lines.values() for line in own]
+    planner.upload("lines", "\n".join(["Line,Hours", *hours]))
+    steps = [
+        f"{product},{step},{line},{30 + 10 * n + 5 * int(line[1])},{'30' * (step == 'fill')}"
+        for n, product in enumerate("xyz")
+        for step, own in lines.items()
+        for line in own
+    ]
+    planner.upload(
+        "routings", "\n".join(["Product,Step,Line,Duration (min),Max wait (min)", *steps])
+    )
+    orders = [f"J{n},{'xyz'[n % 3]},{7 + n // 3}:00" for n in range(10)]
+    planner.upload("orders", "\n".join(["Job,Product,Due", *orders]))
+    dragged = planner.plan()["routes"]["F2"][3]
+    planner.act("move", stop=dragged, lane="F1", place=3)
+    planner.plan()
+    earlier, later = planner.routes["F1"][:2], planner.routes["F1"][-1:]
+    planner.act("report", event="stopped", subject="F2", time="6:20", detail="13:00")
+    routes = planner.plan()["routes"]
+    assert (broken(planner), sum(map(len, routes.values()))) == ([], 20)
+    turn = routes["F1"].index(dragged)
+    assert {*earlier} <= {*routes["F1"][:turn]}
+    assert {*later} <= {*routes["F1"][turn:], *routes["F2"]}

@@ -19,9 +19,14 @@ JOBS_CHECKED = 5000
 """For one move. It keeps a move in a large schedule as quick as one in a small schedule."""
 
 
-def restated(shop: Shop, pinned: Mapping[Any, str], locked: Mapping[str, Iterable[Name]]) -> Shop:
+def restated(
+    shop: Shop,
+    pinned: Mapping[Any, str],
+    locked: Mapping[str, Iterable[Name]],
+    after: Mapping[Name, Iterable[Name]],
+) -> Shop:
     """A locked line makes only its own jobs, each after the one before."""
-    if not pinned and not locked:
+    if not (pinned or locked or after):
         return shop
     jobs, lines = shop.jobs, shop.lines
     pins = pins_of(shop, pinned)
@@ -31,6 +36,9 @@ def restated(shop: Shop, pinned: Mapping[Any, str], locked: Mapping[str, Iterabl
         can_make[line] &= np.isin(np.arange(len(shop)), rows)
         pins |= dict.fromkeys(rows.tolist(), line)
         pairs.append(np.column_stack((rows[:-1], rows[1:])))
+    for job, earlier in after.items():
+        rows = shop.rows_of(earlier)
+        pairs += [np.column_stack((rows, np.full_like(rows, row))) for row in shop.rows_of([job])]
     shop = replace(
         shop,
         lines=replace(lines, can_make=can_make),

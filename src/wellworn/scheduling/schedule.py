@@ -208,6 +208,7 @@ class Schedule(PlanProblem, LearnsTimes):
         *,
         pinned: Mapping[Any, str] | None = None,
         locked: Mapping[str, Iterable[Name]] | None = None,
+        after: Mapping[Name, Iterable[Name]] | None = None,
         without: Iterable[Name] = (),
         held: Iterable[Name] = (),
         start: Any = None,
@@ -221,7 +222,8 @@ class Schedule(PlanProblem, LearnsTimes):
 
         Jobs `without` which it goes are cancelled. Those that are `held` are left out, and so are
         all that wait for them. A search does at least as well as the plan `start`, changes few of
-        its lines, and takes the jobs that were `moved` to a line for corrections.
+        its lines, and takes the jobs that were `moved` to a line for corrections. `after`
+        gives jobs more to wait for.
         """
         from wellworn.scheduling.revising import restated, with_stops, without_jobs
 
@@ -232,7 +234,7 @@ class Schedule(PlanProblem, LearnsTimes):
             shop = with_runs(with_stops(shop, down or {}, calendar), facts, moment, calendar)
         if frozen_until is not None:
             shop = replace(shop, frozen_until=calendar.moment(frozen_until, "frozen_until") or 0.0)
-        shop = restated(shop, pinned or {}, locked or {})
+        shop = restated(shop, pinned or {}, locked or {}, after or {})
         waiting = shop.held.union(shop.rows_of(held).tolist())
         shop = replace(
             shop,

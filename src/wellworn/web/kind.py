@@ -53,6 +53,8 @@ class Day(ABC):
     """The lane of each stop that no other can take: it is done, on board or pinned by a sheet."""
     out_of_service: Set[str] = frozenset()
     """The lanes that have broken down or stand still."""
+    is_linked = False
+    """Whether the order in one lane can make that in another impossible."""
     _dated: "tuple[object, Day] | None" = None
 
     @abstractmethod
@@ -202,7 +204,7 @@ class Day(ABC):
             route = [*routes.get(lane, ())]
             route.insert(self.best_place(stop, lane, routes), stop)
             before, after = self.judged(routes, lane), self.judged(routes | {lane: route}, lane)
-            if _excess(after) <= _excess(before):
+            if _excess(after) <= _excess(before) and not _is_blamed(stop, after):
                 fits.append((after.cost - before.cost, lane, route))
         return {lane: route for _, lane, route in sorted(fits)[:1]}
 
@@ -312,6 +314,12 @@ def broken_rules(violations: Sequence[Violation]) -> list[Json]:
 
 def _driven(routes: Routes) -> Routes:
     return {lane: route for lane, route in routes.items() if route}
+
+
+def _is_blamed(stop: str, judgement: Judgement) -> bool:
+    """Whether it is on a line that may not make it, which no fault that it mends makes up for."""
+    faults = (own for own in judgement.violations if own.rule in ("line", "pinned"))
+    return any(str(own.stop) == stop for own in faults)
 
 
 def _excess(judgement: Judgement) -> float:

@@ -7,11 +7,14 @@ whose plan was changed in this way, may also do worse than the plan on the scree
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from threading import Event
 
 from wellworn.core.corrections import Correction
 from wellworn.web.kind import Day
 from wellworn.web.work import Plan, Routes
+
+PLACES_TRIED = 8
 
 
 def with_goods_returned(day: Day, plan: Plan) -> tuple[Plan, list[str]]:
@@ -62,7 +65,11 @@ def _cheapest(
 
 def _with_hand(day: Day, old: Plan, found: Routes, stop: Event) -> Routes:
     """The routes with the planner's pins, locks and orders, and without what was taken out."""
+    if day.is_linked:  # An old lane would not fit between the new ones, so single stops go back.
+        for name in (own for own in old.pins if own not in day.done):
+            found = _put_back(day, old, found, name)
     routes, unplaced, pins = dict(found), list[str](), old.pins
+    placed = [] if day.is_linked else old.placed
     for lane in dict.fromkeys([*found, *old.routes]):
         before = old.routes.get(lane, [])
         after = [
@@ -74,7 +81,7 @@ def _with_hand(day: Day, old: Plan, found: Routes, stop: Event) -> Routes:
             kept = {*before}
         elif not pinned <= stayed:
             kept = pinned | (stayed & day.bound.keys())
-        elif stayed.intersection(old.placed) and _among(before, stayed) != _among(after, stayed):
+        elif stayed.intersection(placed) and _among(before, stayed) != _among(after, stayed):
             kept = stayed
         else:
             routes[lane] = day.tidied(lane, after)
@@ -83,6 +90,29 @@ def _with_hand(day: Day, old: Plan, found: Routes, stop: Event) -> Routes:
         routes[lane] = route if lane in old.locked else day.tidied(lane, route)
         unplaced += _among(after, day.stops - kept)
     return _fitted(day, old, routes, unplaced, stop)
+
+
+def _put_back(day: Day, old: Plan, routes: Routes, name: str) -> Routes:
+    """The routes with a pinned stop in its lane, as near its old place as the rules allow."""
+    lane = old.lanes[name]
+    route, before = routes.get(lane, []), old.routes[lane]
+    if lane in old.locked or (name in route and name not in old.placed):
+        return routes
+    others = [own for own in route if own != name]
+    turn = before.index(name)
+    sides = dict.fromkeys(before[:turn], -1) | dict.fromkeys(before[turn:], 1)
+    passed = [0, *accumulate(sides.get(own, 0) for own in others)]
+    found = route.index(name) if name in route else len(others)
+    places = range(len(day.done & {*others}), len(others) + 1)
+    places_tried = sorted(places, key=lambda place: (passed[place], abs(place - found)))
+
+    def moved(place: int) -> Routes:
+        rest = {own: [stop for stop in stops if stop != name] for own, stops in routes.items()}
+        alone = rest | {lane: [*others[:place], name, *others[place:]]}
+        return alone | day.after_move(routes, name, lane, place)
+
+    tries = [*map(moved, places_tried[:PLACES_TRIED]), *[routes] * (name in route)]
+    return min(tries, key=lambda own: len(day.judged(own).violations))
 
 
 def _fitted(day: Day, old: Plan, routes: Routes, waiting: Iterable[str], stop: Event) -> Routes:

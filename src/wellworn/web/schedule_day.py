@@ -9,6 +9,7 @@ import numpy as np
 
 from wellworn.core.corrections import Correction, Layout
 from wellworn.core.display import counted
+from wellworn.core.named import Name
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.formats.family_colours import OTHER_FAMILIES, family_colours, ink_on
 from wellworn.scheduling.model.shop import Clock
@@ -38,6 +39,7 @@ class ScheduleDay(Day):
         }
         self.bound |= {str(run.job): run.line for run in schedule.shop.run_of.values()}
         self.out_of_service = record.standing_still()
+        self.is_linked = len(self.lanes) > 1 and len(schedule.shop.precedences) > 0
         self._minutes = "min " * schedule.shop.clock.is_minutes
 
     def under_way(self, facts: Facts, now: str) -> "ScheduleDay":
@@ -96,7 +98,25 @@ class ScheduleDay(Day):
 
     def _revised(self, plan: Plan, pins: Mapping[str, str], **revision: Any) -> Schedule:
         pinned = {job: line for job, line in pins.items() if job not in self.done}
-        return self.problem.revised(pinned=pinned, held=plan.taken_out, **revision)
+        after = self._turns(plan) if self.is_linked and plan.placed else None
+        return self.problem.revised(pinned=pinned, after=after, held=plan.taken_out, **revision)
+
+    def _turns(self, plan: Plan) -> dict[Name, list[Name]]:
+        """What waits for what, so that a search plans the other lines around the placed jobs.
+
+        Nothing is held up for a line that stands still, or while its most wait is running out.
+        """
+        shop, after = self._shop, dict[Name, list[Name]]()
+        if any(own.rule == "after" for own in self.judged(plan.routes).violations):
+            return after
+        is_bound = shop.is_done | shop.is_done[shop.previous] & np.isfinite(shop.most_wait)
+        for lane in plan.routes.keys() - self.out_of_service:
+            route = [name for name in plan.routes[lane] if not is_bound[shop.jobs.row(name)]]
+            for turn in (turn for turn, name in enumerate(route) if name in plan.placed):
+                after.setdefault(route[turn], []).extend(route[:turn])
+                for later in route[turn + 1 :]:
+                    after.setdefault(later, []).append(route[turn])
+        return after
 
     def unkept(self, corrections: Sequence[Correction], routes: Routes) -> dict[Correction, str]:
         return LineRules(self._shop, corrections).unkept(plan_of(self._shop, routes))
