@@ -58,3 +58,11 @@ def test_of_two_steps_that_cannot_both_start_in_time_one_does(filler):
     runs = [ww.Run(f"{job}/cook", f"K{n}", started=0, ended=10) for n, job in enumerate("AB", 1)]
     times = times_of(ww.Schedule(operations=operations, resources={"crew": 1}, runs=runs))
     assert {times["A/fill"], times["B/fill"]} == {(10, 70), (70, 130)}
+
+
+@pytest.mark.parametrize("product", ["soup", "Soup.", "\uff33oup"])
+def test_a_routing_is_whole_however_its_rows_are_spelt(read, product):
+    routings = ROUTINGS.replace("Soup,fill", f"{product},fill") + "Soup,Cook,K2,300,\n"
+    day = read(routings=routings + "Soup,rinse,k1,6000,\n")
+    assert day.names[:3] == ["A/cook", "A/fill", "A/rinse"]
+    assert (len(day), day.shop.lines.names) == (6, ["K1", "K2", "F1"])

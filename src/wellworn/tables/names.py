@@ -61,6 +61,11 @@ def unknown_names(names: Sequence[str], where: object, known: Collection[str] = 
     return f"{cause} ({like!r} is)" if like else cause
 
 
+def spelt_alike(cells: Sequence[str]) -> list[str]:
+    """The cells, with each name spelt as where it first stands."""
+    return list(map(Spellings(reversed(dict.fromkeys(cells)), exact=False).spelt, cells))
+
+
 class Spellings:
     """Finds the known name that a cell means, in any case."""
 

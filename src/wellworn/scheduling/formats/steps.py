@@ -10,7 +10,7 @@ from typing import Any
 from wellworn.core.errors import InputError, option
 from wellworn.scheduling.fields import FAMILY, JOB_FIELDS, NAME, ROUTING_FIELDS, STEP_FIELDS
 from wellworn.scheduling.formats.plant_tables import rates_in
-from wellworn.tables.names import Spellings, unknown_names
+from wellworn.tables.names import Spellings, spelt_alike, unknown_names
 from wellworn.tables.numbers import looks_numeric
 from wellworn.tables.table import Table
 
@@ -36,9 +36,13 @@ def with_routings(jobs: Table, routings: Table) -> Table:
     """Each job's row once for each row of its product's routing, whose columns it gains."""
     product = routings.require("product", (), FAMILY.take(routings))
     step = routings.require("step", (), STEP.take(routings))
+    keys = {field.take(routings): key for key, field in ROUTING_FIELDS.items() if key != "family"}
+    named = filter(None, (product, step, routings.taken.get("pinned")))
+    alike = {title: spelt_alike(routings.columns[title]) for title in named}
+    routings = replace(routings, columns={**routings.columns, **alike})
     known, by_product = Spellings(routings.texts(product)), dict[str, list[int]]()
     for row, name in enumerate(routings.texts(product)):
-        by_product.setdefault(known.spelt(name), []).append(row)
+        by_product.setdefault(name, []).append(row)
     titles = [*(jobs.named("family") or ()), *FAMILY.candidates(jobs)]
     if not titles:
         raise jobs.missing("for the products", f"name it with {option('family')}")
@@ -49,7 +53,6 @@ def with_routings(jobs: Table, routings: Table) -> Table:
         raise jobs.error(rows[0], cause, title=title)
     pairs = [(job, row) for job, name in enumerate(products) for row in by_product[name]]
     ours, theirs = jobs.take([job for job, _ in pairs]), routings.take([row for _, row in pairs])
-    keys = {field.take(routings): key for key, field in ROUTING_FIELDS.items() if key != "family"}
     added = {own: theirs.columns[own] for own in routings.titles if own != product}
     if shared := added.keys() & {*jobs.titles}:
         raise InputError(
