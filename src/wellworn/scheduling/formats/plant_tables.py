@@ -1,11 +1,12 @@
 """A plant's standing tables: its rates, its downtime, and when its lines are due for cleaning."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from wellworn.core.errors import option
+from wellworn.core.errors import InputError, option
 from wellworn.core.times.spans import Span
 from wellworn.scheduling.fields import (
     CLEANING_FIELDS,
@@ -29,13 +30,45 @@ from wellworn.tables.titles import mentions, words
 
 REASONS = "reason cause grund type name holiday*"
 IN_AN_HOUR = {"s": 3600, "sec": 3600, "second": 3600, "min": 60, "minute": 60}
+AMOUNTS = {
+    word: (kind, size)
+    for kind, size, names in (
+        ("mass", 0.001, "g gram grams"),
+        ("mass", 0.45359237, "lb lbs"),
+        ("mass", 1, "kg kgs kilo kilos"),
+        ("mass", 1000, "t tonne tonnes tonnen"),
+        ("volume", 0.001, "ml"),
+        ("volume", 1, "l litre litres liter liters"),
+        ("volume", 100, "hl"),
+        ("number of tons, metric or not", 1, "ton tons"),
+        ("count", 1, "pcs pieces stk"),
+    )
+    for word in names.split()
+}
 
 
 def rates_in(table: Table, title: str) -> list[float]:
     """By the hour, unless the title ends in a shorter unit. An empty cell is 0."""
     if (unit := "".join(words(title)[-1:])) in ("day", "shift", "week"):
         raise table.bad_cell(0, title, f"but a {unit} has no fixed hours", "give rates by the hour")
-    return list((table.numbers(title, empty=0) * IN_AN_HOUR.get(unit, 1)).tolist())
+    rates: list[float] = (table.numbers(title, empty=0) * IN_AN_HOUR.get(unit, 1)).tolist()
+    for row in (row for row, rate in enumerate(rates) if not 0 <= rate < math.inf):
+        raise table.bad_cell(row, title, "which is no rate")
+    return rates
+
+
+def quantity_scale(jobs: Table, quantity: str, rate: str) -> float:
+    """One of the quantities' unit in that of the rates. It is 1 unless both titles name one."""
+    ours, theirs = (
+        next((AMOUNTS[word] for word in reversed(words(title)) if word in AMOUNTS), None)
+        for title in (quantity, rate)
+    )
+    if not (ours and theirs):
+        return 1
+    if ours[0] != theirs[0]:
+        cause = f"{quantity!r} is a {ours[0]}, but {rate!r} is of a {theirs[0]}"
+        raise InputError(cause, remedy="give both in one unit", at=jobs.source)
+    return ours[1] / theirs[1]
 
 
 class RateTable:
@@ -45,7 +78,7 @@ class RateTable:
         self.table, fields = table, RATE_FIELDS
         family, line, rate = (_title(table, RATES, fields[k]) for k in ("family", "line", "rate"))
         self.families, self.lines = table.texts(family), table.texts(line)
-        self._rates = rates_in(table, rate)
+        self.title, self._rates = rate, rates_in(table, rate)
         if title := fields["capable"].take(table):
             for row, cell in enumerate(table.columns[title]):
                 if (is_capable := answer(cell)) is None and cell:

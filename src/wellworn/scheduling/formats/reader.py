@@ -173,7 +173,7 @@ class ScheduleReader(Reader[ScheduleData]):
             jobs = JobTable(without_total(table), matrix, getattr(self._rates, "families", ()))
             table = jobs.table
             resources = resources_in(self.given.get("resources"))
-            steps = StepColumns(jobs, resources, has_rates=RATES in plant)
+            steps = StepColumns(jobs, resources, self._rates.title if self._rates else None)
             jobs.ask_about_unused(self._line_names(), is_timed=self._needs_durations(jobs))
             arguments, earlier = self._arguments(jobs, steps, plan_lines, turns)
         standing_stops = arguments.pop("standing_stops")

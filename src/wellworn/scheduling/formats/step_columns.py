@@ -7,6 +7,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.scheduling.fields import STEP_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable
 from wellworn.scheduling.formats.line_columns import line_in_row
+from wellworn.scheduling.formats.plant_tables import quantity_scale
 from wellworn.scheduling.formats.steps import previous_steps, times_by_line
 from wellworn.scheduling.formats.times import TimeReader
 from wellworn.scheduling.model.operations import Step, Steps
@@ -35,7 +36,9 @@ def resources_in(given: Any) -> dict[str, Any]:
 class StepColumns:
     """It takes its columns at once, so that they are not asked about."""
 
-    def __init__(self, jobs: JobTable, resources: Mapping[str, Any], has_rates: bool) -> None:
+    def __init__(self, jobs: JobTable, resources: Mapping[str, Any], rate: str | None) -> None:
+        """`rate` is the title of the rates, if there is a table of them."""
+        self._rate, has_rates = rate or "", rate is not None
         self._jobs, self._resources, table = jobs, resources, jobs.table
         self._amounts = {
             name: table.use(title, "need of a resource")
@@ -86,7 +89,8 @@ class StepColumns:
         )
         arguments: dict[str, Any] = {"operations": steps, "resources": self._resources}
         if title := self.titles.get("quantity"):
-            amounts = zip(table.numbers(title, empty=0).tolist(), table.columns[title], strict=True)
+            numbers = table.numbers(title, empty=0) * quantity_scale(table, title, self._rate)
+            amounts = zip(numbers.tolist(), table.columns[title], strict=True)
             arguments["quantity"] = [amount if cell else None for amount, cell in amounts]
         return arguments | {"due": due and _on_last_steps(due, steps)}
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from wellworn.core.errors import InputError, option
 from wellworn.scheduling.fields import FAMILY, JOB_FIELDS, NAME, ROUTING_FIELDS, STEP_FIELDS
-from wellworn.scheduling.formats.plant_tables import rates_in
+from wellworn.scheduling.formats.plant_tables import quantity_scale, rates_in
 from wellworn.tables.names import Spellings, spelt_alike, unknown_names
 from wellworn.tables.numbers import looks_numeric
 from wellworn.tables.table import Table
@@ -78,8 +78,10 @@ def _rated(jobs: Table, routings: Table, rate: str, fixed: Sequence[str] | None)
     rates, fixed = rates_in(routings, rate), fixed or [""] * len(jobs)
     for row in (row for row, own in enumerate(rates) if bool(own) == bool(fixed[row])):
         raise routings.error(row, "a step needs either a duration or a rate")
-    rows = zip(jobs.numbers(title), rates, fixed, strict=True)
-    return [f"{60 * amount / own:.4f} min" if own else time for amount, own, time in rows]
+    rows = zip(jobs.numbers(title) * quantity_scale(jobs, title, rate), rates, fixed, strict=True)
+    return [
+        f"{round(60 * amount / own, 4):.15g} min" if own else time for amount, own, time in rows
+    ]
 
 
 def with_choices_joined(table: Table, keys: Sequence[Any], titles: Mapping[str, str]) -> Table:
