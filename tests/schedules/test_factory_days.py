@@ -77,3 +77,26 @@ def test_quantities_are_converted_to_the_unit_of_the_rates(read, tmp_path):
         read(orders.replace("(t)", "(l)"))
     with pytest.raises(ww.InputError, match=r"r\.csv, line 2.*no rate"):
         read(routings=ROUTINGS.replace("K1,600", "K1,inf"))
+
+
+def with_status(a, b):
+    return f"Order,Product,Qty,Due,Status\nA,Soup,600,11:00,{a}\nB,Soup,1200,10:00,{b}\n"
+
+
+@pytest.mark.parametrize("now", ["7:00", "8:30"])
+def test_a_running_order_is_as_far_as_the_plan_says(read, plan, now):
+    day = read(with_status("open", "running"), done=plan, now=now)
+    assert times_of(day) == times_of(read(done=plan, now=now))
+    with pytest.raises(ww.InputError, match=r"line 3.*'B' has begun, but has several steps"):
+        read(with_status("open", "running"), now=now)
+
+
+def test_a_finished_order_undoes_no_step_of_an_open_one(read, plan):
+    day = read(with_status("open", "done"), done=plan, now="10:30")
+    assert times_of(day) == times_of(read(done=plan, now="10:30"))
+
+
+def test_an_order_starts_with_its_first_step_and_ends_with_its_last(read):
+    orders = "Order,Product,Qty,Actual start,Actual end\nA,Soup,600,6:10,8:20\nB,Soup,600,,\n"
+    times = times_of(read(orders, now="9:00"))
+    assert (times["A/cook"], times["A/fill"][1]) == (("06:10", "07:10"), "08:20")

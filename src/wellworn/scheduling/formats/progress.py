@@ -27,7 +27,7 @@ from wellworn.scheduling.formats.plan_table import (
 )
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import Contradiction, estimating, read_runs, with_runs
-from wellworn.scheduling.model.shop import Run, Shop
+from wellworn.scheduling.model.shop import Run, RunState, Shop
 from wellworn.scheduling.model.times import Calendar
 from wellworn.scheduling.progress import as_planned, with_report
 from wellworn.tables.names import Spellings
@@ -67,10 +67,11 @@ def runs_in_list(
     reports: Mapping[str, Sequence[Any]],
     lines: Sequence[str],
     planned: Mapping[Name, str],
+    states: Sequence[RunState | None],
 ) -> list[Run]:
     """A run for each job that has begun. One whose row names no line is on its `planned` one."""
     runs, choices = [], jobs.choices_of_line(lines)
-    for row, (name, state) in enumerate(zip(jobs.names, jobs.progress(), strict=True)):
+    for row, (name, state) in enumerate(zip(jobs.names, states, strict=True)):
         report = {key: cells[row] for key, cells in reports.items()}
         if state is None and report.get("started") is None and report.get("ended") is None:
             continue

@@ -41,6 +41,7 @@ from wellworn.scheduling.formats.line_columns import (
     restricted,
     with_down,
 )
+from wellworn.scheduling.formats.order_progress import progress_by_step, unstarted_steps
 from wellworn.scheduling.formats.plan_order import (
     PlanRows,
     is_written_plan,
@@ -163,7 +164,7 @@ class ScheduleReader(Reader[ScheduleData]):
             plan_lines = [*filter(None, dict.fromkeys(table.columns["line"]))]
             turns = self._turns(table) if written_step(table) else None
             table = jobs_of_written_plan(table)
-        if ROUTINGS in plant and not (turns or step_title(table)):
+        if is_routed := ROUTINGS in plant and not (turns or step_title(table)):
             with naming(table.source):
                 table = with_routings(without_total(table), plant[ROUTINGS].apart())
         self.sheets.require_named(JOBS, [table], JOBS.fields.keys() - PLAN_FIELDS)
@@ -175,7 +176,10 @@ class ScheduleReader(Reader[ScheduleData]):
             resources = resources_in(self.given.get("resources"))
             steps = StepColumns(jobs, resources, self._rates.title if self._rates else None)
             jobs.ask_about_unused(self._line_names(), is_timed=self._needs_durations(jobs))
-            arguments, earlier = self._arguments(jobs, steps, plan_lines, turns)
+            arguments, earlier = self._arguments(jobs, steps, plan_lines, turns, is_routed)
+        unstarted = (
+            unstarted_steps(jobs, arguments["operations"]) if is_routed else jobs.unstarted()
+        )
         standing_stops = arguments.pop("standing_stops")
         columns = {t: cells for t, cells in jobs.columns.items() if t != jobs.name_title}
         arguments["names"] = Jobs(jobs.names, columns, self.files(source))
@@ -186,7 +190,7 @@ class ScheduleReader(Reader[ScheduleData]):
         return ScheduleData(
             arguments | self._label(source),
             earlier,
-            jobs.unstarted() if arguments["runs"] else (),
+            unstarted if arguments["runs"] else (),
             standing_stops,
             source=table.source,
             reports=reports,
@@ -235,7 +239,12 @@ class ScheduleReader(Reader[ScheduleData]):
         return is_timed and "duration" not in self.given and not self._rates
 
     def _arguments(
-        self, jobs: JobTable, steps: StepColumns, plan_lines: Sequence[str], turns: Any
+        self,
+        jobs: JobTable,
+        steps: StepColumns,
+        plan_lines: Sequence[str],
+        turns: Any,
+        is_routed: bool,
     ) -> tuple[dict[str, Any], EarlierPlan | None]:
         table, titles, given, now = jobs.table, jobs.titles, self.given, self.given.get("now")
         times = self._time_reader(jobs, now)
@@ -287,7 +296,10 @@ class ScheduleReader(Reader[ScheduleData]):
             values["pinned"] = pinned | values["pinned"]
         done = self._done(jobs, line_names, now)
         earlier = done if isinstance(done, EarlierPlan) else None
-        runs = runs_in_list(jobs, reports, line_names, earlier.lines if earlier else {})
+        states = jobs.progress()
+        if is_routed:
+            states, reports = progress_by_step(jobs, arguments["operations"], reports, done)
+        runs = runs_in_list(jobs, reports, line_names, earlier.lines if earlier else {}, states)
         if "remaining" in reports and "duration" in arguments:
             # Of a job that has not begun today, some may have been made before.
             begun = {run.job for run in runs}

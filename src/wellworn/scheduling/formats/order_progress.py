@@ -1,0 +1,49 @@
+"""What an order's status and times, which a routing copies to each step, say of those steps."""
+
+from typing import Any
+
+from wellworn.core.errors import option
+from wellworn.scheduling.formats.job_columns import JobTable
+from wellworn.scheduling.formats.progress import EarlierPlan
+from wellworn.scheduling.model.operations import Steps
+from wellworn.scheduling.model.shop import Run, RunState
+
+
+def progress_by_step(
+    jobs: JobTable, steps: Steps, reports: dict[str, list[Any]], done: list[Run] | EarlierPlan
+) -> tuple[list[RunState | None], dict[str, list[Any]]]:
+    """Each row's state and reports. An order starts with its first step, and ends with its last.
+
+    Only `done` can say how far an unfinished order is.
+    """
+    states, earlier = jobs.progress(), {step.previous for step in steps}
+    own = {key: [*reports.get(key, [None] * len(steps))] for key in ("started", "ended")}
+    for row, step in enumerate(steps):
+        is_first, is_last = step.previous < 0, row not in earlier
+        if is_first and is_last:
+            continue
+        if "remaining" in reports and reports["remaining"][row]:
+            title, remedy = jobs.titles["remaining"], f"give it for a step, in {option('done')}"
+            raise jobs.table.error(row, f"{step.job!r} has several steps", remedy, title)
+        if states[row] == "done" or own["ended"][row] is not None:
+            states[row] = "done"
+        elif states[row] is not None or own["started"][row] is not None:
+            if not done:
+                raise jobs.table.error(
+                    row,
+                    f"{step.job!r} has begun, but has several steps",
+                    f"say how far it is with {option('done')}, as the last plan or a row for "
+                    "each step that has begun",
+                )
+            states[row] = "" if is_first and isinstance(done, EarlierPlan) else None
+        if not is_first or states[row] is None:
+            own["started"][row] = None
+        if not is_last:
+            own["ended"][row] = None
+    return states, reports | own
+
+
+def unstarted_steps(jobs: JobTable, steps: Steps) -> list[str]:
+    """An order of several steps stays open or released while they are made, so that says nothing."""
+    alone = {jobs.names[rows[0]] for rows in steps.rows_by_job().values() if len(rows) == 1}
+    return [name for name in jobs.unstarted() if name in alone]
