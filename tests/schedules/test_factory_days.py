@@ -65,14 +65,16 @@ def test_a_routing_is_whole_however_its_rows_are_spelt(read, product):
     routings = ROUTINGS.replace("Soup,fill", f"{product},fill") + "Soup,Cook,K2,300,\n"
     day = read(routings=routings + "Soup,rinse,k1,6000,\n")
     assert day.names[:3] == ["A/cook", "A/fill", "A/rinse"]
-    assert (len(day), day.shop.lines.names) == (6, ["K1", "K2", "F1"])
+    assert (len(day), day.shop.lines.names) == (6, ["F1", "K1", "K2"])
 
 
 def test_quantities_are_converted_to_the_unit_of_the_rates(read, tmp_path):
     orders = "Order,Product,Qty (t)\nA,Soup,0.6\n"
     assert times_of(read(orders))["A/cook"] == ("06:00", "07:00")
     (rates := tmp_path / "rates.csv").write_text("Product,Line,Rate (kg/min)\nSoup,K1,20\n")
-    assert ww.solve(ww.Schedule.read(tmp_path / "o.csv", rates=rates)).cost == 30
+    assert (
+        ww.solve(ww.Schedule.read(tmp_path / "o.csv", rates=rates, objective="makespan")).cost == 30
+    )
     with pytest.raises(ww.InputError, match=r"is a volume, but 'Rate .* is of a mass"):
         read(orders.replace("(t)", "(l)"))
     with pytest.raises(ww.InputError, match=r"r\.csv, line 2.*no rate"):

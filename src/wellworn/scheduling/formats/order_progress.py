@@ -44,6 +44,6 @@ def progress_by_step(
 
 
 def unstarted_steps(jobs: JobTable, steps: Steps) -> list[str]:
-    """An order of several steps stays open or released while they are made, so that says nothing."""
+    """An order of several steps stays open while they are made, so that says nothing of them."""
     alone = {jobs.names[rows[0]] for rows in steps.rows_by_job().values() if len(rows) == 1}
     return [name for name in jobs.unstarted() if name in alone]
