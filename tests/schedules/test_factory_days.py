@@ -102,3 +102,8 @@ def test_an_order_starts_with_its_first_step_and_ends_with_its_last(read):
     orders = "Order,Product,Qty,Actual start,Actual end\nA,Soup,600,6:10,8:20\nB,Soup,600,,\n"
     times = times_of(read(orders, now="9:00"))
     assert (times["A/cook"], times["A/fill"][1]) == (("06:10", "07:10"), "08:20")
+
+
+def test_a_table_may_report_one_step_of_each_order(read, tmp_path):
+    (done := tmp_path / "done.csv").write_text("Order,Step,Line,Actual start\nA,cook,K1,7:30\n")
+    assert times_of(read(done=done, now="8:00"))["A/cook"] == ("07:30", "08:30")

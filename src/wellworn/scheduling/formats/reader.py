@@ -29,6 +29,7 @@ from wellworn.scheduling.fields import (
     REPORTS,
     ROUTINGS,
     SCHEDULE,
+    STEP_FIELDS,
 )
 from wellworn.scheduling.formats.benchmarks import benchmark_arguments
 from wellworn.scheduling.formats.header import TITLES, header_of
@@ -201,8 +202,11 @@ class ScheduleReader(Reader[ScheduleData]):
         with naming(table.source):
             return PlanRows(table, self.given.get("unit"), self.given.get("dates"))
 
-    def jobs_in_plan(self, table: Table) -> list[str]:
+    def jobs_in_plan(self, table: Table, has_steps: bool = False) -> list[str]:
+        """If the day `has_steps`, a column of them counts even with one row for each job."""
         is_written = is_written_plan(table.columns)
+        if has_steps and not is_written:
+            STEP_FIELDS["step"].take(table)
         step = written_step(table) if is_written else step_title(table)
         title = NAME.use(table, "job") if is_written else name_title(table)
         if not title:
@@ -429,7 +433,7 @@ class ScheduleReader(Reader[ScheduleData]):
             return listed_runs(done, None)
         table = without_left_out(whole := read_table(done, TITLES, self.sheets.dialect()))
         table = replace(table, answers=self.sheets.stated(JOBS))
-        plan, names = self.plan_rows(table), self.jobs_in_plan(table)
+        plan, names = self.plan_rows(table), self.jobs_in_plan(table, bool(jobs.step_title))
         if not is_written_plan(table.columns):
             return runs_in_table(table, plan, names, jobs, lines, now)
         earlier = earlier_plan(table, plan, names, jobs, lines, now)
