@@ -107,3 +107,15 @@ def test_an_order_starts_with_its_first_step_and_ends_with_its_last(read):
 def test_a_table_may_report_one_step_of_each_order(read, tmp_path):
     (done := tmp_path / "done.csv").write_text("Order,Step,Line,Actual start\nA,cook,K1,7:30\n")
     assert times_of(read(done=done, now="8:00"))["A/cook"] == ("07:30", "08:30")
+
+
+def test_a_rate_of_0_rules_out_a_line_but_never_a_step(read):
+    assert times_of(read(routings=ROUTINGS + "Soup,cook,K2,0,\n")) == times_of(read())
+    with pytest.raises(ww.InputError, match=r"r\.csv, line 3.*above 0 for 'Soup/fill'"):
+        read(routings=ROUTINGS.replace("F1,600", "F1,0"))
+
+
+def test_an_order_that_stands_twice_is_named(read):
+    with pytest.raises(ww.InputError, match=r"o\.csv, line 4.*'A'") as error:
+        read(ORDERS + "A,Soup,300,12:00\n")
+    assert "another line" not in str(error.value)

@@ -35,7 +35,8 @@ class Flags(Wording):
 
     def option(self, option: Option) -> str:
         flag = f"--{option.name.replace('_', '-')}"
-        return " ".join(f"{flag} {value!r}" for value in option.values) or flag
+        values = (value for value in option.values if value is not True)  # A switch takes none.
+        return " ".join(f"{flag} {value!r}" for value in values) or flag
 
 
 def flush_stdout() -> None:

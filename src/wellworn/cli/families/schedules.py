@@ -10,7 +10,7 @@ from wellworn.core.result import Result
 from wellworn.learning.stamps import Report
 from wellworn.scheduling.formats import history
 from wellworn.scheduling.formats.plan_order import OWN_TITLES, is_written_plan
-from wellworn.scheduling.formats.plan_table import INTERRUPTED, STANDS
+from wellworn.scheduling.formats.plan_table import INTERRUPTED, OPERATION, STANDS
 from wellworn.scheduling.formats.reader import ScheduleReader
 from wellworn.scheduling.progress import progress_notes
 from wellworn.scheduling.schedule import Schedule
@@ -37,9 +37,11 @@ class Schedules(Planned):
         return is_written_plan(history.open_plan(file, self.reader).columns)
 
     def table(self, result: Result[Any]) -> Columns:
+        assert isinstance(result.problem, Schedule)
         table, reports = result.table(), result.column_reports
         roles = reports[0].used if reports else {"due": "due date"}
         shown = {*OWN_TITLES, STANDS, INTERRUPTED}
+        shown |= {OPERATION} if result.problem.shop.routings else set()
         shown |= {title for title, role in roles.items() if role in ROLES_SHOWN}
         return {title: cells for title, cells in table.items() if title in shown}
 

@@ -40,6 +40,7 @@ def with_routings(jobs: Table, routings: Table) -> Table:
     named = filter(None, (product, step, routings.taken.get("pinned")))
     alike = {title: spelt_alike(routings.columns[title]) for title in named}
     routings = replace(routings, columns={**routings.columns, **alike})
+    routings = _without_unable(routings, product, step)
     known, by_product = Spellings(routings.texts(product)), dict[str, list[int]]()
     for row, name in enumerate(routings.texts(product)):
         by_product.setdefault(name, []).append(row)
@@ -51,6 +52,8 @@ def with_routings(jobs: Table, routings: Table) -> Table:
     if rows := [row for row, name in enumerate(products) if name not in by_product]:
         cause = unknown_names([products[row] for row in rows], routings.source, by_product)
         raise jobs.error(rows[0], cause, title=title)
+    if names := jobs.named("name") or NAME.candidates(jobs)[:1]:
+        jobs.texts(names[0], unique=True)
     pairs = [(job, row) for job, name in enumerate(products) for row in by_product[name]]
     ours, theirs = jobs.take([job for job, _ in pairs]), routings.take([row for _, row in pairs])
     added = {own: theirs.columns[own] for own in routings.titles if own != product}
@@ -69,6 +72,20 @@ def with_routings(jobs: Table, routings: Table) -> Table:
     columns, answers[STEP.key] = {**ours.columns, **added}, [step]
     ours.ignored.difference_update(added)
     return replace(ours, columns=columns, answers={**ours.answers, **answers})
+
+
+def _without_unable(routings: Table, product: str, step: str) -> Table:
+    """A rate of 0, with no duration beside it, says that the line cannot make that step."""
+    if not (rate := routings.taken.get("rate")):
+        return routings
+    fixed = routings.columns.get(routings.taken.get("duration", ""), [""] * len(routings))
+    rows = zip(rates_in(routings, rate), routings.columns[rate], fixed, strict=True)
+    unable = {row for row, (own, cell, time) in enumerate(rows) if cell and not (own or time)}
+    steps = list(zip(routings.columns[product], routings.columns[step], strict=True))
+    made = {own for row, own in enumerate(steps) if row not in unable}
+    for row in (row for row in sorted(unable) if steps[row] not in made):
+        raise routings.error(row, f"no line has a rate above 0 for {'/'.join(steps[row])!r}")
+    return routings.without(unable)
 
 
 def _rated(jobs: Table, routings: Table, rate: str, fixed: Sequence[str] | None) -> list[str]:
