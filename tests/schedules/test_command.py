@@ -177,7 +177,7 @@ def test_a_replay_speaks_of_jobs_and_lines(run):
 
 
 def test_the_advice_to_let_jobs_pause_can_be_followed_and_steps_are_printed(run):
-    Path("long.csv").write_text("Order,Step,Duration (h)\nA,mix,10\nA,fill,1\n")
+    Path("long.csv").write_text("Order,Step,Line,Duration (h)\nA,mix,M,10\nA,fill,M,1\n")
     line = "solve long.csv --hours 6:00-14:00 --now '2027-03-01 6:00' --no-memory"
     advice = run(line, expect=2).split("say ")[-1]
     titles, first, *_ = map(str.split, run(f"{line} {advice}").splitlines())
