@@ -119,3 +119,26 @@ def test_an_order_that_stands_twice_is_named(read):
     with pytest.raises(ww.InputError, match=r"o\.csv, line 4.*'A'") as error:
         read(ORDERS + "A,Soup,300,12:00\n")
     assert "another line" not in str(error.value)
+
+
+def test_steady_holds_to_the_earlier_plan_with_no_memory(read):
+    orders = "Order,Product,Qty,Due\nA,Soup,600,6:00\nB,Soup,1200,6:00\n"
+    day = read(orders).revised(start=PLAN)
+    assert ww.solve(day).routes != PLAN
+    assert ww.solve(day, steady=0.5).routes == PLAN
+
+
+def test_a_crew_with_no_size_is_asked_for(read):
+    routings = "Product,Step,Line,Rate,Crew\nSoup,cook,K1,600,1\nSoup,fill,F1,600,2\n"
+    with pytest.raises(ww.InputError, match="resources='Crew=2'"):
+        read(routings=routings)
+    assert read(routings=routings, resources="Crew=2").shop.resources
+
+
+def test_a_finished_order_that_is_no_longer_listed_is_asked_for(read, plan):
+    with pytest.raises(ww.InputError, match=r"'B/fill' has begun.*next changeover and cleaning$"):
+        read("Order,Product,Qty\nA,Soup,600\n", done=plan, now="10:30")
+
+
+def test_a_frozen_horizon_with_no_earlier_plan_is_noted(read):
+    assert "Nothing is frozen" in str(ww.solve(read(frozen_until="9:00")).explain())

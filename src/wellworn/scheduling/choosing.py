@@ -78,9 +78,8 @@ class Chooser:
     ) -> Timetable:
         """The plan that moves fewest jobs from their lines in `start`, for little more cost."""
         shop, floors = self._shop, dict(best.costs)
-        if by_hand := [
-            row for row in {**self._rules.lanes, **shop.pinned} if not shop.is_done[row]
-        ]:
+        pins = {} if shop.routings else shop.pinned  # A routing pins each step that has one line.
+        if by_hand := [row for row in {**self._rules.lanes, **pins} if not shop.is_done[row]]:
             without = check(shop, [rows[~np.isin(rows, by_hand)] for rows in start.plan]).costs
             floors = {
                 key: own + max(start.costs[key] - without[key], 0) for key, own in floors.items()

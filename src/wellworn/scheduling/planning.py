@@ -42,8 +42,8 @@ def _plan(shop: Shop, experience: Experience, options: Options, threads: Threads
     budget, habit = options.budget(), Habit.of(shop, experience)
     rules = habit.rules if habit else LineRules(shop, experience.corrections)
     is_open = not shop.is_done.all()
-    steady = options.steady if habit and is_open else None
     is_replanning = bool(shop.start) and is_open and len(shop.lines) > 1
+    steady = options.steady if is_replanning or (habit and is_open) else None
     steadying = STEADYING_SHARE * (is_replanning or steady is not None)
     correcting = (1 - steadying) * correcting_share(len(rules.lanes) - len(rules.of_families()))
 
@@ -131,8 +131,11 @@ def _summary(shop: Shop, timetable: Timetable) -> str:
     lateness = f"{late} of {shop.job_count} jobs are late. " if shop.has_due_dates else ""
     unit = " min" * shop.clock.is_minutes
     totals = f"Changeovers take {costs['changeovers']:.10g}{unit}"
-    frozen = f"{len(shop.frozen)} stay as planned until {shop.clock.text(shop.frozen_until)}. "
-    lateness = frozen * bool(shop.frozen) + lateness
+    until = shop.clock.text(shop.frozen_until)
+    if shop.frozen:
+        lateness = f"{len(shop.frozen)} stay as planned until {until}. {lateness}"
+    elif shop.frozen_until > shop.now:
+        lateness = f"Nothing is frozen: no earlier plan starts more before {until}. {lateness}"
     return f"{lateness}{totals}, and the last job ends at {shop.clock.text(costs['makespan'])}."
 
 

@@ -114,6 +114,9 @@ class JobTable:
             f"{option('after')} or {option('pinned')}, or with {option('weight')} if a higher "
             "number makes it worse to be late"
         )
+        if tools := [title for title, seems in seeming.items() if seems.key == "resource"]:
+            own = f"say how many there are, as in {option('resources', f'{tools[0]}=2')}"
+            advice = own if len(tools) == len(seeming) else f"{own}; {advice}"
         if STEP in seeming.values():
             advice = (
                 f"name the column of orders with {option('name')} and that of their steps with "

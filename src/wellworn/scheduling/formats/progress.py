@@ -317,11 +317,14 @@ def repeated_reports(whole: Table, jobs: JobTable) -> set[Name]:
 def _listed(table: Table, names: list[str], jobs: JobTable, begun: Sequence[int]) -> list[str]:
     """The names as the list of jobs spells them. It must have those that have begun."""
     known = Spellings(jobs.names)
+    planned = {*map(known.spelt, names)}
     for row in begun:
         if not known.find(names[row]):
-            like = nearest(names[row], jobs.names)
+            remedy = "what a line has made decides its next changeover and cleaning"
+            if like := nearest(names[row], [own for own in jobs.names if own not in planned]):
+                remedy += f". If it was renamed to {like!r}, rename it here too"
             cause = f"{names[row]!r} has begun, so keep it in the list of jobs"
-            raise table.error(row, cause, f"did you mean {like!r}?" if like else "")
+            raise table.error(row, cause, remedy)
     return list(map(known.spelt, names))
 
 
