@@ -182,3 +182,9 @@ def test_the_advice_to_let_jobs_pause_can_be_followed_and_steps_are_printed(run)
     advice = run(line, expect=2).split("say ")[-1]
     titles, first, *_ = map(str.split, run(f"{line} {advice}").splitlines())
     assert first[titles.index("operation")] == "mix"
+
+
+def test_a_remembered_plan_counts_its_jobs_and_not_their_steps(run):
+    Path("steps.csv").write_text("Order,Step,Line,Duration\nA,mix,M,10\nA,fill,F,1\n")
+    run("solve steps.csv --no-memory --out plan.csv")
+    assert ": 1 job," in run("remember plan.csv --problem steps.csv")

@@ -567,3 +567,12 @@ def test_choosing_an_operation_marks_its_job(page, server):
     expect(page.locator(".stop.linked")).to_have_count(2)
     expect(page.locator(".lane .down")).to_have_count(1)
     expect(page.locator(".resource")).to_contain_text("crew")
+
+
+def test_the_axis_of_a_long_plan_counts_whole_days(page, server):
+    planner = Planner(server.client(), "production")
+    planner.upload("orders", "Job,Duration (h),Due\nA,230,2027-03-20\n")
+    planner.act("setting", key="now", value="2027-03-01 6:00")
+    planner.plan()
+    page.get_by_role("link", name="Production").click()
+    expect(page.locator("#axis span")).to_have_text([re.compile("00:00$")] * 5)

@@ -100,7 +100,7 @@ def _check_options(args: Namespace, plans: list[tuple[Any, Any]], is_history: bo
 
 def _size(problem: Any) -> str:
     if isinstance(problem, Schedule):
-        return counted(len(problem), "job")
+        return counted(problem.shop.job_count, "job")
     noun = "orders" if problem.instance.orders else "stops"
     return f"{len(problem) - len(problem.instance.depots) * problem.instance.is_fleet:,} {noun}"
 

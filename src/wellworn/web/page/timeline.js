@@ -15,6 +15,7 @@ import {
 import { colour, percent, timeText, windowsText } from "./words.js";
 
 const CLOCK_STEPS = [5, 10, 15, 30, 60, 120, 240, 480, 1440];
+const DAY = CLOCK_STEPS.at(-1);
 const TICKS = 12;
 const WIDEST = 64;
 /** In a row with more stops than this for each step of zoom, no label could be read. */
@@ -112,6 +113,7 @@ function axisFor(lanes) {
 }
 
 function stepFor(least) {
+  if (state.outline.day.clock && least > DAY) return DAY * Math.ceil(least / DAY);
   const power = 10 ** Math.floor(Math.log10(least));
   const steps = [
     ...(state.outline.day.clock ? CLOCK_STEPS : []),
