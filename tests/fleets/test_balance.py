@@ -201,6 +201,16 @@ def test_optional_stops_are_not_dropped_to_shorten_a_day():
     assert not ww.solve(day, balance=0.9).unassigned
 
 
+def test_a_day_with_too_few_orders_for_its_required_drivers_is_named():
+    orders = [
+        ww.Order(f"o{n}", f"s{n}", demand=1, days=["Mon" if n > 1 else "Tue"]) for n in range(1, 9)
+    ]
+    vans = [ww.Vehicle(name=name, required=True) for name in ("Ann", "Bo")]
+    result = ww.solve(town(stops=8, vans=vans, demand=None, orders=orders, days=["Mon", "Tue"]))
+    assert result.status == "infeasible"
+    assert "on Tue is required, but that day there is work for 1 of 2 required" in result.explain()
+
+
 def test_each_day_of_a_week_is_evened_out_and_has_its_required_drivers():
     orders = [
         ww.Order(f"o{n}", f"s{n}", demand=1, days=["Mon" if n <= 30 else "Tue"])

@@ -294,6 +294,16 @@ def test_customers_keep_their_weekday_and_driver(as_single_days):
     assert {*memory.solve(day, steady=0.02).routes["Bob"]} == {"Cafe", "Farm"}
 
 
+@pytest.mark.parametrize("label", ["a day", "2021-03-05"])
+def test_customers_with_no_usual_day_in_this_week_keep_their_driver(label):
+    memory, usual = ww.Memory(), {"Ann": ["Shop", "Cafe", "Inn"], "Bob": ["Lodge", "Farm", "Mill"]}
+    memory.remember(small(dict.fromkeys(NAMES[1:]), label=label), usual)
+    result = memory.solve(week_of(date(2021, 3, 15)), steady=0.9)
+    drivers = {order: who for order, (_, who) in place_of(result).items()}
+    assert drivers == {order: who for who, route in usual.items() for order in route}
+    assert (result.changes.customers_kept, result.changes.handovers) == (1, {})
+
+
 def test_a_customer_with_two_visits_a_week_keeps_both():
     def fleet(week):
         halves = enumerate(["Mon-Tue", "Wed-Thu"])

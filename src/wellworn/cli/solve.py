@@ -101,6 +101,8 @@ def check_same_time(args: Namespace) -> None:
 def run(args: Namespace) -> int:
     options = search_options(args)
     check_same_time(args)
+    if vars(args).get("balance_by") and args.balance is None:
+        raise InputError("--balance-by needs --balance", remedy="add --balance 3%, for example")
     cold = args.no_memory or (args.no_remember and not Path(args.memory).exists())
     options["remember"] = not (cold or args.no_remember)
     with ExitStack() as stack:

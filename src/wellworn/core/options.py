@@ -47,9 +47,13 @@ class Options:
         if self.gap is not None and not _between(self.gap, 0, math.inf):
             raise InputError(f"gap must be a share, such as 0.01, not {self.gap!r}")
         if self.steady is not None and not _between(self.steady, 0, 1):
-            raise InputError(f"steady must be a share below 1, such as 0.02, not {self.steady!r}")
+            raise InputError(
+                f"steady must be a share below 1, such as 0.02 for 2%, not {self.steady!r}"
+            )
         if self.balance is not None and not _between(self.balance, 0, 1):
-            raise InputError(f"balance must be a share below 1, such as 0.03, not {self.balance!r}")
+            raise InputError(
+                f"balance must be a share below 1, such as 0.03 for 3%, not {self.balance!r}"
+            )
         if self.progress is not None and not callable(self.progress):
             raise InputError(f"progress must be a function of the cost, not {self.progress!r}")
         if self.stop is None:

@@ -11,6 +11,7 @@ from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.history import ABSENT
 from wellworn.routing.reuse.territories import learn_territories
 from wellworn.routing.reuse.times import TimeKeeping
+from wellworn.routing.reuse.weekdays import keeps_driver
 
 
 def changes_from(habit: Habit, plan: Plan, extra: float) -> Changes:
@@ -34,6 +35,10 @@ def _changes(habit: Habit, plan: Plan, extra: float) -> Changes:
         vehicles = np.repeat(np.arange(len(plan)), list(map(len, plan)))
         owners = territories.owners[rows]
         is_handed = (owners != ABSENT) & (owners != vehicles)
+        if instance.has_days:
+            is_handed[is_handed] = ~keeps_driver(
+                habit.history, owners[is_handed], vehicles[is_handed]
+            )
         sites = instance.orders.place_of[rows] if instance.orders else rows
         handed, owned = (len({*sites[own].tolist()}) for own in (is_handed, owners != ABSENT))
         share = 1 - handed / max(owned, 1)

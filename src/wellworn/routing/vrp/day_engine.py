@@ -1,6 +1,7 @@
 """The engine for any fleet. It searches what is left of the day, and answers for the whole."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -18,7 +19,7 @@ from wellworn.routing.model.instance import Instance
 from wellworn.routing.model.plans import IDLE, Evaluation, Plan
 from wellworn.routing.reuse.preference import Preference
 from wellworn.routing.vrp.engine import FleetEngine, unservable
-from wellworn.routing.vrp.infeasibility import hopeless_vehicles
+from wellworn.routing.vrp.infeasibility import hopeless_vehicles, too_little_work
 from wellworn.routing.vrp.order_engine import OrderEngine
 from wellworn.routing.vrp.remainder import Remainder
 from wellworn.routing.vrp.unrolling import FOR_WEEKS, hopeless_on_every_day, unrolled
@@ -29,6 +30,12 @@ def why_at_home(instance: Instance, plan: Plan) -> dict[str, str]:
     if not (idle := instance.at_home(plan)):
         return {}
     reasons = hopeless_vehicles(unrolled(instance, Remainder(instance).instance), idle)
+    if instance.has_days and (week := instance.week):
+        waiting = Counter(week.day_of[v] for v in instance.required if v not in instance.progress)
+        jobs = week.allowed[instance.is_stop].sum(axis=0)
+        for vehicle in idle:
+            if jobs[day := week.day_of[vehicle]] < waiting[day]:
+                reasons[vehicle] = f"that day {too_little_work(jobs[day], waiting[day])}"
     return {instance.vehicle_names[vehicle]: why for vehicle, why in reasons.items()}
 
 

@@ -57,14 +57,19 @@ def overload(instance: Instance, is_needed: NDArray[np.bool_]) -> str | None:
     return None
 
 
+def too_little_work(jobs: int, vehicles: int) -> str:
+    if not jobs:
+        return "no work is left"
+    return f"there is work for {jobs} of {counted(vehicles, 'required vehicle')}"
+
+
 def hopeless_vehicles(instance: Instance, idle: Sequence[int]) -> dict[int, str]:
     """Why these required vehicles stay at home, as far as that can be proved."""
     is_open = instance.is_stop.copy()
     is_open[[*instance.done_rows]] = False
     jobs = int(is_open.sum() - sum(is_open[own.origin] for own in instance.shipments))
     waiting = sum(vehicle not in instance.done for vehicle in instance.required)
-    too_few = f"there is work for {jobs or 'none'} of {counted(waiting, 'required vehicle')}"
-    reasons = dict.fromkeys(idle, too_few) if jobs < waiting else {}
+    reasons = dict.fromkeys(idle, too_little_work(jobs, waiting)) if jobs < waiting else {}
     ways, rows = Ways(instance), np.flatnonzero(is_open)
     for vehicle in idle[: MOST_EXPLAINED * bool(jobs)]:
         causes = _Obstacles(ways, shortest=False).causes(vehicle, rows)
