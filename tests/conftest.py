@@ -21,6 +21,7 @@ def counted_clock(monkeypatch):
     clock = SimpleNamespace(perf_counter=lambda: next(looks) * 1e-4)
     monkeypatch.setattr("wellworn.core.budget.time", clock)
     monkeypatch.setattr("wellworn.core.options.Options.elapsed", 0.0)
+    monkeypatch.setattr("wellworn.memory.steps.MEMORY_SHARE", 0.0)  # Writing is timed for real.
 
 
 @pytest.fixture(scope="session")
