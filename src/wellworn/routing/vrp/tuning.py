@@ -188,7 +188,8 @@ class Tuning:
     """Of the effort with no time limit, for making that room."""
 
     # Equal days
-    evening_hottest: float = 0.5
+    evening_hottest: float = 0.3
+    """A hotter search more often ends far from equal on a small day."""
     fair_slack: float = 0.25
     """Work has a price from this many of the first plan's standard deviations below the mean."""
     first_balance_price: float = 2
