@@ -117,6 +117,11 @@ class Instance:
         """Whether it has several, so that each vehicle is a driver on one of them."""
         return self.week is not None and len(self.week.days) > 1
 
+    @property
+    def has_named_vehicles(self) -> bool:
+        """Whether plans know its vehicles by name, and not by their place in the list."""
+        return self.has_days or any(kind.name for kind in self.types)
+
     def on_day(self, day: int) -> "Instance":
         """The instance with that day's windows. Goods are released on their stop's first day."""
         week, stops = self.week, self.stops

@@ -142,13 +142,10 @@ def weekday_of(case: Case) -> str:
 
 def marked_vehicles(instance: Instance, marks: Array, case: Case) -> Rows:
     """Today's vehicle for each route of a stored plan. For one that is gone, its mark stays."""
-    if instance.has_days != is_week(case) and (
-        instance.has_days or any(kind.name for kind in instance.types)
-    ):
+    if instance.has_days != is_week(case) and instance.has_named_vehicles:
         return _between_day_and_week(instance, marks, case)
     if instance not in _numbers_by_mark:
-        is_named = instance.has_days or any(kind.name for kind in instance.types)
-        numbers = range(len(instance.vehicles) if is_named else 0)
+        numbers = range(len(instance.vehicles) if instance.has_named_vehicles else 0)
         _numbers_by_mark[instance] = {_mark(instance, vehicle): vehicle for vehicle in numbers}
     if not (numbers_by_mark := _numbers_by_mark[instance]):
         return np.arange(len(marks))

@@ -87,8 +87,7 @@ class History:
             return [np.zeros(1, int)] * len(self.precedents)
         plans = (precedent.use.solution for precedent in self.precedents)
         marks = [plan[plan < 0] for plan in plans]
-        is_named = self.instance.has_days or any(kind.name for kind in self.instance.types)
-        if is_named or not (numbers := self._numbers()):
+        if self.instance.has_named_vehicles or not (numbers := self._numbers()):
             pairs = zip(marks, self.precedents, strict=True)
             return [marked_vehicles(self.instance, own, case) for own, (case, _, _) in pairs]
         return [

@@ -43,11 +43,9 @@ def layout(description: Description, solution: Array) -> Layout:
 def names_by_mark(types: Iterable[object], marks: Sequence[int]) -> dict[int, str]:
     """The names behind a plan's marks: those of the types, or of the numbered vehicles of one."""
     found = {name_mark(str(name)): str(name) for name in types if name}
-    for name in (
-        []
-        if found.keys() >= {*marks}
-        else [own for mark, own in found.items() if mark not in marks]
-    ):
+    if found.keys() >= {*marks}:
+        return found
+    for name in [own for mark, own in found.items() if mark not in marks]:
         found |= {name_mark(own := f"{name} {n}"): own for n in range(1, len(marks) + 1)}
     return found
 

@@ -129,7 +129,7 @@ def _regularity(history: History) -> Floats:
 def _was_there(history: History, vehicles: Rows) -> NDArray[np.bool_]:
     """Whether each vehicle went out in each plan or, in our own plans, whether it could have."""
     known, index = np.unique(vehicles, return_inverse=True)
-    is_named = history.instance.has_days or any(kind.name for kind in history.instance.types)
+    is_named = history.instance.has_named_vehicles
     there = [
         np.isin(known, served if given else fleet) | (not given and not is_named)
         for served, fleet, given in zip(
@@ -148,7 +148,7 @@ def _stand_ins(owners: Rows, count: int) -> dict[int, int]:
 
 def _reliability(history: History) -> float:
     """How far vehicles' numbers mean anything. Some histories number each day's routes anew."""
-    if history.instance.has_days or any(kind.name for kind in history.instance.types):
+    if history.instance.has_named_vehicles:
         return 1.0
     given = history.vehicles[history.is_given]
     given = given[np.argsort(history.overlaps[history.is_given], kind="stable")[-8:]]
