@@ -5,6 +5,7 @@ from statistics import fmean
 import numpy as np
 
 import wellworn as ww
+from benchmarks.fleet_days import in_minutes
 from benchmarks.harness import Arguments, Rows, arguments, print_table
 
 SECONDS, BALANCE = 2, 0.03
@@ -18,12 +19,8 @@ DAYS_PER_VARIANT = 3
 
 def fleet(whole: ww.Fleet, by: str, has_windows: bool) -> ww.Fleet:
     """The day with its times in minutes. The cost is the driving."""
-    return ww.Fleet(
-        whole.sites.matrix,
-        durations=whole.sites.matrix / 60,
-        demand=whole.demand,
-        capacity=whole.instance.vehicles[0].capacity,
-        service=whole.service / 60,
+    return in_minutes(
+        whole,
         windows=whole.windows / 60 if has_windows else None,
         clock=True,
         balance_by=by,

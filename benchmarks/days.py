@@ -4,10 +4,10 @@ import datetime
 from collections.abc import Iterator
 
 import wellworn as ww
+from benchmarks.fleet_days import CAPACITY, LARGEST_ORDER
 from benchmarks.harness import Arguments, Rows, arguments, print_table, timed
 from benchmarks.workloads import DEPOT, iowa_orders, iowa_places
 
-CAPACITY, LARGEST_ORDER = 9_000, 4_500
 SECONDS, LEAST_SAVING, WEEKS, ABOUT = 5, 0.10, 6, 1_000
 
 Week = dict[datetime.date, dict[str, int]]

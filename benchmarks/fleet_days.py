@@ -29,6 +29,18 @@ def published(data: Path, name: str) -> tuple[ww.Fleet, float]:
     return fleet, fleet.evaluate([[fleet.names[int(row)] for row in route] for route in routes])
 
 
+def in_minutes(whole: ww.Fleet, **rules: object) -> ww.Fleet:
+    """An ORTEC day with its seconds as minutes, and these rules in place of its windows."""
+    return ww.Fleet(
+        whole.sites.matrix,
+        durations=whole.sites.matrix / 60,
+        demand=whole.demand,
+        capacity=whole.instance.vehicles[0].capacity,
+        service=whole.service / 60,
+        **rules,
+    )
+
+
 def iowa_days(data: Path, year: int) -> dict:
     """The arguments of each day's `Fleet`, by date."""
     places = iowa_places(data)

@@ -9,7 +9,7 @@ from statistics import geometric_mean
 import numpy as np
 
 import wellworn as ww
-from benchmarks.fleet_days import published
+from benchmarks.fleet_days import in_minutes, published
 from benchmarks.harness import Arguments, Rows, arguments, print_table
 from benchmarks.race import time_to
 from wellworn.core.options import Options
@@ -41,12 +41,8 @@ VEHICLES, GAP = 40, 0.03
 
 def fleet(whole: ww.Fleet, van: ww.Vehicle, slowdown: dict | None, vans: list[dict]) -> ww.Fleet:
     """The day with its seconds as minutes from `FIRST_HOUR`."""
-    return ww.Fleet(
-        whole.sites.matrix,
-        durations=whole.sites.matrix / 60,
-        demand=whole.demand,
-        capacity=whole.instance.vehicles[0].capacity,
-        service=whole.service / 60,
+    return in_minutes(
+        whole,
         windows=whole.windows / 60 + 60 * FIRST_HOUR,
         prize=20_000,  # A slower day may have a stop that is out of reach.
         vehicles=[replace(van, **own) for own in vans],
