@@ -135,10 +135,5 @@ def test_a_crew_with_no_size_is_asked_for(read):
     assert read(routings=routings, resources="Crew=2").shop.resources
 
 
-def test_a_finished_order_that_is_no_longer_listed_is_asked_for(read, plan):
-    with pytest.raises(ww.InputError, match=r"'B/fill' has begun.*next changeover and cleaning$"):
-        read("Order,Product,Qty\nA,Soup,600\n", done=plan, now="10:30")
-
-
 def test_a_frozen_horizon_with_no_earlier_plan_is_noted(read):
     assert "Nothing is frozen" in str(ww.solve(read(frozen_until="9:00")).explain())

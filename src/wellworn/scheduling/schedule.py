@@ -43,8 +43,8 @@ from wellworn.scheduling.reuse import cases
 if TYPE_CHECKING:
     from wellworn.learning.lessons import Lessons
     from wellworn.plans.writer import PlanWriter
+    from wellworn.scheduling.formats.day import ScheduleData
     from wellworn.scheduling.formats.progress import EarlierPlan
-    from wellworn.scheduling.formats.reader import ScheduleData
 
 
 class Schedule(PlanProblem, LearnsTimes):
@@ -122,13 +122,16 @@ class Schedule(PlanProblem, LearnsTimes):
     @classmethod
     def from_data(cls, data: "ScheduleData") -> Self:
         """The schedule that a reader found in a file."""
+        from wellworn.scheduling.rolling import without_finished
+
         with data.locating():
             if data.earlier is None:
                 schedule = cls(**data.arguments)
             else:
                 schedule = cls._during(data, data.earlier)
-        lines = replace(schedule.shop.lines, standing=data.standing_stops)
-        schedule.shop, schedule.column_reports = replace(schedule.shop, lines=lines), data.reports
+        lines = replace(schedule.shop.lines, standing=data.standing_stops, last_made=data.last_made)
+        schedule.shop = without_finished(replace(schedule.shop, lines=lines), data.finished)
+        schedule.column_reports = data.reports
         return schedule
 
     @classmethod
@@ -261,7 +264,8 @@ class Schedule(PlanProblem, LearnsTimes):
         schedule, stated = copy(self), self._stated
         if self._followed and lessons:  # The plan was carried out at the learned times.
             day, so_far = self._followed
-            stated = self.with_times(None).revised(runs=so_far(day.with_times(lessons).shop)).shop
+            runs, listed = so_far(day.with_times(lessons).shop), {*self.names}
+            stated = self.with_times(None).revised(runs=[r for r in runs if r.job in listed]).shop
         schedule.shop = with_learned(stated, lessons) if lessons else stated
         schedule._lessons, schedule.learned_times = lessons, schedule.shop.learned
         return schedule

@@ -65,6 +65,7 @@ class UnclearColumnsError(InputError):
     """Columns that may state rules, to which the plan would not keep."""
 
     questions: Sequence[Question] = ()
+    advice = ""
 
 
 class Judge(NamedTuple):
@@ -165,7 +166,7 @@ def ask(
         remedy="; ".join(remedies),
         at=table.source._replace(column=questions[0].title),
     )
-    error.questions = questions
+    error.questions, error.advice = questions, advice
     raise error
 
 

@@ -120,7 +120,7 @@ def passed_over(table: "Table", rows: Sequence[int], title: str, names: Sequence
     """The table without the rows that the column `title` rules out. Its report names them."""
     if not rows:
         return table
-    listed = [f"{names[row]} ({table.columns[title][row]})" for row in rows]
+    listed = [*dict.fromkeys(f"{names[row]} ({table.columns[title][row]})" for row in rows)]
     table.notes["states"] = f"passed over by {title!r}: {some_of(listed, NAMES_SHOWN)}"
     return table.without(rows)
 

@@ -252,6 +252,19 @@ class Table:
         lines = [*self.lines, *range(last + 1, last + 1 + len(rows))]
         return replace(self, columns=columns, lines=lines)
 
+    def followed_by(self, other: "Table") -> "Table":
+        """With another file's rows at the end, as far as it has these columns."""
+        blank, count = [""] * len(other), len(self)
+        columns: dict[str, Sequence[str]] = {
+            title: [*cells, *other.columns.get(title, blank)]
+            for title, cells in self.columns.items()
+        }
+
+        def locate(row: int, title: str | None) -> Place:
+            return self.place(row, title) if row < count else other.place(row - count, title)
+
+        return replace(self, columns=columns, lines=range(count + len(other)), locate=locate)
+
     def groups(self, title: str) -> dict[str, "Table"]:
         """The rows for each value of a column."""
         rows: dict[str, list[int]] = {}

@@ -65,6 +65,10 @@ class Day(ABC):
     def restated(self, problem: Any) -> "Day":
         """This day, before it has begun, with its problem in another form."""
 
+    def without_rest(self, orders: Collection[str]) -> "Day":
+        """This day without what has not begun of these orders."""
+        return self
+
     def with_learned(self, lessons: Lessons | None, confidence: float | None) -> "Day":
         if not (lessons and self.problem.learn_times):
             return self

@@ -101,6 +101,12 @@ def keeping(inputs: Inputs, day: Amended, orders: Collection[str]) -> Inputs:
     return replace(inputs, added=copies + inputs.added, cancelled=inputs.cancelled + names)
 
 
+def unlisted(inputs: Inputs, day: Amended) -> set[str]:
+    """The orders that are kept only as they have begun, since the sheet no longer has them."""
+    copies, listed = {own for own in inputs.cancelled if isinstance(own, str)}, _folded(day.sheet)
+    return {own.name for own in day.added if own.name in copies and folded(own.name) not in listed}
+
+
 def without_order(inputs: Inputs, day: Amended, name: str) -> Inputs:
     """Settled inputs with an order cancelled. No later line is taken for one that was added."""
     is_added = folded(name) not in _folded(day.sheet)

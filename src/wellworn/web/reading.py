@@ -22,7 +22,7 @@ from wellworn.tables.table import Table
 from wellworn.tables.tabs import SeveralTabsError
 from wellworn.web.folder import as_json, digest
 from wellworn.web.kind import CONFIDENCE, DONE, ORDERS, Day, Json, Kind, setting_key
-from wellworn.web.order_lines import Amended, OrderLine, amended, keeping, settled
+from wellworn.web.order_lines import Amended, OrderLine, amended, keeping, settled, unlisted
 from wellworn.web.places import Places, shown
 from wellworn.web.preview import preview
 from wellworn.web.wording import PageWording
@@ -77,6 +77,8 @@ class Reading:
         later.inputs = inputs
         try:
             later.day = self.day and self.day.under_way(inputs.facts, inputs.now)
+            if later.day and inputs.added and self._sheet_table:
+                later.day = later.day.without_rest(unlisted(inputs, self.lines))
         except InputError as error:
             later.day, later.fault, later.error = None, error, self.worded(error)
         later.key = digest(as_json([inputs, later.error, self._places.mark]))

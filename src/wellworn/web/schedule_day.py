@@ -1,7 +1,8 @@
 """A schedule and its plans, as the page draws them. Every figure is the checker's."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -45,6 +46,13 @@ class ScheduleDay(Day):
     def under_way(self, facts: Facts, now: str) -> "ScheduleDay":
         return ScheduleDay(ScheduleRecord(self.problem, facts, now))
 
+    def without_rest(self, orders: Collection[str]) -> "ScheduleDay":
+        states, record = self.record.states(), copy(self.record)
+        if not (rest := [s for s in self.stops if s not in states and self.order_of(s) in orders]):
+            return self
+        record.schedule = self.problem.revised(without=rest)
+        return ScheduleDay(record)
+
     def restated(self, problem: Schedule) -> "ScheduleDay":
         return ScheduleDay(ScheduleRecord(problem, {}, ""))
 
@@ -55,6 +63,7 @@ class ScheduleDay(Day):
             "title": self.problem.label,
             "summary": f"{counted(shop.job_count, 'job')} on {counted(len(shop.lines), 'line')}",
             "map": None,
+            "has_steps": bool(shop.routings),
             "clock": shop.clock.is_minutes,
             "first_day": shop.clock.origin and str(shop.clock.origin),
             "zone": _zone(shop.clock),
@@ -77,6 +86,8 @@ class ScheduleDay(Day):
             "unit": self._unit(shop.objective) + ", weighted" * bool(is_weighted),
             "second": second,  # What an edit costs where it leaves the first as it was.
             "figures": figures,
+            "jobs": shop.routings
+            and len({shop.routings.job[n] for own in timetable.plan for n in own}),
             "lanes": [self._lane(line, timetable) for line in range(len(shop.lines))],
             "resources": list(map(_resource, usage(shop, timetable))),
             "broken": broken_rules(timetable.violations),
@@ -149,6 +160,7 @@ class ScheduleDay(Day):
         return {
             "name": name,
             "label": name,
+            "job": self.order_of(name),
             "is_depot": False,
             "colours": [colour, ink_on(colour)],
             "windows": [] if window == [0, math.inf] else [list(map(rounded, window))],

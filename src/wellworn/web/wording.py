@@ -3,6 +3,7 @@
 from wellworn.core.errors import InputError, Option, Place, Wording
 from wellworn.routing.formats.master_data import NoPlacesError
 from wellworn.routing.model.visits import Contradiction
+from wellworn.scheduling.formats.order_progress import UnknownProgressError
 from wellworn.tables.answers import IGNORE
 from wellworn.tables.questions import SEVERAL_DAYS, UnclearColumnsError
 from wellworn.tables.table import NoRowsError
@@ -20,9 +21,13 @@ OTHER_OPTIONS = {
     "now": "the time",
 }
 """The words for those that are no setting, sheet or column."""
+ADVISED = ("resources", "rates")
+"""A column that needs one of these cannot be settled in its own list."""
 REMEDIES = {
     SeveralTabsError: f"choose its “{TAB}” below",
     NoRowsError: "there is nothing to plan, so load another sheet",
+    UnknownProgressError: "if it is in today's plan, undo this, give the time or report the start "
+    "of its first step, and then use “Update, and keep the plan”. Otherwise clear its status",
     NoPlacesError: "choose its columns of latitude and longitude below, or add a sheet of “Sites” "
     "or “Distances”",
 }
@@ -55,6 +60,8 @@ class PageWording(Wording):
         seems = [question.seems for question in error.questions]
         if SEVERAL_DAYS in seems and "order_days" not in self._kind.form.options:
             return f"load one day at a time, or choose “{NOT_USED}” below"
+        if any(own.name in ADVISED for own in error.options):
+            return f"{self.spelt(error.advice)}, or choose “{NOT_USED}” below"
         like = f", such as “{seems[0].label}”" if seems[0].label else ""
         return f"choose below what such a column holds{like}, or “{NOT_USED}”"
 

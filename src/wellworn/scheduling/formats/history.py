@@ -9,8 +9,9 @@ from wellworn.core.errors import InputError, option
 from wellworn.core.times.moments import is_dated
 from wellworn.learning.stamps import Report
 from wellworn.scheduling.fields import JOB_FIELDS, PLAN_FIELDS, REPORTS
+from wellworn.scheduling.formats.day import ScheduleData
 from wellworn.scheduling.formats.plan_order import PlanRows, is_written_plan, without_left_out
-from wellworn.scheduling.formats.reader import ScheduleData, ScheduleReader
+from wellworn.scheduling.formats.reader import ScheduleReader
 from wellworn.scheduling.model.shop import Run, Shop
 from wellworn.scheduling.stamping import reports_of
 from wellworn.tables.cells import sample

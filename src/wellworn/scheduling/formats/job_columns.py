@@ -6,12 +6,21 @@ from typing import Any
 
 from wellworn.core.errors import option
 from wellworn.core.times.moments import is_dated
-from wellworn.scheduling.fields import FAMILY, JOB_FIELDS, JOB_HINTS, JOBS, NAME, STEP
+from wellworn.scheduling.fields import (
+    FAMILY,
+    JOB_FIELDS,
+    JOB_HINTS,
+    JOBS,
+    NAME,
+    ROUTINGS,
+    STEP,
+    STEP_FIELDS,
+)
 from wellworn.scheduling.formats.line_columns import ANY, line_in_row
 from wellworn.scheduling.formats.steps import step_title, with_choices_joined
 from wellworn.scheduling.model.shop import RunState, operation_name
 from wellworn.tables.cells import bare_date, only_clock_times, sample, times
-from wellworn.tables.field import Type
+from wellworn.tables.field import Field, Type
 from wellworn.tables.matrices import Matrix
 from wellworn.tables.names import Spellings, names_in, unknown_names
 from wellworn.tables.questions import (
@@ -29,25 +38,48 @@ from wellworn.tables.table import NoRowsError, Table
 from wellworn.tables.titles import mentions, words
 
 MASSES = "kg kgs g t lb lbs tons tonnes"
+QUANTITY = Field("amount", "quantity")
+"""A column of quantities where there are no rates, which no option alone can read."""
 
 
 class JobTable:
     """A table with a row for each job. It notes each column that it takes as used."""
 
-    def __init__(self, table: Table, matrix: Matrix | None, products: Sequence[str] = ()) -> None:
-        """`products` are those that have rates."""
+    def __init__(
+        self, table: Table, matrix: Matrix | None, products: Sequence[str], routings: Table | None
+    ) -> None:
+        """`products` are those that have rates. The table may have the columns of `routings`."""
+        self.routings, self._known = routings, Spellings(matrix.names if matrix else products)
         self.table, self.titles = table, dict[str, str]()
         for key in JOB_FIELDS:
             if title := self._take(key):
                 self.titles[key] = title
         self.columns = table.columns
         """The user's own, in which a date and a time of day may still stand apart."""
-        self._drop_withdrawn()
+        withdrawn = [row for row, state in enumerate(self._states()) if state is State.WITHDRAWN]
+        self._drop(withdrawn, self.columns[next(iter(NAME.candidates(table) or table.columns))])
         self.step_title = step_title(self.table)
         self.name_title = name_title(self.table)
+        self.stated = self.table
+        """The table in which each line of a step may still have a row of its own."""
         if self.step_title:
             self._join_choices(self.step_title)
-        self.families = self._families(matrix, products)
+        self._family_title = self._take_family(is_listed=bool(matrix or products))
+        self._name_rows()
+
+    def extend(self, rows: Table) -> None:
+        """Add the rows of another table, as far as it has these columns."""
+        self.columns = replace(self.table, columns=self.columns).followed_by(rows).columns
+        self.table, self.stated = self.table.followed_by(rows), self.stated.followed_by(rows)
+        self._name_rows()
+
+    def pass_over(self, rows: Sequence[int]) -> None:
+        """Drop rows that their status rules out."""
+        self._drop(rows, self.owners)
+        self._name_rows()
+
+    def _name_rows(self) -> None:
+        self.families = self._families(self._family_title) if self._family_title else None
         self.owners = self._names()
         """The job of each row."""
         self.steps = list(self.table.columns.get(self.step_title or "", [""] * len(self.table)))
@@ -77,11 +109,12 @@ class JobTable:
 
     def choices_of_line(self, lines: Sequence[str]) -> list[list[str]]:
         """For each job, the lines that its cell names."""
-        cells, known, choices = self.cells("pinned"), Spellings(lines), dict[str, list[str]]()
-        for row, cell in enumerate(cells):
-            if cell not in choices and (known.find(cell) or cell.lower() not in ANY):
-                choices[cell] = [line_in_row(self.table, row, n, lines) for n in known.listed(cell)]
-        return [choices.get(cell, []) for cell in cells]
+        known, choices = Spellings(lines), dict[str, list[str]]()
+        for table in self.stated, self.table:  # In the first, a wrong name has its own row.
+            for row, cell in enumerate(table.columns.get(self.titles.get("pinned", ""), ())):
+                if cell not in choices and (known.find(cell) or cell.lower() not in ANY):
+                    choices[cell] = [line_in_row(table, row, n, lines) for n in known.listed(cell)]
+        return [choices.get(cell, []) for cell in self.cells("pinned")]
 
     def progress(self) -> list[RunState | None]:
         """How far each job's status says that it is, or None if it has not begun."""
@@ -108,21 +141,12 @@ class JobTable:
         seeming |= {t: STEP for t in titles if t not in seeming and _counts_steps(table, t)}
         if is_timed and "duration" not in self.titles and table.named("duration") is None:
             lengths = [t for t in titles if t not in seeming and _could_be_durations(table, t)]
-            seeming |= dict.fromkeys(lengths, JOB_FIELDS["duration"])
-        advice = (
-            f"name such a column with {option('duration')}, {option('due')}, {option('release')}, "
-            f"{option('after')} or {option('pinned')}, or with {option('weight')} if a higher "
-            "number makes it worse to be late"
-        )
-        if tools := [title for title, seems in seeming.items() if seems.key == "resource"]:
-            own = f"say how many there are, as in {option('resources', f'{tools[0]}=2')}"
-            advice = own if len(tools) == len(seeming) else f"{own}; {advice}"
-        if STEP in seeming.values():
-            advice = (
-                f"name the column of orders with {option('name')} and that of their steps with "
-                f"{option('step')}, or list each step's earlier steps for {option('after')}"
-            )
-        ask(table, [Question(*pair) for pair in seeming.items()], JOBS, advice)
+            seeming |= {t: QUANTITY if _is_quantity(t) else JOB_FIELDS["duration"] for t in lengths}
+        questions = [Question(*pair) for pair in seeming.items()]
+        if self.routings:
+            theirs = [own for own in questions if own.title in self.routings.titles]
+            ask(self.routings, theirs, ROUTINGS, _advice(theirs))
+        ask(table, questions, JOBS, _advice(questions))
 
     def _states(self) -> list[State]:
         """Each job's state. Unless the title says otherwise, a yes or a time says that it began."""
@@ -130,15 +154,13 @@ class JobTable:
             return [State.OPEN] * len(self.table)
         return read_states(self.table, title, yes=State.RUNNING)
 
-    def _drop_withdrawn(self) -> None:
-        rows = [row for row, state in enumerate(self._states()) if state is State.WITHDRAWN]
+    def _drop(self, rows: Sequence[int], names: Sequence[str]) -> None:
         if not rows:
             return
         table, title = self.table, self.titles["status"]
         if len(rows) == len(table):
             cause = f"there is no job to plan, as {title!r} is {table.columns[title][0]!r}"
             raise NoRowsError(cause, at=table.source)
-        names = table.columns[next(iter(NAME.candidates(table) or table.columns))]
         self.table = passed_over(table, rows, title, names)
         self.columns = replace(table, columns=self.columns).without(rows).columns
 
@@ -148,8 +170,9 @@ class JobTable:
         pairs = self.table.texts(self.name_title), self.table.columns[step]
         keys = list(map(operation_name, *pairs))
         whole = replace(self.table, columns=self.columns)
-        self.columns = with_choices_joined(whole, keys, self.titles).columns
-        self.table = with_choices_joined(self.table, keys, self.titles)
+        titles = self.titles | {"step": step}
+        self.columns = with_choices_joined(whole, keys, titles).columns
+        self.table = with_choices_joined(self.table, keys, titles)
 
     def _take(self, key: str) -> str | None:
         field = JOB_FIELDS[key]
@@ -174,9 +197,9 @@ class JobTable:
             }
             self.table = replace(self.table, columns=columns | joined)
 
-    def _families(self, matrix: Matrix | None, products: Sequence[str]) -> list[str] | None:
-        """With a matrix between families, the column that has most of its names."""
-        table, known = self.table, Spellings(matrix.names if matrix else products)
+    def _take_family(self, *, is_listed: bool) -> str | None:
+        """If changeovers or rates list families, the column that has most of their names."""
+        table, known = self.table, self._known
 
         def count_known(title: str) -> int:
             return sum(known.find(cell) is not None for cell in sample(table.columns[title]))
@@ -185,14 +208,15 @@ class JobTable:
         by_job = self.name_title and all(map(known.find, table.columns[self.name_title]))
         if table.named("family") is not None:
             title = FAMILY.take(table)
-        elif (matrix or products) and not by_job:
+        elif is_listed and not by_job:
             others = [t for t in table.free if all(map(known.find, table.columns[t]))]
             title = max(titles + others, key=count_known, default=None)
         else:
             title = next((title for title in titles if all(table.columns[title])), None)
-        if title is None:
-            return None
-        cells = table.texts(FAMILY.use(table, title))
+        return title and FAMILY.use(table, title)
+
+    def _families(self, title: str) -> list[str]:
+        cells, known = self.table.texts(title), self._known
         own = Spellings(reversed(dict.fromkeys(cells)), exact=False)
         spelt = {cell: known.find(cell) or own.spelt(cell) for cell in set(cells)}
         return list(map(spelt.__getitem__, cells))
@@ -209,6 +233,32 @@ class JobTable:
         if not self.name_title:
             return [str(row + 1) for row in range(len(table))]
         return names_in(table, self.name_title, "job")
+
+
+def _advice(questions: Sequence[Question]) -> str:
+    """What to do about columns that no option reads as what they seem."""
+    kinds = {own.seems.key: own.title for own in reversed(questions)}
+    if kinds.keys() & {STEP.key}:
+        return (
+            f"name the column of orders with {option('name')} and that of their steps with "
+            f"{option('step')}, or list each step's earlier steps for {option('after')}"
+        )
+    advice = []
+    if title := kinds.pop("resource", None):
+        advice.append(f"say how many there are, as in {option('resources', f'{title}=2')}")
+    if kinds.pop(QUANTITY.key, None):
+        advice.append(f"say how fast it is made, with {option('rates')} or {option('routings')}")
+    if kinds:
+        advice.append(
+            f"name such a column with {option('duration')}, {option('due')}, {option('release')}, "
+            f"{option('after')} or {option('pinned')}, or with {option('weight')} if a higher "
+            "number makes it worse to be late"
+        )
+    return "; ".join(advice)
+
+
+def _is_quantity(title: str) -> bool:
+    return STEP_FIELDS["quantity"].rank(title) is not None
 
 
 def name_title(table: Table) -> str | None:

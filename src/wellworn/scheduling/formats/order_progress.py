@@ -1,12 +1,28 @@
 """What an order's status and times, which a routing copies to each step, say of those steps."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from wellworn.core.errors import option
+from wellworn.core.errors import InputError, option
 from wellworn.scheduling.formats.job_columns import JobTable
 from wellworn.scheduling.formats.progress import EarlierPlan
 from wellworn.scheduling.model.operations import Steps
 from wellworn.scheduling.model.shop import Run, RunState
+from wellworn.tables.names import Spellings
+
+
+class UnknownProgressError(InputError):
+    """An order of several steps has begun, and nothing says how far it is."""
+
+
+def unplaced_done(jobs: JobTable, placed: Sequence[str]) -> list[int]:
+    """The rows of the finished orders of which nobody says on which lines they were made."""
+    known, open_choice = Spellings(placed), set[str]()
+    rows = zip(jobs.owners, jobs.names, jobs.cells("pinned"), jobs.progress(), strict=True)
+    for order, name, lines, state in rows:
+        if state == "done" and not known.find(name) and len(known.listed(lines)) != 1:
+            open_choice.add(order)
+    return [row for row, order in enumerate(jobs.owners) if order in open_choice]
 
 
 def progress_by_step(
@@ -29,11 +45,11 @@ def progress_by_step(
             states[row] = "done"
         elif states[row] is not None or own["started"][row] is not None:
             if not done:
-                raise jobs.table.error(
-                    row,
+                raise UnknownProgressError(
                     f"{step.job!r} has begun, but has several steps",
-                    f"say how far it is with {option('done')}, as the last plan or a row for "
-                    "each step that has begun",
+                    remedy=f"say how far it is with {option('done')}, as the last plan or a row "
+                    "for each step that has begun",
+                    at=jobs.table.place(row),
                 )
             states[row] = "" if is_first and isinstance(done, EarlierPlan) else None
         if not is_first or states[row] is None:

@@ -4,11 +4,11 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wellworn.core.errors import option
+from wellworn.core.errors import InputError, option
 from wellworn.core.times.clock import minutes
 from wellworn.core.times.moments import minutes_between
 from wellworn.plans.order import Lanes, WrittenPlan, by_positions, by_rows
@@ -27,6 +27,7 @@ from wellworn.scheduling.formats.line_columns import line_in_row
 from wellworn.scheduling.formats.plan_table import (
     AS_OF,
     CLEANING,
+    LINE_STATE,
     OPERATION,
     PLAN_TITLES,
     PROGRESS_TITLES,
@@ -66,7 +67,7 @@ def jobs_of_written_plan(table: Table) -> Table:
     """A written plan as a list of jobs, with the user's columns under their first titles."""
     table = without_set_aside(table, ["line"], planned=False)
     columns = {"job": table.columns["job"]}
-    ours = (*OWN_TITLES, STOPS, *PROGRESS_TITLES * (AS_OF in table.columns))
+    ours = (*OWN_TITLES, STOPS, LINE_STATE, *PROGRESS_TITLES * (AS_OF in table.columns))
     for title, cells in table.columns.items():
         bare = title.removeprefix("your ")
         if title not in ours:
@@ -149,6 +150,34 @@ class PlanRows:
         return Spans(
             (starts - changeovers).tolist(), ends.tolist(), slack, first=1, is_gapless=False
         )
+
+
+class Listing(NamedTuple):
+    """A plan's table, or one of what has begun."""
+
+    whole: Table
+    table: Table
+    """Its rows that are on a line, which the other fields are of."""
+    rows: PlanRows
+    names: list[str]
+
+    @property
+    def is_written(self) -> bool:
+        return is_written_plan(self.table.columns)
+
+    @property
+    def changeovers(self) -> list[float]:
+        return list(self.table.numbers("changeover", empty=0).tolist())
+
+    def waits(self, now: Any) -> dict[int, float]:
+        """By row, the time from now to its start."""
+        if now is None:
+            source = self.table.source
+            raise InputError(f"say which jobs of {source} have begun, with {option('now')}")
+        starts = {row: own for row, own in enumerate(self.rows.starts) if own is not None}
+        if any(isinstance(own, date) != isinstance(now, date) for own in starts.values()):
+            raise InputError(f"{option('now')} needs a date if the plan has dates, and only then")
+        return {row: minutes_from(now, own) for row, own in starts.items()}
 
 
 def minutes_from(origin: Any, moment: Any) -> float:

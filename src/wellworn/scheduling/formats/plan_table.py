@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")
 STANDS, TIME_LEFT, AS_OF = "progress", "still to run", "as of"
 CHANGING, INTERRUPTED = "changing over since", "interrupted"
 STOPS, OPERATION, CLEANING = "line stops", "operation", "of that cleaning"
+LINE_STATE = "line state"
 PROGRESS_TITLES = (STANDS, TIME_LEFT, INTERRUPTED, CHANGING, AS_OF)
 """The columns by which a plan that is written during the day keeps what has happened."""
 
@@ -58,9 +59,10 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
         columns = {title: [own.get(title) for own in cells] for title in PROGRESS_TITLES}
         progress = {title: own for title, own in columns.items() if not is_blank(own)}
         table |= {title: [own[job] for job in rows.tolist()] for title, own in progress.items()}
-    if any(stops := _stops(shop, timetable)):
-        table[STOPS] = [stops[line] for line in timetable.line[rows].tolist()]
-        progress[STOPS] = [None if len(rows) else stops[0]] * len(shop)
+    for title, remarks in (STOPS, _stops(shop)), (LINE_STATE, _states(shop)):
+        if any(by_line := _line_cells(remarks, timetable)):
+            table[title] = [by_line[line] for line in timetable.line[rows].tolist()]
+            progress[title] = [None if len(rows) else by_line[0]] * len(shop)
     own = _own_columns(shop)
     broken = broken_rules(timetable.violations)
     return PlanTable(
@@ -84,20 +86,33 @@ def _learned(shop: Shop, timetable: Timetable) -> list[str]:
     return in_cells(differences(shop, timetable.plan), len(shop))
 
 
-def _stops(shop: Shop, timetable: Timetable) -> list[str]:
-    """Each line's cell under `STOPS`. The first line with jobs also speaks for those with none."""
-    lines, text = shop.lines, shop.clock.text
+def _line_cells(remarks: Iterable[tuple[int, str]], timetable: Timetable) -> list[str]:
+    """Each line's remarks as one cell. The first line with jobs also speaks for those with none."""
     first = next((line for line, rows in enumerate(timetable.plan) if len(rows)), 0)
-    cells: list[list[str]] = [[] for _ in lines.names]
-    for line, name in enumerate(lines.names):
-        for since, until in lines.down[line][
-            lines.standing[line] if lines.standing else 0 :
-        ].tolist():
-            end = f"until {text(until)}" if until < math.inf else "for good"
-            cells[line if len(timetable.plan[line]) else first].append(
-                f"{name} from {text(since)} {end}"
-            )
+    cells: list[list[str]] = [[] for _ in timetable.plan]
+    for line, remark in remarks:
+        cells[line if len(timetable.plan[line]) else first].append(remark)
     return ["; ".join(dict.fromkeys(own)) for own in cells]
+
+
+def _stops(shop: Shop) -> Iterator[tuple[int, str]]:
+    """Those that no standing table has, each with its line."""
+    lines, text = shop.lines, shop.clock.text
+    for line, name in enumerate(lines.names):
+        standing = lines.standing[line] if lines.standing else 0
+        for since, until in lines.down[line][standing:].tolist():
+            end = f"until {text(until)}" if until < math.inf else "for good"
+            yield line, f"{name} from {text(since)} {end}"
+
+
+def _states(shop: Shop) -> Iterator[tuple[int, str]]:
+    """What the finished jobs that the plan no longer has left on each line."""
+    lines, unit = shop.lines, " min" * shop.clock.is_minutes
+    for name, setup in lines.last_made.items():
+        line, state = lines.row(name), f"{name} after {setup}"
+        if lines.cleaning is not None and lines.cleaning[line, 0] < math.inf:
+            state += f", {round(lines.cleaning[line, 2], 4):.12g}{unit} since cleaning"
+        yield line, state
 
 
 def _progress(shop: Shop, timetable: Timetable, job: int) -> dict[str, Any]:

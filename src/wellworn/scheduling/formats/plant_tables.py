@@ -57,7 +57,15 @@ def rates_in(table: Table, title: str) -> list[float]:
     return rates
 
 
-def quantity_scale(jobs: Table, quantity: str, rate: str) -> float:
+def quantities_in(jobs: Table, title: str, rate: str, empty: float | None = None) -> list[float]:
+    """In the unit of the rates, whose title is `rate`."""
+    amounts: list[float] = (jobs.numbers(title, empty=empty) * _scale(jobs, title, rate)).tolist()
+    for row in (row for row, amount in enumerate(amounts) if not 0 <= amount < math.inf):
+        raise jobs.bad_cell(row, title, "which is no quantity")
+    return amounts
+
+
+def _scale(jobs: Table, quantity: str, rate: str) -> float:
     """One of the quantities' unit in that of the rates. It is 1 unless both titles name one."""
     ours, theirs = (
         next((AMOUNTS[word] for word in reversed(words(title)) if word in AMOUNTS), None)
@@ -76,7 +84,9 @@ class RateTable:
 
     def __init__(self, table: Table) -> None:
         self.table, fields = table, RATE_FIELDS
-        family, line, rate = (_title(table, RATES, fields[k]) for k in ("family", "line", "rate"))
+        family, line, rate = (
+            required_title(table, RATES, fields[k]) for k in ("family", "line", "rate")
+        )
         self.families, self.lines = table.texts(family), table.texts(line)
         self.title, self._rates = rate, rates_in(table, rate)
         if title := fields["capable"].take(table):
@@ -100,7 +110,7 @@ def with_downtime(lines: list[Line], table: Table, times: TimeReader) -> list[Li
     """A row for each stop. One that names no line is of all, as a holiday is."""
     names, stops = [one.name for one in lines], [listed_stops(one.down) for one in lines]
     line, until = (DOWNTIME_FIELDS[key].take(table) for key in ("line", "until"))
-    since = _title(table, DOWNTIME, DOWNTIME_FIELDS["since"])
+    since = required_title(table, DOWNTIME, DOWNTIME_FIELDS["since"])
     ask(table, Judge(()).questions(table, [t for t in table.unused if not mentions(t, REASONS)]))
     table.texts(since)
     starts = times.moments_in(table, since)
@@ -128,8 +138,8 @@ def with_cleaning(lines: list[Line], table: Table, title: str, times: TimeReader
 
 def cleaning_table(table: Table) -> str:
     """Take the columns of a table of cleanings, and give the title of the lines' names."""
-    title = _title(table, CLEANINGS, CLEANINGS.fields["line"])
-    _title(table, CLEANINGS, CLEANING_FIELDS["clean_after"])
+    title = required_title(table, CLEANINGS, CLEANINGS.fields["line"])
+    required_title(table, CLEANINGS, CLEANING_FIELDS["clean_after"])
     for key in ("cleaning", "since_cleaning"):
         CLEANING_FIELDS[key].take(table)
     ask(table, Judge(CLEANING_FIELDS.values(), of_resources=True).questions(table), CLEANINGS)
@@ -137,7 +147,7 @@ def cleaning_table(table: Table) -> str:
     return title
 
 
-def _title(table: Table, role: Role, field: Field) -> str:
+def required_title(table: Table, role: Role, field: Field) -> str:
     if not (title := field.take(table)):
         example = option(role.column_option, f"{field.key}=TITLE")
         raise table.missing(f"for the {field.noun}", f"name it with {example}")

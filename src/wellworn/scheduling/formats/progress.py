@@ -16,7 +16,7 @@ from wellworn.core.times.clock import UNITS
 from wellworn.scheduling.fields import JOB_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable, run_state
 from wellworn.scheduling.formats.line_columns import line_in_row
-from wellworn.scheduling.formats.plan_order import PlanRows, minutes_from, written_names
+from wellworn.scheduling.formats.plan_order import Listing, PlanRows, minutes_from, written_names
 from wellworn.scheduling.formats.plan_table import (
     AS_OF,
     CHANGING,
@@ -81,13 +81,12 @@ def runs_in_list(
     return runs
 
 
-def runs_in_table(
-    table: Table, plan: PlanRows, names: list[str], jobs: JobTable, lines: Sequence[str], now: Any
-) -> list[Run]:
+def runs_in_table(done: Listing, jobs: JobTable, lines: Sequence[str], now: Any) -> list[Run]:
     """A run for each row of a table of what has begun. An end counts once it has passed.
 
     A row whose status says that it is open or cancelled has not begun.
     """
+    _, table, plan, names = done
     title = JOB_FIELDS["status"].take(table) or ""
     cells = table.columns.get(title, [""] * len(table))
     states = [state_of(cell) if cell else None for cell in cells]
@@ -109,32 +108,30 @@ def runs_in_table(
     ]
 
 
-def earlier_plan(
-    table: Table, plan: PlanRows, names: list[str], jobs: JobTable, lines: Sequence[str], now: Any
-) -> EarlierPlan:
+def earlier_plan(done: Listing, jobs: JobTable, lines: Sequence[str], now: Any) -> EarlierPlan:
     """Its jobs that have not begun may since have been cancelled."""
-    if now is None:
-        raise InputError(f"say which jobs of {table.source} have begun, with {option('now')}")
-    timed = [row for row in range(len(table)) if plan.starts[row] is not None]
-    if any(isinstance(plan.starts[row], date) != isinstance(now, date) for row in timed):
-        raise InputError(f"{option('now')} needs a date if the plan has dates, and only then")
-    waits = {row: minutes_from(now, plan.starts[row]) for row in timed}
-    names = _listed(table, names, jobs, [row for row in timed if waits[row] < 0])
+    (whole, table, plan, names), waits = done, done.waits(now)
+    names = _listed(table, names, jobs, [row for row, wait in waits.items() if wait < 0])
     known, by_line = {*jobs.names}, plan.by_line(lines)
     rows = [(row, line) for line, own in by_line.items() for row in own if names[row] in known]
     as_of = next(filter(None, table.columns.get(AS_OF, ())), None)
-    changeovers = table.numbers("changeover", empty=0)
-    lead = min([0, *(waits[row] - changeovers[row] for row in timed)])
+    changeovers = done.changeovers
+    lead = min([0, *(wait - changeovers[row] for row, wait in waits.items())])
     since = as_of and plan.moment(as_of)
-    return EarlierPlan(
+    earlier = EarlierPlan(
         {line: [names[r] for r in own if names[r] in known] for line, own in by_line.items()},
         {names[row]: plan.starts[row] for row, _ in rows if row in waits},
         [*map(estimating, _recorded(table, plan, names, rows, since))] if as_of else [],
         since if as_of else _shifted(now, lead),
+        repeated=_repeated_reports(whole, jobs),
+        line_stops=_written_stops(whole, plan, lines),
     )
+    return _with_interruptions(earlier, whole, plan, jobs)
 
 
-def written_stops(whole: Table, plan: PlanRows, lines: Sequence[str]) -> list[tuple[str, Any, Any]]:
+def _written_stops(
+    whole: Table, plan: PlanRows, lines: Sequence[str]
+) -> list[tuple[str, Any, Any]]:
     """The stops in a plan's column of them, for the lines that there still are."""
     stops, cells = [], whole.columns.get(STOPS, ())
     for cell in filter(None, dict.fromkeys(cells)):
@@ -202,8 +199,10 @@ def naming_both_rows(table: Table | None) -> Iterator[None]:
         yield
     except Contradiction as error:
         if table and error.about and error.about.row != error.other:
-            other = table.place(error.other)._replace(file=None, sheet=None)
-            error.remedy_template = f"correct this row or {other}"
+            own, other = table.place(error.about.row), table.place(error.other)
+            if own != other:  # With routings, an order's steps have one row.
+                other = other._replace(file=None, sheet=None) if own[:2] == other[:2] else other
+                error.remedy_template = f"correct this row or {other}"
         raise
 
 
@@ -287,7 +286,7 @@ def _recorded(
             yield Run(job, line, state="changeover", changeover=changes[line])
 
 
-def with_interruptions(
+def _with_interruptions(
     earlier: EarlierPlan, whole: Table, plan: PlanRows, jobs: JobTable
 ) -> EarlierPlan:
     """The plan with its lines' stops, and what jobs made before them, even those left out."""
@@ -304,7 +303,7 @@ def with_interruptions(
     return earlier._replace(runs=[*parts, *earlier.runs], stops=stops)
 
 
-def repeated_reports(whole: Table, jobs: JobTable) -> set[Name]:
+def _repeated_reports(whole: Table, jobs: JobTable) -> set[Name]:
     """The jobs whose remaining time reads as in the plan's copy of that column."""
     if (title := jobs.titles.get("remaining")) not in whole.columns:
         return set()

@@ -7,7 +7,7 @@ from wellworn.core.errors import InputError, option
 from wellworn.scheduling.fields import STEP_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable
 from wellworn.scheduling.formats.line_columns import line_in_row
-from wellworn.scheduling.formats.plant_tables import quantity_scale
+from wellworn.scheduling.formats.plant_tables import quantities_in
 from wellworn.scheduling.formats.steps import previous_steps, times_by_line
 from wellworn.scheduling.formats.times import TimeReader
 from wellworn.scheduling.model.operations import Step, Steps
@@ -41,7 +41,7 @@ class StepColumns:
         self._rate, has_rates = rate or "", rate is not None
         self._jobs, self._resources, table = jobs, resources, jobs.table
         self._amounts = {
-            name: table.use(title, "need of a resource")
+            name: table.use(title, f"need of {name}")
             for name in resources
             if (title := table.titled(name)) and title in table.free
         }
@@ -52,7 +52,7 @@ class StepColumns:
             raise table.missing("for the quantities", f"name it with {option('quantity')}")
         if resources and not self._amounts and "needs" not in self.titles:
             remedy = f"call it as the resource is called, or name it with {option('needs')}"
-            raise table.missing("for what each job needs", remedy)
+            raise (jobs.routings or table).missing("for what each job needs", remedy)
         for key in STEP_FIELDS.keys() - {"step", *keys, *table.taken}:
             if table.named(key):
                 other = {"needs": "resources", "quantity": "rates"}.get(key, "step")
@@ -65,7 +65,7 @@ class StepColumns:
         return not (self._jobs.step_title or self.titles or self._amounts or is_by_line)
 
     def arguments(
-        self, times: TimeReader, lines: Sequence[str], due: list[Any] | None, turns: Any
+        self, times: TimeReader, lines: Sequence[str], due: list[Any] | None, turns: list[float]
     ) -> dict[str, Any]:
         """`turns` put steps in order that have no numbers."""
         jobs, table, blank = self._jobs, self._jobs.table, [None] * len(self._jobs.table)
@@ -89,8 +89,8 @@ class StepColumns:
         )
         arguments: dict[str, Any] = {"operations": steps, "resources": self._resources}
         if title := self.titles.get("quantity"):
-            numbers = table.numbers(title, empty=0) * quantity_scale(table, title, self._rate)
-            amounts = zip(numbers.tolist(), table.columns[title], strict=True)
+            numbers = quantities_in(table, title, self._rate, empty=0)
+            amounts = zip(numbers, table.columns[title], strict=True)
             arguments["quantity"] = [amount if cell else None for amount, cell in amounts]
         return arguments | {"due": due and _on_last_steps(due, steps)}
 

@@ -1,4 +1,4 @@
-"""A list of jobs as a row for each operation: from order and step numbers, or from routings.
+"""A list of jobs with a row for each step, and the order of those steps.
 
 Rows of one operation on several lines become one, whose duration reads "M1=30; M2=45".
 """
@@ -7,14 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wellworn.core.errors import InputError, option
-from wellworn.scheduling.fields import FAMILY, JOB_FIELDS, NAME, ROUTING_FIELDS, STEP_FIELDS
-from wellworn.scheduling.formats.plant_tables import quantity_scale, rates_in
-from wellworn.tables.names import Spellings, spelt_alike, unknown_names
+from wellworn.scheduling.fields import JOB_FIELDS, NAME, STEP_FIELDS
 from wellworn.tables.numbers import looks_numeric
 from wellworn.tables.table import Table
 
-STEP, RATED = STEP_FIELDS["step"], "run time (min)"
+STEP = STEP_FIELDS["step"]
 
 
 def step_title(table: Table) -> str | None:
@@ -32,75 +29,6 @@ def step_title(table: Table) -> str | None:
     return None
 
 
-def with_routings(jobs: Table, routings: Table) -> Table:
-    """Each job's row once for each row of its product's routing, whose columns it gains."""
-    product = routings.require("product", (), FAMILY.take(routings))
-    step = routings.require("step", (), STEP.take(routings))
-    keys = {field.take(routings): key for key, field in ROUTING_FIELDS.items() if key != "family"}
-    named = filter(None, (product, step, routings.taken.get("pinned")))
-    alike = {title: spelt_alike(routings.columns[title]) for title in named}
-    routings = replace(routings, columns={**routings.columns, **alike})
-    routings = _without_unable(routings, product, step)
-    known, by_product = Spellings(routings.texts(product)), dict[str, list[int]]()
-    for row, name in enumerate(routings.texts(product)):
-        by_product.setdefault(name, []).append(row)
-    titles = [*(jobs.named("family") or ()), *FAMILY.candidates(jobs)]
-    if not titles:
-        raise jobs.missing("for the products", f"name it with {option('family')}")
-    title = max(titles, key=lambda own: sum(bool(known.find(c)) for c in jobs.columns[own]))
-    products = list(map(known.spelt, jobs.texts(title)))
-    if rows := [row for row, name in enumerate(products) if name not in by_product]:
-        cause = unknown_names([products[row] for row in rows], routings.source, by_product)
-        raise jobs.error(rows[0], cause, title=title)
-    if names := jobs.named("name") or NAME.candidates(jobs)[:1]:
-        jobs.texts(names[0], unique=True)
-    pairs = [(job, row) for job, name in enumerate(products) for row in by_product[name]]
-    ours, theirs = jobs.take([job for job, _ in pairs]), routings.take([row for _, row in pairs])
-    added = {own: theirs.columns[own] for own in routings.titles if own != product}
-    if shared := added.keys() & {*jobs.titles}:
-        raise InputError(
-            f"{min(shared)!r} is a column of {routings.source} too",
-            remedy=f"leave one out, as with {option('ignore', f'jobs:{min(shared)}')}",
-        )
-    answers = {key: [own] for own, key in keys.items() if own and key != "rate"}
-    if rate := routings.taken.get("rate"):
-        duration = routings.taken.get("duration", RATED)
-        added[duration] = _rated(ours, theirs, rate, added.get(duration))
-        answers["duration"] = [duration]
-        del added[rate]
-    routings.used.update(dict.fromkeys(routings.unused, "column of each job"))
-    columns, answers[STEP.key] = {**ours.columns, **added}, [step]
-    ours.ignored.difference_update(added)
-    return replace(ours, columns=columns, answers={**ours.answers, **answers})
-
-
-def _without_unable(routings: Table, product: str, step: str) -> Table:
-    """A rate of 0, with no duration beside it, says that the line cannot make that step."""
-    if not (rate := routings.taken.get("rate")):
-        return routings
-    fixed = routings.columns.get(routings.taken.get("duration", ""), [""] * len(routings))
-    rows = zip(rates_in(routings, rate), routings.columns[rate], fixed, strict=True)
-    unable = {row for row, (own, cell, time) in enumerate(rows) if cell and not (own or time)}
-    steps = list(zip(routings.columns[product], routings.columns[step], strict=True))
-    made = {own for row, own in enumerate(steps) if row not in unable}
-    for row in (row for row in sorted(unable) if steps[row] not in made):
-        raise routings.error(row, f"no line has a rate above 0 for {'/'.join(steps[row])!r}")
-    return routings.without(unable)
-
-
-def _rated(jobs: Table, routings: Table, rate: str, fixed: Sequence[str] | None) -> list[str]:
-    """The duration of each row: its quantity at its rate, or else the time that it states."""
-    if not (title := STEP_FIELDS["quantity"].take(jobs)):
-        raise jobs.missing("for the quantities", f"name it with {option('quantity')}")
-    rates, fixed = rates_in(routings, rate), fixed or [""] * len(jobs)
-    for row in (row for row, own in enumerate(rates) if bool(own) == bool(fixed[row])):
-        raise routings.error(row, "a step needs either a duration or a rate")
-    rows = zip(jobs.numbers(title) * quantity_scale(jobs, title, rate), rates, fixed, strict=True)
-    return [
-        f"{round(60 * amount / own, 4):.15g} min" if own else time for amount, own, time in rows
-    ]
-
-
 def with_choices_joined(table: Table, keys: Sequence[Any], titles: Mapping[str, str]) -> Table:
     """One row for each key. Rows that share one may differ in their lines and durations alone."""
     groups: dict[Any, list[int]] = {}
@@ -116,8 +44,9 @@ def with_choices_joined(table: Table, keys: Sequence[Any], titles: Mapping[str, 
             continue
         lines = [table.columns[line][row] for row in rows] if line else []
         if not line or not all(lines) or len({*lines}) < len(rows):
-            cause = f"{key!r} is in {table.grid.unit} {table.lines[rows[0]]} too"
-            raise table.error(rows[-1], cause, "give each of its rows another line")
+            first = table.place(rows[0], titles["step"])._replace(file=None, column=None)
+            cause = f"{key!r} is in {first._replace(sheet=None)} too"
+            raise table.error(rows[-1], cause, "give each of its rows another line", titles["step"])
         for title in table.titles:
             cells = {table.columns[title][row] for row in rows} - {""}
             if title in table.used and title not in (line, duration) and len(cells) > 1:
@@ -143,12 +72,12 @@ def times_by_line(table: Table) -> tuple[Table, list[tuple[int, str]]]:
     return replace(rows, columns={**columns}), [(row, line.strip()) for row, line, _ in parts]
 
 
-def previous_steps(jobs: Sequence[str], table: Table, title: str, turns: Any = None) -> list[int]:
-    """The row before each. Steps go by their numbers, or else by `turns` or by their rows."""
+def previous_steps(jobs: Sequence[str], table: Table, title: str, turns: list[float]) -> list[int]:
+    """The row before each. Steps go by their numbers, or else by `turns`."""
     cells = table.columns[title]
     if all(looks_numeric(cell) for cell in cells if cell):
         turns = table.numbers(title, empty=0).tolist()
     previous, last = [-1] * len(jobs), dict[str, int]()
-    for row in sorted(range(len(jobs)), key=turns and turns.__getitem__):
+    for row in sorted(range(len(jobs)), key=turns.__getitem__):
         previous[row], last[jobs[row]] = last.get(jobs[row], -1), row
     return previous

@@ -115,7 +115,7 @@ def with_routings(shop: Shop, steps: Steps, calendar: Calendar) -> Shop:
     wait = np.tile([0, math.inf], (len(steps), 1))
     for row, step in enumerate(steps):
         if step.operation.wait is not None and step.previous >= 0:
-            with naming(Place(part=shop.jobs.texts[row])), concerning("job", row):
+            with naming(Place(part=shop.jobs.texts[row])), concerning("job", row, "most_wait"):
                 wait[row] = _wait(step.operation.wait, calendar)
     previous = np.array([step.previous for step in steps], np.int32)
     later = np.flatnonzero(previous >= 0).astype(np.int32)
@@ -150,8 +150,8 @@ def resources_of(given: Any, steps: Iterable[Step], jobs: Jobs) -> Resources | N
         if not (needs := step.operation.needs):
             continue
         needs = needs if isinstance(needs, Mapping) else dict.fromkeys(listed_names(needs), 1)
-        with naming(Place(part=jobs.texts[row])), concerning("job", row):
-            for name, own in needs.items():
+        for name, own in needs.items():
+            with naming(Place(part=jobs.texts[row])), concerning("job", row, f"need of {name}"):
                 resource = resources.row(name)
                 resources.needs[row, resource] = own = amount(own, f"its need of {name}")
                 if own > capacity[resource]:

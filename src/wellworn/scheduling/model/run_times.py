@@ -70,7 +70,7 @@ def with_run_times(
             lack = f"no rate is given for {family!r}" if quantity[row] is not None else ""
             lack = lack or "it has no duration, and no quantity with a rate"
             cause = f"the run time of {shop.jobs.names[row]!r} is unknown: {lack}"
-            raise InputError(cause, about=Subject("job", row))
+            raise InputError(cause, about=Subject("job", row, "duration"))
         rows += [row] * len(own)
         lines += own
         cells += own.values()
@@ -112,7 +112,7 @@ def _times(shop: Shop, rows: list[int], lines: list[str], lengths: Floats) -> Fl
     if len(wrong := np.flatnonzero(~((lengths >= 0) & (lengths <= LARGEST_AMOUNT)))):
         row, line = rows[wrong[0]], lines[wrong[0]]
         cause = f"{shop.jobs.names[row]!r} cannot take {lengths[wrong[0]]:g} on {line}"
-        raise InputError(cause, about=Subject("job", row))
+        raise InputError(cause, about=Subject("job", row, "duration"))
     times = np.tile(shop.duration, (len(shop.lines), 1))
     times[:, rows] = np.inf
     with naming(Place(part="operations")):

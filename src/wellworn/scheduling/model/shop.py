@@ -149,6 +149,8 @@ class Lines(Named):
     """By line and job, its duration there, if some job's differs by line."""
     cleaning: Floats | None = None
     """If any line is cleaned: its `clean_after`, `cleaning` and `since_cleaning`."""
+    last_made: Mapping[str, str] = field(default_factory=dict)
+    """By line, the family of the last finished job that was dropped. Written plans keep it."""
 
     @cached_property
     def first_opening(self) -> float:
