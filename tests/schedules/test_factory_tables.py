@@ -1,5 +1,7 @@
 """Factories from tables, and their second steps: plans read back, breakdowns and late orders."""
 
+from pathlib import Path
+
 import pytest
 
 import wellworn as ww
@@ -222,3 +224,51 @@ def test_one_stage_keeps_its_start_times(more):
 def test_rows_that_name_those_before_them_stay_jobs(saved):
     text = "Order,Operation,Duration,After\nA,A-mix,5,\nA,A-fill,3,A-mix\n"
     assert ww.Schedule.read(saved("a.csv", text)).names == ["A-mix", "A-fill"]
+
+
+@pytest.mark.parametrize(
+    ("routing", "more", "place"),
+    [
+        ("red,mix,M2,soon,,,1", {}, ("r.csv", 4, "Duration (min)")),
+        ("red,mix,M9,5,,,1", {}, ("r.csv", 4, "Line")),
+        ("red,mix,M1,5,,,1", {}, ("r.csv", 4, "Step")),
+        ("red,pack,F1,5,9,3,1", {}, ("r.csv", 4, "Max wait (min)")),
+        ("red,pack,F1,5,x,,1", {}, ("r.csv", 4, "Min wait (min)")),
+        ("red,pack,F1,5,,,3", {}, ("r.csv", 4, "Crew")),
+        ("red,pack,F1,5,,,1", {"resources": None}, ("r.csv", None, "Crew")),
+        ("red,pack,F1,5,,,1", {"due": "Customer"}, ("o.csv", 3, "Customer")),
+    ],
+)
+def test_an_error_names_the_cell_at_fault(saved, routing, more, place):
+    titles = "Product,Step,Line,Duration (min),Min wait (min),Max wait (min),Crew"
+    rows = [titles, "red,mix,M1,9,,,1", "red,fill,F1,9,,,1", routing, "white,mix,M1,9,,,1"]
+    options = {"routings": saved("r.csv", "\n".join(rows)), "resources": "crew=2"}
+    options["lines"] = saved("l.csv", "Line\nM1\nM2\nF1\n")
+    orders = saved("o.csv", "Order,Product,Customer\nA,white,\nB,red,Ann\n")
+    with pytest.raises(ww.InputError) as raised:
+        ww.Schedule.read(orders, **options | more)
+    assert (Path(raised.value.file).name, raised.value.row, raised.value.column) == place
+
+
+def test_a_report_that_cannot_be_true_is_blamed_on_its_own_row(saved):
+    options = {"routings": saved("r.csv", ROUTINGS), "now": "8:00"}
+    done = saved("d.csv", "Order,Step,Line,Start\nA,mix,M1,6:00\nB,fill,F1,7:30\n")
+    with pytest.raises(ww.InputError, match=r"d.csv, line 3: 'B/fill' comes after.*o.csv, line 3"):
+        ww.Schedule.read(saved("o.csv", ORDERS), done=done, **options)
+
+
+def test_each_file_reports_its_own_columns_and_orders_are_counted_as_jobs(saved):
+    orders = saved("o.csv", ORDERS)
+    day = ww.Schedule.read(orders, routings=saved("r.csv", ROUTINGS), now="6:00")
+    ours, theirs = day.column_reports
+    assert [*ours.used] == ["Order", "Product", "Quantity", "Due"]
+    assert [*theirs.used] == ROUTINGS.partition("\n")[0].split(",")
+    assert day.writer().summary(ww.solve(day)).startswith("2 jobs in 4 operations on 3 lines")
+    with pytest.raises(ww.InputError, match=r"'Quantity' looks like a quantity.*rates=.*routings="):
+        ww.Schedule.read(orders, now="6:00")
+
+
+def test_a_run_time_with_three_decimals_is_no_thousands(saved):
+    routings = saved("r.csv", "Product,Step,Line,Rate\nred,mix,M1,480\n")
+    day = ww.Schedule.read(saved("o.csv", "Order,Product,Qty\nA,red,1001\n"), routings=routings)
+    assert day.shop.duration.tolist() == [125.125]

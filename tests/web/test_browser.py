@@ -576,3 +576,26 @@ def test_the_axis_of_a_long_plan_counts_whole_days(page, server):
     planner.plan()
     page.get_by_role("link", name="Production").click()
     expect(page.locator("#axis span")).to_have_text([re.compile("00:00$")] * 5)
+
+
+def test_a_factory_counts_jobs_and_hours_and_pauses_overnight(page, server):
+    planner = Planner(server.client(), "production")
+    planner.upload("lines", "Line,Hours,First\nMixer,6:00-14:00,white\nFiller,6:00-14:00,red\n")
+    planner.upload("matrix", "min,red,white\nred,0,60\nwhite,60,0\n")
+    steps = "Product,Step,Line,Duration (min)\nred,mix,Mixer,480\nred,fill,Filler,20\n"
+    planner.upload("routings", steps)
+    planner.act("setting", key="now", value="2027-03-01 13:30")
+    planner.act("setting", key="pausable", value="yes")
+    planner.upload("orders", "Job,Product,Due\nA,red,2027-03-01\n")
+    planner.plan()
+    page.get_by_role("link", name="Production").click()
+    expect(page.locator("#cost")).to_have_text("30 h 50 min late")
+    expect(page.locator("#figures")).to_contain_text("1 job in 2 operations")
+    for selector, count in {".lane .setup": 2, ".lane .paused": 1, "#links g": 1}.items():
+        expect(page.locator(selector)).to_have_count(count)
+    page.locator('.lane [data-stop="A/fill"]').click()
+    expect(page.locator("#links .linked")).to_have_count(1)
+    page.get_by_role("button", name="Leave out").click()
+    expect(page.locator("#toast")).to_contain_text("−30 h 50 min late")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#toast")).to_contain_text("min late, to serve 1 more operation")

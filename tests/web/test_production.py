@@ -177,3 +177,58 @@ def test_a_dragged_step_and_a_breakdown_leave_a_plan_that_keeps_the_rules(app):
     turn = routes["F1"].index(dragged)
     assert {*earlier} <= {*routes["F1"][:turn]}
     assert {*later} <= {*routes["F1"][turn:], *routes["F2"]}
+
+
+@pytest.fixture
+def works(app):
+    """Its line is due for cleaning after every third job."""
+    planner = Planner(app(), "production")
+    lines = "Line,Hours,Clean after,Cleaning\nMixer,6:00-14:00,10 h,1 h\nFiller,6:00-14:00,,\n"
+    steps = [f"{own},{step}" for own in "rw" for step in ("mix,Mixer,180", "fill,Filler,60")]
+    planner.upload("lines", lines)
+    planner.upload("matrix", "min,r,w\nr,0,20\nw,10,0\n")
+    planner.upload("routings", "\n".join(["Product,Step,Line,Duration (min)", *steps]))
+    planner.act("setting", key="now", value="2027-03-01 6:00")
+    return planner
+
+
+def update(planner, *rows):
+    query = {"revision": planner.view["revision"], "name": "orders.csv", "same_day": "true"}
+    content = "\n".join(["Job,Product,Status", *rows])
+    planner.client.put(f"{planner.path}/sheets/orders", params=query, content=content)
+    return planner.look()["outline"]["error"]
+
+
+def test_a_week_of_open_orders_keeps_the_lines_state(works):
+    works.upload("orders", "Job,Product,Status\nJ1,r,open\n")
+    works.plan()
+    for day in range(2, 8):
+        works.act("now", time=f"2027-03-0{day} 6:00")
+        assert not update(works, f"J{day},{'wr'[day % 2]},open")
+        [*_, visit] = works.plan()["lanes"][0]["visits"]
+        change = (20, 10)[day % 2] + 60 * (day in (4, 7))
+        assert (visit["name"], visit["start"]) == (f"J{day}/mix", 1440 * (day - 1) + 360 + change)
+
+
+def test_a_reloaded_list_may_have_a_running_order_and_lack_a_begun_one(works):
+    works.upload("orders", "Job,Product,Status\nA,r,open\n")
+    works.plan()
+    assert "'A' has begun, but has several steps; if it is in" in update(works, "A,r,running")
+    works.act("undo")
+    works.act("now", time="2027-03-01 7:00")
+    assert not update(works, "A,r,running", "B,w,open")
+    assert works.plan()["done"] == ["A/mix"]
+    assert sorted(works.routes["Filler"]) == ["A/fill", "B/fill"]
+    assert not update(works, "B,w,open")
+    assert works.plan()["routes"] == {"Mixer": ["A/mix", "B/mix"], "Filler": ["B/fill"]}
+
+
+def test_a_late_order_is_added_by_its_product(app):
+    planner = Planner(app(), "production")
+    planner.upload("matrix", "min,red\nred,0\n")
+    planner.upload("routings", "Item,Step,Line,Rate\nTin,mix,M,60\nTin,fill,F,60\nTub,mix,M,30\n")
+    planner.upload("orders", "Job,Item,Colour,Qty\nA,Tub,red,10\n")
+    form = {own["title"]: own.get("suggested") for own in planner.view["outline"]["day"]["form"]}
+    assert form == {"Job": None, "Item": ["Tin", "Tub"], "Colour": None, "Qty": None}
+    planner.act("add", cells={"Job": "B", "Item": "tin", "Colour": "red", "Qty": "5"})
+    assert planner.plan()["routes"]["F"] == ["B/fill"]

@@ -21,7 +21,7 @@ from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.progress import progress_notes, still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, narrowed
-from wellworn.scheduling.reuse.changes import changes_from, strongest_habits
+from wellworn.scheduling.reuse.changes import changes_from, changes_from_start, strongest_habits
 from wellworn.scheduling.reuse.corrections import LineRules
 from wellworn.scheduling.reuse.habit import Habit
 from wellworn.scheduling.revising import without_jobs
@@ -100,8 +100,11 @@ def _told(
 ) -> dict[str, Any]:
     """The fields of an outcome that tell of corrections and habits."""
     told: dict[str, Any] = {"unkept": rules.unkept(chosen.plan)}
-    if habit:
+    if rules.shop.start:
+        told["changes"] = changes_from_start(rules.shop, chosen, best)
+    elif habit:
         told["changes"] = changes_from(habit, chosen, best)
+    if habit:
         told["habits"] = partial(habits_in, rules.shop, experience, chosen.plan)
     return told
 
@@ -148,5 +151,6 @@ def _without_solution(shop: Shop, fullest: Timetable, found: Found, budget: Budg
     found.notes += progress_notes(shop, fullest)
     found.note_broken(fullest.violations)
     if reasons:
-        found.notes.append(f"The fullest plan found leaves out {len(reasons)} of the jobs.")
+        rows = "operations" if shop.routings else "jobs"
+        found.notes.append(f"The fullest plan found leaves out {len(reasons)} of the {rows}.")
     return found.without_solution(budget, routes=_by_line(shop, fullest.plan), unassigned=reasons)

@@ -30,6 +30,8 @@ from wellworn.web.work import Inputs
 
 MOST_STOPS = 5000
 SITES_SUGGESTED = 5000
+PRODUCTS = ("family", "product")
+"""What the column by which a job finds its routing may be used as."""
 SAVED_AS = {"encoding", "hidden_rows", *KEPT_SETTINGS}
 """The settings that concern a sheet by itself."""
 
@@ -273,4 +275,12 @@ class Reading:
                     example = next(filter(None, reversed(cells)), "")
                     is_known = role != ORDERS
                     fields[title] = {"title": title, "use": use, "like": example, "known": is_known}
+        if routings := self.table("routings"):
+            products = [*dict.fromkeys(routings.columns[routings.taken["family"]])]
+            for own in fields.values():
+                own |= (
+                    {"suggested": products[:SITES_SUGGESTED]}
+                    if own["use"] in PRODUCTS and own["like"] in products
+                    else {}
+                )
         return sorted(fields.values(), key=lambda own: own["use"] != "name")

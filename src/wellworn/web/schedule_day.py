@@ -13,6 +13,7 @@ from wellworn.core.display import counted
 from wellworn.core.named import Name
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.formats.family_colours import OTHER_FAMILIES, family_colours, ink_on
+from wellworn.scheduling.formats.plan_table import row_noun
 from wellworn.scheduling.model.shop import Clock
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.reuse.corrections import LineRules
@@ -28,6 +29,7 @@ MEANINGS = {"tardiness": "late", "changeovers": "of changeovers", "makespan": "t
 
 class ScheduleDay(Day):
     problem: Schedule
+    record: ScheduleRecord
 
     def __init__(self, record: ScheduleRecord) -> None:
         self.record, schedule = record, record.schedule
@@ -86,8 +88,6 @@ class ScheduleDay(Day):
             "unit": self._unit(shop.objective) + ", weighted" * bool(is_weighted),
             "second": second,  # What an edit costs where it leaves the first as it was.
             "figures": figures,
-            "jobs": shop.routings
-            and len({shop.routings.job[n] for own in timetable.plan for n in own}),
             "lanes": [self._lane(line, timetable) for line in range(len(shop.lines))],
             "resources": list(map(_resource, usage(shop, timetable))),
             "broken": broken_rules(timetable.violations),
@@ -172,8 +172,7 @@ class ScheduleDay(Day):
         changeover = timetable.changeover_start, timetable.changeover_end
         times = np.array([*changeover, timetable.start, timetable.end, timetable.tardiness])
         late = np.count_nonzero(timetable.tardiness[rows])
-        noun = "operation" if self._shop.routings else "job"
-        summary = counted(len(rows), noun) + f" · {late:,} late" * bool(late)
+        summary = counted(len(rows), row_noun(self._shop)) + f" · {late:,} late" * bool(late)
         return {
             "name": self.lanes[line],
             "number": line,
@@ -188,20 +187,19 @@ class ScheduleDay(Day):
                 if run.line == self.lanes[line] and run.started is not None
             ],
             "visits": [
-                self._visit(row, own) | self._step(row, timetable)
+                self._visit(row, own, timetable) | self._step(row, timetable)
                 for row, own in zip(rows.tolist(), times.T[rows].round(2).tolist(), strict=True)
             ],
         }
 
     def _step(self, row: int, timetable: Timetable) -> Json:
-        """An operation's job, and since when it has waited."""
-        if not (routings := self._shop.routings):
+        """The step before an operation, if it is planned, and the least wait since its end."""
+        before = self._shop.previous[row]
+        if before < 0 or timetable.line[before] < 0:
             return {}
-        before = routings.previous[row]
-        since = rounded(timetable.end[before]) if min(before, timetable.line[before]) >= 0 else None
-        return {"job": str(routings.job[row]), "since": since}
+        return {"after": self._texts[before], "least_wait": rounded(self._shop.least_wait[row])}
 
-    def _visit(self, row: int, times: list[float]) -> Json:
+    def _visit(self, row: int, times: list[float], timetable: Timetable) -> Json:
         begins, ready, start, end, late = times
         return {
             "name": self._texts[row],
@@ -210,6 +208,7 @@ class ScheduleDay(Day):
             "start": start,
             "end": end,
             "late": late,
+            "pauses": [list(map(rounded, own)) for own in timetable.pauses.get(row, ())],
             "is_rest": row in self._shop.rests,
         }
 

@@ -26,8 +26,8 @@ ADVISED = ("resources", "rates")
 REMEDIES = {
     SeveralTabsError: f"choose its “{TAB}” below",
     NoRowsError: "there is nothing to plan, so load another sheet",
-    UnknownProgressError: "if it is in today's plan, undo this, give the time or report the start "
-    "of its first step, and then use “Update, and keep the plan”. Otherwise clear its status",
+    UnknownProgressError: "if it is in today's plan, undo this, say until when all went as planned "
+    "or report its first step, and then use “Update, and keep the plan”. Or else clear its status",
     NoPlacesError: "choose its columns of latitude and longitude below, or add a sheet of “Sites” "
     "or “Distances”",
 }

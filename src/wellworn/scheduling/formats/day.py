@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
 
-from wellworn.core.errors import InputError, option
+from wellworn.core.errors import InputError, Place, option
 from wellworn.core.times.clock import time_of_day, with_colons
 from wellworn.core.times.moments import is_dated
 from wellworn.scheduling.fields import JOB_FIELDS, REPORTS
@@ -24,7 +24,6 @@ from wellworn.scheduling.formats.plant import Plant
 from wellworn.scheduling.formats.progress import (
     EarlierPlan,
     earlier_plan,
-    naming_both_rows,
     runs_in_list,
     runs_in_table,
 )
@@ -32,7 +31,7 @@ from wellworn.scheduling.formats.step_columns import StepColumns, resources_in
 from wellworn.scheduling.formats.steps import times_by_line
 from wellworn.scheduling.formats.times import TimeReader
 from wellworn.scheduling.model.operations import Steps
-from wellworn.scheduling.model.runs import listed_runs
+from wellworn.scheduling.model.runs import Contradiction, listed_runs
 from wellworn.scheduling.model.shop import Line, Run
 from wellworn.scheduling.model.times import listed_stops
 from wellworn.tables.names import Spellings
@@ -58,11 +57,29 @@ class ScheduleData(Found):
     """How many stops the table of lines gives each."""
     last_made: Mapping[str, str] = field(default_factory=dict)
     """By line, what it made last of the jobs that that plan itself no longer had."""
+    told_at: Mapping[int, Place] = field(default_factory=dict)
+    """By job, its row in the table of what has begun, unless the list tells of it too."""
 
     @contextmanager
     def locating(self) -> Iterator[None]:
-        with super().locating(), naming_both_rows(self.tables.get("job")):
-            yield
+        """A fault in what has happened lies where that was told. A contradiction has two rows."""
+        with super().locating():
+            try:
+                yield
+            except InputError as error:
+                about = error.about
+                if about and about.noun == "job" and about.field in (None, *REPORTS):
+                    self._locate_fact(error, about.row)
+                raise
+
+    def _locate_fact(self, error: InputError, job: int) -> None:
+        if job in self.told_at:
+            error.at(self.told_at[job])
+        if isinstance(error, Contradiction) and (table := self.tables.get("job")):
+            own, other = (self.told_at.get(row) or table.place(row) for row in (job, error.other))
+            if own != other:  # With routings, an order's steps have one row.
+                other = other._replace(file=None, sheet=None) if own[:2] == other[:2] else other
+                error.remedy_template = f"correct this row or {other}"
 
 
 class DayReader:
@@ -156,11 +173,11 @@ class DayReader:
         """A written plan with dates says itself when it starts, unless the hours do."""
         if (now := self._given.get("now")) is not None:
             return self._times.now(now)
-        if self._own and not any(is_dated(own.opens) for own in self._plant.spells):
-            starts = zip(self._own.rows.starts, self._own.changeovers, strict=True)
-            dated = (own - timedelta(minutes=lead) for own, lead in starts if isinstance(own, date))
-            return min(dated, default=None)
-        return None
+        if not (own := self._own) or any(is_dated(one.opens) for one in self._plant.spells):
+            return None
+        starts = zip([*own.rows.starts, own.as_of], [*own.changeovers, 0], strict=True)
+        dated = (time - timedelta(minutes=lead) for time, lead in starts if isinstance(time, date))
+        return min(dated, default=None)
 
     def _of_columns(self) -> dict[str, Any]:
         jobs, titles, times = self._jobs, self._jobs.titles, self._times
@@ -221,15 +238,21 @@ class DayReader:
                 f"both {columns[0]!r} and an option say which jobs have begun",
                 remedy=f"leave out the option, or say {option('ignore', *columns)}",
             )
-        if not earlier:
-            return ScheduleData(
-                arguments | {"runs": done or runs or None}, source=jobs.table.source
-            )
-        unstarted = unstarted if runs else []
-        runs += [Run(job, planned[job], state="done") for job in jobs.names[self._listed :]]
+        told_at = self._told_at({run.job for run in runs})
+        if earlier:
+            unstarted = unstarted if runs else []
+            runs += [Run(job, planned[job], state="done") for job in jobs.names[self._listed :]]
+        arguments["runs"] = runs if earlier else done or runs or None
         return ScheduleData(
-            arguments | {"runs": runs}, earlier, unstarted, source=jobs.table.source
+            arguments, earlier, unstarted, told_at=told_at, source=jobs.table.source
         )
+
+    def _told_at(self, reported: set[Any]) -> dict[int, Place]:
+        if not (done := self._done):
+            return {}
+        rows = {job: row for row, job in enumerate(self._jobs.names) if job not in reported}
+        names = enumerate(map(Spellings(self._jobs.names).spelt, done.names))
+        return {rows[job]: done.table.place(row) for row, job in names if job in rows}
 
     def _rests(self, arguments: dict[str, Any], remaining: list[Any], begun: set[Any]) -> Any:
         """Of a job that has not begun today, some may have been made before."""

@@ -43,7 +43,7 @@ def restore(jobs: JobTable, plan: Table, rows: Sequence[int]) -> None:
         columns = {t: cells for t, cells in columns.items() if t in kept or t not in table.used}
         jobs.extend(replace(written, columns=columns))
         names = some_of([*dict.fromkeys(written.columns["job"])], NAMES_SHOWN)
-        table.notes["finished"] = f"took as finished what {plan.source} had begun of {names}"
+        table.notes["finished"] = f"took as finished {names}, which only {plan.source} has"
 
 
 def line_states(plan: Table) -> dict[str, LineState]:

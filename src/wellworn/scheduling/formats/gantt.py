@@ -23,7 +23,7 @@ from wellworn.scheduling.formats.family_colours import (
     family_colours,
     ink_on,
 )
-from wellworn.scheduling.formats.plan_table import length_text
+from wellworn.scheduling.formats.plan_table import length_text, row_noun
 from wellworn.scheduling.formats.time_axis import MOST_TICKS, round_step, set_time_axis
 from wellworn.scheduling.model.shop import Run, Shop
 from wellworn.scheduling.usage import usage
@@ -240,8 +240,9 @@ class Gantt:
         rows = rows[np.less(starts, ends)[rows]]
         labels = [fitted([job], self._about(job)) for job in rows.tolist()]
         if shop.families and 2 * sum(bool(text) for _, text, _ in labels) < len(labels):
+            noun = row_noun(shop)
             labels = [
-                fitted(run, [shop.families.texts[shop.family[run[0]]], counted(len(run), "job")])
+                fitted(run, [shop.families.texts[shop.family[run[0]]], counted(len(run), noun)])
                 for run in self._runs(rows, gap=1 / scale)
             ]
         for run, text, is_upright in labels:
@@ -277,7 +278,7 @@ class Gantt:
             if others := len(shop.families) - len(self.coloured):
                 entries.append((patch(color=OTHER_FAMILIES), counted(others, "other")))
         else:
-            entries.append((patch(color=PALETTE[0]), "job"))
+            entries.append((patch(color=PALETTE[0]), row_noun(shop)))
         line = require("matplotlib.lines", extra="plot").Line2D
         if self.times.changeover.any():
             entries.append((line([], [], color=CHANGEOVER, lw=5), "changeover"))

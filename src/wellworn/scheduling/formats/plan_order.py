@@ -169,6 +169,11 @@ class Listing(NamedTuple):
     def changeovers(self) -> list[float]:
         return list(self.table.numbers("changeover", empty=0).tolist())
 
+    @property
+    def as_of(self) -> Any:
+        """When a plan that was written during the day took effect, or None."""
+        return self.rows.moment(next(filter(None, self.table.columns.get(AS_OF, ())), None))
+
     def waits(self, now: Any) -> dict[int, float]:
         """By row, the time from now to its start."""
         if now is None:

@@ -19,6 +19,7 @@ from wellworn.scheduling.formats.plan_table import (
     moment,
     moment_text,
     plan_table,
+    row_noun,
 )
 from wellworn.scheduling.model.shop import Shop
 from wellworn.scheduling.progress import progress_notes
@@ -28,7 +29,7 @@ MOST_LISTED = 10
 
 def summary(shop: Shop, timetable: Timetable, rows: Rows) -> str:
     """How these jobs fare, such as "12 jobs, 2 late, changeovers 45 min, ends 15:30"."""
-    parts = [counted(len(rows), "operation" if shop.routings else "job")]
+    parts = [counted(len(rows), row_noun(shop))]
     if len(rows) and shop.has_due_dates:
         late = int(np.count_nonzero(timetable.tardiness[rows]))
         total = length_text(shop.clock, timetable.tardiness[rows].sum())
@@ -71,12 +72,12 @@ def report_of(
 
     lanes = list(map(lane, shop.lines.names, timetable.plan))
     totals = _figures(shop, timetable, np.concatenate(timetable.plan))
-    return by_lane(report, lanes, totals, ("line", "job"))
+    return by_lane(report, lanes, totals, ("line", row_noun(shop)))
 
 
 def _figures(shop: Shop, timetable: Timetable, rows: Rows) -> dict[str, Any]:
     """A row of the summary."""
-    figures: dict[str, Any] = {"jobs": len(rows)}
+    figures: dict[str, Any] = {f"{row_noun(shop)}s": len(rows)}
     if not len(rows):
         return figures
     length, unit = (clock_text, " (h)") if shop.clock.is_minutes else (float, "")

@@ -54,7 +54,7 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
     if shop.runs:
         table[ROLE] = ["locked" * (job in shop.run_of) for job in rows.tolist()]
     progress = {}
-    if shop.runs and shop.now:
+    if (shop.runs or shop.lines.last_made) and shop.now:
         cells = [_progress(shop, timetable, job) for job in range(len(shop))]
         columns = {title: [own.get(title) for own in cells] for title in PROGRESS_TITLES}
         progress = {title: own for title, own in columns.items() if not is_blank(own)}
@@ -107,11 +107,12 @@ def _stops(shop: Shop) -> Iterator[tuple[int, str]]:
 
 def _states(shop: Shop) -> Iterator[tuple[int, str]]:
     """What the finished jobs that the plan no longer has left on each line."""
-    lines, unit = shop.lines, " min" * shop.clock.is_minutes
+    lines, is_minutes = shop.lines, shop.clock.is_minutes
     for name, setup in lines.last_made.items():
         line, state = lines.row(name), f"{name} after {setup}"
         if lines.cleaning is not None and lines.cleaning[line, 0] < math.inf:
-            state += f", {round(lines.cleaning[line, 2], 4):.12g}{unit} since cleaning"
+            since = float(lines.cleaning[line, 2])
+            state += f", {minutes_cell(since) if is_minutes else f'{since:.12g}'} since cleaning"
         yield line, state
 
 
@@ -122,7 +123,7 @@ def _progress(shop: Shop, timetable: Timetable, job: int) -> dict[str, Any]:
     pauses = () if shop.may_pause[job] else timetable.pauses.get(job, ())
     stops += [" to ".join(map(clock.text, pause)) for pause in pauses]
     cells: dict[str, Any] = {INTERRUPTED: "; ".join(stops)}
-    if run or stops:
+    if run or stops or not shop.runs:
         cells[AS_OF] = moment(clock, shop.now)
     if not run or timetable.line[job] == NO_LINE:
         return cells
@@ -167,6 +168,10 @@ def _own_columns(shop: Shop) -> dict[str, Any]:
     return columns
 
 
+def row_noun(shop: Shop) -> str:
+    return "operation" if shop.routings else "job"
+
+
 def moment(clock: Clock, time: float) -> str | float:
     """A time in the form that the user's have: with a date, as on a clock, or as a number."""
     return clock.text(time) if clock.is_minutes else time
@@ -178,6 +183,11 @@ def moments(clock: Clock, times: list[float]) -> list[Any]:
 
 def moment_text(clock: Clock, time: float) -> str:
     return own if isinstance(own := moment(clock, time), str) else figure(own)
+
+
+def minutes_cell(length: float) -> str:
+    """For a table that is read again. Three decimals could pass for thousands."""
+    return f"{length:.4f}".removesuffix("00").removesuffix(".00") + " min"
 
 
 def length_text(clock: Clock, length: float) -> str:

@@ -15,7 +15,7 @@ from wellworn.plans.writer import Picture, PlanWriter, fullest_plan
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.formats import plan_report
 from wellworn.scheduling.formats.gantt import Gantt
-from wellworn.scheduling.formats.plan_table import plan_table
+from wellworn.scheduling.formats.plan_table import plan_table, row_noun
 from wellworn.scheduling.model.shop import Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 
@@ -33,9 +33,9 @@ class ScheduleWriter(PlanWriter):
         rows = np.concatenate(timetable.plan)
         jobs, *rest = plan_report.summary(shop, timetable, rows).split(", ", 1)
         left_out = len(result.unassigned)
-        rest += [f"{counted(left_out, 'operation' if shop.routings else 'job')} left out"] * bool(
-            left_out
-        )
+        rest += [f"{counted(left_out, row_noun(shop))} left out"] * bool(left_out)
+        if shop.routings:
+            jobs = f"{counted(len({shop.routings.job[row] for row in rows}), 'job')} in {jobs}"
         rest += verdict(timetable.violations, "unknown" if left_out else result.status)
         return ", ".join([f"{jobs} on {counted(len(shop.lines), 'line')}", *rest])
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ from wellworn.scheduling.formats.plan_table import (
     TIME_LEFT,
 )
 from wellworn.scheduling.model.hours import Hours
-from wellworn.scheduling.model.runs import Contradiction, estimating, read_runs, with_runs
+from wellworn.scheduling.model.runs import estimating, read_runs, with_runs
 from wellworn.scheduling.model.shop import Run, RunState, Shop
 from wellworn.scheduling.model.times import Calendar
 from wellworn.scheduling.progress import as_planned, with_report
@@ -114,15 +113,13 @@ def earlier_plan(done: Listing, jobs: JobTable, lines: Sequence[str], now: Any) 
     names = _listed(table, names, jobs, [row for row, wait in waits.items() if wait < 0])
     known, by_line = {*jobs.names}, plan.by_line(lines)
     rows = [(row, line) for line, own in by_line.items() for row in own if names[row] in known]
-    as_of = next(filter(None, table.columns.get(AS_OF, ())), None)
-    changeovers = done.changeovers
+    as_of, changeovers = done.as_of, done.changeovers
     lead = min([0, *(wait - changeovers[row] for row, wait in waits.items())])
-    since = as_of and plan.moment(as_of)
     earlier = EarlierPlan(
         {line: [names[r] for r in own if names[r] in known] for line, own in by_line.items()},
         {names[row]: plan.starts[row] for row, _ in rows if row in waits},
-        [*map(estimating, _recorded(table, plan, names, rows, since))] if as_of else [],
-        since if as_of else _shifted(now, lead),
+        [*map(estimating, _recorded(table, plan, names, rows, as_of))] if as_of is not None else [],
+        _shifted(now, lead) if as_of is None else as_of,
         repeated=_repeated_reports(whole, jobs),
         line_stops=_written_stops(whole, plan, lines),
     )
@@ -190,20 +187,6 @@ def runs_so_far(
     plan = [shop.jobs.rows(earlier.order.get(line, ())) for line in shop.lines.names]
     written = {shop.jobs.row(job): start for job, start in starts.items()}
     return as_planned(known, plan, until, written)
-
-
-@contextmanager
-def naming_both_rows(table: Table | None) -> Iterator[None]:
-    """Add the other job's row to a contradiction. Its place has the one job's."""
-    try:
-        yield
-    except Contradiction as error:
-        if table and error.about and error.about.row != error.other:
-            own, other = table.place(error.about.row), table.place(error.other)
-            if own != other:  # With routings, an order's steps have one row.
-                other = other._replace(file=None, sheet=None) if own[:2] == other[:2] else other
-                error.remedy_template = f"correct this row or {other}"
-        raise
 
 
 def _news(shop: Shop, report: Run, facts: Sequence[Run], is_repeated: bool) -> Run | None:

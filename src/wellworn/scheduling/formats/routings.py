@@ -7,6 +7,7 @@ from wellworn.core.column_report import ColumnReport
 from wellworn.core.errors import InputError, Place, option
 from wellworn.plans.order import by_rows
 from wellworn.scheduling.fields import FAMILY, NAME, ROUTING_FIELDS, ROUTINGS, STEP_FIELDS
+from wellworn.scheduling.formats.plan_table import minutes_cell
 from wellworn.scheduling.formats.plant_tables import quantities_in, rates_in, required_title
 from wellworn.tables.names import Spellings, spelt_alike, unknown_names
 from wellworn.tables.table import Table
@@ -109,9 +110,7 @@ class RoutedOrders:
         for row in (row for row, own in enumerate(rates) if bool(own) == bool(fixed[row])):
             raise theirs.error(row, "a step needs either a duration or a rate", title=rate)
         rows = zip(quantities_in(ours, title, rate), rates, fixed, strict=True)
-        return [
-            f"{round(60 * amount / own, 4):.15g} min" if own else time for amount, own, time in rows
-        ]
+        return [minutes_cell(60 * amount / own) if own else time for amount, own, time in rows]
 
     def _place(self, row: int, title: str | None) -> Place:
         if title not in self._added:

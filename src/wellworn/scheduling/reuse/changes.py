@@ -1,4 +1,4 @@
-"""How a schedule differs from the habit, and the strongest habits in plain words."""
+"""How a schedule differs from the habit or the plan before, and the strongest habits."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wellworn.core.display import figure, some_of
+from wellworn.core.named import Rows
 from wellworn.plans.changes import Changes, Handover, Words
 from wellworn.plans.found import extra_cost
 from wellworn.scheduling.check import Timetable, check
-from wellworn.scheduling.model.shop import ROUNDING, Plan
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.reuse.cases import GONE, flattened
 from wellworn.scheduling.reuse.habit import Habit, changes_of_family
@@ -51,6 +52,16 @@ class ScheduleChanges(Changes):
         return self.customers_kept
 
 
+class OperationChanges(ScheduleChanges):
+    """The same where jobs have operations, which is then what its shares count."""
+
+    def shares(self, legs: str) -> str:
+        return super().shares(legs).replace("jobs", "operations")
+
+    def in_brief(self) -> str:
+        return super().in_brief().replace("jobs", "operations")
+
+
 class UsualSchedule:
     """The habit of one day, to hold any of its plans against."""
 
@@ -68,32 +79,55 @@ class UsualSchedule:
 
 
 def changes_from(habit: Habit, chosen: Timetable, best: Timetable) -> ScheduleChanges:
-    shop, past, plan = habit.shop, habit.usual_plan, chosen.plan
-    extra = extra_cost(chosen.cost, best.cost, ROUNDING)
-    jobs, lines = flattened(plan)
+    shop, past = habit.shop, habit.usual_plan
+    jobs, lines = flattened(chosen.plan)
     shares, usual = habit.line_shares.shares[jobs], habit.usual_lines[jobs]
     by_family = np.where(shares[np.arange(len(jobs)), lines] < SELDOM, shares.argmax(axis=1), lines)
     usual = np.where((usual == GONE) & shares.any(axis=1), by_family, usual)
+    places = np.full(len(shop) + 1, GONE)
+    places[past.job] = np.argsort(np.argsort(past.lines[past.line], kind="stable"))
+    # Where no job recurs, that all are new or gone says nothing.
+    gone = past.keys[(past.job == GONE) & (past.job != GONE).any()]
+    dropped = [habit.experience.key_names[id] for id in habit.usual.case.key_ids[gone].tolist()]
+    kept = _usual_share(habit, chosen.plan)
+    return _changes(shop, chosen, best, usual, places[:-1], dropped, kept)
+
+
+def changes_from_start(shop: Shop, chosen: Timetable, best: Timetable) -> ScheduleChanges:
+    """How a plan differs from the one that it replaces."""
+    assert shop.start
+    (earlier, earlier_lines), (jobs, lines) = flattened(shop.start), flattened(chosen.plan)
+    places, usual = np.full((2, len(shop)), GONE)
+    places[earlier], usual[earlier] = np.arange(len(earlier)), earlier_lines
+    made = {*zip(*changes_of_family(shop.family[earlier], earlier_lines), strict=True)}
+    known = np.where(np.isin(shop.family[jobs], shop.family[earlier]), shop.family[jobs], GONE)
+    are_kept = [pair in made for pair in zip(*changes_of_family(known, lines), strict=True)]
+    kept = float(np.mean(are_kept or [True]))
+    return _changes(shop, chosen, best, usual[jobs], places, [], kept)
+
+
+def _changes(
+    shop: Shop,
+    chosen: Timetable,
+    best: Timetable,
+    usual: Rows,
+    places: Rows,
+    dropped: list[str],
+    kept: float,
+) -> ScheduleChanges:
+    """`usual` has a line for each job in the plan's order, and `places` its turn by its row."""
+    jobs, lines = flattened(chosen.plan)
     is_handed = (usual != GONE) & (usual != lines)
     handovers = {
         shop.jobs.names[job]: Handover(shop.lines.names[before], shop.lines.names[today])
         for job, before, today in np.array([jobs, usual, lines]).T[is_handed].tolist()
     }
     on_line = 1 - float(is_handed.sum() / max(np.count_nonzero(usual != GONE), 1))
-
-    places = np.full(len(shop) + 1, GONE)
-    places[past.job] = np.argsort(np.argsort(past.lines[past.line], kind="stable"))
-    # Where no job recurs, that all are new says nothing.
-    recurs = bool((past.job != GONE).any())
-    rows, gone = (
-        jobs[(~is_handed | (places[jobs] == GONE)) & recurs],
-        past.keys[(past.job == GONE) & recurs],
-    )
-    dropped = [habit.experience.key_names[id] for id in habit.usual.case.key_ids[gone].tolist()]
-    return ScheduleChanges(
+    rows = jobs[(~is_handed | (places[jobs] == GONE)) & (places != GONE).any()]
+    return (OperationChanges if shop.routings else ScheduleChanges)(
         dropped,
-        _usual_share(habit, plan),
-        extra,
+        kept,
+        extra_cost(chosen.cost, best.cost, ROUNDING),
         shop.jobs.names,
         rows,
         places[rows],

@@ -11,7 +11,7 @@ onChange(() => {
 });
 
 function field({ title, like, suggested }) {
-  const list = suggested?.length ? "suggested" : null;
+  const list = suggested?.length ? `suggested ${title}`.replaceAll(/\s/g, "-") : null;
   return h(
     "label",
     {},

@@ -5,7 +5,7 @@ import { $ } from "./dom.js";
 import { act, edit } from "./server.js";
 import { daysOf, isPlanShown, onChange, state, words } from "./state.js";
 import { hush } from "./toast.js";
-import { costText, counted, figure, percent } from "./words.js";
+import { amountText, costText, counted, figure, percent } from "./words.js";
 
 const SLIDER_REST_MS = 350;
 /** Each slider is named as its option is, and has words for a share of 0. */
@@ -24,8 +24,13 @@ onChange(() => {
   const { plan, search } = state.view;
   $("#title").textContent = state.outline.day.title;
   $("#cost").textContent = costText(plan);
-  const figures = plan.figures.map(([unit, value]) => `${figure(value ?? Infinity)} ${unit}`);
-  $("#figures").textContent = [counted(state.planned.size, words().stop), ...figures].join(" · ");
+  const figures = plan.figures.map(([unit, value]) =>
+    value === null ? `${figure(Infinity)} ${unit}` : amountText(value, unit),
+  );
+  const jobs = new Set([...state.planned.keys()].map((name) => state.places.get(name).job));
+  const counts = [counted(state.planned.size, words().stop)];
+  if (state.outline.day.has_steps) counts.unshift(counted(jobs.size, words().order));
+  $("#figures").textContent = [counts.join(" in "), ...figures].join(" · ");
   for (const name of Object.keys(SLIDERS)) {
     if (sliding === null && !search) $(`#${name}`).value = 100 * state.view[name];
     showShare(name);

@@ -1,6 +1,6 @@
 // What the page knows. The work itself is the server's, and `view` is its latest word on it.
 
-import { WORDS } from "./words.js";
+import { WITH_STEPS, WORDS } from "./words.js";
 
 export const state = {
   desk: "",
@@ -25,7 +25,7 @@ let marked = {};
 
 export const onChange = (listener) => listeners.push(listener);
 
-export const words = () => WORDS[state.outline.kind];
+export const words = () => (state.outline.day?.has_steps ? WITH_STEPS : WORDS[state.outline.kind]);
 
 export const screen = () => (state.wanted === "plan" && !state.view?.plan ? "sheets" : state.wanted);
 

@@ -16,7 +16,7 @@ import {
   windowsOf,
   words,
 } from "./state.js";
-import { colour, figure, sentence, stateText, timeText, windowsText } from "./words.js";
+import { amountText, colour, sentence, stateText, timeText, windowsText } from "./words.js";
 
 onChange(() => {
   const name = state.chosen;
@@ -72,7 +72,7 @@ onChange(() => {
         button("pin", pinned.includes(name) ? "Unpin" : "Pin", togglePin),
         button("out", "Leave out", takeOut),
       ],
-      !lane && button("cancel", `Cancel the ${words().stop}`, cancel),
+      !lane && button("cancel", `Cancel the ${words().order}`, cancel),
     ),
     lane &&
       !isOver &&
@@ -116,7 +116,7 @@ function facts({ name, site, facts }, visit) {
       .filter(({ stop }) => stop === name)
       .map(({ what, figures }) => [`Learned ${what}`, figures]),
     windows.length > 0 && [words().window, windowsText(windows, day)],
-    visit?.late > 0 && ["Late by", `${figure(visit.late)}${day.clock ? " min" : ""}`],
+    visit?.late > 0 && ["Late by", amountText(visit.late, day.clock ? "min" : "")],
     ...facts,
     addressOf(site) && [
       "Place",

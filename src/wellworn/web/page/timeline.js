@@ -20,6 +20,10 @@ const TICKS = 12;
 const WIDEST = 64;
 /** In a row with more stops than this for each step of zoom, no label could be read. */
 const MOST_LABELS = 80;
+/** More links would hide the operations, so then only the chosen job has them. */
+const MOST_LINKS = 600;
+/** From the middle of a row to just outside its bars, in rows. */
+const BAR_EDGE = 0.29;
 
 let zoom = 1;
 let axis = { key: null };
@@ -29,7 +33,8 @@ onChange(draw);
 function draw() {
   if (!isPlanShown()) return;
   const [lanes, { locked, broken, resources = [] }] = [shownLanes(), state.view.plan];
-  const job = lanes.flatMap(({ visits }) => visits).find(({ name }) => name === state.chosen)?.job;
+  const job = state.outline.day.has_steps && state.places.get(state.chosen)?.job;
+  const isLinked = ({ name }) => job && state.places.get(name).job === job;
   const { from, to, step } = (axis = axisFor(state.view.plan.lanes));
   const ticks = Array.from(
     { length: Math.round((to - from) / step) },
@@ -44,7 +49,7 @@ function draw() {
   };
   for (const property of Object.entries(scale)) $("#chart").style.setProperty(...property);
   $("#narrower").disabled = zoom === 1;
-  sync($("#legend"), Object.entries(words().legend), ([look, text]) =>
+  sync($("#legend"), Object.entries({ ...words().legend, ...factoryLegend(lanes) }), ([look, text]) =>
     h("span", { class: "note" }, h("i", { class: `key ${look}` }), text),
   );
   sync($("#families"), state.outline.day.families ?? [], ([name, own]) =>
@@ -63,7 +68,7 @@ function draw() {
       ...lane,
       day: state.outline.key,
       stops: markedStops(lane),
-      linked: job ? lane.visits.filter((visit) => visit.job === job).map(({ name }) => name) : [],
+      linked: lane.visits.filter(isLinked).map(({ name }) => name),
       hasLabels: lane.visits.length <= MOST_LABELS * zoom,
       isLocked: locked.includes(lane.name),
       isBroken: broken.some((fault) => fault.lane === lane.name),
@@ -71,6 +76,40 @@ function draw() {
     row,
   );
   sync($("#resources"), resources, resourceRow);
+  drawLinks(lanes, isLinked);
+}
+
+/** A line from each step's end to the next one's start, which begins with any least wait. */
+function drawLinks(lanes, isLinked) {
+  const levels = new Map(lanes.map(({ name }, number) => [name, number + 0.5]));
+  const later = lanes.flatMap(({ visits }) => visits).filter(({ after }) => after);
+  const links = (later.length > MOST_LINKS ? later.filter(isLinked) : later).map((visit) => {
+    const [before, own] = [visit.after, visit.name].map((name) => state.planned.get(name));
+    const [from, to] = [before, own].map(({ lane }) => levels.get(lane.name));
+    const edge = (to < from ? -1 : 1) * BAR_EDGE;
+    const { end } = before.visit;
+    const wait = [end, from + edge, end + visit.least_wait, from + edge];
+    const arrival = [visit.start, to === from ? to + edge : to - edge];
+    return { wait, arrival, isChosen: Boolean(isLinked(visit)) };
+  });
+  $("#links").setAttribute("viewBox", `${axis.from} 0 ${axis.to - axis.from} ${lanes.length}`);
+  sync($("#links"), links, ({ wait, arrival, isChosen }) =>
+    svg(
+      "g",
+      { class: classes({ linked: isChosen }) },
+      svg("polyline", { points: [...wait, ...arrival].join(" ") }),
+      svg("polyline", { class: "least", points: wait.join(" ") }),
+    ),
+  );
+}
+
+function factoryLegend(lanes) {
+  const visits = lanes.flatMap(({ visits }) => visits);
+  return {
+    ...(visits.some(({ after }) => after) && { next: "Next step" }),
+    ...(visits.some(({ least_wait }) => least_wait) && { least: "Least wait" }),
+    ...(lanes.some(({ down }) => down?.length) && { down: "Down" }),
+  };
 }
 
 /** How much of a crew or a tool is in use. */
@@ -147,13 +186,12 @@ function row(lane) {
         bar("closed", start, end, "Outside its hours"),
       ),
       (lane.down ?? []).map(([start, end]) => bar("down", start, end, "Down")),
-      visits
-        .filter((visit) => linked.includes(visit.name))
-        .map(({ since, start }) => bar("waited", since, start, "Since the step before it")),
       lane.fill !== null && loadShape(visits),
       visits.length > 0 && !visits[0].setup && bar("way", visits[0].arrive, visits.at(-1).end),
       visits.map(({ arrive, start, setup }) =>
-        setup ? bar("setup", ...setup, "Changeover") : bar("wait", arrive, start, "Waiting"),
+        setup
+          ? within(lane.hours, ...setup).map((part) => bar("setup", ...part, "Changeover"))
+          : bar("wait", arrive, start, "Waiting"),
       ),
       (lane.parts ?? []).map(madePart),
       breaks.map(([start, end]) => bar("break", start, end, "Break")),
@@ -163,6 +201,7 @@ function row(lane) {
           h("i", { class: "home", title: visit.name, style: spanOf(visit.start, visit.end) }),
         ),
       stops.map((stop, index) => block(stop, lane.hasLabels && index + 1, linked)),
+      visits.map(({ pauses = [] }) => pauses.map((pause) => bar("closed paused", ...pause))),
     ),
   );
 }
@@ -210,6 +249,12 @@ function closedSpells(hours) {
   const edges = [0, ...hours.flat(), null];
   return Array.from({ length: hours.length + 1 }, (_, gap) => edges.slice(2 * gap, 2 * gap + 2));
 }
+
+/** The parts of a span in which a line works. */
+const within = (hours, start, end) =>
+  hours
+    .map(([opens, closes]) => [Math.max(opens, start), Math.min(closes ?? end, end)])
+    .filter(([from, to]) => from < to);
 
 function loadShape(visits) {
   const [first, last] = [visits[0].end, visits.at(-1).end];

@@ -2,7 +2,7 @@
 
 import { $, fill, h } from "./dom.js";
 import { words } from "./state.js";
-import { counted, figure, sentence } from "./words.js";
+import { amountText, counted, sentence } from "./words.js";
 
 const SHOWN_MS = 6000;
 let timer;
@@ -41,13 +41,14 @@ export function tellOutcome(deed, { plan: before }, { plan: after }) {
 function gainOf(before, after) {
   const served = new Set(Object.values(after.routes).flat());
   const count = before.left_out.filter(({ name }) => served.has(name)).length;
-  return count ? `, to serve ${counted(count, `more ${words().stop}`)}` : "";
+  const link = after.cost < before.cost ? "and serves" : "to serve";
+  return count ? `, ${link} ${counted(count, `more ${words().stop}`)}` : "";
 }
 
 function priceOf(before, after) {
   if (!before || !after || before.cost === null || after.cost === null) return "";
   if (before.cost === after.cost) return priceOf(before.second, after.second);
   const change = after.cost - before.cost;
-  const size = figure(Math.abs(change), Math.abs(change) < 1 ? 2 : 1);
-  return `${change < 0 ? "−" : "+"}${size} ${after.unit}`;
+  const size = amountText(Math.abs(change), after.unit, Math.abs(change) < 1 ? 2 : 1);
+  return `${change < 0 ? "−" : "+"}${size}`;
 }

@@ -6,6 +6,7 @@ export const WORDS = {
     needs:
       "An Excel workbook or a CSV file, with a name and an address or coordinates for each order.",
     add: "Add an order",
+    order: "order",
     stop: "order",
     lane: "vehicle",
     window: "Window",
@@ -15,12 +16,16 @@ export const WORDS = {
     drop: "Drop today's jobs here",
     needs: "An Excel workbook or a CSV file, with each job's name, family, duration and due time.",
     add: "Add a job",
+    order: "job",
     stop: "job",
     lane: "line",
     window: "Wanted",
     legend: { setup: "Changeover", late: "Late", window: "In time", closed: "Closed" },
   },
 };
+
+/** Where jobs have several steps, those are what a planner moves. */
+export const WITH_STEPS = { ...WORDS.production, stop: "operation" };
 
 // Each is dark enough for white figures, and far in hue or lightness from those before it.
 const COLOURS = [
@@ -64,9 +69,18 @@ export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ?
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export const costText = ({ cost, unit }) =>
-  cost === null ? "No way through" : unit ? `${figure(cost)} ${unit}` : `Cost ${figure(cost)}`;
+/** An amount with its unit. Many minutes, as in "min late", are given in hours. */
+export function amountText(amount, unit, digits) {
+  const [minutes, [first, ...rest]] = [Math.round(amount), unit.split(" ")];
+  if (first !== "min" || minutes < LONG) return `${figure(amount, digits)} ${unit}`.trim();
+  const odd = minutes % 60 ? [minutes % 60, "min"] : [];
+  return [figure(Math.floor(minutes / 60)), "h", ...odd, ...rest].join(" ");
+}
 
+export const costText = ({ cost, unit }) =>
+  cost === null ? "No way through" : unit ? amountText(cost, unit) : `Cost ${figure(cost)}`;
+
+const LONG = 120;
 const DAY = 1440;
 const WEEKDAY = new Intl.DateTimeFormat("en-GB", {
   weekday: "short",
