@@ -234,6 +234,7 @@ def test_rows_that_name_those_before_them_stay_jobs(saved):
         ("red,mix,M1,5,,,1", {}, ("r.csv", 4, "Step")),
         ("red,pack,F1,5,9,3,1", {}, ("r.csv", 4, "Max wait (min)")),
         ("red,pack,F1,5,x,,1", {}, ("r.csv", 4, "Min wait (min)")),
+        ("red,pack,F1,5,-1,9,1", {}, ("r.csv", 4, "Min wait (min)")),
         ("red,pack,F1,5,,,3", {}, ("r.csv", 4, "Crew")),
         ("red,pack,F1,5,,,1", {"resources": None}, ("r.csv", None, "Crew")),
         ("red,pack,F1,5,,,1", {"due": "Customer"}, ("o.csv", 3, "Customer")),
@@ -272,3 +273,38 @@ def test_a_run_time_with_three_decimals_is_no_thousands(saved):
     routings = saved("r.csv", "Product,Step,Line,Rate\nred,mix,M1,480\n")
     day = ww.Schedule.read(saved("o.csv", "Order,Product,Qty\nA,red,1001\n"), routings=routings)
     assert day.shop.duration.tolist() == [125.125]
+
+
+def test_routings_keep_their_own_way_of_writing_numbers(saved):
+    text = "Product;Step;Line;Duration (min);Max wait (min)\nred;10;M;2,5;\nred;20;F;1;1.440\n"
+    orders = saved("o.csv", "Order,Product,Weight\nA,red,1.5\n")
+    with pytest.raises(ww.InputError, match=r"r.csv, line 3: '1.440' could have decimals"):
+        ww.Schedule.read(orders, routings=saved("r.csv", text))
+    day = ww.Schedule.read(orders, routings=saved("r.csv", text.replace("1.440", "1.440,5")))
+    assert (day.shop.duration[0], day.shop.most_wait[1]) == (2.5, 1440.5)
+
+
+def test_a_step_is_one_however_it_is_spelt(saved):
+    text = "Order,Step,Line,Duration\nA,10.0,M1,5\nA,10,M2,5\nB,Mix,M1,5\nB,mix,M2,5\n"
+    assert ww.Schedule.read(saved("a.csv", text)).names == ["A/10", "B/Mix"]
+
+
+def test_a_job_shop_file_may_end_its_lines_as_old_macs_did(saved):
+    assert ww.solve(ww.Schedule.read(saved("a.fjs", "1 1 1\r1 1 1 7\r"))).cost == 7
+
+
+def test_standing_tables_may_name_lines_that_today_does_not_need(saved):
+    def read(**tables):
+        tables = {key: saved(f"{key}.csv", text) for key, text in tables.items()}
+        orders = saved("o.csv", "Order,Product,Qty\nB,white,300\n")
+        return ww.Schedule.read(orders, now="2027-03-01 6:00", **tables)
+
+    stops, cleanings = "Line,From\nM2,2027-03-02\n", "Line,Clean after,Cleaning\nM2,9 h,1 h\n"
+    day = read(routings=ROUTINGS, downtime=stops, cleanings=cleanings)
+    assert "passed over M2" in str(day.column_reports[-1])
+    with pytest.raises(ww.InputError, match=r"downtime.csv, line 2: there is no line 'M3'"):
+        read(routings=ROUTINGS, downtime=stops.replace("M2", "M3"))
+    with pytest.raises(ww.InputError, match=r"cleanings.csv, line 3: M1 is due for cleaning"):
+        read(routings=ROUTINGS, cleanings=cleanings + "M1,9 h,\n")
+    with pytest.raises(ww.InputError, match=r"rates.csv, line 2: 'Rate' is empty"):
+        read(rates="Product,Line,Rate,Capable\nwhite,M1,,yes\nwhite,M2,5,yes\n")

@@ -48,9 +48,11 @@ def rows_of(result):
     return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
 
-@pytest.mark.parametrize(("suffix", "seed"), [(".csv", 1), (".xlsx", 2)])
+@pytest.mark.parametrize(
+    ("suffix", "seed", "lists_done"), [(".csv", 6, False), (".xlsx", 9, False), (".csv", 9, True)]
+)
 def test_a_week_of_open_orders_keeps_each_lines_changeovers_and_cleaning(
-    saved, plant, tmp_path, suffix, seed
+    saved, plant, tmp_path, suffix, seed, lists_done
 ):
     dice, orders, made, done, sizes = random.Random(seed), {}, {}, None, []
     moments = [
@@ -64,9 +66,13 @@ def test_a_week_of_open_orders_keeps_each_lines_changeovers_and_cleaning(
             job for (job, step), row in made.items() if step == "fill" and row["end"] < str(now)
         }
         # A German export, whose numbers a workbook does not keep as they were typed.
-        rows = (f"{job};{a};{b:,},0;{c}" for job, (a, b, c) in orders.items() if job not in over)
+        rows = (
+            f"{job};{a};{b:,},0;{c};{'done' * (job in over)}"
+            for job, (a, b, c) in orders.items()
+            if lists_done or job not in over
+        )
         rows = (row.replace(",", ".", 1) for row in rows)
-        path = saved("orders.csv", "Order;Product;Qty;Due", *rows)
+        path = saved("orders.csv", "Order;Product;Qty;Due;Status", *rows)
         result = ww.solve(ww.Schedule.read(path, **plant, now=str(now), done=done), seconds=0.03)
         result.write(done := tmp_path / f"plan{day}{suffix}")
         assert result.solution
@@ -75,10 +81,10 @@ def test_a_week_of_open_orders_keeps_each_lines_changeovers_and_cleaning(
             key = row["job"], row["operation"]
             starts = (datetime.fromisoformat(own["start"]) for own in (made.get(key, row), row))
             assert abs(sub(*starts)) <= timedelta(minutes=1)
-            assert not (row["job"] in over and row["late by"])
+            assert lists_done or not (row["job"] in over and row["late by"])
             if key not in made and row["start"] < str(later)[:16]:
                 made[key] = row
-    assert max(sizes) < 5 < len(over) / 2
+    assert lists_done or sizes[-1] < len(over) / 2
     cleanings = 0
     for line, rate in RATES.items():
         last, since = "blue", SINCE

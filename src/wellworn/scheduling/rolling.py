@@ -17,6 +17,7 @@ def without_finished(shop: Shop, setups: Mapping[Name, str]) -> Shop:
     """
     if not setups:
         return shop
+    shop = _ended(shop, setups)
     names = shop.jobs.names
     awaited = {names[a] for a, b in shop.precedences.tolist() if names[b] not in setups}
     if not (runs := _leading_runs(shop, setups.keys() - awaited)):
@@ -33,6 +34,18 @@ def without_finished(shop: Shop, setups: Mapping[Name, str]) -> Shop:
         cleaning[:, 2] = check(past, past.begun).since_cleaning
     lines = replace(lines, first=first, cleaning=cleaning, last_made=last_made)
     return without_jobs(replace(shop, lines=lines), shop.jobs.rows([run.job for run in runs]))
+
+
+def _ended(shop: Shop, jobs: Collection[Name]) -> Shop:
+    """The shop in which these jobs have ended by now, or are gone if they could not begin."""
+    runs = [
+        replace(run, state="done", remaining=None, at=shop.now)
+        if run.job in jobs and run.state in ("", "running")
+        else run
+        for run in shop.runs
+    ]
+    rows = shop.jobs.rows(jobs)
+    return without_jobs(replace(shop, runs=runs), rows[~shop.is_done[rows]])
 
 
 def _leading_runs(shop: Shop, jobs: Collection[Name]) -> list[Run]:

@@ -132,6 +132,8 @@ class Schedule(PlanProblem, LearnsTimes):
         lines = replace(schedule.shop.lines, standing=data.standing_stops, last_made=data.last_made)
         schedule.shop = without_finished(replace(schedule.shop, lines=lines), data.finished)
         schedule.column_reports = data.reports
+        if not data.finished.keys().isdisjoint(schedule.names):
+            schedule._followed = None  # At other times, a finished job might not have begun.
         return schedule
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from wellworn.core.display import some_of
 from wellworn.core.names import nearest
@@ -61,9 +62,13 @@ def unknown_names(names: Sequence[str], where: object, known: Collection[str] = 
     return f"{cause} ({like!r} is)" if like else cause
 
 
-def spelt_alike(cells: Sequence[str]) -> list[str]:
-    """The cells, with each name spelt as where it first stands."""
-    return list(map(Spellings(reversed(dict.fromkeys(cells)), exact=False).spelt, cells))
+def with_one_spelling(table: Table, titles: Iterable[str]) -> Table:
+    """The table with each name in these columns spelt as where it first stands, and 10.0 as 10."""
+    columns = dict(table.columns)
+    for title in titles:
+        cells = [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in columns[title]]
+        columns[title] = [*map(Spellings(reversed(dict.fromkeys(cells)), exact=False).spelt, cells)]
+    return replace(table, columns=columns)
 
 
 class Spellings:

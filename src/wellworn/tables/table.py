@@ -49,6 +49,8 @@ class Table:
     """Which row of the grid's `head` the titles are."""
     locate: Callable[[int, str | None], Place] | None = None
     """Where the cell in a line and a column came from, if the table was joined from several."""
+    grids: Mapping[str, Grid] = field(default_factory=dict)
+    """By title, the file of each joined column that writes its numbers in a way of its own."""
 
     @classmethod
     def of(cls, grid: Grid, header: int | None) -> "Table":
@@ -155,6 +157,9 @@ class Table:
         encoding = self.grid.encoding
         notes = tuple(self.notes.values())
         return ColumnReport(str(self.source), encoding, used, tuple(self.unused), ignored, notes)
+
+    def grid_of(self, title: str) -> Grid:
+        return self.grids.get(title, self.grid)
 
     def place(self, row: int, title: str | None = None) -> Place:
         return (self.locate or self.grid.place)(self.lines[row], title)
@@ -280,7 +285,7 @@ class Table:
     def _notation(self, titles: Sequence[str]) -> Notation:
         columns = [self.columns[title] for title in titles]
         try:
-            return self.grid.notation(chain(*columns))
+            return self.grid_of(titles[0] if titles else "").notation(chain(*columns))
         except UnreadableError as error:
             title = next(title for title in titles if error.cell in self.columns[title])
             raise error.at(self.place(self.columns[title].index(error.cell), title)) from None

@@ -73,8 +73,9 @@ class Lengths:
         return {text: time for text in texts if (time := minutes(text)) is not None}
 
     def _numbers(self, texts: list[str]) -> dict[str, float]:
+        grid = self.table.grid_of(self.entries[0].title if self.entries else "")
         try:
-            values = self.table.grid.notation(texts).parse(texts).tolist() if texts else []
+            values = grid.notation(texts).parse(texts).tolist() if texts else []
         except UnreadableError as error:
             raise error.at(self.table.place(*self.first(error.cell)[:2])) from None
         for text, value in zip(texts, values, strict=True):

@@ -37,8 +37,8 @@ def benchmark_arguments(source: str, text: str) -> dict[str, Any] | None:
 
 def _flexible_job_shop(text: str) -> dict[str, Any]:
     """After the header, each job has its operations, and each of those its machines and times."""
-    header, _, rest = text.strip().partition("\n")
-    words = iter([*header.split()[:2], *rest.split()])
+    header, *rest = text.strip().splitlines() or [""]
+    words = iter([*header.split()[:2], *" ".join(rest).split()])
 
     def number(what: str, most: float = math.inf, least: int = 1) -> int:
         word = next(words, "")

@@ -239,9 +239,7 @@ class DayReader:
                 remedy=f"leave out the option, or say {option('ignore', *columns)}",
             )
         told_at = self._told_at({run.job for run in runs})
-        if earlier:
-            unstarted = unstarted if runs else []
-            runs += [Run(job, planned[job], state="done") for job in jobs.names[self._listed :]]
+        unstarted = unstarted if runs and earlier else []
         arguments["runs"] = runs if earlier else done or runs or None
         return ScheduleData(
             arguments, earlier, unstarted, told_at=told_at, source=jobs.table.source

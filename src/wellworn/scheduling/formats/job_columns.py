@@ -22,7 +22,7 @@ from wellworn.scheduling.model.shop import RunState, operation_name
 from wellworn.tables.cells import bare_date, only_clock_times, sample, times
 from wellworn.tables.field import Field, Type
 from wellworn.tables.matrices import Matrix
-from wellworn.tables.names import Spellings, names_in, unknown_names
+from wellworn.tables.names import Spellings, names_in, unknown_names, with_one_spelling
 from wellworn.tables.questions import (
     LABELS,
     PRICES,
@@ -167,9 +167,10 @@ class JobTable:
     def _join_choices(self, step: str) -> None:
         if not self.name_title:
             raise self.table.missing("for the orders", f"name it with {option('name')}")
+        self.table = with_one_spelling(self.table, [step])
         pairs = self.table.texts(self.name_title), self.table.columns[step]
         keys = list(map(operation_name, *pairs))
-        whole = replace(self.table, columns=self.columns)
+        whole = replace(self.table, columns=self.columns | {step: pairs[1]})
         titles = self.titles | {"step": step}
         self.columns = with_choices_joined(whole, keys, titles).columns
         self.table = with_choices_joined(self.table, keys, titles)

@@ -22,8 +22,8 @@ from wellworn.scheduling.formats.job_columns import JobTable
 from wellworn.scheduling.formats.line_columns import ANY, LineTable, hours_of, named_lines
 from wellworn.scheduling.formats.plant_tables import (
     RateTable,
-    cleaning_table,
     with_cleaning,
+    with_cleanings,
     with_downtime,
 )
 from wellworn.scheduling.formats.routings import RoutingTable
@@ -123,11 +123,19 @@ class Plant:
             lines = with_cleaning(lines, own.table, own.name_title, times)
         if (table := self._table(CLEANINGS)) is not None:
             table.used.clear()
-            lines = with_cleaning(lines, table, cleaning_table(table), times)
+            lines = with_cleanings(lines, table, times)
         if (table := self._table(DOWNTIME)) is not None:
             table.used.clear()
-            lines = with_downtime(lines, table, times)
+            lines = with_downtime(lines, table, times, self._all_line_names)
         return lines
+
+    @property
+    def _all_line_names(self) -> list[str]:
+        """Also of those that do not work today, or that none of today's products needs."""
+        if self.line_table and (table := self._table(LINES)):
+            return list(table.columns[self.line_table.name_title])
+        cells = self.routings.lines if self.routings else ()
+        return [name for cell in cells for name in Spellings(()).listed(cell)]
 
     def _table(self, role: Role) -> Table | None:
         if role.key in self._options and role.key not in self._tables:

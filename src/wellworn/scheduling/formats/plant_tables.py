@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from wellworn.core.display import some_of
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.spans import Span
 from wellworn.scheduling.fields import (
@@ -93,6 +94,8 @@ class RateTable:
             for row, cell in enumerate(table.columns[title]):
                 if (is_capable := answer(cell)) is None and cell:
                     raise table.bad_cell(row, title, "which is neither yes nor no")
+                if is_capable and not table.columns[rate][row]:
+                    raise table.bad_cell(row, rate, f"but {title!r} is {cell!r}")
                 self._rates[row] *= bool(is_capable)
         ask(table, Judge([fields["rate"]]).questions(table), RATES)
 
@@ -106,21 +109,28 @@ class RateTable:
         return rates
 
 
-def with_downtime(lines: list[Line], table: Table, times: TimeReader) -> list[Line]:
-    """A row for each stop. One that names no line is of all, as a holiday is."""
+def with_downtime(
+    lines: list[Line], table: Table, times: TimeReader, others: Sequence[str]
+) -> list[Line]:
+    """A row for each stop. One that names no line is of all, as a holiday is.
+
+    It may also name the plant's `others`, which today does not have.
+    """
     names, stops = [one.name for one in lines], [listed_stops(one.down) for one in lines]
     line, until = (DOWNTIME_FIELDS[key].take(table) for key in ("line", "until"))
     since = required_title(table, DOWNTIME, DOWNTIME_FIELDS["since"])
     ask(table, Judge(()).questions(table, [t for t in table.unused if not mentions(t, REASONS)]))
     table.texts(since)
+    known = names + [own for own in dict.fromkeys(others) if not Spellings(names).find(own)]
     starts = times.moments_in(table, since)
     ends = times.moments_in(table, until) if until else [None] * len(table)
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         end = start if end is None and _is_day(start) else end
         end = end + timedelta(days=1) if end and _is_day(end) else end  # That day is included.
         cell = table.columns[line][row] if line else ""
-        for name in names if cell.lower() in ANY else Spellings(names).listed(cell):
-            stops[names.index(line_in_row(table, row, name, names))].append(Span(start, end))
+        for name in names if cell.lower() in ANY else Spellings(known).listed(cell):
+            if (name := line_in_row(table, row, name, known)) in names:
+                stops[names.index(name)].append(Span(start, end))
     return [replace(one, down=own) for one, own in zip(lines, stops, strict=True)]
 
 
@@ -136,15 +146,24 @@ def with_cleaning(lines: list[Line], table: Table, title: str, times: TimeReader
     return lines
 
 
-def cleaning_table(table: Table) -> str:
-    """Take the columns of a table of cleanings, and give the title of the lines' names."""
+def with_cleanings(lines: list[Line], table: Table, times: TimeReader) -> list[Line]:
+    """The lines with what a table of cleanings adds to all else that is known of theirs."""
     title = required_title(table, CLEANINGS, CLEANINGS.fields["line"])
     required_title(table, CLEANINGS, CLEANING_FIELDS["clean_after"])
-    for key in ("cleaning", "since_cleaning"):
-        CLEANING_FIELDS[key].take(table)
+    takes, _ = (CLEANING_FIELDS[key].take(table) for key in ("cleaning", "since_cleaning"))
     ask(table, Judge(CLEANING_FIELDS.values(), of_resources=True).questions(table), CLEANINGS)
-    table.texts(title, unique=True)
-    return title
+    names, lines = table.texts(title, unique=True), with_cleaning(lines, table, title, times)
+    known, unknown = Spellings(line.name for line in lines), []
+    untimed = {own.name for own in lines if own.clean_after is not None and own.cleaning is None}
+    for row, name in enumerate(names):
+        if known.find(name) in untimed:
+            remedy = f"say how long that takes, as in {option('cleaning', '2 h')}"
+            raise table.error(row, f"{name} is due for cleaning", remedy, takes)
+        unknown += [name] * (not known.find(name))
+    table.notes.pop("lines", None)
+    if unknown:
+        table.notes["lines"] = f"passed over {some_of(unknown, 10)}, not among today's lines"
+    return lines
 
 
 def required_title(table: Table, role: Role, field: Field) -> str:

@@ -178,11 +178,11 @@ def runs_so_far(
     if since > until + 0.5 * shop.clock.is_minutes:
         raise InputError(f"the plan was made at {shop.clock.text(since)}, after {option('now')}")
     starts |= {job: max(until, starts.get(job, 0)) for job in unstarted}
-    facts = read_runs(shop, earlier.runs, calendar)
+    facts = recorded = read_runs(shop, earlier.runs, calendar)
     for report in read_runs(shop, reports, calendar):
         if news := _news(shop, replace(report, at=until), facts, report.job in earlier.repeated):
             facts = with_report(facts, news)
-    facts = _with_presumed(shop, facts, earlier.order, starts, until)
+    facts = _with_presumed(shop, facts, recorded, earlier.order, starts, until)
     known = replace(with_runs(shop, facts, until, calendar), now=min(since, until))
     plan = [shop.jobs.rows(earlier.order.get(line, ())) for line in shop.lines.names]
     written = {shop.jobs.row(job): start for job, start in starts.items()}
@@ -207,39 +207,44 @@ def _news(shop: Shop, report: Run, facts: Sequence[Run], is_repeated: bool) -> R
 def _with_presumed(
     shop: Shop,
     facts: list[Run],
+    recorded: list[Run],
     order: Mapping[str, list[Name]],
     starts: Mapping[Name, float],
     until: float,
 ) -> list[Run]:
     """The facts, and a run for each job that the plan has before one that is known to have begun.
 
-    Such a job came earlier on the same line, or the other one waited for it.
+    Such a job came earlier on the same line, or the other one waited for it. The `recorded` facts
+    are the plan's own, so its starts allow for them.
     """
     runs = {run.job: run for run in facts if run.state not in ("interrupted", "changeover")}
     limits = {job: until if run.started is None else run.started for job, run in runs.items()}
     lines = {job: line for line, jobs in order.items() for job in jobs}
     unseen = list(runs)
     while unseen:
-        own = order.get(runs[job := unseen.pop()].line, [])
-        before = own[: own.index(job)] if job in own else own
+        queue = order.get(runs[job := unseen.pop()].line, [])
+        before = queue[: queue.index(job)] if job in queue else queue
         before = before + [shop.jobs.names[n] for n in shop.predecessors[shop.jobs.row(job)]]
         for other in before:
             if other not in runs and starts.get(other, math.inf) < limits[job]:
                 runs[other], limits[other] = Run(other, lines[other]), limits[job]
                 unseen.append(other)
-    ordered = []
+    ordered, own_runs = [], {run.job: run for run in recorded}
     for line in shop.lines.names:
-        on_line = (run for run in runs.values() if run.line == line)
+        on_line = [run for run in runs.values() if run.line == line]
+        on_line.sort(key=lambda run: starts.get(run.job, until))
         is_on_time = True
-        for run in sorted(on_line, key=lambda run: starts.get(run.job, until)):
+        for run in on_line:
+            own, start = own_runs.get(run.job, Run(run.job, line)), starts.get(run.job, until)
             is_planned = is_on_time and lines.get(run.job) == line and run.started is None
-            start = starts.get(run.job, until)
             if is_planned and start < (until if run.ended is None else run.ended):
                 ordered.append(estimating(replace(run, started=start), run))
+            elif run == own and run.state == "running" and run is not on_line[-1]:
+                ordered.append(replace(run, state="", remaining=None, at=None))
             else:
                 ordered.append(run)
             # After a job that ended at another time, the written starts no longer hold.
-            is_on_time = is_on_time and run.started is None and run.ended is None
+            is_on_time &= run.started in (None, own.started) and run.ended in (None, own.ended)
     others = [run for run in facts if run.state == "interrupted" or run.job not in runs]
     busy = {run.line for run in ordered if run.state == "running"}
     return ordered + [run for run in others if run.state == "interrupted" or run.line not in busy]

@@ -9,7 +9,7 @@ from wellworn.plans.order import by_rows
 from wellworn.scheduling.fields import FAMILY, NAME, ROUTING_FIELDS, ROUTINGS, STEP_FIELDS
 from wellworn.scheduling.formats.plan_table import minutes_cell
 from wellworn.scheduling.formats.plant_tables import quantities_in, rates_in, required_title
-from wellworn.tables.names import Spellings, spelt_alike, unknown_names
+from wellworn.tables.names import Spellings, unknown_names, with_one_spelling
 from wellworn.tables.table import Table
 
 RATED = "run time (min)"
@@ -25,11 +25,12 @@ class RoutingTable:
         for key in ("least_wait", "most_wait", "rate", "duration", "pinned"):
             ROUTING_FIELDS[key].take(table)
         names = [self.product, self.step, *filter(None, [table.taken.get("pinned")])]
-        alike = {title: spelt_alike(table.columns[title]) for title in names}
-        self.table = replace(table, columns={**table.columns, **alike})
+        self.table = with_one_spelling(table, names)
         self.rate = table.taken.get("rate")
         if self.rate:
             self.table = self._without_unable(self.rate)
+        self.lines = [*dict.fromkeys(self.table.columns.get(table.taken.get("pinned", ""), ()))]
+        """The cells that name lines."""
         self.rows = by_rows(self.table.texts(self.product))
         """By product."""
 
@@ -77,6 +78,7 @@ class RoutedOrders:
             lines=range(len(pairs)),
             answers={**orders.answers, **answers},
             locate=self._place,
+            grids=dict.fromkeys(added, theirs.grid),
         )
 
     def reports(self) -> tuple[ColumnReport, ColumnReport]:

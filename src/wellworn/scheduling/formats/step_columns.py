@@ -76,6 +76,9 @@ class StepColumns:
             times.lengths_in(table, self.titles[key]) if key in self.titles else blank
             for key in WAITS
         )
+        for key, waits in zip(WAITS, (least, most), strict=True):
+            for row in (row for row, wait in enumerate(waits) if wait and wait < 0 * wait):
+                raise table.bad_cell(row, self.titles[key], "which is below 0")
         durations, needs = self._durations(times, lines), self._needs()
         steps = Steps(
             Step(
