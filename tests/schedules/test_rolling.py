@@ -49,7 +49,7 @@ def rows_of(result):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "seed", "lists_done"), [(".csv", 6, False), (".xlsx", 9, False), (".csv", 9, True)]
+    ("suffix", "seed", "lists_done"), [(".csv", 6, False), (".xlsx", 9, False), (".csv", 0, True)]
 )
 def test_a_week_of_open_orders_keeps_each_lines_changeovers_and_cleaning(
     saved, plant, tmp_path, suffix, seed, lists_done

@@ -13,6 +13,7 @@ from wellworn.core.times.moments import is_dated
 from wellworn.scheduling.fields import JOB_FIELDS, REPORTS
 from wellworn.scheduling.formats.finished import in_state, line_states, restore
 from wellworn.scheduling.formats.job_columns import JobTable
+from wellworn.scheduling.formats.job_questions import ask_about_unused
 from wellworn.scheduling.formats.line_columns import restricted, with_down
 from wellworn.scheduling.formats.order_progress import (
     progress_by_step,
@@ -95,7 +96,7 @@ class DayReader:
         self._jobs, self._plant, self._given, self._own, self._done = jobs, plant, given, own, done
         rates, resources = plant.rates, resources_in(given.get("resources"))
         self._steps = StepColumns(jobs, resources, rates.title if rates else None)
-        jobs.ask_about_unused(plant.line_names, is_timed=self._needs_durations())
+        ask_about_unused(jobs, plant.line_names, is_timed=self._needs_durations())
         if jobs.routings:
             jobs.pass_over(unplaced_done(jobs, done.names if done else ()))
         self._listed = len(jobs.names)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wellworn.core.arrays import Floats
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.clock import minutes
 from wellworn.core.times.moments import minutes_between
@@ -55,6 +56,11 @@ def written_names(table: Table) -> list[str]:
     """What plans call each row of a written plan."""
     steps = table.columns.get(written_step(table) or "", [""] * len(table))
     return list(map(str, map(operation_name, table.columns["job"], steps)))
+
+
+def written_lengths(table: Table, title: str) -> Floats:
+    """One of a written plan's own columns, in which no mark is for thousands."""
+    return table.matrix([title], empty=0, thousands=False)[:, 0]
 
 
 def without_left_out(table: Table) -> Table:
@@ -143,7 +149,7 @@ class PlanRows:
             np.array([np.nan if own is None else minutes_from(origin, own) for own in moments])
             for moments in (self.starts, self.ends)
         )
-        changeovers = table.numbers("changeover", empty=0)
+        changeovers = written_lengths(table, "changeover")
         # A job that has begun may have begun before its changeover could end.
         changeovers *= [role != "locked" for role in table.columns.get(ROLE, [""] * len(table))]
         slack = 1.0 if self._times.on_clock else rounding_in(starts, ends, changeovers)
@@ -167,7 +173,7 @@ class Listing(NamedTuple):
 
     @property
     def changeovers(self) -> list[float]:
-        return list(self.table.numbers("changeover", empty=0).tolist())
+        return list(written_lengths(self.table, "changeover").tolist())
 
     @property
     def as_of(self) -> Any:

@@ -15,7 +15,13 @@ from wellworn.core.times.clock import UNITS
 from wellworn.scheduling.fields import JOB_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable, run_state
 from wellworn.scheduling.formats.line_columns import line_in_row
-from wellworn.scheduling.formats.plan_order import Listing, PlanRows, minutes_from, written_names
+from wellworn.scheduling.formats.plan_order import (
+    Listing,
+    PlanRows,
+    minutes_from,
+    written_lengths,
+    written_names,
+)
 from wellworn.scheduling.formats.plan_table import (
     AS_OF,
     CHANGING,
@@ -256,7 +262,7 @@ def _recorded(
     """The facts in a plan that was written during the day."""
     blank = [""] * len(table)
     stands, changing = (table.columns.get(title, blank) for title in (STANDS, CHANGING))
-    left = table.numbers(TIME_LEFT, empty=0) if TIME_LEFT in table.columns else [0] * len(table)
+    left = written_lengths(table, TIME_LEFT) if TIME_LEFT in table.columns else [0] * len(table)
     changes = {line: plan.moment(changing[row]) for row, line in rows if changing[row]}
     ends = plan.ends
     for row, line in rows:
