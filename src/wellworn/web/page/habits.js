@@ -3,7 +3,7 @@
 import { $, fill, h } from "./dom.js";
 import { address, call } from "./server.js";
 import { isPlanShown, onChange, state, words } from "./state.js";
-import { figure, percent } from "./words.js";
+import { amountText, percent } from "./words.js";
 
 const NO_HABITS = "There are no habits yet. They are learned from the plans of earlier days.";
 
@@ -29,8 +29,8 @@ function keptText({ lanes_kept, order_kept }) {
 function priceText({ usual: { price }, unit, second }) {
   if (!price) return "Plan again to see what habits cost.";
   const { amount, share, changeovers, is_edited } = price;
-  const size = (value, own) =>
-    `${figure(Math.abs(value), Math.abs(value) < 1 ? 2 : 1)}\u00a0${own}`.trim();
+  const size = (value, own = "") =>
+    amountText(Math.abs(value), own, Math.abs(value) < 1 ? 2 : 1).replace(" ", "\u00a0");
   const first = share ? `${percent(Math.abs(share), 1)} (${size(amount, unit)})` : size(amount, unit);
   const parts = [
     [amount, first],

@@ -69,7 +69,10 @@ export const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ?
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** An amount with its unit. Many minutes, as in "min late", are given in hours. */
+/** From so many minutes on, hours are easier to read. */
+const LONG = 600;
+
+/** An amount with its unit, such as "min late". */
 export function amountText(amount, unit, digits) {
   const [minutes, [first, ...rest]] = [Math.round(amount), unit.split(" ")];
   if (first !== "min" || minutes < LONG) return `${figure(amount, digits)} ${unit}`.trim();
@@ -80,7 +83,6 @@ export function amountText(amount, unit, digits) {
 export const costText = ({ cost, unit }) =>
   cost === null ? "No way through" : unit ? amountText(cost, unit) : `Cost ${figure(cost)}`;
 
-const LONG = 120;
 const DAY = 1440;
 const WEEKDAY = new Intl.DateTimeFormat("en-GB", {
   weekday: "short",
