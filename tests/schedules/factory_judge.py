@@ -106,15 +106,36 @@ class Judge:
         for a, b, least, most in self.links:
             if not least <= times[b][0] - times[a][1] <= (math.inf if most is None else most):
                 yield f"{b} does not keep its wait"
-        for (resource, capacity), (time, _) in product(
-            self.day["resources"].items(), times.values()
-        ):
-            running = (self.steps[n][1] for n, (a, b) in times.items() if a <= time < b)
-            if sum((own.needs or {}).get(resource, 0) for own in running) > capacity:
-                yield f"too little {resource} at {time}"
+        for resource, running in self._overloads(times):
+            yield f"too little {resource} for {running}"
 
-    def earliest(self, plan):
-        """The least times that keep all rules but resources, or None if there are none."""
+    def optimum(self):
+        """The least cost of any plan with any starts, or None."""
+        best = math.inf
+        for plan in self.plans():
+            open_ends = [()]
+            while open_ends:
+                times = self.earliest(plan, turns := open_ends.pop())
+                if times and (cost := self.costs(plan, times)[self.day["objective"]]) < best:
+                    # Of operations that need too much together, one must end before another starts.
+                    _, running = next(self._overloads(times), (None, ()))
+                    open_ends += [(*turns, pair) for pair in permutations(running, 2)]
+                    best = best if running else cost
+        return best if best < math.inf else None
+
+    def _overloads(self, times):
+        resources = self.day["resources"].items()
+        for (resource, capacity), (time, _) in product(resources, times.values()):
+            needs = {n: (own.needs or {}).get(resource, 0) for n, (_, own) in self.steps.items()}
+            running = [n for n, (a, b) in times.items() if a <= time < b and needs[n]]
+            if sum(map(needs.get, running)) > capacity:
+                yield resource, running
+
+    def earliest(self, plan, pairs=()):
+        """The least times that keep all rules but resources, or None if there are none.
+
+        The second operation of each pair waits for the first.
+        """
         turns, times = list(self._turns(plan)), dict.fromkeys(self.steps, (0, 0))
         while max(end for _, end in times.values()) < 400:
             earlier = dict(times)
@@ -122,6 +143,7 @@ class Judge:
                 floors = [times[name][0], self.day["release"][self.steps[name][0]]]
                 floors += [self._after(line, times[before][1] if before else 0, change)]
                 floors += [times[a][1] + least for a, b, least, _ in self.links if b == name]
+                floors += [times[a][1] for a, b in pairs if b == name]
                 limits = [(b, m) for a, b, _, m in self.links if a == name and m is not None]
                 start, least_end = max(floors), max([0, *(times[b][0] - m for b, m in limits)])
                 while (self._end(name, line, start, length) or -1) < least_end:

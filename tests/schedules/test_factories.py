@@ -51,9 +51,7 @@ def test_everything_starts_as_early_as_it_can(seed):
 @pytest.mark.parametrize("seed", range(200, 260))
 def test_the_search_finds_the_best_plan(seed):
     judge, schedule = Judge(day := random_factory(seed)), ww.Schedule(**day)
-    timetables = map(schedule.timetable, judge.plans())
-    best = min((own.cost for own in timetables if not own.violations), default=None)
-    result = ww.solve(schedule, seed=seed)
+    best, result = judge.optimum(), ww.solve(schedule, seed=seed)
     assert result.cost == pytest.approx(best)
     if best is None:
         assert result.unassigned
@@ -115,7 +113,7 @@ def test_the_critical_path_times_plans_as_the_checker_does(seed):
     search.rank_by(("makespan",), {})
     _, first = search.start_from(next(dispatched(search)))
     tabu = CriticalPath(ShopGraph(search.data, 1e-6), Rng(seed), tuning)
-    tabu.start_from(*search.best())
+    tabu.start_from(*search.best()[:2])
     tabu.run(200_000)
     search.start_from(search.listing(np.array(tabu.starts), np.array(tabu.lines)))
     assert check(encoding.shop, search.best_plan()).cost == pytest.approx(tabu.best)

@@ -21,7 +21,7 @@ from wellworn.plans.violation import Violation
 from wellworn.scheduling.contention import Contention, Times
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import moments_in, run_end
-from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop
+from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop, not_before, timed
 
 Rule: TypeAlias = Literal[
     "unassigned",
@@ -43,7 +43,7 @@ class Timetable(NamedTuple):
     """Each array has a row for each job. For one that the plan leaves out, all times are 0."""
 
     plan: Plan
-    """As it was given, but that a repeated job stands only in its first place."""
+    """As it was given, but for repeated jobs' later places and for times that keep no job back."""
     line: Rows
     """`NO_LINE` for a job that is left out."""
     changeover: Floats
@@ -82,6 +82,8 @@ class Checker:
         self.shop, self.violations = shop, list[Violation]()
         self.line = np.full(len(shop), NO_LINE)
         self.plan = [self._placed(line, rows) for line, rows in enumerate(plan)]
+        self._not_before = {job: own[1] for job, own in shop.frozen.items()} | {**not_before(plan)}
+        self._binding: dict[int, float] = {}
         self.changeover, self.cleaning = np.zeros((2, len(shop)))
         self.since_cleaning = np.zeros(len(shop.lines))
         self.hours = list(map(Hours, shop.lines.spells))
@@ -108,7 +110,7 @@ class Checker:
         }
         changeover_start, changeover_end, start = times
         return Timetable(
-            self.plan,
+            timed(self.plan, self._binding),
             self.line,
             self.changeover,
             changeover_start,
@@ -219,10 +221,21 @@ class Checker:
                     waiting.setdefault(waits[job][-1], []).append(line)
                     break
                 self.times[job], is_timed[job] = self._timed(job, 0), True
+                if job in self._not_before and not (shop.is_contended or self._is_done[job]):
+                    self.times[job] = self._timed(job, self._kept_back(job, self.times[job][2]))
                 running += waiting.pop(queue.popleft(), ())
         if shop.is_contended:
             left = {job: own for job, own in self._waited.items() if not self._is_done[job]}
-            Contention(shop, self.plan, self.times, left, self._timed, self.may_postpone).run()
+            Contention(
+                shop, self.plan, self.times, left, self._timed, self._kept_back, self.may_postpone
+            ).run()
+
+    def _kept_back(self, job: int, start: float) -> float:
+        """The start that the plan allows to a job that could start at some time."""
+        if not _is_late(planned := self._not_before.get(job, 0), start):
+            return start
+        self._binding[job] = planned
+        return planned
 
     def _timed(self, job: int, earliest: float) -> Times:
         """A job's times, once those before it on its line and those that it waits for have any."""

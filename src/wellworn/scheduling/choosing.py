@@ -14,30 +14,21 @@ from wellworn.plans.making_room import as_many_as_fit
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.engine.engine import ScheduleEngine
-from wellworn.scheduling.engine.factory_engine import FactoryEngine
-from wellworn.scheduling.engine.warm_start import recurs
-from wellworn.scheduling.model.shop import ROUNDING, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Shop, without_rows
 from wellworn.scheduling.reuse.cases import PastPlan
 from wellworn.scheduling.reuse.corrections import LineRules
 from wellworn.scheduling.reuse.habit import Habit, Preference
 
 ORDER_SHARE = 0.05
 """In planning again, what the usual order of families counts beside a job's staying on its line."""
-TIMES_SHARE = 0.3
-"""Of the time for habits, what goes to start times where the engine knows only lines and orders."""
 MOST_PLACED = 20
-Engine = ScheduleEngine | FactoryEngine
 
 
 class Chooser:
     def __init__(
-        self,
-        rules: LineRules,
-        engine_for: Callable[[Shop], Engine],
-        for_times: Callable[[], FactoryEngine] | None,
+        self, rules: LineRules, engine_for: Callable[[Shop], ScheduleEngine], *, keeps_times: bool
     ) -> None:
-        """`for_times` makes an engine that keeps start times, if they are to be kept."""
-        self._for_times = for_times
+        self._keeps_times = keeps_times
         self._shop, self._rules, self._engine_for = rules.shop, rules, engine_for
         self._rank = partial(rank, rules.shop)
 
@@ -80,7 +71,7 @@ class Chooser:
         shop, floors = self._shop, dict(best.costs)
         pins = {} if shop.routings else shop.pinned  # A routing pins each step that has one line.
         if by_hand := [row for row in {**self._rules.lanes, **pins} if not shop.is_done[row]]:
-            without = check(shop, [rows[~np.isin(rows, by_hand)] for rows in start.plan]).costs
+            without = check(shop, without_rows(start.plan, by_hand)).costs
             floors = {
                 key: own + max(start.costs[key] - without[key], 0) for key, own in floors.items()
             }
@@ -107,13 +98,7 @@ class Chooser:
     ) -> Timetable:
         rules, engine = self._rules, self._engine_for(self._shop)
         preference = preference.with_rules(rules.kept(best.plan))
-        is_timed = isinstance(engine, ScheduleEngine) and recurs(self._shop, preference.start)
-        timing = self._for_times if is_timed else None
-        plan = engine.steadied(
-            preference, best.plan, limits, budget.part(1 - TIMES_SHARE * bool(timing))
-        )
-        if timing and not budget.expired:
-            plan = timing().steadied(preference, plan, limits, budget)
+        plan = engine.steadied(preference, best.plan, limits, budget, self._keeps_times)
         own = self._positioned(check(self._shop, plan))
         is_affordable = all(own.costs[cost] <= limit for cost, limit in limits.items())
         return own if is_affordable and not own.violations else best

@@ -11,8 +11,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from wellworn.scheduling.model.shop import MOST_POSTPONED, MOST_RETIMED, SLACK, Plan, Shop
+from wellworn.scheduling.model.shop import SLACK, Plan, Shop
 
+MOST_POSTPONED, MOST_RETIMED = 24, 200
+"""To keep a wait, an operation is put off so often at most, and each is timed so often again."""
 Times = tuple[float, float, float, float]
 """The start and the end of a job's changeover, and then its own."""
 
@@ -25,14 +27,16 @@ class Contention:
         times: list[Times],
         waits: Mapping[int, Sequence[int]],
         timed: Callable[[int, float], Times],
+        kept_back: Callable[[int, float], float],
         may_postpone: bool,
     ) -> None:
         """It changes the `times` of the jobs in `waits`, which has the jobs that each waits for.
 
-        `timed` gives a job's times if it may not start before some moment.
+        `timed` gives a job's times if it may not start before some moment, and `kept_back` the
+        start that the plan gives to one that could start at some moment.
         """
         self.shop, self.times, self.waits, self._timed = shop, times, waits, timed
-        self._may_postpone = may_postpone
+        self._kept_back, self._may_postpone = kept_back, may_postpone
         self.queues = [[job for job in rows.tolist() if job in waits] for rows in plan]
         self.line = {job: line for line, jobs in enumerate(self.queues) for job in jobs}
         self.places, self.order = [0] * len(plan), list[int]()
@@ -54,6 +58,9 @@ class Contention:
                 continue
             if (times := self._soonest(job))[2] > start:
                 heapq.heappush(heap, (times[2], urgency, job))
+            elif (planned := self._kept_back(job, start)) > start:
+                self.floors[job] = planned
+                heapq.heappush(heap, (planned, urgency, job))
             elif self._may_postpone and self._postpones(job, times[2]):
                 heap = self._heads()
             else:
@@ -77,7 +84,7 @@ class Contention:
     def _soonest(self, job: int) -> Times:
         time = max(self.floors[job], self.times[self.order[-1]][2] if self.order else 0)
         for resource, need in enumerate(self.needs[job]):
-            if need and self.shop.resources:
+            if need and self.shop.resources and self.shop.lengths[self.line[job], job]:
                 spare = self.shop.resources.capacity[resource] - need + SLACK
                 held = [(end, own[resource]) for end, own in self._holders() if own[resource]]
                 while sum(own for end, own in held if end > time) > spare:
@@ -102,8 +109,8 @@ class Contention:
             return False
         self.postponed[job] += 1
         is_in_vain = self.postponed[job] > MOST_POSTPONED
-        length = float(shop.lengths[self.line[before], before])
-        self.floors[before] = 0 if is_in_vain else start - float(most) - length
+        *_, began, ended = self.times[before]
+        self.floors[before] = 0 if is_in_vain else began + (start - float(most) - ended)
         while self.is_timed[before]:
             self.is_timed[undone := self.order.pop()] = False
             self.places[self.line[undone]] -= 1

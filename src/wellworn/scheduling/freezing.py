@@ -1,27 +1,56 @@
 """The frozen horizon: what an earlier plan starts before it keeps its line, turn and start."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from wellworn.core.named import Rows
 from wellworn.core.problem import Experience
-from wellworn.scheduling.model.shop import Run, Shop
-from wellworn.scheduling.progress import still_feasible
+from wellworn.scheduling.check import Timetable, check
+from wellworn.scheduling.left_out import with_successors
+from wellworn.scheduling.model.shop import Plan, Run, Shop, not_before, timed, without_rows
+from wellworn.scheduling.progress import begun_first, still_feasible
 from wellworn.scheduling.reuse.cases import recalled_plan
 from wellworn.scheduling.reuse.habit import Habit
 
 
-def with_frozen(shop: Shop, experience: Experience) -> Shop:
-    """The earlier plan is the one that is being replaced, or else the memory's usual one.
+def promises(shop: Shop, plan: Plan) -> dict[int, float]:
+    """When a plan starts each of its jobs."""
+    timetable = check(shop, begun_first(shop, plan))
+    rows = np.concatenate(timetable.plan)
+    return dict(zip(rows.tolist(), timetable.start[rows].tolist(), strict=True))
 
-    It is timed under today's facts, and what no longer keeps the rules is not frozen.
+
+def as_promised(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Timetable:
+    """An earlier plan under today's facts, in which no job starts sooner than it was to."""
+    soonest = still_feasible(shop, plan).start.tolist()
+    floors = {
+        job: start if start - soonest[job] > _rounding(shop) else min(start, soonest[job])
+        for job, start in promised.items()
+    }
+    return still_feasible(shop, timed(plan, {**not_before(plan), **floors}))
+
+
+def with_frozen(shop: Shop, experience: Experience) -> Shop:
+    """The shop with the frozen jobs of the plan that is being replaced, or else of the usual one.
+
+    A delay moves them. What a stop has overtaken, or no longer keeps the rules, is not frozen.
     """
     if shop.frozen_until <= shop.now:
         return shop
-    habit = None if shop.start else Habit.of(shop, experience)
-    if not (plan := recalled_plan(shop, habit.usual_plan) if habit else shop.start):
+    plan, promised = shop.start, shop.promised
+    if not plan and (habit := Habit.of(shop, experience)):
+        plan, promised = recalled_plan(shop, habit.usual_plan), habit.promised
+    if not plan:
         return shop
-    timetable = still_feasible(shop, plan)
+    plan = without_rows(plan, _with_dependants(shop, _overtaken(shop, plan, promised)))
+    timetable = as_promised(shop, plan, promised)
+    # What is about to spoil comes before a frozen plan.
+    if pressing := [job for job in timetable.start_limits if timetable.line[job] < 0]:
+        lines = np.flatnonzero(shop.lines.can_make[:, pressing].any(axis=1))
+        freed = _with_dependants(shop, np.flatnonzero(np.isin(timetable.line, lines)))
+        timetable = as_promised(shop, without_rows(plan, freed), promised)
     rows = np.concatenate(timetable.plan)
     rows = rows[~shop.is_done[rows] & (timetable.start[rows] < shop.frozen_until)]
     frozen = {
@@ -29,6 +58,32 @@ def with_frozen(shop: Shop, experience: Experience) -> Shop:
         for row in rows[np.argsort(timetable.start[rows], kind="stable")].tolist()
     }
     return replace(shop, frozen=frozen)
+
+
+def _overtaken(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Rows:
+    """The jobs that were to run while their line is now known to stand still."""
+    found = []
+    for line, rows in enumerate(plan):
+        starts = np.array([promised.get(job, np.inf) for job in rows.tolist()])[:, None]
+        ends = starts + (shop.lengths[line, rows] * ~shop.may_pause[rows])[:, None]
+        since, until = shop.lines.down[line].T
+        is_hit = (ends - _rounding(shop) > since) | (starts >= since)
+        found.append(rows[(is_hit & (starts + _rounding(shop) < until)).any(axis=1)])
+    return np.concatenate(found)
+
+
+def _with_dependants(shop: Shop, jobs: Rows) -> Rows:
+    """These open jobs, the steps before them that may not wait, and all that wait for either."""
+    found = {job for job in jobs.tolist() if job not in shop.run_of}
+    for job in reversed(shop.in_order):
+        if job in found and shop.most_wait[job] < np.inf and shop.previous[job] not in shop.run_of:
+            found.add(int(shop.previous[job]))
+    return with_successors(shop, found)
+
+
+def _rounding(shop: Shop) -> float:
+    """A written plan gives its starts to the minute."""
+    return 0.5 * shop.clock.is_minutes
 
 
 def frozen_as_begun(shop: Shop) -> Shop:

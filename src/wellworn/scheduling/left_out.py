@@ -9,7 +9,7 @@ from wellworn.core.named import Name, Rows
 from wellworn.scheduling.check import NO_LINE, Timetable, check
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.precedence import topological_order
-from wellworn.scheduling.model.shop import ROUNDING, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Shop, with_row
 
 JOBS_CHECKED = 20_000
 """For all reasons together, in trying places for the jobs."""
@@ -103,11 +103,10 @@ class _Trial:
 
     def _fits(self, line: int, job: int, places: Rows, most: int) -> bool:
         """Whether it breaks no further rule at one of the places, of which the last are tried."""
-        plan = list(self.timetable.plan)
+        plan = self.timetable.plan
         for place in places[::-1][:most].tolist():
-            rows = self.timetable.plan[line]
-            plan[line] = np.insert(rows, min(place, len(rows)), job)
-            faults = check(self.shop, plan).violations
+            trial = with_row(plan, job, line, min(place, len(plan[line])))
+            faults = check(self.shop, trial).violations
             if self._faults.issuperset((fault.rule, fault.job) for fault in faults):
                 return True
         return False

@@ -15,9 +15,9 @@ from wellworn.plans.found import STEADYING_SHARE, Found, correcting_share, extra
 from wellworn.scheduling.as_tour import has_ties, is_tour
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.choosing import Chooser, rank
-from wellworn.scheduling.freezing import with_frozen
+from wellworn.scheduling.freezing import as_promised, with_frozen
 from wellworn.scheduling.left_out import reasons_left_out, with_successors
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, without_rows
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.progress import progress_notes, still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, narrowed
@@ -50,12 +50,15 @@ def _plan(shop: Shop, experience: Experience, options: Options, threads: Threads
     searcher = Searcher(rules, experience, options, threads)
     found, cheapest = searcher.cheapest(budget, 1 - steadying - correcting, correcting)
 
-    chooser = Chooser(rules, searcher.engine_for, None if steady is None else searcher.list_engine)
+    chooser = Chooser(rules, searcher.engine_for, keeps_times=steady is not None)
     share = correcting and correcting / (correcting + steadying)
     standing = searcher.standing if rules.corrections else []
     best = chosen = chooser.corrected(cheapest, standing, finishing(budget).part(share))
     if not best.violations and is_replanning and searcher.start:
-        chosen = chooser.like_start(searcher.start, best, habit, steady, finishing(budget))
+        start = searcher.start
+        if steady is not None and shop.keeps_promises:
+            start = as_promised(shop, start.plan, shop.promised)
+        chosen = chooser.like_start(start, best, habit, steady, finishing(budget))
     elif not best.violations and habit and steady is not None:
         chosen = chooser.habitual(habit, best, steady, finishing(budget))
     best = min(best, chosen, key=partial(rank, shop))
@@ -109,14 +112,14 @@ def _told(
 def _without_held(shop: Shop, experience: Experience, options: Options) -> Outcome:
     """Plan the jobs that are not held, and wait for none that is."""
     out, plan, told = with_successors(shop, shop.held), shop.begun, {}
-    if len(kept := np.setdiff1d(np.arange(len(shop)), out).astype(np.int32)):
+    if len(out) < len(shop):
         day = without_jobs(shop, out)
         outcome = plan_schedule(day, narrowed(experience, shop, day), options)
-        plan = [kept[rows] for rows in plan_of(day, outcome.routes)]
+        plan = plan_of(shop, outcome.routes)
         told = {field: getattr(outcome, field) for field in ("changes", "habits", "unkept")}
     best = still_feasible(shop, plan)
     if shop.start:
-        earlier = still_feasible(shop, [rows[~np.isin(rows, out)] for rows in shop.start])
+        earlier = still_feasible(shop, without_rows(shop.start, out))
         best = min(best, earlier, key=lambda timetable: len(timetable.violations))
     return replace(_without_solution(shop, best, Found(), options.budget()), **told)
 

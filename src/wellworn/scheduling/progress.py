@@ -10,7 +10,15 @@ from wellworn.plans.violation import too_late
 from wellworn.scheduling.check import Checker, Timetable, check
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import estimating
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Run, Shop
+from wellworn.scheduling.model.shop import (
+    ROUNDING,
+    Plan,
+    Run,
+    Shop,
+    not_before,
+    timed,
+    without_rows,
+)
 
 
 def as_planned(
@@ -40,10 +48,9 @@ def as_planned(
 def begun_first(shop: Shop, plan: Plan) -> Plan:
     """The plan, with the jobs that have begun where they did, and then the others."""
     fixed = np.concatenate(shop.fixed)
-    return [
-        np.concatenate((own, rows[~np.isin(rows, fixed)]))
-        for own, rows in zip(shop.fixed, plan, strict=True)
-    ]
+    both = zip(shop.fixed, plan, strict=True)
+    lines = [np.concatenate((own, rows[~np.isin(rows, fixed)])) for own, rows in both]
+    return timed(lines, not_before(plan))
 
 
 def still_feasible(shop: Shop, plan: Plan) -> Timetable:
@@ -57,7 +64,7 @@ def still_feasible(shop: Shop, plan: Plan) -> Timetable:
         firsts = [[j for j in rows.tolist() if j in broken and is_open[j]][:1] for rows in plan]
         if not any(firsts):
             return timetable
-        plan = [rows[~np.isin(rows, own)] for rows, own in zip(timetable.plan, firsts, strict=True)]
+        plan = without_rows(plan, [job for own in firsts for job in own])
 
 
 def with_report(runs: Sequence[Run], report: Run) -> list[Run]:

@@ -12,7 +12,15 @@ from wellworn.scheduling.check import check
 from wellworn.scheduling.model.arguments import check_makeable, pins_of
 from wellworn.scheduling.model.hours import without
 from wellworn.scheduling.model.precedence import topological_order
-from wellworn.scheduling.model.shop import Families, Plan, Shop
+from wellworn.scheduling.model.shop import (
+    Families,
+    Plan,
+    Shop,
+    not_before,
+    timed,
+    with_row,
+    without_rows,
+)
 from wellworn.scheduling.model.times import Calendar
 
 JOBS_CHECKED = 5000
@@ -82,7 +90,9 @@ def without_jobs(shop: Shop, dropped: Rows) -> Shop:
         return {int(row_of[job]): value for job, value in values.items() if row_of[job] >= 0}
 
     runs = [run for run in shop.runs if row_of[shop.jobs.row(run.job)] >= 0]
-    start = shop.start and [row_of[rows[row_of[rows] >= 0]] for rows in shop.start]
+    if start := shop.start:
+        lists = [row_of[rows[row_of[rows] >= 0]] for rows in start]
+        start = timed(lists, by_row(not_before(start)))
     return replace(
         shop,
         jobs=replace(shop.jobs, names=shop.jobs.named(kept), columns=columns),
@@ -100,20 +110,19 @@ def without_jobs(shop: Shop, dropped: Rows) -> Shop:
         runs=runs,
         held=frozenset(by_row(dict.fromkeys(shop.held))),
         start=start,
+        promised=by_row(shop.promised),
         **{rule: getattr(shop, rule)[kept] for rule in ("duration", "due", "weight", "release")},
     )
 
 
 def best_place(shop: Shop, plan: Plan, line: int, job: int) -> int:
     """Where not all places can be tried, they are spread over the line."""
-    plan = [rows[rows != job] for rows in plan]
+    plan = without_rows(plan, [job])
     first, last = min(len(shop.fixed[line]), len(plan[line])), len(plan[line])
     places = np.unique(np.linspace(first, last, max(JOBS_CHECKED // len(shop), 3)).round())
 
     def rank(place: int) -> tuple[float, ...]:
-        timetable = check(
-            shop, [*plan[:line], np.insert(plan[line], place, job), *plan[line + 1 :]]
-        )
+        timetable = check(shop, with_row(plan, job, line, place))
         return len(timetable.violations), timetable.cost, timetable.costs["changeovers"]
 
     return min(map(int, places), key=rank)

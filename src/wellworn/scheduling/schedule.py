@@ -225,6 +225,7 @@ class Schedule(PlanProblem, LearnsTimes):
         its lines, and takes the jobs that were `moved` to a line for corrections. `after`
         gives jobs more to wait for.
         """
+        from wellworn.scheduling.freezing import promises
         from wellworn.scheduling.revising import restated, with_stops, without_jobs
 
         shop, calendar = self._stated, self._calendar
@@ -239,8 +240,11 @@ class Schedule(PlanProblem, LearnsTimes):
         shop = replace(
             shop,
             held=frozenset(job for job in waiting if not shop.is_done[job]),
-            start=shop.start if start is None else plan_of(shop, start),
         )
+        if start is not None:
+            earlier = plan_of(shop, start)
+            known = self if runs is None else self.revised(runs=shop.runs, now=now)
+            shop = replace(shop, start=earlier, promised=promises(known.shop, earlier))
         schedule, dropped = copy(self), shop.rows_of(without)
         schedule._followed = None
         schedule.shop = without_jobs(shop, dropped) if len(dropped) else shop
@@ -354,6 +358,9 @@ class Schedule(PlanProblem, LearnsTimes):
 
     def encode(self, solution: Any) -> Array:
         return cases.encoded(self.shop, plan_of(self.shop, solution))
+
+    def visit_times(self, solution: Any) -> Array:
+        return self.timetable(solution).start[self.shop.jobs.by_name]
 
     def decode(self, experience: Experience, solution: Array) -> Any:
         assert experience.same

@@ -1,9 +1,8 @@
 """The search for a shop's cheapest plan, with the engine that suits it."""
 
+import math
 from dataclasses import replace
 from functools import cache, partial
-
-import numpy as np
 
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
@@ -13,22 +12,14 @@ from wellworn.plans.found import Found, finishing
 from wellworn.scheduling.as_tour import has_ties, is_tour, search_tour
 from wellworn.scheduling.bounds import lower_bound
 from wellworn.scheduling.check import Timetable, check
-from wellworn.scheduling.choosing import Engine, rank, with_pins
+from wellworn.scheduling.choosing import rank, with_pins
 from wellworn.scheduling.engine.engine import ScheduleEngine
-from wellworn.scheduling.engine.factory_engine import FactoryEngine, is_factory
-from wellworn.scheduling.freezing import frozen_as_begun
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, not_before
 from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, standing_plans
 from wellworn.scheduling.reuse.corrections import LineRules
 
 TIE_SHARE = 0.3
-
-
-def engine_of(shop: Shop, options: Options, threads: Threads) -> Engine:
-    if is_factory(shop) or len(shop.frozen) == np.count_nonzero(~shop.is_done):
-        return FactoryEngine(shop, options, threads)
-    return ScheduleEngine(frozen_as_begun(shop), options, threads)
 
 
 class Searcher:
@@ -37,8 +28,7 @@ class Searcher:
     ) -> None:
         shop = self._shop = rules.shop
         self._rules, self._experience, self._options = rules, experience, options
-        self.engine_for = cache(lambda own: engine_of(own, options, threads))
-        self.list_engine = partial(FactoryEngine, shop, options, threads)
+        self.engine_for = cache(lambda own: ScheduleEngine(own, options, threads))
         self.bound = lower_bound(shop) * (1 + ROUNDING)
         self.start = still_feasible(shop, shop.start) if shop.start else None
         """The plan that is being replaced."""
@@ -53,6 +43,9 @@ class Searcher:
         A family that must go elsewhere changes the whole day, so the search knows of it.
         """
         pins = self._rules.of_families()
+        if not self._shop.is_done.all():
+            relaxed = self.engine_for(self._shop).bound(budget, share)
+            self.bound = max(self.bound, relaxed * (1 + ROUNDING))
         pinned = self._with_pins(pins, budget, share)
         if not (pins and pinned[1].violations):
             return pinned
@@ -67,15 +60,19 @@ class Searcher:
         is_start = fitting and fitting[0] is self.start and not fitting[0].violations
         found = self._search(pinned, budget, share, fitting[0].plan if is_start else None)
         assert found.plan is not None
+        found.is_infeasible |= self.bound == math.inf
         if pinned is not shop:  # What is proved with the pins need not hold without them.
             found.is_optimal = found.is_infeasible = False
-        return found, min([*fitting, check(shop, found.plan)], key=partial(rank, shop))
+        checked = [check(shop, found.plan)]
+        if not_before(checked[0].plan) and shop.is_contended:  # Best, its order alone will do.
+            checked.insert(0, check(shop, list(found.plan)))
+        return found, min([*fitting, *checked], key=partial(rank, shop))
 
     def _search(self, shop: Shop, budget: Budget, share: float, start: Plan | None) -> Found:
         experience, fitting = self._experience, fitting_cases(self._experience)
         if shop.is_done.all():
             return Found(shop.begun, is_optimal=True)
-        if is_factory(shop) or not is_tour(shop):
+        if shop.has_factory_rules or not is_tour(shop):
             engine = self.engine_for(shop)
             return engine.search(experience, fitting, budget, share, self.bound, start)
         found = search_tour(shop, self._options, budget, share * (1 - TIE_SHARE * has_ties(shop)))
@@ -83,7 +80,7 @@ class Searcher:
             fullest = self.engine_for(shop).search(experience, fitting, budget, share, self.bound)
             return replace(found, plan=fullest.plan) if found.is_infeasible else fullest
         if has_ties(shop):
-            engine = self.engine_for(shop)
-            assert isinstance(engine, ScheduleEngine)
-            found.plan = engine.with_ties_broken(found.plan, budget, share * TIE_SHARE)
+            found.plan = self.engine_for(shop).with_ties_broken(
+                found.plan, budget, share * TIE_SHARE
+            )
         return found

@@ -1,27 +1,32 @@
-"""The scheduling engine as the planner sees it: where a search starts, and what it is asked for."""
+"""The scheduling engine: where a search starts, which moves it makes, and what it can prove.
+
+Every schedule takes the same course: dispatch, start from an earlier plan if one fits, improve,
+break ties, and prove or fill. The moves differ. Where a job's times depend only on its own line,
+blocks of jobs are moved and priced without timing the plan again. Where jobs go from line to line,
+or share crews, the plan is a list of operations, which is timed from each change on.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
-from wellworn.core.problem import Case, Experience
+from wellworn.core.problem import Experience
 from wellworn.core.threads import Threads
-from wellworn.plans.found import LEAST_SECONDS, Found
+from wellworn.plans.found import Found
 from wellworn.scheduling.check import check
-from wellworn.scheduling.engine.encoding import Encoding
-from wellworn.scheduling.engine.evolution import evolve
-from wellworn.scheduling.engine.fullest import fullest_plan
-from wellworn.scheduling.engine.team import Team
+from wellworn.scheduling.engine.block_method import BlockMethod
+from wellworn.scheduling.engine.list_method import ListMethod
 from wellworn.scheduling.engine.tuning import Tuning
-from wellworn.scheduling.engine.warm_start import recurs, start_from_case
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.engine.warm_start import recurs
+from wellworn.scheduling.freezing import frozen_as_begun
+from wellworn.scheduling.model.shop import Plan, Shop
 from wellworn.scheduling.reuse.cases import past_plan
 from wellworn.scheduling.reuse.habit import Preference
-from wellworn.scheduling.revising import without_jobs
 
 FINISHING_CHECKS = 3
 """What follows the search takes about as long as checking a plan this often."""
@@ -32,11 +37,18 @@ class ScheduleEngine:
         self, shop: Shop, options: Options, threads: Threads, tuning: Tuning | None = None
     ) -> None:
         self.shop, self.options, self.tuning = shop, options, tuning or Tuning()
-        self._search = Team(Encoding(shop), options.seed, self.tuning, threads)
-        self._jobs = len(self._search.encoding.jobs)
-        self._is_tiny = self._jobs <= self.tuning.tiny
-        """A few jobs cannot use a long time limit, so their work is always counted."""
-        self._criteria = shop.objective, shop.tie_breaker
+        self._threads, left = threads, np.count_nonzero(~shop.is_done)
+        self._is_tiny = left <= self.tuning.tiny
+        self._is_staged = not self._is_tiny and _is_staged(shop, self.tuning.linked)
+        self._is_listed = shop.has_factory_rules or self._is_staged or len(shop.frozen) == left
+
+    @cached_property
+    def _blocks(self) -> BlockMethod:
+        return BlockMethod(frozen_as_begun(self.shop), self.options, self._threads, self.tuning)
+
+    @cached_property
+    def _lists(self) -> ListMethod:
+        return ListMethod(self.shop, self.options, self._threads, self.tuning)
 
     def search(
         self,
@@ -51,199 +63,93 @@ class ScheduleEngine:
 
         `start` is a plan of all jobs that keeps the rules.
         """
-        search = self._search
-        search.rank_by(*self._criteria)
-        search.start_in_order(*search.dispatched())
-        found, origin = Found(search.best()), "a dispatching rule's plan"
-        if self.options.seconds is not None:
+        shop, method = self.shop, self._lists if self._is_listed else self._blocks
+        method.dispatch()
+        found, origin = Found(method.best()), ""
+        if self.options.seconds is not None and not budget.expired:
             with budget.rehearsal(FINISHING_CHECKS):
-                check(self.shop, search.best())
+                check(shop, method.best())
+        if self._is_listed and (shop.routings or shop.frozen):  # A list takes in new jobs itself.
+            start = start or shop.start
         with budget.interruptible():
-            case = experience.cases[fitting[0]] if fitting else None
-            is_warm = case is not None and self._start_warm(experience, case, budget)
-            origin = "an adapted case" if is_warm else origin
+            if fitting:
+                case = experience.cases[fitting[0]]
+                past = past_plan(method.shop, experience, case, case.solution)
+                # Of other jobs, its order of families is a worse start than the rule's.
+                if recurs(shop, past) and method.start_from_case(past, budget):
+                    origin = "an adapted case"
             if start is not None:
-                search.start_from(start)
-                is_warm, origin = True, "the plan so far"
+                method.start_from(start)
+                origin = "the plan so far"
+            elif self._is_listed and not (origin or self._is_tiny or self._is_staged):
+                # With one stage, block moves get near a good plan far sooner.
+                part = share * self.tuning.relaxed_share
+                method.start_from(self._relaxed(budget, part, bound)[0].plan or shop.begun)
+                origin, share = (
+                    "a plan without waits, crews or cleaning",
+                    (share - part) / (1 - part),
+                )
             try:
-                self._optimise(is_warm, bound, *self._effort(budget, share))
-                self._prove(found, budget)
+                method.optimise(bool(origin), bound, budget, share)
+                if isinstance(method, BlockMethod):
+                    method.prove(found, budget)
             finally:
-                found.plan = search.best()
-        found.notes.append(f"Annealed from {origin}, by {search.kernel.moves:,} block moves.")
-        if search.incumbent.costs["faults"]:
-            found.plan = self._fullest(budget)
+                found.plan = method.best()
+        origin = origin or "a dispatching rule's plan"
+        found.notes.append(f"Annealed from {origin}, by {method.moves()}.")
+        if method.has_faults():
+            found.plan = method.fullest(budget)
         return found
 
+    def bound(self, budget: Budget, share: float) -> float:
+        """For a few operations, the proved cost of the best plan without the rules of a factory."""
+        if not (self._is_tiny and self.shop.has_factory_rules):
+            return 0
+        found, relaxed = self._relaxed(budget, share * self.tuning.relaxed_share)
+        if found.is_infeasible:
+            return math.inf
+        return check(relaxed, found.plan).cost if found.plan and found.is_optimal else 0
+
     def with_ties_broken(self, plan: Plan, budget: Budget, share: float) -> Plan:
-        """Another engine's plan, improved in the second objective."""
-        self._search.rank_by(*self._criteria)
-        self._search.start_from(plan)
-        with budget.interruptible():
-            self._break_ties(*self._effort(budget, share))
-            self._prove(Found(), budget)
-        return self._search.best()
+        """The tour engine's plan, improved in the second objective."""
+        return self._blocks.with_ties_broken(plan, budget, share)
 
     def steadied(
-        self, preference: Preference, best: Plan, limits: dict[str, float], budget: Budget
+        self,
+        preference: Preference,
+        best: Plan,
+        limits: dict[str, float],
+        budget: Budget,
+        keeps_times: bool,
     ) -> Plan:
         """The plan with the least habit penalty, of those whose costs are within the limits.
 
-        It anneals from the usual plan, then from the cheapest, and last from the steadiest so far.
+        Block moves see to lines and orders. Only a list can weigh each start too.
         """
-        search = self._search
-        search.rank_by(*self._criteria)
-        search.start_from(best)
-        prices = self._tie_prices() if len(limits) > 1 else self._prices()
-        search.set_habit(preference.line_penalties, preference.order_penalties)
-        search.set_prices(prices | {"habit_penalty": search.scale})
-        has_usual = start_from_case(
-            search, preference.start, budget.part(0.2).at_least(LEAST_SECONDS)
-        )
-        usual = search.current()
-        search.rank_by("habit_penalty", *self._criteria, **limits)
-        search.start_from(best)
-        with budget.interruptible():
-            effort, work = self._effort(budget, 1)
+        if self._is_listed:
+            return self._lists.steadied(preference, best, limits, budget)
+        keeps_times = keeps_times and recurs(self.shop, preference.start)
+        part = budget.part(1 - self.tuning.times_share * keeps_times)
+        plan = self._blocks.steadied(preference, best, limits, part)
+        if keeps_times and not budget.expired:
+            return self._lists.steadied(preference, plan, limits, budget)
+        return plan
 
-            def anneal(share: float) -> None:
-                search.set_prices(prices)
-                search.set_prices(prices | {"habit_penalty": search.current_scale() or 1.0})
-                part = effort.stage(search.work, share)
-                search.cool_within(limits, "habit_penalty", part, self._reheat(work / 3))
-
-            search.start_in_order(*usual)
-            anneal(0.4 * has_usual)
-            search.start_from(best)
-            anneal(0.5)
-            search.start_from(search.best())
-            anneal(1)
-        return search.best()
-
-    def improved(self, plan: Plan, budget: Budget, share: float) -> Plan:
-        """A plan that keeps the rules, improved in both objectives."""
-        self._search.rank_by(*self._criteria)
-        self._search.start_from(plan)
-        with budget.interruptible():
-            self._optimise(True, 0, *self._effort(budget, share))
-            self._prove(Found(), budget)
-        return self._search.best()
-
-    def _fullest(self, budget: Budget) -> Plan:
-        """Choose the most jobs that can be made, and then schedule those as a day of their own."""
-        shop, search, share = self.shop, self._search, self.tuning.filling_share
-        plan = fullest_plan(search, self._effort(budget, share)[0])
-        kept = np.sort(np.concatenate(plan))
-        # Without a job that has a run, its line would seem to be in another state.
-        has_all_runs = np.isin([*shop.rests, *shop.run_of], kept).all()
-        if budget.expired or shop.is_done[kept].all() or not has_all_runs:
-            return plan
-        day = without_jobs(shop, np.setdiff1d(np.arange(len(shop)), kept))
+    def _relaxed(self, budget: Budget, share: float, bound: float = 0) -> tuple[Found, Shop]:
+        """The best plan found of the shop without waits, resources and cleaning, and that shop."""
+        lines = replace(self.shop.lines, cleaning=None)
+        shop = replace(self.shop, lines=lines, resources=None, routings=None, start=None)
         options = replace(self.options, progress=None)
-        engine = ScheduleEngine(day, options, search.threads, self.tuning)
-        renumbered = [kept.searchsorted(rows).astype(np.int32) for rows in plan]
-        share = share if options.seconds is None else 1
-        return [kept[rows] for rows in engine.improved(renumbered, budget, share)]
+        engine = ScheduleEngine(shop, options, self._threads, self.tuning)
+        return engine.search(Experience(), [], budget, share, bound), shop
 
-    def _start_warm(self, experience: Experience, case: Case, budget: Budget) -> bool:
-        """Start from the case, unless it is far worse than the current plan. Both count as met."""
-        search, cold, cold_rank = self._search, self._search.best(), self._search.rank()
-        past = past_plan(self.shop, experience, case, case.solution)
-        if not recurs(self.shop, past):  # Its order of families is a worse start than the rule's.
-            return False
-        search.set_prices(self._prices())
-        is_adapted = start_from_case(search, past, budget.part(0.3))
-        warm, (faults, cost, _) = search.current(), search.rank()
-        worst = self.tuning.worst_start
-        is_warm = is_adapted and (faults / worst, cost / worst) <= cold_rank[:2]
-        search.rank_by(*self._criteria)
-        search.start_in_order(*warm)
-        search.start_from(cold)
-        if is_warm:
-            search.start_in_order(*warm)
-        return is_warm
 
-    def _optimise(self, is_warm: bool, bound: float, budget: Budget, work: float) -> None:
-        share = 0.5 if self._is_tiny else 1 - self.tuning.tie_share
-        self._improve(budget.stage(self._search.work, share), share * work, is_warm, bound)
-        self._break_ties(budget, work * max(1 - budget.spent(self._search.work), 0))
-
-    def _prove(self, found: Found, budget: Budget) -> None:
-        search, tuning = self._search, self.tuning
-        work = min(tuning.proof_work, budget.remaining * tuning.work_per_second / 2)
-        if self._is_tiny and search.prove(work):
-            found.is_infeasible = search.incumbent.costs["faults"] > 0
-            found.is_optimal = not found.is_infeasible
-            found.notes.append("Branch and bound ruled out every other plan.")
-
-    def _improve(self, budget: Budget, work: float, is_warm: bool, bound: float) -> None:
-        search, tuning, objective = self._search, self.tuning, self.shop.objective
-        lowest = math.inf
-
-        def report(_: float = 0) -> None:
-            nonlocal lowest
-            costs = search.incumbent.costs
-            if not costs["faults"] and costs[objective] < lowest:
-                lowest = costs[objective]
-                if self.options.progress:
-                    self.options.progress(lowest)
-                if lowest <= bound:
-                    budget.stop()
-
-        search.set_prices(self._prices())
-        report()
-        if not self._is_tiny and work > tuning.least_to_evolve * self._jobs**2:
-            first = self._reheat(work / 50) if is_warm else tuning.founder_hottest
-            evolve(search, budget, work, first, report)
-        else:
-            search.cool(budget, self._reheat(work) if is_warm else tuning.hottest, report)
-
-    def _break_ties(self, budget: Budget, work: float) -> None:
-        """Improve the second objective, and let the first get no worse."""
-        search, (objective, second), costs = (
-            self._search,
-            self._criteria,
-            self._search.incumbent.costs,
-        )
-        if costs[second] and not costs["faults"]:
-            search.start_from(search.best())
-            search.set_prices(self._tie_prices())
-            limits: dict[str, float] = {objective: costs[objective] * (1 + ROUNDING)}
-            search.cool_within(limits, second, budget, self._reheat(work))
-
-    def _prices(self) -> dict[str, float]:
-        """The objective's price, and a small one for changeovers, which guides the search."""
-        shop, tuning, encoding = self.shop, self.tuning, self._search.encoding
-        # Slopes end where a job waits, so they miss some of what a changeover costs later jobs.
-        may_wait = len(encoding.opens) > len(shop.lines) or bool(shop.release.any())
-        behind = may_wait * min(self._jobs / len(shop.lines), tuning.most_behind)
-        guides = {
-            "tardiness": (tuning.guide + tuning.waiting_guide * behind) * encoding.sizes.weight,
-            "makespan": tuning.makespan_guide / len(shop.lines),
-        }
-        return {"changeovers": guides.get(shop.objective, 0), shop.objective: 1}
-
-    def _tie_prices(self) -> dict[str, float]:
-        """The prices at which the second objective has a set share of the first one's scale."""
-        scales = []
-        for criterion in self._criteria:
-            self._search.set_prices({criterion: 1})
-            scales.append(self._search.current_scale())
-        ratio = scales[0] / scales[1] if all(scales) else 1
-        return dict(zip(self._criteria, (1, self.tuning.first_goal_price * ratio), strict=True))
-
-    def _reheat(self, work: float) -> float:
-        """The temperature for a good plan. More work can win back more of what heat destroys."""
-        tuning = self.tuning
-        growth = max(work / self._jobs / tuning.warm_work, 1) ** tuning.warm_growth
-        return min(math.inf if self._is_tiny else tuning.coldest * growth, tuning.hottest)
-
-    def _effort(self, budget: Budget, share: float) -> tuple[Budget, float]:
-        """That share of the budget, and the work that it allows, or is likely to."""
-        tuning, jobs = self.tuning, self._jobs
-        threads = self._search.threads.count
-        if self.options.seconds is not None and not self._is_tiny:
-            return budget.part(share), share * budget.remaining * tuning.work_per_second * threads
-        work = tuning.work_per_job * jobs * min(jobs / tuning.full_effort, 1)
-        work = share * min(work, tuning.most_work, budget.remaining * tuning.work_per_second / 2)
-        return budget.part(share, self._search.work + work / threads), work
+def _is_staged(shop: Shop, linked: float) -> bool:
+    """Whether that share of the jobs form chains, or wait for one that their lines cannot make."""
+    least = linked * len(shop)
+    if len(shop.lines) == 1 or len(shop.precedences) < least:
+        return False
+    (before, after), able = shop.precedences.T, np.packbits(shop.lines.can_make, axis=0)
+    is_chained = (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)
+    is_handed_on = ~(able[:, before] & able[:, after]).any(axis=0)
+    return bool(shop.routings or max(is_chained.sum(), is_handed_on.sum()) >= least)

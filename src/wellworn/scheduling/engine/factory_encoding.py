@@ -75,8 +75,8 @@ class FactoryEncoding(Encoding):
         steps["least"] = np.where(follows, shop.least_wait[rows], 0)
         steps["most"] = np.where(follows, shop.most_wait[rows], math.inf)
         steps["latest"], steps["usual"] = math.inf, -1
-        steps["urgency"] = shop.urgency[rows] if shop.is_contended else 0
         limits = [(job, start) for job, (_, start) in shop.frozen.items()]
+        self.jobs["release"][self.frozen] = [start for _, start in limits]
         for job, limit in [*limits, *(so_far.start_limits.items() if so_far else ())]:
             step = steps[self.job_of[job]]
             step["latest"] = min(step["latest"], limit + SLACK * (1 + limit))

@@ -71,7 +71,7 @@ class JobShopSearch:
     def _improved(self, number: int, listing: Listing, work: float, budget: Budget) -> Member:
         kernel, tuning = self._kernels[number], self._tuning
         kernel.load_price = self._searches[number].random.choice(tuning.load_prices)
-        kernel.start_from(*listing)
+        kernel.start_from(listing.order, listing.lines)
         until = kernel.work + work
         while kernel.work < until and budget.spent(kernel.work) < 1:
             best = kernel.best

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wellworn.core.arrays import Floats
 from wellworn.core.budget import Budget
 from wellworn.core.kernels.rng import Rng
 from wellworn.core.named import Rows
@@ -15,7 +16,7 @@ from wellworn.scheduling.engine.kernels.list_annealing import ListAnnealing
 from wellworn.scheduling.engine.kernels.list_schedule import ListSchedule
 from wellworn.scheduling.engine.kernels.ordering import keep_precedence
 from wellworn.scheduling.engine.tuning import Tuning
-from wellworn.scheduling.model.shop import Plan
+from wellworn.scheduling.model.shop import Plan, timed
 
 ANY_LINE = -1
 
@@ -26,6 +27,8 @@ class Listing(NamedTuple):
     order: Rows
     lines: Rows
     """By operation. It may be `ANY_LINE`."""
+    floors: Floats
+    """By operation, a time before which it does not start."""
 
 
 class Cooling(NamedTuple):
@@ -43,7 +46,7 @@ class ListSearch:
     ) -> None:
         self.encoding, self.data, self.tuning = encoding, data, tuning
         self.random = np.random.default_rng(seed)
-        self.plan = ListSchedule(data, tuning.moved_penalty, encoding.sizes.job / 1000)
+        self.plan = ListSchedule(data, tuning, encoding.sizes.job / 1000)
         self.kernel = ListAnnealing(self.plan, Rng(seed), tuning)
 
     def rank_by(self, criteria: tuple[str, ...], limits: Mapping[str, float]) -> None:
@@ -64,22 +67,30 @@ class ListSearch:
         keep_precedence(self.data.shop, wanted.astype(np.int32), order)
         lines = np.full(len(keys), ANY_LINE) if lines is None else lines
         lines = np.where(self.encoding.can_make[lines, np.arange(len(keys))], lines, ANY_LINE)
-        return Listing(order, lines.astype(np.int32))
+        return Listing(order, lines.astype(np.int32), np.zeros(len(keys)))
 
     def start_from(self, listing: Listing) -> tuple[float, ...]:
         """Make it the current plan, and give its rank."""
         self.plan.load(*listing)
-        self.kernel.consider()
+        self.kernel.consider(False)
         return self.rank()
 
     def best(self) -> Listing:
-        return Listing(np.array(self.kernel.best_order), np.array(self.kernel.best_lines))
+        kernel = self.kernel
+        return Listing(*map(np.array, (kernel.best_order, kernel.best_lines, kernel.best_starts)))
 
     def best_plan(self) -> Plan:
-        order, lines = self.best()
+        order, lines, starts = self.best()
         made = order[np.asarray(self.kernel.is_made) > 0]
         counts = np.bincount(lines[made], minlength=self.data.line_count)
-        return self.encoding.decode(made[np.argsort(lines[made], kind="stable")], counts)
+        plan = self.encoding.decode(made[np.argsort(lines[made], kind="stable")], counts)
+        return timed(plan, dict(zip(self.encoding.rows.tolist(), starts.tolist(), strict=True)))
+
+    def close_gaps(self) -> None:
+        """Let the best plan's operations start as soon as they can, unless that costs more."""
+        best = self.best()
+        self.plan.load(*best._replace(floors=np.zeros(self.plan.count)))
+        self.kernel.consider(True)
 
     def cool(self, cooling: Cooling, budget: Budget, each_slice: Callable[[], None]) -> None:
         """Cool geometrically until the budget, whose work counts from here, is spent."""
@@ -91,8 +102,7 @@ class ListSearch:
         while (spent := budget.spent(plan.work - first)) < 1:
             plan.prices = prices
             if not plan.is_greedy and not plan.totals["faults"]:
-                # In the order of time, operations that are near in the list are rivals for a line.
-                self.start_from(self._in_time())
+                self._sort_by_time()
             self.kernel.run(work, scale * cooling.hottest * fall**spent, cooling.job_rate)
             scale += (self.kernel.scale - scale) * (tuning.list_scale_change if scale else 1)
             if cooling.goal:
@@ -103,11 +113,12 @@ class ListSearch:
             each_slice()
         plan.is_greedy = False
 
-    def _in_time(self) -> Listing:
-        order, frozen = np.array(self.plan.order), self.data.frozen
-        starts = np.asarray(self.plan.slots)["start"][frozen : len(order)]
-        if self.encoding.shop.is_contended:
-            self.plan.load(order.copy(), np.array(self.plan.lines))  # The last trial has its times.
-            starts = np.asarray(self.plan.retiming.slots)["start"][order[frozen:]]
-        order[frozen:] = order[frozen:][np.argsort(starts, kind="stable")]
-        return Listing(order, np.array(self.plan.lines))
+    def _sort_by_time(self) -> None:
+        """Then operations that are near in the list are rivals for a line, and for a crew."""
+        plan, frozen, before = self.plan, self.data.frozen, self.rank()
+        order, lines, starts = np.array(plan.order), np.array(plan.lines), np.zeros(plan.count)
+        starts[order] = np.asarray(plan.slots)["start"][: plan.count]
+        free = order[frozen:]
+        in_time = np.append(order[:frozen], free[np.argsort(starts[free], kind="stable")])
+        if self.start_from(Listing(in_time, lines, np.zeros(plan.count))) > before:
+            self.start_from(Listing(in_time, lines, starts))

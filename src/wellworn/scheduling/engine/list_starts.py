@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from wellworn.core.arrays import Floats
-from wellworn.core.named import Rows
 from wellworn.scheduling.engine.factory_encoding import FactoryEncoding
 from wellworn.scheduling.engine.list_search import ANY_LINE, Listing, ListSearch
 from wellworn.scheduling.reuse.cases import GONE, PastPlan
@@ -40,8 +39,11 @@ def _rules(encoding: FactoryEncoding, work: Floats, due: Floats) -> Iterator[tup
         yield -work, release
 
 
-def recalled(search: ListSearch, past: PastPlan) -> tuple[list[Listing], Rows]:
-    """A past plan with the new operations last, and among those as urgent. And the known ones."""
+def recalled(search: ListSearch, past: PastPlan) -> list[Listing]:
+    """A past plan with the new operations last, and among those as urgent.
+
+    If it keeps jobs back, both come once more with those times.
+    """
     encoding = search.encoding
     operations = np.append(encoding.job_of, [GONE])[past.job]
     known = operations[operations != GONE]
@@ -55,4 +57,5 @@ def recalled(search: ListSearch, past: PastPlan) -> tuple[list[Listing], Rows]:
     for places in (len(known), np.searchsorted(np.sort(latest[known]), latest[new], "right")):
         turns[new] = places - 1 + np.arange(1, len(new) + 1) / (len(new) + 1)
         listings.append(search.listing(turns, lines))
-    return listings, known
+    floors = np.array([past.not_before.get(row, 0.0) for row in encoding.rows.tolist()])
+    return listings + [own._replace(floors=floors) for own in listings if past.not_before]

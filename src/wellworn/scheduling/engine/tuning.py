@@ -130,6 +130,10 @@ class Tuning:
     """An estimate, which sizes the population under a time limit."""
 
     # Lists of operations, for factories. A temperature of 1 is what a poor move adds.
+    linked: float = 0.45
+    """With a precedence for this share of the jobs, they are taken for steps of larger ones."""
+    times_share: float = 0.3
+    """Of the time for habits, what goes to start times after block moves."""
     jobs_share: float = 0.3
     plain_jobs_share: float = 0.05
     """Of the budget, for the order of whole jobs: before annealing, and before tabu search."""
@@ -141,6 +145,8 @@ class Tuning:
     """The shares of moves that are of whole jobs, that are swaps, and that take a run along."""
     reach_skew: float = 2.5
     """How far a move goes is log-uniform, and skewed to short ways by this power."""
+    most_put_off: int = 6
+    """So often in a trial, an operation may put off the step before it to keep its wait."""
     lookahead: int = 4
     """So many places for each line behind a change, a trial that is worse by then is given up."""
     jobs_hottest: float = 0.03

@@ -23,6 +23,33 @@ RunState: TypeAlias = Literal["", "changeover", "running", "done", "interrupted"
 Plan: TypeAlias = list[Rows]
 """For each line, the rows of its jobs in order."""
 
+
+class TimedPlan(list[Rows]):
+    """A plan in which some jobs wait although they could start, as for a more urgent one's crew."""
+
+    def __init__(self, plan: Iterable[Rows], not_before: Mapping[int, float]) -> None:
+        super().__init__(plan)
+        self.not_before = not_before
+
+
+def timed(plan: Plan, not_before: Mapping[int, float]) -> Plan:
+    return TimedPlan(plan, not_before) if not_before else list(plan)
+
+
+def not_before(plan: Plan) -> Mapping[int, float]:
+    return plan.not_before if isinstance(plan, TimedPlan) else {}
+
+
+def without_rows(plan: Plan, dropped: Sequence[int] | Rows) -> Plan:
+    times = {job: time for job, time in not_before(plan).items() if job not in dropped}
+    return timed([rows[~np.isin(rows, dropped)] for rows in plan], times)
+
+
+def with_row(plan: Plan, job: int, line: int, place: int) -> Plan:
+    lines = [*plan[:line], np.insert(plan[line], place, job), *plan[line + 1 :]]
+    return timed(lines, not_before(plan))
+
+
 MAX_JOBS = 10_000
 MAX_LINES = 200
 MAX_PRECEDENCES = 1_000_000
@@ -31,8 +58,6 @@ ROUNDING = 1e-12
 MAX_RESOURCES = 100
 SLACK = 1e-9
 """The same for waits, which are differences of times, and for the amounts of resources."""
-MOST_POSTPONED, MOST_RETIMED = 24, 200
-"""To keep a wait, an operation is put off so often at most, and each is timed so often again."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -286,6 +311,8 @@ class Shop:
     """The jobs that a search is to leave out."""
     start: Plan | None = None
     """An earlier plan, which a search must at least equal."""
+    promised: Mapping[int, float] = field(default_factory=dict)
+    """When that plan was to start each job."""
     now: float = 0.0
     clock: Clock = field(default_factory=Clock)
     learned: "Learned | None" = None
@@ -313,6 +340,11 @@ class Shop:
     @property
     def has_due_dates(self) -> bool:
         return bool(np.isfinite(self.due).any())
+
+    @property
+    def keeps_promises(self) -> bool:
+        """Whether a line may stand idle so that a job starts when an earlier plan said."""
+        return bool(self.frozen_until or self.routings)
 
     @property
     def tie_breaker(self) -> Objective:
@@ -416,6 +448,11 @@ class Shop:
     def is_contended(self) -> bool:
         """Whether a job's times may depend on jobs that come after it, or on other lines' jobs."""
         return bool(self.resources or np.isfinite(self.most_wait).any())
+
+    @cached_property
+    def has_factory_rules(self) -> bool:
+        """Whether it has waits, resources or cleaning."""
+        return bool(self.is_contended or self.least_wait.any() or self.lines.cleaning is not None)
 
     @cached_property
     def in_order(self) -> list[int]:

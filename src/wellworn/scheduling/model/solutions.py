@@ -1,15 +1,33 @@
 """Solutions by name, as users give and get them, and the plans that they stand for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from wellworn.core.errors import InputError
 from wellworn.core.named import Name
-from wellworn.scheduling.model.shop import Plan, Shop
+from wellworn.core.times.moments import moment_of
+from wellworn.scheduling.model.shop import Plan, Shop, not_before, timed
+
+
+class LineOrder(list[Any]):
+    """A line's jobs in order. `not_before` has the starts of those that are kept back."""
+
+    def __init__(
+        self, names: Iterable[Name] = (), not_before: Mapping[Any, Any] | None = None
+    ) -> None:
+        super().__init__(names)
+        self.not_before = (
+            {name: not_before[name] for name in self if name in not_before} if not_before else {}
+        )
 
 
 def solution_of(shop: Shop, plan: Plan) -> list[list[Name]]:
-    return list(map(shop.jobs.named, plan))
+    lists, clock = list(map(shop.jobs.named, plan)), shop.clock
+    times = {
+        shop.jobs.names[row]: clock.exactly(time) if clock.origin else time
+        for row, time in not_before(plan).items()
+    }
+    return [LineOrder(own, times) for own in lists] if times else lists
 
 
 def plan_of(shop: Shop, solution: Any) -> Plan:
@@ -25,7 +43,17 @@ def plan_of(shop: Shop, solution: Any) -> Plan:
         raise InputError("a schedule's plan has a list of names for each line")
     if len(lists) > count:
         raise InputError(f"the plan has {len(lists)} lists of jobs, but there are {count} lines")
-    return [shop.jobs.rows(names) for names in (*lists, *[()] * (count - len(lists)))]
+    plan = [shop.jobs.rows(names) for names in (*lists, *[()] * (count - len(lists)))]
+    return timed(plan, dict(_times(shop, lists)))
+
+
+def _times(shop: Shop, lists: Iterable[Any]) -> Iterator[tuple[int, float]]:
+    """Times with dates say nothing to a schedule that has none, nor the other way round."""
+    for own in lists:
+        for name, time in own.not_before.items() if isinstance(own, LineOrder) else ():
+            moment, row = moment_of(time), shop.jobs.find(name)
+            if row is not None and bool(moment) == bool(shop.clock.origin):
+                yield row, shop.clock.minutes(moment) if moment else float(time)
 
 
 def _is_list(value: object) -> bool:

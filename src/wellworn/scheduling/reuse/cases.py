@@ -1,10 +1,12 @@
 """Schedules as the memory stores them, and stored plans in terms of today's jobs and lines.
 
 The keys are the jobs and then the families, since job names seldom recur. A stored plan lists the
-keys of each line's jobs, and ends each line with -1.
+keys of each line's jobs, and ends each line with -1. If it keeps jobs back, their keys follow, and
+then the bits of their starts.
 """
 
-from collections.abc import Iterator
+import datetime
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
@@ -16,11 +18,13 @@ from wellworn.core.corrections import Layout
 from wellworn.core.named import Rows
 from wellworn.core.problem import LEAST_OVERLAP, Array, Case, Description, Experience, Match
 from wellworn.scheduling.model.description import shop_arrays
-from wellworn.scheduling.model.shop import Plan, Shop, unnamed_line
+from wellworn.scheduling.model.shop import Plan, Shop, not_before, timed, unnamed_line
 
 FAMILY_KEY = "\x1ffamily "
 END_OF_LINE = GONE = -1
 RECALLED = 32
+EPOCH = datetime.date(2000, 1, 1)
+"""A dated case stores this day's number on its clock, which ties its times to today's."""
 
 
 class PastPlan(NamedTuple):
@@ -39,19 +43,23 @@ class PastPlan(NamedTuple):
     due: Floats
     lines: Rows
     """Today's number for each of the case's lines, or `GONE`."""
+    not_before: Mapping[int, float]
+    """By today's row, on today's clock."""
 
     @classmethod
     def of(cls, shop: Shop, plan: Plan, start: Floats) -> Self:
         """A plan of some of today's own jobs, given each job's start."""
         jobs, lines = flattened(plan)
         own = shop.family[jobs], lines, start[jobs], shop.due[jobs], np.arange(len(shop.lines))
-        return cls(jobs, jobs, *own)
+        return cls(jobs, jobs, *own, not_before(plan))
 
 
 def described(shop: Shop, label: str, day: float | None) -> Description:
     arrays = shop_arrays(shop)
     families = shop.families or ()
     features = {name: arrays[name] for name in ("lines", "families") if name in arrays}
+    if shop.clock.origin:
+        features["epoch"] = np.array([shop.clock.minutes(EPOCH)])
     return Description(
         "schedule",
         _keys(shop),
@@ -88,7 +96,16 @@ def split_keys(description: Description) -> tuple[list[str], list[str]]:
 
 def encoded(shop: Shop, plan: Plan) -> Array:
     parts = (np.append(shop.jobs.key_of_row[rows], [END_OF_LINE]) for rows in plan)
-    return np.concatenate(list(parts), dtype=np.int32)
+    times = not_before(plan)
+    kept_back = shop.jobs.key_of_row[[*times]], np.array([*times.values()], "<f8").view("<i4")
+    return np.concatenate([*parts, *kept_back], dtype=np.int32)
+
+
+def _split(case: Case, solution: Array) -> tuple[Array, Array, Floats]:
+    """A stored plan's lines, the keys that it keeps back, and until when."""
+    size = len(case.features["due"]) + len(case.features["lines"])
+    lines, keys, bits = np.split(solution, [size, size + (len(solution) - size) // 3])
+    return lines, keys, np.frombuffer(bits.astype("<i4").tobytes(), "<f8")
 
 
 def layout(description: Description, solution: Array) -> Layout:
@@ -113,6 +130,7 @@ def flattened(plan: Plan) -> tuple[Rows, Rows]:
 
 
 def past_plan(shop: Shop, experience: Experience, case: Case, solution: Array) -> PastPlan:
+    solution, *kept_back = _split(case, solution)
     places, is_job = experience.places(case), solution != END_OF_LINE
     keys, line = solution[is_job], np.cumsum(~is_job)[is_job]
     job = family = shop.jobs.row_of_key[np.where(places[keys] < len(shop), places[keys], GONE)]
@@ -126,15 +144,29 @@ def past_plan(shop: Shop, experience: Experience, case: Case, solution: Array) -
     # Each line's times are put in its order, so that they serve an edited plan too.
     start = case.features.get("starts", case.features["due"])[keys]
     start = start[np.lexsort((start, line))]
-    return PastPlan(
-        keys, job, family, line, start, case.features["due"][keys], _todays_lines(shop, case)
-    )
+    due, lines = case.features["due"][keys], _todays_lines(shop, case)
+    plan = PastPlan(keys, job, family, line, start, due, lines, {})
+    return plan._replace(not_before=todays_times(shop, case, plan, *kept_back))
+
+
+def todays_times(
+    shop: Shop, case: Case, plan: PastPlan, keys: Array, times: Floats
+) -> dict[int, float]:
+    """Times by a case's keys, by today's rows. They say nothing if only one day has dates."""
+    if not len(keys) or ("epoch" in case.features) != bool(shop.clock.origin):
+        return {}
+    if shop.clock.origin:
+        times = times + (shop.clock.minutes(EPOCH) - case.features["epoch"][0])
+    rows = plan.job[np.argsort(plan.keys)][keys]
+    is_known = (rows != GONE) & np.isfinite(times)
+    return dict(zip(rows[is_known].tolist(), times[is_known].tolist(), strict=True))
 
 
 def recalled_plan(shop: Shop, past: PastPlan) -> Plan:
     """A past plan, less the jobs and the lines that are gone. New jobs are missing."""
     jobs, lines = past.job, past.lines[past.line]
-    return [jobs[(lines == line) & (jobs != GONE)] for line in range(len(shop.lines))]
+    plan = [jobs[(lines == line) & (jobs != GONE)] for line in range(len(shop.lines))]
+    return timed(plan, past.not_before)
 
 
 def fitting_cases(experience: Experience) -> list[int]:
@@ -191,8 +223,23 @@ def _is_sound(case: Case) -> bool:
         and 0 <= families.min() <= families.max() < len(case.key_ids) - len(due)
     ):
         return False
-    whole = np.append(np.full(len(lines), END_OF_LINE), np.arange(len(due)))
-    return len(due) <= len(case.key_ids) and all(
-        plan.dtype == np.int32 and np.array_equal(np.sort(plan), whole) and plan[-1] == END_OF_LINE
-        for plan in (case.solution, case.habit, *(use.solution for use in case.uses))
+    if (epoch := case.features.get("epoch", np.zeros(1))).shape != (1,) or epoch.dtype != float:
+        return False
+    plans = case.solution, case.habit, *(use.solution for use in case.uses)
+    return (
+        len(due) <= len(case.key_ids)
+        and all(len(use.times) in (0, len(due)) for use in case.uses)
+        and all(_is_plan(case, plan) for plan in plans)
     )
+
+
+def _is_plan(case: Case, solution: Array) -> bool:
+    jobs, lines = len(case.features["due"]), len(case.features["lines"])
+    if solution.dtype != np.int32 or solution.ndim != 1 or len(solution) < jobs + lines:
+        return False
+    if (len(solution) - jobs - lines) % 3:
+        return False
+    plan, keys, _ = _split(case, solution)
+    whole = np.append(np.full(lines, END_OF_LINE), np.arange(jobs))
+    is_whole = np.array_equal(np.sort(plan), whole) and plan[-1] == END_OF_LINE
+    return is_whole and all(0 <= key < jobs for key in keys.tolist())

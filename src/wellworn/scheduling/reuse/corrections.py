@@ -8,7 +8,7 @@ from wellworn.core.corrections import Correction
 from wellworn.plans.corrections import Rules
 from wellworn.plans.violation import Violation
 from wellworn.scheduling.check import check
-from wellworn.scheduling.model.shop import Plan, Shop
+from wellworn.scheduling.model.shop import Plan, Shop, with_row, without_rows
 from wellworn.scheduling.revising import best_place
 
 REPEATED = 2
@@ -73,9 +73,9 @@ class LineRules(Rules):
         return check(self.shop, plan).violations
 
     def with_row(self, plan: Plan, row: int, lane: int) -> Plan:
-        place, plan = best_place(self.shop, plan, lane, row), [rows[rows != row] for rows in plan]
-        plan[lane] = np.insert(plan[lane], place, row)
-        return plan
+        return with_row(
+            without_rows(plan, [row]), row, lane, best_place(self.shop, plan, lane, row)
+        )
 
     def fixed(self, lane: int) -> int:
         return len(self.shop.fixed[lane])

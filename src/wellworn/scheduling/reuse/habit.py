@@ -16,7 +16,7 @@ from wellworn.core.problem import Experience
 from wellworn.plans.corrections import RULE_PENALTY
 from wellworn.plans.votes import GIVEN, Ballots, Precedent, count, in_order_of_time, precedents
 from wellworn.scheduling.model.shop import Shop
-from wellworn.scheduling.reuse.cases import GONE, PastPlan, past_plan
+from wellworn.scheduling.reuse.cases import GONE, PastPlan, past_plan, todays_times
 from wellworn.scheduling.reuse.corrections import LineRules
 
 LINE_PENALTIES = np.array([1, 1.5, 3])
@@ -88,6 +88,12 @@ class Habit:
         return past_plan(self.shop, self.experience, self.usual.case, self.usual.use.solution)
 
     @cached_property
+    def promised(self) -> dict[int, float]:
+        """When the usual plan was to start each job."""
+        case, times = self.usual.case, self.usual.use.times
+        return todays_times(self.shop, case, self.usual_plan, np.arange(len(times)), times)
+
+    @cached_property
     def usual_lines(self) -> Rows:
         """Each job's line by a correction or in the usual plan, or `GONE`."""
         lines = _lines(self.shop, self._ballot(self.usual))
@@ -122,6 +128,8 @@ class Habit:
     @cached_property
     def preference(self) -> Preference:
         usual = self._ballot(self.usual)
+        if self.shop.keeps_promises:
+            usual = usual._replace(not_before=self.promised)
         by_line = self.line_shares.penalties(LINE_PENALTIES)
         is_moved = _elsewhere(self.shop, usual)
         is_moved[np.isin(self.shop.family, [*self.rules.repeated()])] = False

@@ -7,7 +7,7 @@ cdef double ROUNDING
 
 cdef struct Step:
     double least, most, latest, usual
-    int previous, following, first, steps, urgency, first_option, last_option
+    int previous, following, first, steps, first_option, last_option
 
 
 cdef struct Upkeep:
@@ -21,7 +21,7 @@ cdef struct Totals:
 cdef struct Slot:
     Totals totals
     double start, end, changeover, since_cleaning
-    int operation, line, spell, is_made
+    int operation, line, spell, is_made, before
 
 
 @cython.final
@@ -34,7 +34,7 @@ cdef class FactoryData:
     cdef int[::1] options
     cdef double[:, ::1] lengths, running, soiling, needs
     cdef double[::1] capacity, opens, closes
-    cdef bint is_contended, is_cleaned
+    cdef bint has_resources, has_most_waits, is_cleaned
 
     cdef double after_changeover(self, double time, double changeover, int* spell) noexcept nogil
     @cython.locals(length=double)

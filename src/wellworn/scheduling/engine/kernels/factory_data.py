@@ -15,18 +15,19 @@ from wellworn.scheduling.model import shop
 # `options[first_option:last_option]` are the lines that can make it.
 STEP = struct(
     ("f8", "least most latest usual"),
-    ("i4", "previous following first steps urgency first_option last_option"),
+    ("i4", "previous following first steps first_option last_option"),
 )
 # A line is cleaned `after` so much running, which `takes` so long, and has run so long `since`.
 # Its begun jobs hold resources until `held`.
 UPKEEP = struct(("f8", "after takes since held"))
-# The costs of a list up to a place, and then the operation there. `flow` is the sum of the ends.
+# The costs of a list up to a place, and then the operation there. `flow` is the sum of the ends,
+# and `before` the place of the operation before it on its line.
 COSTS = ("tardiness", "changeovers", "makespan", "habit_penalty", "faults", "flow")
 SLOT = np.dtype(
     [
         ("totals", struct(("f8", " ".join(COSTS)))),
         *((name, "f8") for name in ("start", "end", "changeover", "since_cleaning")),
-        *((name, "i4") for name in ("operation", "line", "spell", "is_made")),
+        *((name, "i4") for name in ("operation", "line", "spell", "is_made", "before")),
     ],
     align=True,
 )
@@ -46,8 +47,9 @@ class FactoryData:
         self.steps, self.upkeep, self.options = encoding.steps, encoding.upkeep, encoding.options
         self.lengths, self.running = encoding.lengths, encoding.running
         self.soiling, self.frozen = encoding.soiling, len(encoding.frozen)
-        self.needs, self.capacity = encoding.needs, encoding.capacity
-        self.is_contended = encoding.shop.is_contended
+        self.needs, self.capacity = encoding.needs, encoding.capacity + shop.SLACK
+        self.has_resources = len(encoding.capacity) > 0
+        self.has_most_waits = np.isfinite(encoding.steps["most"]).any()
         self.is_cleaned = encoding.shop.lines.cleaning is not None
 
     def after_changeover(self, time: float, changeover: float, spell: Any) -> float:

@@ -16,6 +16,7 @@ cdef class ListAnnealing:
     cdef ListMoves moves
     cdef Rng rng
     cdef readonly int[::1] best_order, best_lines, is_made
+    cdef readonly double[::1] best_starts
     cdef int[::1] criteria
     cdef readonly Totals best
     cdef Totals limits
@@ -23,8 +24,8 @@ cdef class ListAnnealing:
     cdef readonly double scale
 
     @cython.locals(at=int)
-    cpdef void consider(self) noexcept nogil
+    cpdef void consider(self, bint wins_ties) noexcept nogil
     @cython.locals(roots=double, rises=int, limit=double, added=double)
     cpdef void run(self, int64_t work, double temperature, double job_rate) noexcept
     @cython.locals(rank=int, cost=double, lowest=double)
-    cdef bint _is_better(self) noexcept nogil
+    cdef bint _is_better(self, bint wins_ties) noexcept nogil

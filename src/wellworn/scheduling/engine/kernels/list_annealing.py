@@ -25,6 +25,7 @@ class ListAnnealing:
     def __init__(self, plan: ListSchedule, rng: Rng, tuning: Any) -> None:
         self.plan, self.rng, self.moves = plan, rng, ListMoves(plan, rng, tuning)
         self.best_order, self.best_lines, self.is_made = np.zeros((3, plan.count), np.int32)
+        self.best_starts = np.zeros(plan.count)
         self.lookahead = tuning.lookahead * plan.data.line_count
         self.scale = 0.0
 
@@ -33,19 +34,20 @@ class ListAnnealing:
         self.criteria, self.limits = np.array(criteria, np.int32), limits
         self.best.faults = INFINITY
 
-    def consider(self) -> None:
+    def consider(self, wins_ties: bool) -> None:
         totals = cython.address(self.plan.totals)
         if (
             totals.tardiness > self.limits.tardiness
             or totals.changeovers > self.limits.changeovers
             or totals.makespan > self.limits.makespan
-            or not self._is_better()
+            or not self._is_better(wins_ties)
         ):
             return
         self.best = self.plan.totals
         for at in range(self.plan.count):
             self.best_order[at], self.best_lines[at] = self.plan.order[at], self.plan.lines[at]
             self.is_made[at] = self.plan.slots[at].is_made
+            self.best_starts[self.plan.order[at]] = self.plan.slots[at].start * self.is_made[at]
 
     def run(self, work: int, temperature: float, job_rate: float) -> None:
         with cython.nogil:
@@ -61,17 +63,17 @@ class ListAnnealing:
                     roots, rises = roots + sqrt(added), rises + 1
                 if added <= limit:
                     self.plan.accept()
-                    self.consider()
+                    self.consider(False)
                 else:
                     self.moves.undo()
             if rises:
                 self.scale = (roots / rises) * (roots / rises)
 
-    def _is_better(self) -> bool:
+    def _is_better(self, wins_ties: bool) -> bool:
         costs = cython.address(self.plan.totals.tardiness)
         best = cython.address(self.best.tardiness)
         for rank in range(self.criteria.shape[0]):
             cost, lowest = costs[self.criteria[rank]], best[self.criteria[rank]]
             if cost < lowest * (1 - ROUNDING) or cost > lowest * (1 + ROUNDING):
                 return cost < lowest
-        return False
+        return wins_ties

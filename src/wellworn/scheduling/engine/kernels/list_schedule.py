@@ -1,8 +1,10 @@
 """A plan as a list of operations, each after those that it waits for, and a line for each.
 
-It is timed by serial schedule generation: each operation in turn comes next on its line. One that
-would break a rule there takes the line on which it ends first, or else is left out as a fault.
-So every list is a plan, and one with no faults has all operations.
+It is timed by serial schedule generation (Kolisch, 1996): each operation in turn comes next on its
+line, at the first time at which those before it leave it enough of each resource. If it would wait
+too long, the step before it is put off, and the list is timed again from there. One that would
+break a rule takes the line on which it ends first, or else is left out as a fault. So every list is
+a plan, and one with no faults has all operations.
 
 A trial is timed from its first changed place on, into slots of its own, so that turning it down
 costs nothing.
@@ -16,10 +18,10 @@ from cython.cimports.libc.math import INFINITY, fabs
 
 from wellworn.scheduling.engine.kernels import factory_data
 from wellworn.scheduling.engine.kernels.factory_data import FactoryData
-from wellworn.scheduling.engine.kernels.retiming import Retiming
+from wellworn.scheduling.engine.kernels.resource_profile import ResourceProfile
 from wellworn.scheduling.model import shop
 
-ANY_LINE = -1
+ANY_LINE = NONE = -1
 SLACK = shop.SLACK
 
 
@@ -31,13 +33,18 @@ class ListSchedule:
     prices: Any
     begun: Any
     is_greedy: bool
+    """Whether each operation takes its best line."""
+    is_patient: bool
+    """Whether each waits for its usual start."""
     work: int
 
-    def __init__(self, data: FactoryData, moved_penalty: float, same_time: float) -> None:
-        self.data, self.count, self.retiming = data, data.count, Retiming(data)
-        self.moved_penalty, self.same_time = moved_penalty, same_time
-        self.order, self.place, self.lines = np.zeros((3, data.count), np.int32)
-        self.last = np.zeros(data.line_count, np.int32)
+    def __init__(self, data: FactoryData, tuning: Any, same_time: float) -> None:
+        self.data, self.count, self.profile = data, data.count, ResourceProfile(data)
+        self.moved_penalty, self.same_time = tuning.moved_penalty, same_time
+        self.most_put_off = tuning.most_put_off
+        self.order, self.place, self.lines, self.put_off = np.zeros((4, data.count), np.int32)
+        self.last, self.unseen = np.zeros((2, data.line_count), np.int32)
+        self.floors = np.zeros(data.count)
         self.slots = np.zeros(2 * data.count + data.line_count, factory_data.SLOT)
         self._set_heads()
 
@@ -46,17 +53,18 @@ class ListSchedule:
             head = cython.address(self.data.nodes[self.count + line])
             slot = cython.address(self.slots[2 * self.count + line])
             slot.operation, slot.end, slot.spell = self.count + line, head.end, head.spell
-            slot.since_cleaning = self.data.upkeep[line].since
+            slot.since_cleaning, slot.before = self.data.upkeep[line].since, NONE
             self.begun.tardiness += head.tardiness
             self.begun.changeovers += head.changeovers
             self.begun.makespan = max(self.begun.makespan, head.start)
 
-    def load(self, order: Any, lines: Any) -> None:
-        """Take the operations in this order, on these lines. A line may be `ANY_LINE`."""
+    def load(self, order: Any, lines: Any, floors: Any) -> None:
+        """Take this order, these lines and no earlier starts. A line may be `ANY_LINE`."""
         for at in range(self.count):
             self.order[at], self.place[order[at]], self.lines[at] = order[at], at, lines[at]
-        self.totals.faults = INFINITY
-        self.time(0, self.count, INFINITY)
+            self.floors[at], self.put_off[at] = floors[at], 0
+        self.totals.faults, self.reached = INFINITY, self.count
+        self._time(0, self.count, INFINITY)
         self.accept()
 
     def energy(self, totals: Any) -> float:
@@ -75,20 +83,33 @@ class ListSchedule:
         That is infinite for more faults or a wrong order. If the list up to the place `verdict`
         already adds more than `limit`, the rest is not timed.
         """
-        self.first = first
-        self._find_last()
-        self.trial = self.slots[first - 1].totals if first else self.begun
-        for at in range(first, self.count):
+        self.reached = first
+        return self._time(first, verdict, limit)
+
+    def _time(self, first: int, verdict: int, limit: float) -> float:
+        """The operations before the place `reached` have floors that hold in this trial."""
+        at = self.first = first
+        self._go_back(first)
+        while at < self.count:
             self.work += 1
-            if not self._append(at) or self.trial.faults > self.totals.faults:
+            if at == self.reached:
+                self.floors[self.order[at]], self.put_off[self.order[at]] = 0, 0
+                self.reached += 1
+            if not self._append(at):
+                return INFINITY
+            if self.data.has_most_waits and self._puts_off(self._slot(at)):
+                at = self.place[self.data.steps[self.order[at]].previous]
+                self._go_back(at)
+                continue
+            self._record(at)
+            if self.trial.faults > self.totals.faults:
                 return INFINITY
             if at == verdict and self.totals.faults == 0:
                 added = self.energy(cython.address(self.trial))
                 added -= self.energy(cython.address(self.slots[at].totals))
                 if added > limit:
                     return added
-        if self.data.is_contended:
-            self._retime()
+            at += 1
         if self.trial.faults != self.totals.faults:
             return INFINITY if self.trial.faults > self.totals.faults else -INFINITY
         return self.energy(cython.address(self.trial)) - self.energy(cython.address(self.totals))
@@ -100,50 +121,103 @@ class ListSchedule:
         self.totals = self.trial
 
     def _slot(self, at: int) -> Any:
+        """The trial's slot at a place. The lines' heads have the places after the last."""
         return cython.address(self.slots[at + self.count * (at >= self.first)])
 
-    def _find_last(self) -> None:
-        """Each line's last slot before the trial's first."""
-        missing, at = self.data.line_count, self.first
+    def _go_back(self, at: int) -> None:
+        """Let the trial go on from that place. What it times again starts no sooner than it did."""
+        for earlier in range(at, self.first):
+            operation = self.order[earlier]
+            self.floors[operation], self.put_off[operation] = self.slots[earlier].start, 0
+        self.first = min(self.first, at)
+        self.trial = self._slot(at - 1).totals if at else self.begun
+        missing = self.data.line_count
         for line in range(missing):
-            self.last[line] = 2 * self.count + line
+            self.last[line] = self.count + line
         while at and missing:
             at -= 1
-            slot = cython.address(self.slots[at])
+            slot = self._slot(at)
             if slot.is_made and self.last[slot.line] >= self.count:
                 self.last[slot.line], missing = at, missing - 1
+        if self.data.has_resources:
+            self.profile.clear()
+            self.seen_from = INFINITY
+            for line in range(self.data.line_count):
+                self.unseen[line] = self.last[line]
+
+    def _see_from(self, time: float) -> None:
+        """Complete the profile from that time on. A trial seldom needs much of the past."""
+        self.seen_from = time
+        for line in range(self.data.line_count):
+            while self.unseen[line] != NONE and self._slot(self.unseen[line]).end > time:
+                slot = self._slot(self.unseen[line])
+                end = self.data.upkeep[line].held if slot.before == NONE else slot.end
+                self.profile.hold(slot.operation, slot.start, end)
+                self.unseen[line] = slot.before
+                self.work += 1
 
     def _append(self, at: int) -> bool:
         """Time one more operation. False if one that it waits for is still to come."""
         operation, slot = self.order[at], cython.address(self.slots[self.count + at])
         node = cython.address(self.data.nodes[operation])
-        step, ready = cython.address(self.data.steps[operation]), node.release
+        step = cython.address(self.data.steps[operation])
+        ready = max(node.release, self.floors[operation], step.usual if self.is_patient else 0.0)
         for link in range(node.first_before, node.first_after):
             if self.place[self.data.shop.linked[link]] > at:
                 return False
             ready = max(ready, self._slot(self.place[self.data.shop.linked[link]]).end)
         if step.least > 0:
             ready = max(ready, self._slot(self.place[step.previous]).end + step.least)
+        self.latest = step.latest
+        if self.put_off[operation] > self.most_put_off:
+            self.latest = min(self.latest, self._end_of_wait(step))
         slot.operation, line = operation, self.lines[operation]
         is_free = line == ANY_LINE or (self.is_greedy and at >= self.data.frozen)
         slot.is_made = not is_free and self._fits(slot, line, ready)
         if not slot.is_made and at >= self.data.frozen:
             slot.is_made = self._fits_best(slot, ready)
+        return True
+
+    def _end_of_wait(self, step: Any) -> float:
+        return (self._slot(self.place[step.previous]).end + step.most) * (1 + SLACK / 2)
+
+    def _puts_off(self, slot: Any) -> bool:
+        """Put off the step before one that waits too long. If that is in vain, it is undone."""
+        operation, step = slot.operation, cython.address(self.data.steps[slot.operation])
+        if step.most == INFINITY or not slot.is_made or slot.start <= self._end_of_wait(step):
+            return False
+        before = self._slot(self.place[step.previous])
+        floor = before.start + (slot.start - step.most - before.end)
+        if self.place[step.previous] < self.first:
+            self._go_back(self.place[step.previous])
+        self.put_off[operation] += 1
+        if floor > self.data.steps[step.previous].latest:
+            self.put_off[operation] += self.most_put_off
+        self.floors[step.previous] = 0 if self.put_off[operation] > self.most_put_off else floor
+        return True
+
+    def _record(self, at: int) -> None:
+        slot = self._slot(at)
         if slot.is_made:
-            self._count(slot, cython.address(self.trial))
+            node = cython.address(self.data.nodes[slot.operation])
+            self.trial.tardiness += node.weight * max(slot.end - node.due, 0.0)
+            self.trial.changeovers += slot.changeover
+            self.trial.makespan = max(self.trial.makespan, slot.end)
+            self.trial.flow += slot.end
+            slot.before, self.last[slot.line] = self.last[slot.line], at
             if self.data.shop.has_habit:
                 self.trial.habit_penalty += self._habit_penalty(slot)
-            self.last[slot.line] = self.count + at
+            if self.data.has_resources:
+                self.profile.hold(slot.operation, slot.start, slot.end)
         else:
-            slot.line, slot.end = self.data.options[step.first_option], INFINITY
-            slot.start = self._slot(at - 1).start if at else 0
+            slot.line = self.data.options[self.data.steps[slot.operation].first_option]
+            slot.start, slot.end = self._slot(at - 1).start if at else 0, INFINITY
             self.trial.faults += 1
         slot.totals = self.trial
-        return True
 
     def _fits(self, slot: Any, line: int, ready: float) -> bool:
         """Time an operation as the next on a line, and say if that keeps the rules."""
-        before, operation = cython.address(self.slots[self.last[line]]), slot.operation
+        before, operation = self._slot(self.last[line]), slot.operation
         setup = self.data.nodes[before.operation].setup
         changeover = self.data.shop.changeovers[setup, self.data.nodes[operation].setup]
         if changeover >= self.data.shop.forbidden_time or ready == INFINITY:
@@ -157,14 +231,29 @@ class ListSchedule:
         start = before.end + changeover
         if start > self.data.closes[slot.spell]:
             start = self.data.after_changeover(before.end, changeover, cython.address(slot.spell))
-        slot.start = max(start, ready)
-        slot.end = slot.start + self.data.lengths[operation, line]
+        spell = slot.spell
+        self._run(slot, max(start, ready))
+        if self.data.has_resources:
+            self._wait_for_resources(slot, spell)
+        return slot.start <= self.latest and slot.end <= self.data.shop.lines[line].close
+
+    def _run(self, slot: Any, start: float) -> None:
+        slot.start, slot.end = start, start + self.data.lengths[slot.operation, slot.line]
         if slot.end > self.data.closes[slot.spell]:
             slot.end = self.data.run(
-                operation, line, cython.address(slot.start), cython.address(slot.spell)
+                slot.operation, slot.line, cython.address(slot.start), cython.address(slot.spell)
             )
-        is_in_time = slot.start <= self.data.steps[operation].latest
-        return is_in_time and slot.end <= self.data.shop.lines[line].close
+
+    def _wait_for_resources(self, slot: Any, spell: int) -> None:
+        if slot.start < self.seen_from:
+            self._see_from(slot.start)
+        while True:
+            self.work += 1
+            free = self.profile.free_from(slot.operation, slot.start, slot.end)
+            if free == slot.start:
+                return
+            slot.spell = spell  # That of a paused operation is the spell of its end.
+            self._run(slot, free)
 
     def _fits_best(self, slot: Any, ready: float) -> bool:
         """Choose the line by the end there, and by the time that it takes from all to come."""
@@ -178,36 +267,10 @@ class ListSchedule:
                     best, lowest = line, score
         return best != ANY_LINE and self._fits(slot, best, ready)
 
-    def _count(self, slot: Any, totals: Any) -> None:
-        node = cython.address(self.data.nodes[slot.operation])
-        totals.tardiness += node.weight * max(slot.end - node.due, 0.0)
-        totals.changeovers += slot.changeover
-        totals.makespan = max(totals.makespan, slot.end)
-        totals.flow += slot.end
-
     def _habit_penalty(self, slot: Any) -> float:
-        before = self.data.nodes[self.slots[self.last[slot.line]].operation].family
+        before = self.data.nodes[self._slot(slot.before).operation].family
         penalty = self.data.shop.line_penalties[slot.operation, slot.line]
         penalty += self.data.shop.order_penalties[before, self.data.nodes[slot.operation].family]
-        return penalty + self._shift_penalty(slot)
-
-    def _shift_penalty(self, slot: Any) -> float:
         usual = self.data.steps[slot.operation].usual
-        return self.moved_penalty * (usual >= 0 and fabs(slot.start - usual) > self.same_time)
-
-    def _retime(self) -> None:
-        """Count the trial's costs anew, with the resources and the most waits."""
-        self.retiming.begin()
-        for at in range(self.count):
-            if self._slot(at).is_made:
-                self.retiming.add(self._slot(at))
-        self.work += self.retiming.run(self.totals.faults - self.trial.faults)
-        faults, penalty = self.trial.faults + self.retiming.faults, self.trial.habit_penalty
-        self.trial = self.begun
-        for at in range(self.count):
-            if self._slot(at).is_made:
-                slot = cython.address(self.retiming.slots[self.order[at]])
-                self._count(slot, cython.address(self.trial))
-                if self.data.shop.has_habit:
-                    penalty += self._shift_penalty(slot) - self._shift_penalty(self._slot(at))
-        self.trial.faults, self.trial.habit_penalty = faults, max(penalty, 0.0)
+        is_moved = usual >= 0 and fabs(slot.start - usual) > self.same_time
+        return penalty + self.moved_penalty * is_moved

@@ -1,22 +1,18 @@
-"""The engine for jobs of several steps, and for the rules of a factory.
+"""The search over lists of operations, for jobs of several steps and the rules of a factory.
 
 It dispatches whole jobs, anneals their order, and then anneals jobs and operations together.
 The makespan of a plain job shop is searched on the critical path instead.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
 from wellworn.core.budget import Budget
 from wellworn.core.options import Options
-from wellworn.core.problem import Experience
 from wellworn.core.threads import Threads
-from wellworn.plans.found import Found
-from wellworn.scheduling.check import check
-from wellworn.scheduling.engine.engine import FINISHING_CHECKS, ScheduleEngine
+from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.engine.factory_encoding import FactoryEncoding
 from wellworn.scheduling.engine.job_shop import JobShopSearch
 from wellworn.scheduling.engine.kernels.factory_data import FactoryData
@@ -24,40 +20,17 @@ from wellworn.scheduling.engine.kernels.shop_data import ShopData
 from wellworn.scheduling.engine.list_search import Cooling, Listing, ListSearch
 from wellworn.scheduling.engine.list_starts import dispatched, recalled
 from wellworn.scheduling.engine.tuning import Tuning
-from wellworn.scheduling.engine.warm_start import recurs
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
-from wellworn.scheduling.progress import still_feasible
-from wellworn.scheduling.reuse.cases import PastPlan, past_plan
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, timed, without_rows
+from wellworn.scheduling.progress import begun_first, still_feasible
+from wellworn.scheduling.reuse.cases import PastPlan, recalled_plan
 from wellworn.scheduling.reuse.habit import Preference
 
-LINKED = 0.45
-"""With a precedence for this share of the jobs, they are taken for steps of larger ones."""
 
+class ListMethod:
+    """Each thread cools a copy of the best plan."""
 
-def is_factory(shop: Shop) -> bool:
-    """Whether it has a rule that only this engine knows, or jobs that go from line to line."""
-    has_rules = shop.is_contended or shop.least_wait.any() or shop.lines.cleaning is not None
-    return bool(has_rules or _is_staged(shop))
-
-
-def _is_staged(shop: Shop) -> bool:
-    """Whether many jobs form chains, or wait for one that their own lines cannot make."""
-    is_tiny, least = np.count_nonzero(~shop.is_done) <= Tuning.tiny, LINKED * len(shop)
-    if is_tiny or len(shop.lines) == 1 or len(shop.precedences) < least:
-        return False
-    (before, after), able = shop.precedences.T, np.packbits(shop.lines.can_make, axis=0)
-    is_chained = (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)
-    is_handed_on = ~(able[:, before] & able[:, after]).any(axis=0)
-    return bool(shop.routings or max(is_chained.sum(), is_handed_on.sum()) >= least)
-
-
-class FactoryEngine:
-    """It is asked as `ScheduleEngine` is. Each thread cools a copy of the best plan."""
-
-    def __init__(
-        self, shop: Shop, options: Options, threads: Threads, tuning: Tuning | None = None
-    ) -> None:
-        self.shop, self.options, self.tuning = shop, options, tuning or Tuning()
+    def __init__(self, shop: Shop, options: Options, threads: Threads, tuning: Tuning) -> None:
+        self.shop, self.options, self.tuning = shop, options, tuning
         self._encoding = encoding = FactoryEncoding(shop)
         self._data, self._threads = FactoryData(ShopData(encoding), encoding), threads
         seeds = np.random.default_rng(options.seed).integers(2**62, size=threads.count).tolist()
@@ -65,44 +38,41 @@ class FactoryEngine:
         self._lead, self._count = self._searches[0], len(encoding.jobs)
         self._criteria = shop.objective, shop.tie_breaker
         self._is_tiny = self._count <= self.tuning.tiny
+        self._warm: Listing | None = None
 
-    def search(
-        self,
-        experience: Experience,
-        fitting: Sequence[int],
-        budget: Budget,
-        share: float,
-        bound: float = 0,
-        start: Plan | None = None,
-    ) -> Found:
-        """The best plan, or the fullest. The search for it ends early at a cost of `bound`."""
-        lead, self._bound, self._lowest = self._lead, bound, math.inf
+    def dispatch(self) -> None:
+        self._lowest, self._warm = math.inf, None
         self._rank_by(self._criteria, {})
-        cold = min(map(lead.start_from, dispatched(lead)))
+        self._cold = min(map(self._lead.start_from, dispatched(self._lead)))
         self._report()
-        if self.options.seconds is not None and not budget.expired:
-            with budget.rehearsal(FINISHING_CHECKS):
-                check(self.shop, lead.best_plan())
-        origin, warm = "whole jobs, dispatched", None
-        if plan := start or (self.shop.start if self.shop.routings or self.shop.frozen else None):
-            origin, warm = "the plan so far", self._listed(plan)
-        elif fitting:
-            case = experience.cases[fitting[0]]
-            if recurs(self.shop, past := past_plan(self.shop, experience, case, case.solution)):
-                adapted = min(recalled(lead, past)[0], key=lead.start_from)
-                faults, cost, _ = lead.start_from(adapted)
-                if (faults, cost / self.tuning.worst_start) <= cold[:2]:
-                    origin, warm = "an adapted case", adapted
-        found = Found(notes=[f"Searched lists of operations, from {origin}."])
+
+    def start_from_case(self, past: PastPlan, budget: Budget) -> bool:
+        """Start from the case, unless it is far worse than the dispatching rules' plan."""
+        adapted = min(recalled(self._lead, past), key=self._lead.start_from)
+        faults, cost, _ = self._lead.start_from(adapted)
+        if is_warm := (faults, cost / self.tuning.worst_start) <= self._cold[:2]:
+            self._warm = adapted
+        return is_warm
+
+    def start_from(self, plan: Plan) -> None:
+        """The plan may lack some jobs."""
+        self._warm = min(self._listings(check(self.shop, plan)), key=self._lead.start_from)
+
+    def optimise(self, is_warm: bool, bound: float, budget: Budget, share: float) -> None:
+        self._bound = bound
         self._allow(budget, share)
-        with budget.interruptible():
-            if warm is None and not (self._is_tiny or _is_staged(self.shop) or self._is_done()):
-                lead.start_from(self._listed(self._relaxed(share)))
-                warm = lead.best()
-            self._improve(warm)
-            self._break_ties()
-        found.plan = self._plan()
-        return found
+        self._improve(self._warm if is_warm else None)
+        self._break_ties()
+        self._lead.close_gaps()
+
+    def best(self) -> Plan:
+        return self._lead.best_plan()
+
+    def has_faults(self) -> bool:
+        return bool(self._lead.kernel.best["faults"])
+
+    def moves(self) -> str:
+        return "moves of whole jobs and of operations"
 
     def steadied(
         self, preference: Preference, best: Plan, limits: dict[str, float], budget: Budget
@@ -113,38 +83,29 @@ class FactoryEngine:
             encoding.nodes["family"], orders = 0, np.zeros((1, 1), np.float32)
         self._data.shop.set_habit(preference.line_penalties[encoding.rows], np.pad(orders, (0, 1)))
         self._rank_by(self._criteria, {})
-        listings, known = recalled(lead, preference.start)
-        lead.start_from(listings[0])
-        encoding.steps["usual"] = -1
-        encoding.steps["usual"][known] = check(self.shop, lead.best_plan()).start[
-            encoding.rows[known]
-        ]
+        earlier = check(
+            self.shop, begun_first(self.shop, recalled_plan(self.shop, preference.start))
+        )
+        encoding.steps["usual"] = np.where(earlier.line < 0, -1, earlier.start)[encoding.rows]
         self._rank_by(("habit_penalty", *self._criteria), limits)
         self._bound, self._lowest = -math.inf, 0
-        usual, cheapest = min(listings, key=lead.start_from), self._listed(best)
+        usual = min(self._listings(earlier), key=lead.start_from)
+        cheapest = self._listings(check(self.shop, best))[-1]
         lead.start_from(cheapest)
-        if lead.kernel.best["faults"]:
+        if self.has_faults():
             return best
         prices = self._prices() | dict.fromkeys(limits, 1.0)
         prices["habit_penalty"] = self.tuning.habit_price * self._unit()
         cooling = Cooling(self.tuning.list_warm, self.tuning.job_rate, prices, "habit_penalty")
         self._allow(budget, 1)
+        stages = [(usual, 1 / 3, True), (usual, 0.5, False), (None, 1, False)]
         with budget.interruptible():
-            for listing, share in ((usual, 0.5), (None, 1)):
+            for listing, share, is_patient in stages[not self.shop.keeps_promises :]:
+                for search in self._searches:
+                    search.plan.is_patient = is_patient
                 if lead.kernel.best["habit_penalty"]:
                     self._cool(cooling, share, listing)
         return lead.best_plan()
-
-    def _relaxed(self, share: float) -> Plan:
-        """A plan of one stage without this engine's rules, which the other searches far sooner."""
-        shop, part = self.shop, self.tuning.relaxed_share
-        lines = replace(shop.lines, cleaning=None)
-        shop = replace(shop, lines=lines, resources=None, routings=None, frozen={})
-        options = replace(self.options, progress=None)
-        engine = ScheduleEngine(shop, options, self._threads, self.tuning)
-        budget, is_timed = self._stage(part)[0], options.seconds is not None
-        found = engine.search(Experience(), [], budget, 1 if is_timed else part * share)
-        return found.plan or shop.begun
 
     def _improve(self, warm: Listing | None) -> None:
         tuning, encoding, prices = self.tuning, self._encoding, self._prices()
@@ -220,14 +181,16 @@ class FactoryEngine:
         sizes = self._encoding.sizes
         return sizes.job * (sizes.weight if self.shop.objective == "tardiness" else 1)
 
-    def _listed(self, plan: Plan) -> Listing:
-        past = PastPlan.of(self.shop, plan, check(self.shop, plan).start)
-        return min(recalled(self._lead, past)[0], key=self._lead.start_from)
+    def _listings(self, timetable: Timetable) -> list[Listing]:
+        """A plan with any jobs that it lacks. In the last listing, its jobs keep their starts."""
+        rows = np.concatenate(timetable.plan).tolist()
+        plan = timed(timetable.plan, dict(zip(rows, timetable.start[rows].tolist(), strict=True)))
+        return recalled(self._lead, PastPlan.of(self.shop, plan, timetable.start))
 
-    def _plan(self) -> Plan:
-        """The best plan. Of a fullest one, no step is made whose next would wait too long."""
+    def fullest(self, budget: Budget) -> Plan:
+        """The best plan, without the steps whose next would wait too long."""
         shop, plan = self.shop, self._lead.best_plan()
-        while self._lead.kernel.best["faults"]:
+        while True:
             timetable = still_feasible(shop, plan)
             is_out, is_open = timetable.line < 0, ~shop.is_done
             spoilt = shop.previous[is_out & np.isfinite(shop.most_wait)]
@@ -235,8 +198,7 @@ class FactoryEngine:
                 return timetable.plan
             if np.isin(spoilt, np.concatenate(shop.fixed)).all():
                 return timetable.plan
-            plan = [rows[~np.isin(rows, spoilt)] for rows in timetable.plan]
-        return plan
+            plan = without_rows(timetable.plan, spoilt)
 
     def _rank_by(self, criteria: tuple[str, ...], limits: Mapping[str, float]) -> None:
         for search in self._searches:
