@@ -6,10 +6,11 @@ import numpy as np
 
 from wellworn.core.display import some_of
 from wellworn.core.named import Name, Rows
-from wellworn.scheduling.check import NO_LINE, Timetable, check
+from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.precedence import topological_order
 from wellworn.scheduling.model.shop import ROUNDING, Shop, with_row
+from wellworn.scheduling.timing import NO_LINE
 
 JOBS_CHECKED = 20_000
 """For all reasons together, in trying places for the jobs."""

@@ -160,9 +160,9 @@ class _Replay(Checker):
     may_postpone = False  # Nobody held work back for a stop that was still to come.
 
     def __init__(self, shop: Shop, plan: Plan, written: Mapping[int, float]) -> None:
-        super().__init__(shop, plan)
         self._written = written
         self._rounding = 0.5 if shop.clock.is_minutes else 1e-9 * max(written.values())
+        super().__init__(shop, plan)
 
     def _span(self, job: int, hours: Hours, earliest: float, length: float) -> tuple[float, float]:
         written, soonest = self._written.get(job, 0), super()._span(job, hours, earliest, length)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wellworn.core.arrays import Floats
-from wellworn.scheduling.check import NO_LINE, Timetable
+from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.model.shop import Shop
+from wellworn.scheduling.timing import NO_LINE
 
 
 class Usage(NamedTuple):

@@ -144,6 +144,9 @@ def _edited_plan(day: Day, plan: Plan, request: Json) -> tuple[Plan, str]:
         ):
             day.check_open(lane)
             deed = f"Moved {stop} {'within' if plan.lanes.get(stop) == lane else 'to'} {lane}"
+            plan = plan.let_go(
+                [s for s in plan.not_before if day.order_of(s) == day.order_of(stop)]
+            )
             moved = partial(plan.moved, stop, lane, forced=day.is_forced(plan, stop, lane))
             if isinstance(place := request.get("place"), int):
                 place = min(max(place, 0), len(plan.without(stop, lane)))

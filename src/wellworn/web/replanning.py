@@ -11,6 +11,7 @@ from itertools import accumulate
 from threading import Event
 
 from wellworn.core.corrections import Correction
+from wellworn.plans.line_order import times_in, with_times
 from wellworn.web.kind import Day
 from wellworn.web.work import Plan, Routes
 
@@ -39,11 +40,13 @@ def replanned(
     if old.lanes and not day.is_broken(old.routes):
         waiting = [own for own in day.stops if own in new.lanes.keys() - old.lanes.keys()]
         kept = old.with_routes(found, _fitted(day, old, old.routes, waiting, stop))
+        kept = replace(kept, not_before=old.not_before)
         new = new if _is_better(day, new, kept, corrections, may_pay) else kept
     if not old.lanes:  # Whatever this plan does not keep, it is not the planner who undid it.
         sites = {own.key for own in day.unkept(corrections, new.routes)}
         new = new.overruling([stop for stop in day.stops if day.site_of(stop) in sites])
-    return replace(new, cheapest=_cheapest(day, new, old.cheapest, corrections))
+    cheapest = _cheapest(day, new, old.cheapest, corrections)
+    return replace(new, cheapest=cheapest, cheapest_not_before=times_in((cheapest or {}).values()))
 
 
 def _cheapest(
@@ -56,6 +59,7 @@ def _cheapest(
         lane: day.tidied(lane, [name for name in route if name not in plan.taken_out])
         for lane, route in plan.cheapest.items()
     }
+    found = with_times(found, plan.cheapest_not_before)
     known = [found] if day.is_broken(plan.routes) else [found, plan.routes]
     if earlier and day.is_alternative(earlier, plan.routes) and plan.is_respected_by(earlier):
         unkept = day.unkept(corrections, earlier).keys()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
 from wellworn.core.errors import InputError
+from wellworn.plans.line_order import with_times
 
 Routes: TypeAlias = dict[str, list[str]]
 """By lane, which is a vehicle or a production line, its stops or jobs in order."""
@@ -76,6 +77,16 @@ class Plan:
     """How closely that search was to keep times of day."""
     usual_times: dict[str, float] = field(default_factory=dict)
     """The time of day that vehicles wait for at each site."""
+    not_before: dict[str, Any] = field(default_factory=dict)
+    """The starts of the jobs that are kept back. The routes carry them to whatever times them."""
+    cheapest_not_before: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "routes", with_times(self.routes, self.not_before))
+        if self.cheapest:
+            object.__setattr__(
+                self, "cheapest", with_times(self.cheapest, self.cheapest_not_before)
+            )
 
     @property
     def lanes(self) -> dict[str, str]:
@@ -131,6 +142,8 @@ class Plan:
         for own in {origin, lane}.intersection(self.locked):
             raise InputError(f"{own} is locked. Unlock it first.")
         routes = {own: self.without(stop, own) for own in self.routes}
+        if lane is not None:
+            routes.setdefault(lane, []).insert(place, stop)
         plan = replace(self, routes=routes, our_order=self.proposal, is_edited=True).released(stop)
         ours, neutral = self.moved_from.get(stop, origin), self.neutral.get(stop, [])
         # `place` judges a move within a lane afresh. A stop that was released has no place to keep.
@@ -146,8 +159,13 @@ class Plan:
             plan = plan.overruling([stop] * forced)
         if lane is None:
             return replace(plan, taken_out=[*plan.taken_out, stop]).pin(stop, False)
-        routes.setdefault(lane, []).insert(place, stop)
         return plan if lane == origin else plan.pin(stop, True)
+
+    def let_go(self, stops: Collection[str]) -> Self:
+        """The plan in which these start as soon as they can."""
+        return replace(
+            self, not_before={s: t for s, t in self.not_before.items() if s not in stops}
+        )
 
     def overruling(self, stops: Collection[str]) -> Self:
         return replace(self, overruled=self.overruled | dict.fromkeys(stops, time.time()))
@@ -193,7 +211,9 @@ class Plan:
             routes=routes,
             moved_from={stop: own for stop, own in self.moved_from.items() if stop not in lost},
             neutral={stop: own for stop, own in self.neutral.items() if stop not in lost},
+            not_before=found.not_before,
             cheapest=found.cheapest,
+            cheapest_not_before=found.cheapest_not_before,
             is_edited=bool(self.placed),
             balance=was if was and now and was["after"] == now["after"] else now,
             same_time=found.same_time,
@@ -215,6 +235,7 @@ class Plan:
             placed=[stop for stop in self.placed if stop in served],
             passed=[stop for stop in self.passed if stop in served],
             taken_out=[stop for stop in self.taken_out if stop in names],
+            not_before={stop: own for stop, own in self.not_before.items() if stop in served},
             locked=[lane for lane in self.locked if routes.get(lane)],
             moved_from={stop: lane for stop, lane in self.moved_from.items() if lane in lanes},
         )

@@ -134,14 +134,14 @@ class Tuning:
     """With a precedence for this share of the jobs, they are taken for steps of larger ones."""
     times_share: float = 0.3
     """Of the time for habits, what goes to start times after block moves."""
-    jobs_share: float = 0.3
+    jobs_share: float = 0.4
     plain_jobs_share: float = 0.05
     """Of the budget, for the order of whole jobs: before annealing, and before tabu search."""
     relaxed_share: float = 0.5
     """With one stage, the share for a plan without cleaning, resources and waits."""
-    job_rate: float = 0.5
-    list_swap_rate: float = 0.3
-    run_rate: float = 0.4
+    job_rate: float = 0.7
+    list_swap_rate: float = 0.45
+    run_rate: float = 0.3
     """The shares of moves that are of whole jobs, that are swaps, and that take a run along."""
     reach_skew: float = 2.5
     """How far a move goes is log-uniform, and skewed to short ways by this power."""
@@ -149,8 +149,8 @@ class Tuning:
     """So often in a trial, an operation may put off the step before it to keep its wait."""
     lookahead: int = 4
     """So many places for each line behind a change, a trial that is worse by then is given up."""
-    jobs_hottest: float = 0.03
-    list_hottest: float = 0.04
+    jobs_hottest: float = 0.02
+    list_hottest: float = 0.025
     list_warm: float = 0.005
     list_coldest: float = 0.003
     list_reheat: float = 2e-5
@@ -160,7 +160,7 @@ class Tuning:
     restarts: int = 10
     """Of a few operations, from random lists."""
     list_guide: float = 0.3
-    flow_guide: float = 1.0
+    flow_guide: float = 4.0
     end_guide: float = 0.01
     """The price of changeovers, and that of the mean end beside tardiness and changeovers."""
     habit_price: float = 0.5

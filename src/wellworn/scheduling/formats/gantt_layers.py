@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.extras import require
-from wellworn.scheduling.check import NO_LINE, Timetable
+from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.model.shop import Shop
+from wellworn.scheduling.timing import NO_LINE
 from wellworn.scheduling.usage import usage
 
 LINK, WAIT, DOWN, USE = "#5f6b78", "#e0a800", "#f3c9c4", "#8fa9a0"

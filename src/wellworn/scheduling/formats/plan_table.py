@@ -14,9 +14,10 @@ from wellworn.core.times.differences import in_cells
 from wellworn.plans.reports.report import is_blank
 from wellworn.plans.table import LATE_BY, LEARNED, ROLE, PlanTable
 from wellworn.plans.violation import broken_rules
-from wellworn.scheduling.check import NO_LINE, Timetable
+from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.shop import Clock, Run, Shop
+from wellworn.scheduling.timing import NO_LINE
 
 PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")
 """The columns that a written plan begins with."""

@@ -6,19 +6,8 @@ from typing import Any
 from wellworn.core.errors import InputError
 from wellworn.core.named import Name
 from wellworn.core.times.moments import moment_of
+from wellworn.plans.line_order import LineOrder
 from wellworn.scheduling.model.shop import Plan, Shop, not_before, timed
-
-
-class LineOrder(list[Any]):
-    """A line's jobs in order. `not_before` has the starts of those that are kept back."""
-
-    def __init__(
-        self, names: Iterable[Name] = (), not_before: Mapping[Any, Any] | None = None
-    ) -> None:
-        super().__init__(names)
-        self.not_before = (
-            {name: not_before[name] for name in self if name in not_before} if not_before else {}
-        )
 
 
 def solution_of(shop: Shop, plan: Plan) -> list[list[Name]]:
