@@ -232,3 +232,12 @@ def test_a_late_order_is_added_by_its_product(app):
     assert form == {"Job": None, "Item": ["Tin", "Tub"], "Colour": None, "Qty": None}
     planner.act("add", cells={"Job": "B", "Item": "tin", "Colour": "red", "Qty": "5"})
     assert planner.plan()["routes"]["F"] == ["B/fill"]
+
+
+def test_a_crew_in_the_routings_points_to_its_setting(app):
+    planner = Planner(app(), "production")
+    planner.upload("routings", "Product,Step,Line,Duration (min),Crew\nred,mix,M,5,1\n")
+    outline = planner.upload("orders", "Job,Product\nA,red\n")["outline"]
+    assert outline["error"].startswith("routings.csv: 'Crew' looks like a shared resource")
+    assert [own["key"] for own in outline["settings"] if own["asked"]] == ["resources"]
+    assert "“Shared crews and tools: Crew=2”" in outline["error"]
