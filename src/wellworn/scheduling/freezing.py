@@ -35,7 +35,8 @@ def as_promised(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Timeta
 def with_frozen(shop: Shop, experience: Experience) -> Shop:
     """The shop with the frozen jobs of the plan that is being replaced, or else of the usual one.
 
-    A delay moves them. What a stop has overtaken, or no longer keeps the rules, is not frozen.
+    A delay moves them. What a stop has overtaken, or no longer keeps the rules, is not frozen, nor
+    is what could keep such a job from starting within its most wait.
     """
     if shop.frozen_until <= shop.now:
         return shop
@@ -44,20 +45,21 @@ def with_frozen(shop: Shop, experience: Experience) -> Shop:
         plan, promised = recalled_plan(shop, habit.usual_plan), habit.promised
     if not plan:
         return shop
-    plan = without_rows(plan, _with_dependants(shop, _overtaken(shop, plan, promised)))
-    timetable = as_promised(shop, plan, promised)
-    # What is about to spoil comes before a frozen plan.
-    if pressing := [job for job in timetable.start_limits if timetable.line[job] < 0]:
-        lines = np.flatnonzero(shop.lines.can_make[:, pressing].any(axis=1))
-        freed = _with_dependants(shop, np.flatnonzero(np.isin(timetable.line, lines)))
+    freed = _with_dependants(shop, _overtaken(shop, plan, promised))
+    while True:
         timetable = as_promised(shop, without_rows(plan, freed), promised)
-    rows = np.concatenate(timetable.plan)
+        out = np.union1d(freed, np.flatnonzero(timetable.line < 0))
+        more = _with_dependants(shop, np.append(out, _in_the_way(shop, timetable, out)))
+        if np.isin(more[timetable.line[more] >= 0], freed).all():
+            break
+        freed = more
+    rows = np.concatenate(without_rows(timetable.plan, freed))
     rows = rows[~shop.is_done[rows] & (timetable.start[rows] < shop.frozen_until)]
     frozen = {
         row: (int(timetable.line[row]), float(timetable.start[row]))
         for row in rows[np.argsort(timetable.start[rows], kind="stable")].tolist()
     }
-    return replace(shop, frozen=frozen)
+    return replace(shop, frozen=frozen, frozen_in=timetable.plan if frozen else None)
 
 
 def _overtaken(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Rows:
@@ -72,13 +74,25 @@ def _overtaken(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Rows:
     return np.concatenate(found)
 
 
+def _in_the_way(shop: Shop, timetable: Timetable, free: Rows) -> Rows:
+    """The jobs that could hold up free ones which must come next on a line, or else spoil."""
+    rows = with_successors(shop, timetable.start_limits.keys() & free.tolist())
+    rows = rows[np.isfinite(shop.most_wait[rows])]
+    lines = np.flatnonzero(shop.lines.can_make[:, rows].any(axis=1)).tolist()
+    lines += [line for line, job in shop.preparing.items() if job in free]
+    is_in_the_way = np.isin(timetable.line, lines)
+    if shop.resources:
+        is_in_the_way |= shop.resources.needs @ shop.resources.needs[rows].sum(axis=0) > 0
+    return np.flatnonzero(is_in_the_way)
+
+
 def _with_dependants(shop: Shop, jobs: Rows) -> Rows:
     """These open jobs, the steps before them that may not wait, and all that wait for either."""
-    found = {job for job in jobs.tolist() if job not in shop.run_of}
+    found = {*jobs.tolist()}
     for job in reversed(shop.in_order):
-        if job in found and shop.most_wait[job] < np.inf and shop.previous[job] not in shop.run_of:
+        if job in found and shop.most_wait[job] < np.inf:
             found.add(int(shop.previous[job]))
-    return with_successors(shop, found)
+    return with_successors(shop, (job for job in found if not shop.is_done[job]))
 
 
 def _rounding(shop: Shop) -> float:
@@ -99,4 +113,4 @@ def frozen_as_begun(shop: Shop) -> Shop:
         for run in shop.runs
         if run.state != "changeover" or shop.jobs.row(run.job) not in frozen
     ]
-    return replace(shop, runs=[*runs, *frozen.values()], frozen={}, start=None)
+    return replace(shop, runs=[*runs, *frozen.values()], frozen={}, frozen_in=None, start=None)

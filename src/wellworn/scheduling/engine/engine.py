@@ -70,7 +70,7 @@ class ScheduleEngine:
             with budget.rehearsal(FINISHING_CHECKS):
                 check(shop, method.best())
         if self._is_listed and (shop.routings or shop.frozen):  # A list takes in new jobs itself.
-            start = start or shop.start
+            start = start or shop.frozen_in or shop.start
         with budget.interruptible():
             if fitting:
                 case = experience.cases[fitting[0]]

@@ -67,6 +67,7 @@ class ListSearch:
         keep_precedence(self.data.shop, wanted.astype(np.int32), order)
         lines = np.full(len(keys), ANY_LINE) if lines is None else lines
         lines = np.where(self.encoding.can_make[lines, np.arange(len(keys))], lines, ANY_LINE)
+        lines[frozen] = self.encoding.can_make[:, frozen].argmax(axis=0)
         return Listing(order, lines.astype(np.int32), np.zeros(len(keys)))
 
     def start_from(self, listing: Listing) -> tuple[float, ...]:

@@ -20,9 +20,13 @@ def dispatched(search: ListSearch) -> Iterator[Listing]:
     first, lengths = encoding.steps["first"], shop.shortest[encoding.rows]
     heads = tails[first] - tails
     gap = lengths.sum() / len(shop.lines) / len(first)
+    # What a line is changing over to comes first, and then what would spoil.
+    limits = encoding.steps["latest"].copy()
+    limits[encoding.frozen] = np.inf
+    limits[encoding.job_of[list(shop.preparing.values())]] = 0
+    np.minimum.at(limits, first, limits)
     for keys in _rules(encoding, tails[first], (latest + tails)[first]):
-        is_later = ~np.isin(first, first[encoding.job_of[list(shop.preparing.values())]])
-        turns = np.argsort(np.lexsort((heads, first, *(key[first] for key in keys), is_later)))
+        turns = np.argsort(np.lexsort((heads, first, *(key[first] for key in (*keys, limits)))))
         yield search.listing(turns)
         for pace in PACES if encoding.has_chains else ():
             yield search.listing(pace * gap * turns[first] + heads + 1e-9 * gap * turns)
@@ -56,6 +60,7 @@ def recalled(search: ListSearch, past: PastPlan) -> list[Listing]:
     listings = []
     for places in (len(known), np.searchsorted(np.sort(latest[known]), latest[new], "right")):
         turns[new] = places - 1 + np.arange(1, len(new) + 1) / (len(new) + 1)
+        turns[new[np.isfinite(encoding.steps["latest"][new])]] -= len(turns)  # Or they spoil.
         listings.append(search.listing(turns, lines))
     floors = np.array([past.not_before.get(row, 0.0) for row in encoding.rows.tolist()])
     return listings + [own._replace(floors=floors) for own in listings if past.not_before]

@@ -324,6 +324,8 @@ class Shop:
     frozen_until: float = 0.0
     frozen: Mapping[int, tuple[int, float]] = field(default_factory=dict)
     """In a search, the line and the start that each job before then keeps, in their order."""
+    frozen_in: Plan | None = None
+    """The plan that those are taken from, which shows a way to go on from them."""
 
     def __len__(self) -> int:
         return len(self.jobs)
