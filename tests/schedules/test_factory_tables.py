@@ -308,3 +308,17 @@ def test_standing_tables_may_name_lines_that_today_does_not_need(saved):
         read(routings=ROUTINGS, cleanings=cleanings + "M1,9 h,\n")
     with pytest.raises(ww.InputError, match=r"rates.csv, line 2: 'Rate' is empty"):
         read(rates="Product,Line,Rate,Capable\nwhite,M1,,yes\nwhite,M2,5,yes\n")
+
+
+@pytest.mark.parametrize("day", ["", "2027-03-01 "])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json"])
+def test_a_written_plan_keeps_a_crew_waiting_for_the_rush_order(saved, tmp_path, day, suffix):
+    rows = f"long,M1,480,1,,{day}20:00\nrush,M2,30.26,1,{day}6:10,{day}7:00\n"
+    jobs = saved("a.csv", f"Job,Line,Duration (min),Crew,Release,Due\n{rows}")
+    options = {"resources": "crew=1", "now": f"{day}6:00"}
+    result = ww.solve(schedule := ww.Schedule.read(jobs, **options))
+    result.write(plan := tmp_path / f"plan{suffix}")
+    assert schedule.evaluate(read_plan(plan, schedule.shop, ScheduleReader(**options))) == 0
+    if suffix != ".json":
+        later = ww.Schedule.read(jobs, **options, done=plan, frozen_until=f"{day}22:00")
+        assert ww.solve(later).table()["start"] == [f"{day}06:40", f"{day}06:10"]

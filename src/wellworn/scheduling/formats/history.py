@@ -8,6 +8,7 @@ from typing import Any
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.moments import is_dated
 from wellworn.learning.stamps import Report
+from wellworn.plans.line_order import LineOrder, with_times
 from wellworn.scheduling.fields import JOB_FIELDS, PLAN_FIELDS, REPORTS
 from wellworn.scheduling.formats.day import ScheduleData
 from wellworn.scheduling.formats.plan_order import PlanRows, is_written_plan, without_left_out
@@ -82,7 +83,9 @@ def read_plan(source: Source, shop: Shop, reader: ScheduleReader) -> Any:
     """A known problem's solution, in a table or in our JSON."""
     if suffix_of(source) == ".json":
         try:
-            return list(json.loads(read_text(source))["solution"])
+            fields = json.loads(read_text(source))
+            solution, times = list(fields["solution"]), fields.get("not_before")
+            return [LineOrder(own, times) for own in solution] if times else solution
         except (ValueError, LookupError, TypeError):
             raise InputError("this is not the JSON output for one plan", at=source) from None
     table = open_plan(source, reader)
@@ -99,7 +102,8 @@ def open_plan(source: Source, reader: ScheduleReader) -> Table:
 
 
 def _solution(plan: PlanRows, jobs: Sequence[str], lines: Sequence[str]) -> dict[str, list[str]]:
-    return {line: [jobs[row] for row in rows] for line, rows in plan.by_line(lines).items()}
+    routes = {line: [jobs[row] for row in rows] for line, rows in plan.by_line(lines).items()}
+    return with_times(routes, plan.kept_back(jobs))
 
 
 def _by_day(

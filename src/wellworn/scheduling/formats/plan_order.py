@@ -28,6 +28,7 @@ from wellworn.scheduling.formats.line_columns import line_in_row
 from wellworn.scheduling.formats.plan_table import (
     AS_OF,
     CLEANING,
+    KEPT_BACK,
     LINE_STATE,
     OPERATION,
     PLAN_TITLES,
@@ -73,7 +74,7 @@ def jobs_of_written_plan(table: Table) -> Table:
     """A written plan as a list of jobs, with the user's columns under their first titles."""
     table = without_set_aside(table, ["line"], planned=False)
     columns = {"job": table.columns["job"]}
-    ours = (*OWN_TITLES, STOPS, LINE_STATE, *PROGRESS_TITLES * (AS_OF in table.columns))
+    ours = (*OWN_TITLES, STOPS, LINE_STATE, KEPT_BACK, *PROGRESS_TITLES * (AS_OF in table.columns))
     for title, cells in table.columns.items():
         bare = title.removeprefix("your ")
         if title not in ours:
@@ -122,6 +123,17 @@ class PlanRows:
 
     def moment(self, cell: str | None) -> Any:
         return self._times.moment(cell)
+
+    def kept_back(self, names: Sequence[str]) -> dict[str, Any]:
+        """The starts that a written plan holds jobs back for. `names` has one for each row."""
+        if not (self._is_written and KEPT_BACK in self._table.columns):
+            return {}
+        times = zip(names, self._times.moments_in(self._table, KEPT_BACK), strict=True)
+        return {
+            name: minutes(time) if isinstance(time, timedelta) else time
+            for name, time in times
+            if time is not None
+        }
 
     def by_line(self, known: Sequence[str]) -> Lanes:
         """The rows of each of the `known` lines that has any, as they run."""

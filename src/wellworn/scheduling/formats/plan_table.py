@@ -16,7 +16,7 @@ from wellworn.plans.table import LATE_BY, LEARNED, ROLE, PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.model.hours import Hours
-from wellworn.scheduling.model.shop import Clock, Run, Shop
+from wellworn.scheduling.model.shop import Clock, Run, Shop, not_before
 from wellworn.scheduling.timing import NO_LINE
 
 PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")
@@ -24,7 +24,7 @@ PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")
 STANDS, TIME_LEFT, AS_OF = "progress", "still to run", "as of"
 CHANGING, INTERRUPTED = "changing over since", "interrupted"
 STOPS, OPERATION, CLEANING = "line stops", "operation", "of that cleaning"
-LINE_STATE = "line state"
+LINE_STATE, KEPT_BACK = "line state", "kept back until"
 PROGRESS_TITLES = (STANDS, TIME_LEFT, INTERRUPTED, CHANGING, AS_OF)
 """The columns by which a plan that is written during the day keeps what has happened."""
 
@@ -50,6 +50,9 @@ def plan_table(shop: Shop, timetable: Timetable, left_out: Mapping[Name, str]) -
         table[CLEANING] = timetable.cleaning[rows].tolist()
     if shop.has_due_dates:
         table[LATE_BY] = [float(f"{late:.12g}") for late in timetable.tardiness[rows].tolist()]
+    if times := not_before(timetable.plan):
+        held = {job: _no_later(shop.clock, time) for job, time in times.items()}
+        table[KEPT_BACK] = list(map(held.get, rows.tolist()))
     if any(learned := _learned(shop, timetable)):
         table[LEARNED] = [learned[job] for job in rows.tolist()]
     if shop.runs:
@@ -152,6 +155,11 @@ def _to_the_second(clock: Clock, time: float) -> str | float:
     if not clock.is_minutes or not seconds:
         return moment(clock, time)
     return re.sub(r"\d+:\d\d", rf"\g<0>:{seconds:02}", clock.text(whole), count=1)
+
+
+def _no_later(clock: Clock, time: float) -> str | float:
+    """A start that is rounded up could break a most wait."""
+    return _to_the_second(clock, math.floor(60 * time + 1e-6) / 60 if clock.is_minutes else time)
 
 
 def _own_columns(shop: Shop) -> dict[str, Any]:

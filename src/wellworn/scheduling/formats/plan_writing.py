@@ -8,6 +8,7 @@ import numpy as np
 
 from wellworn.core.display import counted
 from wellworn.core.result import Result
+from wellworn.plans.line_order import times_in
 from wellworn.plans.reports.report import Report
 from wellworn.plans.table import PlanTable
 from wellworn.plans.violation import broken_rules, verdict
@@ -69,7 +70,8 @@ class ScheduleWriter(PlanWriter):
             "cost": timetable.cost,
             "costs": timetable.costs,
             "lines": list(shop.lines.names),
-            "solution": solution_of(shop, timetable.plan),
+            "solution": (solution := solution_of(shop, timetable.plan)),
+            **({"not_before": times} if (times := times_in(solution)) else {}),
             "unassigned": dict(result.unassigned),
             "broken": [
                 {"rule": fault.rule, "line": fault.line, "job": fault.job, "message": fault.message}
