@@ -7,6 +7,7 @@ is put off by as much, and all that was timed since then is timed again.
 
 import heapq
 import math
+from bisect import insort
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -43,8 +44,14 @@ class Contention:
         self.is_timed = [job not in waits for job in range(len(shop))]
         self.floors, self.postponed = [0.0] * len(shop), [0] * len(shop)
         self.urgency, self.retimed = shop.urgency.tolist(), 0
-        self.needs = shop.resources.needs.tolist() if shop.resources else [[]] * len(shop)
-        self.begun = [holding(shop, rows, np.array(times)[rows, 3]) for rows in shop.begun]
+        self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
+        self.capacity = shop.resources.capacity.tolist() if shop.resources else []
+        for job, resource in np.argwhere(shop.resources.needs).tolist() if shop.resources else ():
+            if job in waits and shop.lengths[self.line[job], job]:
+                self.needs[job].append((resource, float(shop.resources.needs[job, resource])))
+        ends = np.array(times)[:, 3]
+        self.begun = [holding(shop, rows, ends[rows]) for rows in shop.begun]
+        self._find_holders()
         self.later: dict[int, list[int]] = {}
         for job, earlier in waits.items():
             for other in earlier:
@@ -66,6 +73,7 @@ class Contention:
             else:
                 self.times[job], self.is_timed[job] = times, True
                 self.order.append(job)
+                self._hold(job)
                 self.places[line := self.line[job]] += 1
                 following = self.queues[line][self.places[line] : self.places[line] + 1]
                 for other in filter(self._is_next, (*following, *self.later.get(job, ()))):
@@ -83,20 +91,27 @@ class Contention:
 
     def _soonest(self, job: int) -> Times:
         time = max(self.floors[job], self.times[self.order[-1]][2] if self.order else 0)
-        for resource, need in enumerate(self.needs[job]):
-            if need and self.shop.resources and self.shop.lengths[self.line[job], job]:
-                spare = self.shop.resources.capacity[resource] - need + SLACK
-                held = [(end, own[resource]) for end, own in self._holders() if own[resource]]
-                while sum(own for end, own in held if end > time) > spare:
-                    time = min(end for end, _ in held if end > time)
+        for resource, need in self.needs[job]:
+            used, spare = 0.0, self.capacity[resource] - need + SLACK
+            for end, amount in reversed(self.holders[resource]):
+                if end <= time or (used := used + amount) > spare:
+                    time = max(time, end)
+                    break
         return self._timed(job, time)
 
-    def _holders(self) -> list[tuple[float, list[float]]]:
-        """Until when each line holds what. Only its latest job can still be running."""
-        return [
-            (self.times[queue[place - 1]][3], self.needs[queue[place - 1]]) if place else begun
-            for queue, place, begun in zip(self.queues, self.places, self.begun, strict=True)
+    def _hold(self, job: int) -> None:
+        for resource, need in self.needs[job]:
+            insort(self.holders[resource], (self.times[job][3], need))
+
+    def _find_holders(self) -> None:
+        """By resource, until when how much is held. Only a line's latest job can still run."""
+        self.holders = [
+            sorted((end, needs[resource]) for end, needs in self.begun if needs[resource])
+            for resource in range(len(self.capacity))
         ]
+        for queue, place in zip(self.queues, self.places, strict=True):
+            for job in queue[max(place - 1, 0) : place]:
+                self._hold(job)
 
     def _postpones(self, job: int, start: float) -> bool:
         """Whether the operation before this one had to be put off, and was."""
@@ -115,6 +130,7 @@ class Contention:
             self.is_timed[undone := self.order.pop()] = False
             self.places[self.line[undone]] -= 1
             self.retimed += 1
+        self._find_holders()
         return True
 
 

@@ -139,7 +139,12 @@ class Schedule(PlanProblem, LearnsTimes):
     @classmethod
     def _during(cls, data: "ScheduleData", plan: "EarlierPlan") -> Self:
         """The schedule that a reader found, after a written plan was carried out until now."""
-        from wellworn.scheduling.formats.progress import runs_so_far, stops_so_far, stops_to_repeat
+        from wellworn.scheduling.formats.progress import (
+            runs_so_far,
+            stops_so_far,
+            stops_to_repeat,
+            written_starts,
+        )
 
         reports, now = data.arguments["runs"], data.arguments["now"]
         # A dated schedule counts from its earliest time, which may be in the plan or a report.
@@ -151,6 +156,7 @@ class Schedule(PlanProblem, LearnsTimes):
         day = day.revised(down=stops_so_far(day.shop, plan))
         so_far = partial(runs_so_far, earlier=plan, reports=reports, unstarted=data.unstarted)
         later = day.revised(runs=so_far(day.shop), start=plan.order)
+        later.shop = replace(later.shop, promised=written_starts(later.shop, plan))
         later._followed = day, so_far
         return later
 

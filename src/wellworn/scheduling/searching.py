@@ -20,6 +20,8 @@ from wellworn.scheduling.reuse.cases import fitting_cases, standing_plans
 from wellworn.scheduling.reuse.corrections import LineRules
 
 TIE_SHARE = 0.3
+MOST_BY_ORDER = 100
+"""A plan of so few operations may be as good by its order alone, with none kept back."""
 
 
 class Searcher:
@@ -64,7 +66,7 @@ class Searcher:
         if pinned is not shop:  # What is proved with the pins need not hold without them.
             found.is_optimal = found.is_infeasible = False
         checked = [check(shop, found.plan)]
-        if not_before(checked[0].plan) and shop.is_contended:  # Best, its order alone will do.
+        if not_before(checked[0].plan) and shop.is_contended and len(shop) <= MOST_BY_ORDER:
             checked.insert(0, check(shop, list(found.plan)))
         return found, min([*fitting, *checked], key=partial(rank, shop))
 

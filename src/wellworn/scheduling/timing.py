@@ -132,7 +132,8 @@ class Timing:
                     break
                 self.times[job], is_timed[job] = self._timed(job, 0), True
                 if job in self._not_before and not (shop.is_contended or self._is_done[job]):
-                    if (start := self._kept_back(job, self.times[job][2])) > self.times[job][2]:
+                    soonest = self.times[job][2]
+                    if (start := self._kept_back(job, soonest)) > soonest:
                         self.times[job] = self._timed(job, start)
                 running += waiting.pop(queue.popleft(), ())
         if shop.is_contended:

@@ -28,7 +28,7 @@ def dispatched(search: ListSearch) -> Iterator[Listing]:
     for keys in _rules(encoding, tails[first], (latest + tails)[first]):
         turns = np.argsort(np.lexsort((heads, first, *(key[first] for key in (*keys, limits)))))
         yield search.listing(turns)
-        for pace in PACES if encoding.has_chains else ():
+        for pace in PACES if encoding.has_chains and np.isinf(encoding.steps["most"]).all() else ():
             yield search.listing(pace * gap * turns[first] + heads + 1e-9 * gap * turns)
 
 

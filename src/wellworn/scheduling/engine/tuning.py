@@ -147,6 +147,8 @@ class Tuning:
     """How far a move goes is log-uniform, and skewed to short ways by this power."""
     most_put_off: int = 6
     """So often in a trial, an operation may put off the step before it to keep its wait."""
+    most_retimed: int = 15
+    """For that, so many places may be timed again for each that the trial has reached."""
     lookahead: int = 4
     """So many places for each line behind a change, a trial that is worse by then is given up."""
     jobs_hottest: float = 0.02

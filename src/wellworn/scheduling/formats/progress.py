@@ -173,6 +173,12 @@ def stops_so_far(shop: Shop, earlier: EarlierPlan) -> dict[str, list[Any]]:
     return down
 
 
+def written_starts(shop: Shop, earlier: EarlierPlan) -> dict[int, float]:
+    calendar = Calendar(shop.clock, Times(), is_own=True)
+    times = calendar.moments(earlier.starts.values(), "the plan").tolist()
+    return dict(zip(shop.jobs.rows(earlier.starts).tolist(), times, strict=True))
+
+
 def runs_so_far(
     shop: Shop, earlier: EarlierPlan, reports: Sequence[Run], unstarted: Collection[str]
 ) -> list[Run]:

@@ -35,10 +35,12 @@ def with_repeated_hours(shop: Shop, stated: Sequence[Line], calendar: Calendar) 
         latest = openings.max(where=openings > (SAMPLE_DAYS + 1) * DAY, initial=latest)
         needed[:] = 2 * times.max(axis=0).sum() + WEEK * _longest_chain(shop)
     needed += shop.least_wait.sum()
-    spells = [
-        without(calendar.spells(line.hours, (latest + own) / DAY + SAMPLE_DAYS), down)
-        for line, own, down in zip(stated, needed.tolist(), shop.lines.down, strict=True)
-    ]
+    keys = [(repr(line.hours), own) for line, own in zip(stated, needed.tolist(), strict=True)]
+    hours = {  # Most lines have the same.
+        key: calendar.spells(line.hours, (latest + key[1]) / DAY + SAMPLE_DAYS)
+        for key, line in dict(zip(keys, stated, strict=True)).items()
+    }
+    spells = [without(hours[key], down) for key, down in zip(keys, shop.lines.down, strict=True)]
     return replace(shop, lines=replace(shop.lines, spells=spells))
 
 

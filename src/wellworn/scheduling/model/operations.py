@@ -98,9 +98,9 @@ def by_operation(
 
 def making_operations(line: Line, steps: Steps) -> Line:
     """The line, with the operations of each job that its `jobs` name."""
-    given, rows = listed_names(line.jobs), steps.rows_by_job()
     if line.jobs is None:
         return line
+    given, rows = listed_names(line.jobs), steps.rows_by_job()
     if len(given) == len(rows) and np.asarray(given).dtype == bool:
         return replace(line, jobs=np.repeat(given, list(map(len, rows.values()))))
     names = [operation_name(step.job, step.operation.name) for step in steps]

@@ -6,7 +6,7 @@ from wellworn.scheduling.engine.kernels.resource_profile cimport ResourceProfile
 from wellworn.scheduling.engine.kernels.shop_data cimport Node
 
 cdef double SLACK
-cdef int ANY_LINE, NONE
+cdef int ANY_LINE, NONE, LEAST_RETIMED
 
 
 @cython.final
@@ -23,7 +23,7 @@ cdef class ListSchedule:
     cdef public bint is_greedy, is_patient
     cdef double moved_penalty, same_time, seen_from, latest
     cdef readonly int count
-    cdef int first, reached, most_put_off
+    cdef int first, reached, most_put_off, most_retimed, patience
     cdef public int64_t work
 
     @cython.locals(line=int)
@@ -33,7 +33,7 @@ cdef class ListSchedule:
     cdef double energy(self, Totals* totals) noexcept nogil
     cdef double time(self, int first, int verdict, double limit) noexcept nogil
     @cython.locals(at=int, added=double)
-    cdef double _time(self, int first, int verdict, double limit) noexcept nogil
+    cdef double _time(self, int first, int verdict, double limit, bint keeps_floors) noexcept nogil
     @cython.locals(at=int)
     cdef void accept(self) noexcept nogil
     cdef inline Slot* _slot(self, int at) noexcept nogil

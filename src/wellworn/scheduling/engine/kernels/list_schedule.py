@@ -22,6 +22,7 @@ from wellworn.scheduling.engine.kernels.resource_profile import ResourceProfile
 from wellworn.scheduling.model import shop
 
 ANY_LINE = NONE = -1
+LEAST_RETIMED = 30
 SLACK = shop.SLACK
 
 
@@ -41,7 +42,7 @@ class ListSchedule:
     def __init__(self, data: FactoryData, tuning: Any, same_time: float) -> None:
         self.data, self.count, self.profile = data, data.count, ResourceProfile(data)
         self.moved_penalty, self.same_time = tuning.moved_penalty, same_time
-        self.most_put_off = tuning.most_put_off
+        self.most_put_off, self.most_retimed = tuning.most_put_off, tuning.most_retimed
         self.order, self.place, self.lines, self.put_off = np.zeros((4, data.count), np.int32)
         self.last, self.unseen = np.zeros((2, data.line_count), np.int32)
         self.floors = np.zeros(data.count)
@@ -62,9 +63,9 @@ class ListSchedule:
         """Take this order, these lines and no earlier starts. A line may be `ANY_LINE`."""
         for at in range(self.count):
             self.order[at], self.place[order[at]], self.lines[at] = order[at], at, lines[at]
-            self.floors[at], self.put_off[at] = floors[at], 0
-        self.totals.faults, self.reached = INFINITY, self.count
-        self._time(0, self.count, INFINITY)
+            self.floors[at] = floors[at]
+        self.totals.faults = INFINITY
+        self._time(0, self.count, INFINITY, True)
         self.accept()
 
     def energy(self, totals: Any) -> float:
@@ -83,18 +84,19 @@ class ListSchedule:
         That is infinite for more faults or a wrong order. If the list up to the place `verdict`
         already adds more than `limit`, the rest is not timed.
         """
-        self.reached = first
-        return self._time(first, verdict, limit)
+        return self._time(first, verdict, limit, False)
 
-    def _time(self, first: int, verdict: int, limit: float) -> float:
-        """The operations before the place `reached` have floors that hold in this trial."""
-        at = self.first = first
+    def _time(self, first: int, verdict: int, limit: float, keeps_floors: bool) -> float:
+        """`patience` counts the places that may be timed again. It grows with those `reached`."""
+        at = self.first = self.reached = first
+        self.patience = LEAST_RETIMED * self.most_retimed
         self._go_back(first)
         while at < self.count:
             self.work += 1
             if at == self.reached:
-                self.floors[self.order[at]], self.put_off[self.order[at]] = 0, 0
-                self.reached += 1
+                self.floors[self.order[at]] *= keeps_floors
+                self.put_off[self.order[at]], self.reached = 0, at + 1
+                self.patience += self.most_retimed
             if not self._append(at):
                 return INFINITY
             if self.data.has_most_waits and self._puts_off(self._slot(at)):
@@ -169,7 +171,9 @@ class ListSchedule:
         if step.least > 0:
             ready = max(ready, self._slot(self.place[step.previous]).end + step.least)
         self.latest = step.latest
-        if self.put_off[operation] > self.most_put_off:
+        if step.most < INFINITY and (
+            self.put_off[operation] > self.most_put_off or self.patience < 0
+        ):
             self.latest = min(self.latest, self._end_of_wait(step))
         slot.operation, line = operation, self.lines[operation]
         is_free = line == ANY_LINE or (self.is_greedy and at >= self.data.frozen)
@@ -191,6 +195,7 @@ class ListSchedule:
         if self.place[step.previous] < self.first:
             self._go_back(self.place[step.previous])
         self.put_off[operation] += 1
+        self.patience -= self.place[operation] - self.place[step.previous]
         if floor > self.data.steps[step.previous].latest:
             self.put_off[operation] += self.most_put_off
         self.floors[step.previous] = 0 if self.put_off[operation] > self.most_put_off else floor
