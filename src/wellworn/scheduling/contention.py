@@ -46,9 +46,10 @@ class Contention:
         self.urgency, self.retimed = shop.urgency.tolist(), 0
         self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
         self.capacity = shop.resources.capacity.tolist() if shop.resources else []
-        for job, resource in np.argwhere(shop.resources.needs).tolist() if shop.resources else ():
+        needs = shop.resources.needs if shop.resources else np.zeros((0, 0))
+        for job, resource in np.argwhere(needs).tolist():
             if job in waits and shop.lengths[self.line[job], job]:
-                self.needs[job].append((resource, float(shop.resources.needs[job, resource])))
+                self.needs[job].append((resource, float(needs[job, resource])))
         ends = np.array(times)[:, 3]
         self.begun = [holding(shop, rows, ends[rows]) for rows in shop.begun]
         self._find_holders()
