@@ -26,7 +26,7 @@ def as_promised(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Timeta
     """An earlier plan under today's facts, in which no job starts sooner than it was to."""
     soonest = still_feasible(shop, plan).start.tolist()
     floors = {
-        job: start if start - soonest[job] > _rounding(shop) else min(start, soonest[job])
+        job: start if start - soonest[job] > shop.clock.rounding else min(start, soonest[job])
         for job, start in promised.items()
     }
     return still_feasible(shop, timed(plan, {**not_before(plan), **floors}))
@@ -69,8 +69,8 @@ def _overtaken(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Rows:
         starts = np.array([promised.get(job, np.inf) for job in rows.tolist()])[:, None]
         ends = starts + (shop.lengths[line, rows] * ~shop.may_pause[rows])[:, None]
         since, until = shop.lines.down[line].T
-        is_hit = (ends - _rounding(shop) > since) | (starts >= since)
-        found.append(rows[(is_hit & (starts + _rounding(shop) < until)).any(axis=1)])
+        is_hit = (ends - shop.clock.rounding > since) | (starts >= since)
+        found.append(rows[(is_hit & (starts + shop.clock.rounding < until)).any(axis=1)])
     return np.concatenate(found)
 
 
@@ -93,11 +93,6 @@ def _with_dependants(shop: Shop, jobs: Rows) -> Rows:
         if job in found and shop.most_wait[job] < np.inf:
             found.add(int(shop.previous[job]))
     return with_successors(shop, (job for job in found if not shop.is_done[job]))
-
-
-def _rounding(shop: Shop) -> float:
-    """A written plan gives its starts to the minute."""
-    return 0.5 * shop.clock.is_minutes
 
 
 def frozen_as_begun(shop: Shop) -> Shop:

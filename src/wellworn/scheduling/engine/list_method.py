@@ -82,11 +82,7 @@ class ListMethod:
         if orders is None:
             encoding.nodes["family"], orders = 0, np.zeros((1, 1), np.float32)
         self._data.shop.set_habit(preference.line_penalties[encoding.rows], np.pad(orders, (0, 1)))
-        self._rank_by(self._criteria, {})
-        earlier = check(
-            self.shop, begun_first(self.shop, recalled_plan(self.shop, preference.start))
-        )
-        encoding.steps["usual"] = np.where(earlier.line < 0, -1, earlier.start)[encoding.rows]
+        earlier = self._set_usual_starts(preference.start)
         self._rank_by(("habit_penalty", *self._criteria), limits)
         self._bound, self._lowest = -math.inf, 0
         usual = min(self._listings(earlier), key=lead.start_from)
@@ -106,6 +102,18 @@ class ListMethod:
                 if lead.kernel.best["habit_penalty"]:
                     self._cool(cooling, share, listing)
         return lead.best_plan()
+
+    def _set_usual_starts(self, past: PastPlan) -> Timetable:
+        """Take those that were promised, or else those of the past plan today, which it returns."""
+        shop, encoding = self.shop, self._encoding
+        earlier = check(shop, begun_first(shop, recalled_plan(shop, past)))
+        usual = np.where(earlier.line < 0, -1, earlier.start)
+        for job, start in (shop.promised or past.not_before).items() if shop.keeps_promises else ():
+            if abs(usual[job] - start) > shop.clock.rounding:
+                usual[job] = start
+        usual[[*shop.frozen]] = [start for _, start in shop.frozen.values()]
+        encoding.steps["usual"] = usual[encoding.rows]
+        return earlier
 
     def _improve(self, warm: Listing | None) -> None:
         tuning, encoding, prices = self.tuning, self._encoding, self._prices()

@@ -145,7 +145,7 @@ class Tuning:
     """The shares of moves that are of whole jobs, that are swaps, and that take a run along."""
     reach_skew: float = 2.5
     """How far a move goes is log-uniform, and skewed to short ways by this power."""
-    most_put_off: int = 6
+    most_put_off: int = 12
     """So often in a trial, an operation may put off the step before it to keep its wait."""
     most_retimed: int = 15
     """For that, so many places may be timed again for each that the trial has reached."""

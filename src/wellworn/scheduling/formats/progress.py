@@ -156,7 +156,7 @@ def stops_to_repeat(shop: Shop, earlier: EarlierPlan) -> dict[str, list[Any]]:
     for line, *times in dict.fromkeys(earlier.line_stops):
         since, until = (calendar.moment(time, "a stop in the plan") for time in times)
         starts = shop.lines.down[shop.lines.row(line)][:, 0]
-        if not (abs(starts - (since or 0)) <= 0.5 * shop.clock.is_minutes).any():
+        if not (abs(starts - (since or 0)) <= shop.clock.rounding).any():
             down.setdefault(line, []).append((since, until))
     return down
 
@@ -189,7 +189,7 @@ def runs_so_far(
     calendar, until = Calendar(shop.clock, Times(), is_own=True), shop.now
     times = calendar.moments([earlier.since, *earlier.starts.values()], "the plan").tolist()
     since, starts = max(times[0], 0), dict(zip(earlier.starts, times[1:], strict=True))
-    if since > until + 0.5 * shop.clock.is_minutes:
+    if since > until + shop.clock.rounding:
         raise InputError(f"the plan was made at {shop.clock.text(since)}, after {option('now')}")
     starts |= {job: max(until, starts.get(job, 0)) for job in unstarted}
     facts = recorded = read_runs(shop, earlier.runs, calendar)

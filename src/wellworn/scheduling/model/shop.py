@@ -239,6 +239,11 @@ class Clock(NamedTuple):
     zone: datetime.tzinfo | None = None
     """The zone of the plan, if its times need one to count true minutes."""
 
+    @property
+    def rounding(self) -> float:
+        """By how much a written time may be off, as it is given to the minute."""
+        return 0.5 * self.is_minutes
+
     def minutes(self, moment: datetime.date) -> float:
         """The number for a moment. One with no zone is in that of the plan."""
         moment = start_of(moment)
