@@ -137,3 +137,48 @@ def test_a_crew_with_no_size_is_asked_for(read):
 
 def test_a_frozen_horizon_with_no_earlier_plan_is_noted(read):
     assert "Nothing is frozen" in str(ww.solve(read(frozen_until="9:00")).explain())
+
+
+def test_orders_that_are_marked_done_leave_the_past_of_a_crew_as_it_was(read, tmp_path):
+    routings = "Product,Step,Line,Rate (kg/h),Crew\nSoup,cook,K1,600,1\nSoup,fill,F1,600,1\n"
+    routings += "Stew,cook,K2,600,1\nStew,fill,F2,600,1\n"
+    orders = (
+        "Order,Product,Qty,Due,Status\nA,Soup,600,20:00,{}\nB,Stew,600,7:00,\nC,Stew,600,22:00,\n"
+    )
+    options = {"routings": routings, "resources": "crew=1"}
+    before = times_of(day := read(orders.format(""), **options))
+    ww.solve(day).write(plan := tmp_path / "plan.csv")
+    assert times_of(read(orders.format("done"), **options, done=plan, now="12:00")) == before
+
+
+def test_an_actual_end_may_be_added_to_the_plan(read, plan):
+    header, *rows = plan.read_text(encoding="utf-8-sig").splitlines()
+    rows = [f"{row},{'8:20' * (',B,cook,' in row)}" for row in rows]
+    plan.write_text("\n".join([f"{header},Actual end", *rows]))
+    times = times_of(read(done=plan, now="8:30"))
+    assert times["B/cook"] == ("06:00", "08:20")
+    assert times["A/cook"] == ("08:20", "09:20")
+
+
+@pytest.mark.parametrize("title", ["Crew", "Min wait (min)"])
+def test_lines_of_one_step_may_differ_only_in_time(read, title):
+    routings = f"Product,Step,Line,Rate (kg/h),{title}\nSoup,cook,K1,600,\n"
+    routings += "Soup,fill,F1,600,1\nSoup,fill,F2,600,2\n"
+    with pytest.raises(ww.InputError, match=r"r\.csv, line 4.* another row of 'A/fill' differs"):
+        read(routings=routings, **{"resources": "crew=2"} if title == "Crew" else {})
+
+
+def test_a_crew_waits_so_that_two_batches_both_keep_their_waits():
+    def batch(line, fill, least, most):
+        wait = {"duration": {line: fill}, "wait": (least, most), "needs": {"crew": 1}}
+        return [ww.Operation("cook", duration={"K": 1}), ww.Operation("fill", **wait)]
+
+    day = ww.Schedule(
+        operations={"slow": batch("F1", 50, 0, 30), "quick": batch("F2", 5, 10, 12)},
+        resources={"crew": 1},
+        runs=[ww.Run(job, "K", started=n, ended=n + 1) for n, job in enumerate(("slow", "quick"))],
+        now=2,
+    )
+    timetable = day.timetable(ww.solve(day).solution)
+    assert not timetable.unavoidable
+    assert timetable.start.tolist() == [0, 17, 1, 12]

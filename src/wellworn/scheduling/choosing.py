@@ -70,7 +70,8 @@ class Chooser:
         """The plan that moves fewest jobs from their lines in `start`, for little more cost."""
         shop, floors = self._shop, dict(best.costs)
         pins = {} if shop.routings else shop.pinned  # A routing pins each step that has one line.
-        if by_hand := [row for row in {**self._rules.lanes, **pins} if not shop.is_done[row]]:
+        moved = self._rules.lanes.keys() - self._rules.of_families()  # The search knew of families.
+        if by_hand := [row for row in moved | pins.keys() if not shop.is_done[row]]:
             without = check(shop, without_rows(start.plan, by_hand)).costs
             floors = {
                 key: own + max(start.costs[key] - without[key], 0) for key, own in floors.items()

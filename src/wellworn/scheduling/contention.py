@@ -18,6 +18,8 @@ MOST_POSTPONED, MOST_RETIMED = 24, 200
 """To keep a wait, an operation is put off so often at most, and each is timed so often again."""
 Times = tuple[float, float, float, float]
 """The start and the end of a job's changeover, and then its own."""
+Holder = tuple[float, float, float]
+"""Until when how much of a resource is held, and since when."""
 
 
 class Contention:
@@ -28,30 +30,39 @@ class Contention:
         times: list[Times],
         waits: Mapping[int, Sequence[int]],
         timed: Callable[[int, float], Times],
-        kept_back: Callable[[int, float], float],
-        may_postpone: bool,
+        not_before: Mapping[int, float],
+        is_past: bool,
     ) -> None:
         """It changes the `times` of the jobs in `waits`, which has the jobs that each waits for.
 
-        `timed` gives a job's times if it may not start before some moment, and `kept_back` the
-        start that the plan gives to one that could start at some moment.
+        `timed` gives a job's times if it may not start before some moment. If the plan `is_past`,
+        nobody put work off for what was still to come, nor kept a crew free for it.
         """
         self.shop, self.times, self.waits, self._timed = shop, times, waits, timed
-        self._kept_back, self._may_postpone = kept_back, may_postpone
+        self._not_before, self._is_past = not_before, is_past
         self.queues = [[job for job in rows.tolist() if job in waits] for rows in plan]
         self.line = {job: line for line, jobs in enumerate(self.queues) for job in jobs}
         self.places, self.order = [0] * len(plan), list[int]()
         self.is_timed = [job not in waits for job in range(len(shop))]
-        self.floors, self.postponed = [0.0] * len(shop), [0] * len(shop)
+        self.floors = [not_before.get(job, 0.0) for job in range(len(shop))]
+        self.postponed = [0] * len(shop)
         self.urgency, self.retimed = shop.urgency.tolist(), 0
         self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
         self.capacity = shop.resources.capacity.tolist() if shop.resources else []
         needs = shop.resources.needs if shop.resources else np.zeros((0, 0))
+        self.begun: list[list[Holder]] = [[] for _ in self.capacity]
         for job, resource in np.argwhere(needs).tolist():
+            *_, start, end = times[job]
             if job in waits and shop.lengths[self.line[job], job]:
                 self.needs[job].append((resource, float(needs[job, resource])))
+            elif is_past and shop.is_done[job]:
+                self.begun[resource].append((end, float(needs[job, resource]), start))
         ends = np.array(times)[:, 3]
-        self.begun = [holding(shop, rows, ends[rows]) for rows in shop.begun]
+        for until, held in (
+            () if is_past else (holding(shop, rows, ends[rows]) for rows in shop.begun)
+        ):
+            for own, need in zip(self.begun, held, strict=True):
+                own.append((until, need, 0))
         self._find_holders()
         self.later: dict[int, list[int]] = {}
         for job, earlier in waits.items():
@@ -66,10 +77,7 @@ class Contention:
                 continue
             if (times := self._soonest(job))[2] > start:
                 heapq.heappush(heap, (times[2], urgency, job))
-            elif (planned := self._kept_back(job, start)) > start:
-                self.floors[job] = planned
-                heapq.heappush(heap, (planned, urgency, job))
-            elif self._may_postpone and self._postpones(job, times[2]):
+            elif not self._is_past and self._postpones(job, times[2]):
                 heap = self._heads()
             else:
                 self.times[job], self.is_timed[job] = times, True
@@ -94,22 +102,19 @@ class Contention:
         time = max(self.floors[job], self.times[self.order[-1]][2] if self.order else 0)
         for resource, need in self.needs[job]:
             used, spare = 0.0, self.capacity[resource] - need + SLACK
-            for end, amount in reversed(self.holders[resource]):
-                if end <= time or (used := used + amount) > spare:
+            for end, amount, since in reversed(self.holders[resource]):
+                if end <= time or (used := used + amount * (since <= time)) > spare:
                     time = max(time, end)
                     break
         return self._timed(job, time)
 
     def _hold(self, job: int) -> None:
         for resource, need in self.needs[job]:
-            insort(self.holders[resource], (self.times[job][3], need))
+            insort(self.holders[resource], (self.times[job][3], need, 0))
 
     def _find_holders(self) -> None:
         """By resource, until when how much is held. Only a line's latest job can still run."""
-        self.holders = [
-            sorted((end, needs[resource]) for end, needs in self.begun if needs[resource])
-            for resource in range(len(self.capacity))
-        ]
+        self.holders = list(map(sorted, self.begun))
         for queue, place in zip(self.queues, self.places, strict=True):
             for job in queue[max(place - 1, 0) : place]:
                 self._hold(job)
@@ -126,7 +131,9 @@ class Contention:
         self.postponed[job] += 1
         is_in_vain = self.postponed[job] > MOST_POSTPONED
         *_, began, ended = self.times[before]
-        self.floors[before] = 0 if is_in_vain else began + (start - float(most) - ended)
+        self.floors[before] = (
+            self._not_before.get(before, 0) if is_in_vain else began + (start - float(most) - ended)
+        )
         while self.is_timed[before]:
             self.is_timed[undone := self.order.pop()] = False
             self.places[self.line[undone]] -= 1

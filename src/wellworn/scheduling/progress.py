@@ -157,7 +157,7 @@ def _changeover(shop: Shop, timetable: Timetable, job: int, until: float) -> lis
 class _Replay(Checker):
     """Times a written plan. A job starts when it says, or as soon after as facts allow."""
 
-    may_postpone = False  # Nobody held work back for a stop that was still to come.
+    is_past = True
 
     def __init__(self, shop: Shop, plan: Plan, written: Mapping[int, float]) -> None:
         self._written = written

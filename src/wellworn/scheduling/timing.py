@@ -38,8 +38,8 @@ NO_LINE = -1
 class Timing:
     """It notes the rules that the order itself breaks."""
 
-    may_postpone = True
-    """Whether an operation is put off if the next one would wait too long."""
+    is_past = False
+    """Whether the plan has been carried out, with no knowledge of what was to come."""
 
     def __init__(self, shop: Shop, plan: Plan) -> None:
         self.shop, self.violations = shop, list[Violation]()
@@ -131,23 +131,22 @@ class Timing:
                     waiting.setdefault(waits[job][-1], []).append(line)
                     break
                 self.times[job], is_timed[job] = self._timed(job, 0), True
-                if job in self._not_before and not (shop.is_contended or self._is_done[job]):
-                    soonest = self.times[job][2]
-                    if (start := self._kept_back(job, soonest)) > soonest:
-                        self.times[job] = self._timed(job, start)
+                if job in self._not_before and not shop.is_contended:
+                    self._keep_back(job)
                 running += waiting.pop(queue.popleft(), ())
         if shop.is_contended:
             left = {job: own for job, own in self._waited.items() if not self._is_done[job]}
             Contention(
-                shop, self.plan, self.times, left, self._timed, self._kept_back, self.may_postpone
+                shop, self.plan, self.times, left, self._timed, self._not_before, self.is_past
             ).run()
+            # One that waits for a crew stays kept back too, lest a rounded time tip the order.
+            for job in left.keys() & self._not_before.keys():
+                if is_late(self._not_before[job], self._timed(job, 0)[2]):
+                    self._binding[job] = self._not_before[job]
 
-    def _kept_back(self, job: int, start: float) -> float:
-        """The start that the plan allows to a job that could start at some time."""
-        if not is_late(planned := self._not_before.get(job, 0), start):
-            return start
-        self._binding[job] = planned
-        return planned
+    def _keep_back(self, job: int) -> None:
+        if not self._is_done[job] and is_late(planned := self._not_before[job], self.times[job][2]):
+            self._binding[job], self.times[job] = planned, self._timed(job, planned)
 
     def _timed(self, job: int, earliest: float) -> Times:
         """A job's times, once those before it on its line and those that it waits for have any."""
@@ -166,12 +165,12 @@ class Timing:
         earliest, length = max(earliest, ready, self._releases[job]), self._lengths[job]
         if not self._is_done[job]:
             return begins, ready, *self._span(job, hours, max(earliest, shop.now), length)
-        start, _ = hours.span(earliest, length, self._may_pause[job])
+        start, _ = self._span(job, hours, earliest, length)
         start, end = self._reported_span(job, hours, start, self.plan[line][place + 1 : place + 2])
         return min(begins, start), min(ready, start), start, end
 
     def _span(self, job: int, hours: Hours, earliest: float, length: float) -> tuple[float, float]:
-        """The start and the end of a job that has not begun."""
+        """The start and the end of a job, unless they were reported."""
         return hours.span(earliest, length, self._may_pause[job])
 
     def _reported_span(

@@ -83,6 +83,10 @@ class ScheduleRecord(Record):
             if run := shop.run_of.get(shop.jobs.row(str(fault.job))):
                 when = "late" if fault.rule == "wait" else "soon"
                 yield Entry(run.started, run.line, str(run.job), f"started too {when}: {fault}")
+            elif before := shop.run_of.get(shop.previous[shop.jobs.row(str(fault.job))]):
+                yield Entry(
+                    shop.now, before.line, str(fault.job), f"can no longer keep a wait: {fault}"
+                )
         for run in shop.runs:
             job, line = str(run.job), run.line
             if run.state == "changeover":

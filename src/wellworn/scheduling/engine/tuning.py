@@ -151,8 +151,8 @@ class Tuning:
     """For that, so many places may be timed again for each that the trial has reached."""
     lookahead: int = 4
     """So many places for each line behind a change, a trial that is worse by then is given up."""
-    jobs_hottest: float = 0.02
-    list_hottest: float = 0.025
+    jobs_hottest: float = 0.03
+    list_hottest: float = 0.035
     list_warm: float = 0.005
     list_coldest: float = 0.003
     list_reheat: float = 2e-5
@@ -162,7 +162,7 @@ class Tuning:
     restarts: int = 10
     """Of a few operations, from random lists."""
     list_guide: float = 0.3
-    flow_guide: float = 4.0
+    flow_guide: float = 2.5
     end_guide: float = 0.01
     """The price of changeovers, and that of the mean end beside tardiness and changeovers."""
     habit_price: float = 0.5

@@ -26,6 +26,7 @@ from wellworn.scheduling.formats.progress import (
     EarlierPlan,
     earlier_plan,
     runs_in_list,
+    runs_in_plan,
     runs_in_table,
 )
 from wellworn.scheduling.formats.step_columns import StepColumns, resources_in
@@ -241,6 +242,7 @@ class DayReader:
             )
         told_at = self._told_at({run.job for run in runs})
         unstarted = unstarted if runs and earlier else []
+        runs += runs_in_plan(self._earlier, jobs, lines) if self._earlier else []
         arguments["runs"] = runs if earlier else done or runs or None
         return ScheduleData(
             arguments, earlier, unstarted, told_at=told_at, source=jobs.table.source

@@ -12,7 +12,7 @@ from wellworn.scheduling.fields import (
     NAME,
 )
 from wellworn.scheduling.formats.line_columns import ANY, line_in_row
-from wellworn.scheduling.formats.steps import step_title, with_choices_joined
+from wellworn.scheduling.formats.steps import check_alike, step_title, with_choices_joined
 from wellworn.scheduling.model.shop import RunState, operation_name
 from wellworn.tables.cells import bare_date, only_clock_times, sample
 from wellworn.tables.field import Type
@@ -128,6 +128,11 @@ class JobTable:
         self.table = passed_over(table, rows, title, names)
         self.columns = replace(table, columns=self.columns).without(rows).columns
 
+    def check_alike(self, titles: Sequence[str]) -> None:
+        """Refuse an operation whose rows, one for each of its lines, differ in these columns."""
+        if self.step_title:
+            check_alike(*self._choices, titles)
+
     def _join_choices(self, step: str) -> None:
         if not self.name_title:
             raise self.table.missing("for the orders", f"name it with {option('name')}")
@@ -136,6 +141,7 @@ class JobTable:
         keys = list(map(operation_name, *pairs))
         whole = replace(self.table, columns=self.columns | {step: pairs[1]})
         titles = self.titles | {"step": step}
+        self._choices = self.table, keys
         self.columns = with_choices_joined(whole, keys, titles).columns
         self.table = with_choices_joined(self.table, keys, titles)
 

@@ -92,7 +92,7 @@ class PlanRows:
 
     def __init__(self, table: Table, unit: Any, dates: Any) -> None:
         self._table, self._position = table, table.answer("position")
-        position, self._unit = self._position, unit
+        position, self._unit, self._dates = self._position, unit, dates
         self._is_written = is_written = is_written_plan(table.columns)
         line = "line" if is_written else JOB_FIELDS["pinned"].take(table)
         self.lines = table.texts(table.use(line, "line")) if line else [""] * len(table)
@@ -120,6 +120,9 @@ class PlanRows:
         if not (title := JOB_FIELDS["remaining"].take(self._table)):
             return [None] * len(self._table)
         return TimeReader(self._table, [], [title], unit=self._unit).lengths(title)
+
+    def moments(self, title: str) -> list[Any]:
+        return TimeReader(self._table, [title], unit=self._unit, order=self._dates).moments(title)
 
     def moment(self, cell: str | None) -> Any:
         return self._times.moment(cell)

@@ -17,6 +17,7 @@ from wellworn.scheduling.fields import JOB_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable, run_state
 from wellworn.scheduling.formats.line_columns import line_in_row
 from wellworn.scheduling.formats.plan_order import (
+    OWN_TITLES,
     Listing,
     PlanRows,
     minutes_from,
@@ -85,6 +86,22 @@ def runs_in_list(
         line = line_in_row(jobs.table, row, line, lines)
         runs.append(Run(name, line, state=state or "", **report))
     return runs
+
+
+def runs_in_plan(plan: Listing, jobs: JobTable, lines: Sequence[str]) -> list[Run]:
+    """The reports in columns that were added to a written plan, such as an actual end."""
+    table, known, cells = plan.table, Spellings(jobs.names), {}
+    for key in ("started", "ended"):
+        added = (own for own in JOB_FIELDS[key].candidates(table) if own not in OWN_TITLES)
+        if title := next((own for own in added if own not in jobs.columns), None):
+            cells[key] = plan.rows.moments(title)
+    return [
+        Run(known.spelt(plan.names[row]), line, **times)
+        for line, rows in plan.rows.by_line(lines).items()
+        for row in rows
+        if known.find(plan.names[row])
+        and (times := {key: own[row] for key, own in cells.items() if own[row] is not None})
+    ]
 
 
 def runs_in_table(done: Listing, jobs: JobTable, lines: Sequence[str], now: Any) -> list[Run]:

@@ -48,6 +48,7 @@ class StepColumns:
         keys = [*WAITS * bool(jobs.step_title), *["needs"] * bool(resources)]
         keys += ["quantity"] * has_rates
         self.titles = {key: title for key in keys if (title := STEP_FIELDS[key].take(table))}
+        jobs.check_alike([*self._amounts.values(), *self.titles.values()])
         if has_rates and "quantity" not in self.titles:
             raise table.missing("for the quantities", f"name it with {option('quantity')}")
         if resources and not self._amounts and "needs" not in self.titles:

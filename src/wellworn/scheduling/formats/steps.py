@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from wellworn.plans.order import by_rows
 from wellworn.scheduling.fields import JOB_FIELDS, NAME, STEP_FIELDS
 from wellworn.tables.numbers import looks_numeric
 from wellworn.tables.table import Table
@@ -31,12 +32,13 @@ def step_title(table: Table) -> str | None:
 
 def with_choices_joined(table: Table, keys: Sequence[Any], titles: Mapping[str, str]) -> Table:
     """One row for each key. Rows that share one may differ in their lines and durations alone."""
-    groups: dict[Any, list[int]] = {}
-    for row, key in enumerate(keys):
-        groups.setdefault(key, []).append(row)
+    groups = by_rows(keys)
     if len(groups) == len(table):
         return table
     line, duration = titles.get("pinned"), titles.get("duration")
+    check_alike(
+        table, keys, [own for own in table.titles if own in table.used.keys() - {line, duration}]
+    )
     joined = table.take([rows[0] for rows in groups.values()])
     columns = {title: list(cells) for title, cells in joined.columns.items()}
     for place, (key, rows) in enumerate(groups.items()):
@@ -49,14 +51,21 @@ def with_choices_joined(table: Table, keys: Sequence[Any], titles: Mapping[str, 
             raise table.error(rows[-1], cause, "give each of its rows another line", titles["step"])
         for title in table.titles:
             cells = {table.columns[title][row] for row in rows} - {""}
-            if title in table.used and title not in (line, duration) and len(cells) > 1:
-                raise table.bad_cell(rows[-1], title, f"but another row of {key!r} differs")
             columns[title][place] = columns[title][place] or min(cells, default="")
         columns[line][place] = ", ".join(lines)
         if duration:
             times = zip(lines, (table.columns[duration][row] for row in rows), strict=True)
             columns[duration][place] = "; ".join(map("=".join, times))
     return replace(joined, columns={**columns})
+
+
+def check_alike(table: Table, keys: Sequence[Any], titles: Sequence[str]) -> None:
+    """Refuse rows of one operation that differ in one of these columns. A blank is the same."""
+    for key, rows in by_rows(keys).items():
+        for title in titles if len(rows) > 1 else ():
+            if len({table.columns[title][row] for row in rows} - {""}) > 1:
+                remedy = "only its time may differ by line, so give all its rows the strictest"
+                raise table.bad_cell(rows[-1], title, f"but another row of {key!r} differs", remedy)
 
 
 def times_by_line(table: Table) -> tuple[Table, list[tuple[int, str]]]:
