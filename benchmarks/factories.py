@@ -17,6 +17,8 @@ from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
 from benchmarks.schedules import gap, mean_solved
 from benchmarks.warm_starts import cold_to_match
 
+RULES = {False: "with hours and changeovers", True: "with waits and a crew too"}
+
 
 def job_shops(args: Arguments) -> Iterator[tuple[str, ww.Schedule, float]]:
     with (args.data / "shops/best.csv").open(encoding="utf-8") as file:
@@ -40,11 +42,10 @@ def shops(args: Arguments) -> None:
 
 def stages(args: Arguments) -> None:
     def rows() -> Rows:
-        for all_rules in (False, True):
+        for all_rules, rules in RULES.items():
             works = PaintWorks(1, all_rules=all_rules)
             works.order(3 if args.quick else 70)
             seconds, result = timed(ww.solve, works.schedule())
-            rules = "with waits and a crew" if all_rules else "with hours and changeovers"
             yield rules, f"{result.cost:,.0f}", f"{seconds:.1f}"
 
     print_table(["70 orders in three stages", "minutes late at default effort", "seconds"], rows())
@@ -52,16 +53,26 @@ def stages(args: Arguments) -> None:
 
 def size(args: Arguments) -> None:
     """The memory is the most that Python and NumPy hold, which is all that the kernels use."""
-    works = PaintWorks(2, halls=10)
-    works.order(10 if args.quick else 1667)
-    stating, schedule = timed(works.schedule)
-    seconds, _ = timed(ww.solve, schedule, seconds=0.001)
-    tracemalloc.start()
-    ww.solve(works.schedule(), seconds=0.001)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    row = f"{len(schedule):,}", f"{stating:.2f}", f"{seconds:.2f}", f"{peak / 1e6:.0f}"
-    print_table(["operations on 50 lines", "seconds to state", "to a first plan", "MB"], [row])
+
+    def rows() -> Rows:
+        for all_rules, rules in RULES.items():
+            works = PaintWorks(2, halls=10, all_rules=all_rules)
+            works.order(10 if args.quick else 1667)
+            ww.solve(works.schedule(), seconds=0.001)  # Modules load on first use.
+            stating, schedule = timed(works.schedule)
+            seconds, _ = timed(ww.solve, schedule, seconds=0.001)
+            tracemalloc.start()
+            ww.solve(works.schedule(), seconds=0.001)
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+            yield (
+                f"{len(schedule):,} {rules}",
+                f"{stating:.2f}",
+                f"{seconds:.2f}",
+                f"{peak / 1e6:.0f}",
+            )
+
+    print_table(["operations on 50 lines", "seconds to state", "to a first plan", "MB"], rows())
 
 
 def rolling(args: Arguments) -> None:

@@ -12,7 +12,7 @@ class Tuning:
     # Proposals. A round has one at random, and so many of each other kind where it applies.
     chains: int = 6
     sweeps: int = 2
-    even_swaps: int = 3
+    even_swaps: int = 8
     leeway: float = 0.7
     """With due dates, a chain may lengthen the changeovers by so many short ones."""
     sweep_reach: int = 50
@@ -25,7 +25,7 @@ class Tuning:
     """The share in which the jobs behind the anchor take the block's place."""
     closing_rate: float = 0.6
     """The share in which the block ends with a neighbour of the job that will follow it."""
-    family_rate: float = 0.5
+    family_rate: float = 0.35
     """Where jobs share a setup, the share of blocks that end with their family's run."""
     longest_block: int = 12
     block_skew: float = 1.5
