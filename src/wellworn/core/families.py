@@ -16,13 +16,15 @@ class Family:
     """A class given as "module:name" is imported when a stored case first needs it."""
     version: int = 1
     """The version of its `Description`. Older cases are upgraded."""
+    is_alike: bool = False
+    """Most numbers of a case stand where they stood in the last, so only changes are stored."""
 
 
 FAMILIES = {
     "tour": Family("wellworn:Tour"),
     "fleet": Family("wellworn:Fleet"),
     "schedule": Family("wellworn:Schedule"),
-    "milp": Family("wellworn:Milp"),
+    "milp": Family("wellworn:Milp", is_alike=True),
     "configuration": Family("wellworn:Configuration"),
 }
 

@@ -101,6 +101,8 @@ class Description:
     """The day that it belongs to, as `Use.day` names it. By default the memory works that out."""
     continues: bool = False
     """Whether it goes on from a plan that was made earlier on its day."""
+    has_predictors: bool = False
+    """Whether it has several predictors of nested regions, for its series to choose from."""
 
 
 class Use(NamedTuple):
@@ -175,6 +177,10 @@ class Evidence:
 
     radii: Sequence[float]
     gaps: Sequence[float]
+    predictors: Sequence[int] = ()
+    """If the family has several, the one that gave each region. Their radii must be comparable."""
+    chooses: bool = False
+    """`Experience.chooses`: the solve counts towards the choice, and so calibrates nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +200,10 @@ class Experience:
     """The calibrated region at which the search may stop. None asks for a full search."""
     wants_evidence: bool = False
     """Whether to search in full and report `Evidence`, for calibration."""
+    predictor: int | None = None
+    """The predictor that the series has chosen, and that `radius` is calibrated for."""
+    chooses: bool = False
+    """Whether a full search should report on every predictor, for that choice."""
     digest: bytes = b""
     """This problem's identity, for a model that takes its case as a prototype."""
     key_names: Sequence[str] = ()

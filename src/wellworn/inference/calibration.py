@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from wellworn.core.problem import Evidence
+from wellworn.inference.choice import regions, score
 
 # Drift is declared once the latest misses are this many times likelier with it than without.
 DRIFT_ODDS = 100
@@ -44,7 +45,9 @@ def draws_needed(confidence: float) -> int:
     return math.ceil(round(confidence / (1 - confidence), 9))
 
 
-def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float) -> Calibration:
+def calibrate(
+    evidence: Iterable[Evidence], confidence: float, tolerance: float, predictor: int | None = None
+) -> Calibration:
     """Replay the evidence, oldest first. Page's CUSUM test on the misses discards what is stale."""
     # Drift is modelled as coverage falling to half of the claim.
     after_hit = math.log(1 / 2)
@@ -53,14 +56,17 @@ def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float)
     checks, hits, suspicion, drifted = 0, 0, 0.0, False
     worst_miss = 0.0
     for solve in evidence:
-        needed = score(solve, tolerance)
+        if bool(solve.predictors) != (predictor is not None):  # It is about other regions.
+            continue
+        needed = score(solve, tolerance, predictor)
         if (radius := conformal_radius(scores, confidence)) is not None:
             hit = needed <= radius
             checks, hits = checks + 1, hits + hit
             suspicion = max(suspicion + (after_hit if hit else after_miss), 0)
             if not hit:
-                worst_miss = max(worst_miss, _gap_within(solve, radius))
-        insort(scores, needed)
+                worst_miss = max(worst_miss, _gap_within(solve, radius, predictor))
+        if not solve.chooses:
+            insort(scores, needed)
         if suspicion >= math.log(DRIFT_ODDS):
             scores, checks, hits, suspicion, drifted = [], 0, 0, 0.0, True
             worst_miss = 0.0
@@ -70,15 +76,9 @@ def calibrate(evidence: Iterable[Evidence], confidence: float, tolerance: float)
     )
 
 
-def score(evidence: Evidence, tolerance: float) -> float:
-    """The smallest radius that was good enough, or infinity."""
-    regions = zip(evidence.radii, evidence.gaps, strict=True)
-    return min((radius for radius, gap in regions if gap <= tolerance), default=math.inf)
-
-
-def _gap_within(evidence: Evidence, radius: float) -> float:
-    regions = zip(evidence.radii, evidence.gaps, strict=True)
-    return min((gap for needed, gap in regions if needed <= radius), default=math.inf)
+def _gap_within(evidence: Evidence, radius: float, predictor: int | None) -> float:
+    found = regions(evidence, predictor)
+    return min((gap for needed, gap in found if needed <= radius), default=math.inf)
 
 
 def conformal_radius(sorted_scores: Sequence[float], confidence: float) -> float | None:

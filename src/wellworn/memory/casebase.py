@@ -11,7 +11,7 @@ import numpy as np
 
 from wellworn.core.errors import StoreError
 from wellworn.core.options import Options
-from wellworn.core.problem import NOTHING, Experience, Use
+from wellworn.core.problem import NOTHING, Description, Experience, Use
 from wellworn.inference.calibration import Calibration
 from wellworn.memory.answer import Answer, merged
 from wellworn.memory.corrections import corrected_keys
@@ -102,11 +102,22 @@ class CaseBase:
         description, found = problem.description, recall(self.working, problem, now or Now.read())
         return self._features.retrieve(description, found) if description.by_features else found
 
-    def calibration(self, series: int | None, options: Options) -> Calibration | None:
+    def with_choice(
+        self, description: Description, found: Experience, options: Options
+    ) -> Experience:
+        """The experience with the predictor that its series has chosen, if it has several."""
+        if not description.has_predictors or found.series is None:
+            return found
+        tolerance = max(options.tolerance, options.gap or 0)  # A proof shows nothing finer.
+        predictor, chooses = self.tables.series.choice(found.series, tolerance)
+        return replace(found, predictor=predictor, chooses=chooses)
+
+    def calibration(self, found: Experience, options: Options) -> Calibration | None:
         """What the series' evidence supports, if a confidence was asked for."""
         if options.confidence is None:
             return None
-        return self.tables.series.calibration(series, options.confidence, options.tolerance)
+        asked = options.confidence, options.tolerance, found.predictor
+        return self.tables.series.calibration(found.series, *asked)
 
     def keep(
         self, problem: Fingerprint, answer: Answer, basis: Experience, step: int = 1

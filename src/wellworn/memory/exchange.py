@@ -14,12 +14,18 @@ import numpy as np
 
 from wellworn.core.corrections import Correction
 from wellworn.core.errors import InputError
-from wellworn.core.problem import Array, Description, Evidence, Experience, Origin
+from wellworn.core.problem import Array, Description, Experience, Origin
 from wellworn.learning.stamps import Report
 from wellworn.memory.answer import Answer
 from wellworn.memory.casebase import CaseBase
 from wellworn.memory.days import Now
-from wellworn.memory.jsonlines import EntryReader, number, write_entry
+from wellworn.memory.jsonlines import (
+    EntryReader,
+    evidence_as_entry,
+    evidence_from_entry,
+    number,
+    write_entry,
+)
 from wellworn.memory.old_edits import note_old_edits
 from wellworn.memory.store.corrections import as_entry, from_entry
 from wellworn.memory.store.fingerprint import Fingerprint
@@ -32,7 +38,7 @@ from wellworn.memory.store.user_answers import UserAnswer
 from wellworn.memory.uses import inferred_ids
 from wellworn.tables.writing import refuse_inputs, replacing
 
-HEADERS = [{"format": "wellworn export", "version": version} for version in (1, 2, 3)]
+HEADERS = [{"format": "wellworn export", "version": version} for version in (1, 2, 3, 4)]
 FOOTER = {"end": True}
 FACTS = {"habit_given": bool, "proved": bool, "audited": bool, "helped": int, "seconds": float}
 ARRAY_ORDER = {
@@ -152,10 +158,7 @@ def _entries(tables: Tables) -> Iterator[dict[str, Any]]:
             "features": case.features,
         }
     for id in series:
-        evidence = [
-            [list(map(number, solve.radii)), list(map(number, solve.gaps))]
-            for solve in tables.series.evidence(id)
-        ]
+        evidence = list(map(evidence_as_entry, tables.series.evidence(id)))
         yield {"series": id, "lessons": tables.series.model_state(id), "evidence": evidence}
     for answer in tables.answers.all():
         yield {"answer": answer.key, "json": answer.json, "created": answer.created}
@@ -222,8 +225,7 @@ class _Importer:
             return
         if model_state := entry["lessons"]:
             self._cases.tables.series.learn(series, model_state, {})
-        for radii, gaps in entry["evidence"]:
-            evidence = Evidence(list(map(float, radii)), list(map(float, gaps)))
+        for evidence in map(evidence_from_entry, entry["evidence"]):
             self._cases.tables.series.add_evidence(series, evidence)
 
     def _take_correction(self, correction: Correction) -> None:

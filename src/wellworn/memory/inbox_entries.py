@@ -4,12 +4,11 @@ import time
 from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-
-from wellworn.core.problem import Description, Evidence
+from wellworn.core.problem import Description
 from wellworn.learning.stamps import Report
 from wellworn.memory.answer import Answer
 from wellworn.memory.days import Now
+from wellworn.memory.jsonlines import evidence_as_entry, evidence_from_entry
 
 PROBLEM_FIELDS = {
     **{name: name for name in ("kind", "keys", "arrays", "features", "label", "maximize")},
@@ -35,7 +34,7 @@ def as_entry(description: Description, answer: Answer) -> dict[str, Any]:
         "answer": {name: getattr(answer, name) for name in ANSWER_FIELDS},
         "reports": [own.as_entry() for own in answer.reports],
         "now": [*Now.read()],
-        "evidence": evidence and np.array([evidence.radii, evidence.gaps], float).tolist(),
+        "evidence": evidence and evidence_as_entry(evidence),
     }
 
 
@@ -43,7 +42,7 @@ def from_entry(entry: dict[str, Any]) -> tuple[Description, Answer, Now]:
     """The inverse of `as_entry`. What format 2 left waiting lacks the later fields."""
     stored = entry["problem"]
     known = {name: stored[key] for name, key in PROBLEM_FIELDS.items() if key in stored}
-    evidence = entry["evidence"] and Evidence(*entry["evidence"])
+    evidence = entry["evidence"] and evidence_from_entry(entry["evidence"])
     reports = list(map(Report.from_entry, entry.get("reports", ())))
     answer = replace(Answer(**entry["answer"]), evidence=evidence, reports=reports)
     now = Now(*map(float, entry.get("now") or [answer.created] * 2))

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from wellworn.core.problem import Array
+from wellworn.core.problem import Array, Evidence
 from wellworn.memory.store.packing import plain_type
 
 BYTES_A_LINE = 1_000_000
@@ -98,3 +98,19 @@ def _fill(array: Array, values: object) -> int:
         raise ValueError("an array's values do not fit its shape")
     array[: len(values)] = np.fromiter(values, array.dtype, len(values))
     return len(values)
+
+
+def evidence_as_entry(evidence: Evidence) -> list[Any]:
+    regions = [[number(float(own)) for own in part] for part in (evidence.radii, evidence.gaps)]
+    choice = [list(map(int, evidence.predictors)), bool(evidence.chooses)]
+    return [*regions, *choice] if len(evidence.predictors) else regions
+
+
+def evidence_from_entry(entry: list[Any]) -> Evidence:
+    radii, gaps, *choice = entry
+    predictors, chooses = choice or ((), False)
+    if len(gaps) != len(radii) or len(predictors) not in (0, len(radii)):
+        raise ValueError("the lists of some evidence differ in length")
+    return Evidence(
+        [*map(float, radii)], [*map(float, gaps)], [*map(int, predictors)], bool(chooses)
+    )

@@ -124,7 +124,8 @@ class Refiner:
 
     def _retrieve(self, stored: Restored) -> Experience:
         with self._cases.opened():
-            return self._cases.retrieve(stored.fingerprint)
+            found = self._cases.retrieve(stored.fingerprint)
+            return self._cases.with_choice(stored.fingerprint.description, found, self._options)
 
     def _search(
         self, stored: Restored, experience: Experience, seconds: float, *, is_audit: bool

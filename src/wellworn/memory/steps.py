@@ -59,10 +59,12 @@ def retrieve(cases: CaseBase, problem: Problem[Any], options: Options, remember:
             problem = cases.timekeeper.with_times(cases.tables, problem, options.confidence)
     fingerprint = Fingerprint(problem.describe())
     with cases.opened():
-        experience = cases.retrieve(fingerprint)
+        experience = cases.with_choice(
+            fingerprint.description, cases.retrieve(fingerprint), options
+        )
         # Where arrivals can be promised, a confidence is about those, and not about the cost.
         is_promised = getattr(problem, "promises", False)
-        calibration = None if is_promised else cases.calibration(experience.series, options)
+        calibration = None if is_promised else cases.calibration(experience, options)
     repeat = experience.same is not None
     focus = choose_focus(
         calibration, fingerprint.digest, options.seed, repeat=repeat, remember=remember

@@ -4,6 +4,7 @@ Confident predictions become bounds, as in neural diving (Nair et al. 2020). The
 online Bayesian logistic regression, updated by each proved optimum (Chapelle and Li 2011).
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +18,6 @@ from wellworn.milp.tuning import Tuning
 # What a new series starts from, in the order of the features.
 PRIOR_WEIGHTS = np.array([0.0, 0.5, 0.0, 2.0, 0.5, 0.0, 0.6, 0.6, 0.6])
 PRIOR_PRECISION = 1.0
-RADII = np.arange(16.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,40 +52,26 @@ class LogisticModel:
         return LogisticModel(weights, precision)
 
 
-@dataclass(frozen=True, eq=False)
-class UsualSizes:
-    """A fading mean of `NestedBoxes.sizes` over a series' proofs."""
-
-    sizes: Floats | None
-
-    @classmethod
-    def of(cls, state: Arrays) -> Self:
-        stored = state.get("box_sizes", np.empty(0))
-        return cls(stored if stored.shape == RADII.shape else None)
-
-    def saved(self) -> Arrays:
-        return {} if self.sizes is None else {"box_sizes": self.sizes}
-
-    def updated(self, sizes: Floats) -> "UsualSizes":
-        old = sizes if self.sizes is None else self.sizes
-        return UsualSizes(old + Tuning.size_step * (sizes - old))
-
-    def at(self, radius: float) -> float:
-        return 0.0 if self.sizes is None else float(np.interp(radius, RADII, self.sizes))
-
-
 class NestedBoxes:
-    """The box of a radius enforces each prediction whose log-odds exceed that radius."""
+    """A radius is the share of the thresholds that its box leaves open, the least sure first.
 
-    def __init__(self, program: Program, thresholds: Thresholds, model: LogisticModel) -> None:
-        self._program, self.thresholds = program, thresholds
-        odds = thresholds.features @ model.weights
+    `odds` are positive for yes and negative for no, and a threshold with none is always open.
+    The `first` box, which is searched ahead of a proof, leaves open all up to `first_odds`.
+    """
+
+    def __init__(
+        self, program: Program, thresholds: Thresholds, odds: Floats, first_odds: float
+    ) -> None:
+        self._program, self._thresholds = program, thresholds
         self._yes, self._certainty = odds > 0, np.abs(odds)
+        self._levels, self._count = np.append(0.0, np.sort(self._certainty)), max(len(odds), 1)
+        self.least, self.first = self._radius_of(0.0), self._radius_of(first_odds)
 
     def box(self, radius: float) -> Box:
-        columns, values = self.thresholds.columns, self.thresholds.values
+        columns, values = self._thresholds.columns, self._thresholds.values
         lower, upper = self._program.lower.copy(), self._program.upper.copy()
-        settled = self._certainty > radius
+        opened = min(math.ceil(radius * self._count - 1e-9), len(self._certainty))
+        settled = self._certainty > self._levels[opened]
         yes, no = settled & self._yes, settled & ~self._yes
         np.maximum.at(lower, columns[yes], values[yes])
         np.minimum.at(upper, columns[no], values[no] - 1)
@@ -93,15 +79,14 @@ class NestedBoxes:
 
     def radius(self, x: Floats) -> float:
         """The radius of the smallest box that holds `x`."""
-        return float(self._certainty[self.thresholds.labels(x) != self._yes].max(initial=0))
-
-    def sizes(self) -> Floats:
-        """How many predictions are left open at each of `RADII`."""
-        return np.searchsorted(np.sort(self._certainty), RADII, side="right").astype(float)
+        wrong = self._thresholds.labels(x) != self._yes
+        return self._radius_of(self._certainty[wrong].max(initial=0))
 
     def widened(self, radius: float) -> float | None:
         """The next radius worth a search, or None if that would be the whole model."""
-        certainty = np.sort(self._certainty)
-        still_open = int(np.searchsorted(certainty, radius, side="right"))
-        wanted = still_open + max(still_open // 2, 8)
-        return float(certainty[wanted]) if wanted < 0.8 * len(certainty) else None
+        radius = max(radius, self.least)
+        wider = radius + max(radius / 2, 8 / self._count)
+        return wider if wider < 0.8 else None
+
+    def _radius_of(self, certainty: float) -> float:
+        return (int(self._levels.searchsorted(certainty, side="right")) - 1) / self._count

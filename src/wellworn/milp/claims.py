@@ -5,45 +5,75 @@ among claims. If a claimed answer has such a gap, so has the optimum. Those mode
 were calibrated on, and every hit among them is claimed.
 """
 
-from wellworn.core.problem import Arrays, Evidence, relative_gap
-from wellworn.milp.boxes import UsualSizes
-from wellworn.milp.parameters import Savings
-from wellworn.milp.program import Floats
+import math
+
+from wellworn.core.problem import Evidence, Experience, relative_gap
+from wellworn.milp.predictors import Predictor
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import WarmStart
 
 
-def objection(warm: WarmStart, solver: Solver, state: Arrays, radius: float) -> str:
+def objection(warm: WarmStart, solver: Solver, radius: float) -> str:
     """Why not to stop at the box of that radius, if anything speaks against it."""
-    if not warm.typical:
+    if not (warm.typical and warm.predictions):
         return "Too few earlier cases are like this model to stop at a box."
     if solver.gap > solver.options.tolerance:
         return "The gap is wider than the tolerance, so a proof is as quick as a box."
-    # Today's own box has no say, as picking the days with small ones would pick the misses.
-    has_large_trees = Savings.of(state).usual_nodes >= Tuning.large_tree
-    share = Tuning.open_share_of_large_trees if has_large_trees else Tuning.open_share
-    predictions = len(warm.boxes.thresholds.values) if warm.boxes else 0
-    if UsualSizes.of(state).at(radius) > max(Tuning.small_box, share * predictions):
+    is_small = radius * len(warm.predictions.thresholds.values) <= Tuning.small_box
+    has_wider_gap = Tuning.box_gap_share * solver.options.tolerance > 2 * solver.gap
+    if radius > Tuning.open_share and not (is_small or has_wider_gap):
         return "This series' boxes leave so much open that a proof is as quick."
     return ""
 
 
-def has_usual_gap(warm: WarmStart, solver: Solver, cost: float) -> bool:
-    gap = warm.widest_gap + solver.options.tolerance
-    return warm.relaxation is not None and solver.closes(cost, warm.relaxation.cost, gap)
+def has_usual_gap(warm: WarmStart, solver: Solver) -> bool:
+    if warm.relaxation is None:
+        return False
+    cost, bound = solver.cost, warm.relaxation.cost
+    share, amount = warm.widest_gaps
+    return solver.closes(cost, bound, share + solver.options.tolerance) or cost - bound <= amount
 
 
-def evidence(warm: WarmStart, solver: Solver, found: list[Floats], bound: float) -> Evidence | None:
-    """From the solutions that were `found` on the way to a proof."""
+def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool:
+    """Any proof may help to choose a predictor, but only one that could be claimed calibrates."""
+    if not (experience.wants_evidence and warm.predictions):
+        return False
+    return experience.chooses or (warm.typical and has_usual_gap(warm, solver))
+
+
+def good_enough(solver: Solver) -> float:
+    """The highest cost whose `needed_tolerance` is within today's, after a proof."""
+    tolerance, cost, bound = solver.options.tolerance, solver.cost, solver.bound
+    enough = cost + (1 - Tuning.box_gap_share) * tolerance * abs(cost)
+    if solver.is_loose:
+        enough = min(enough, max(bound + abs(bound) * tolerance / (1 + tolerance), cost))
+    return enough + solver.noise / 2
+
+
+def needed_tolerance(solver: Solver, cost: float) -> float:
+    """That for which a box with a solution of this cost is good enough, after a proof.
+
+    A claim searches its box only to a share of the tolerance, so the rest must cover the box's gap.
+    After a loose proof, the solution must also be that near to the bound.
+    """
+    cost -= solver.noise
+    needed = relative_gap(max(cost, solver.cost), solver.cost) / (1 - Tuning.box_gap_share)
+    return max(needed, relative_gap(min(solver.bound, cost), cost)) if solver.is_loose else needed
+
+
+def evidence(warm: WarmStart, solver: Solver, chooses: bool) -> Evidence:
+    """From the solutions that were found on the way to a proof, and since."""
+    assert warm.predictions
     program = solver.program
-    cost = min(map(program.cost, found))
-    if not (warm.boxes and warm.typical and has_usual_gap(warm, solver, cost)):
-        return None
-    points = [*found, *filter(program.allows, map(program.rounded, solver.incumbents))]
-    # After a loose proof, only the bound says how good a solution is.
-    best = min(bound, cost) if solver.is_loose else cost
-    return Evidence(
-        [0.0 if x is warm.start else warm.boxes.radius(x) for x in points],
-        [relative_gap(max(program.cost(x), best), best) for x in points],
-    )
+    points = [*solver.found, *filter(program.allows, map(program.rounded, solver.incumbents))]
+    points.sort(key=program.cost)
+    gaps = [needed_tolerance(solver, program.cost(x)) for x in points]
+    regions = []
+    for predictor in Predictor:
+        boxes, least = warm.predictions[predictor], math.inf
+        for x, gap in zip(points, gaps, strict=True):
+            if (radius := 0.0 if x is warm.start else boxes.radius(x)) < least:
+                regions.append((least := radius, gap, int(predictor)))
+    radii, gaps, predictors = map(list, zip(*regions, strict=True))
+    return Evidence(radii, gaps, predictors, chooses)

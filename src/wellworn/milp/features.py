@@ -4,6 +4,7 @@ Each feature is positive for yes and negative for no, so one set of weights serv
 """
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 
@@ -16,6 +17,16 @@ from wellworn.milp.tuning import Tuning
 
 # The thresholds, as offsets from the LP value rounded down.
 STEPS = (1, 0, 2, -1, 3, -2, 4, -3, 5, -4, 7, -6, 10, -9, 17, -16, 65, -64)
+
+
+class Feature(IntEnum):
+    """The places of those that also predict by themselves."""
+
+    SIDE = 0
+    DISTANCE = 1
+    PRICE = 3
+    VOTES = 4
+    NEAR_VOTES = 5
 
 
 @dataclass(frozen=True, eq=False)

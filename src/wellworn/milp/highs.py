@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from wellworn.core.budget import Budget
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
 from wellworn.core.problem import Array, Status
+from wellworn.milp.basis import STATUSES, Basis
 from wellworn.milp.program import Box, Floats, Program
 from wellworn.milp.settings import Settings
 
@@ -54,7 +56,8 @@ class HighsSession:
 
     def __init__(self, program: Program, box: Box, options: Options, *, integral: bool) -> None:
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._program, self._seconds = program, math.inf
+        self._program, self.seconds = program, 0.0
+        """The CPU time of the last run."""
         self._unit, self._dropped_bound = program.cost_unit, program.dropped_bound
         self._branches = integral and bool(program.integer.any())
         self._is_brief = program.matrix.nnz < BRIEF_ENTRIES
@@ -65,10 +68,8 @@ class HighsSession:
 
     def configure(self, settings: Settings) -> None:
         for name, value in settings.items():
-            if name == "mip_abs_gap":
+            if name in ("mip_abs_gap", "objective_bound", "objective_target"):
                 value = float(value) / self._unit
-            elif name == "time_limit":
-                self._seconds = float(value)
             _require(self._highs.setOptionValue(name, value), f"the option {name}={value!r}")
 
     def fix(self, columns: Array, values: Floats) -> None:
@@ -82,6 +83,20 @@ class HighsSession:
         upper = program.row_upper[rows] / program.row_units[rows] if is_on else free
         change = len(rows), rows.astype(np.int32), lower, upper
         _require(self._highs.changeRowsBounds(*change), "new bounds")
+
+    def basis(self) -> Basis | None:
+        if not (basis := self._highs.getBasis()).valid:
+            return None
+        return Basis(
+            *(np.fromiter(map(int, own), np.uint8) for own in (basis.col_status, basis.row_status))
+        )
+
+    def start_from_basis(self, start: Basis) -> None:
+        """It is called alien, so that HiGHS mends one that is singular or has too few members."""
+        basis, statuses = highspy.HighsBasis(), list(map(highspy.HighsBasisStatus, range(STATUSES)))
+        basis.col_status, basis.row_status = ([statuses[i] for i in own.tolist()] for own in start)
+        basis.alien = True
+        self._highs.setBasis(basis)  # If it is refused, the run is a cold one.
 
     def start_from(self, x: Floats) -> None:
         """HiGHS takes any start on trust, and drops it if the model changes afterwards."""
@@ -98,22 +113,27 @@ class HighsSession:
         return np.array(ray) if exists else None
 
     def run(
-        self, budget: Budget, share: float = 1.0, report: Callable[[Floats], None] | None = None
+        self,
+        budget: Budget,
+        share: float = 1.0,
+        report: Callable[[Floats], None] | None = None,
+        seconds: float = math.inf,
     ) -> Run:
-        """Run for a share of the time that is left, and return as soon as the budget expires.
+        """Run for a share of the time that is left, and for about so many CPU `seconds` at most.
 
         HiGHS can go seconds without a look at its clock or a callback. So it runs in a thread,
         which is left to wind down by itself if need be, while we keep what it has reported.
         """
-        seconds = min(share * budget.remaining, self._seconds)
-        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + seconds)  # Of all runs.
+        limit = self._highs.getRunTime() + share * budget.remaining  # It is that of all runs.
+        self._highs.setOptionValue("time_limit", limit)
         incumbent, bound = None, -math.inf
         errors: list[BaseException] = []
         abandoned, finished = False, threading.Event()
 
         def poll(event: highspy.HighsCallbackEvent) -> None:
             nonlocal bound
-            event.interrupt(abandoned or bool(errors) or budget.expired)
+            is_late = budget.expired or time.thread_time() > seconds  # The thread is a new one.
+            event.interrupt(abandoned or bool(errors) or is_late)
             if self._branches and not abandoned:
                 bound = self._true_bound(event.data_out.mip_dual_bound)
 
@@ -158,6 +178,7 @@ class HighsSession:
             # Each thread has its own pool of workers. None outlives it, so a later fork is safe.
             highspy.Highs.resetGlobalScheduler(True)
         finally:
+            self.seconds = time.thread_time()
             finished.set()
 
     def _outcome(self) -> Run:

@@ -64,18 +64,18 @@ class Model:
         matrix = coefficients(A, size)
         self.maximize, self.label = bool(maximize), label
         self.sign = -1.0 if maximize else 1.0
-        self._named = names is not None
+        self.is_named = names is not None
         self.names = list(range(size)) if names is None else distinct_names(names, size)
         self._row_names = [] if row_names is None else list(row_names)
         self.options = checked_settings(options)
         self.texts = list(map(str, self.names))
-        by_name = sorted(range(size), key=self.texts.__getitem__) if self._named else range(size)
+        by_name = sorted(range(size), key=self.texts.__getitem__) if self.is_named else range(size)
         self._order = order = np.array(by_name)
         self.semi = flags(semi, "semi", size)[order]
         self.stated = Program(
             self.sign * c[order],
             self.sign * float(costs(offset, "offset", 1)[0]),
-            matrix[:, order] if self._named else matrix,
+            matrix[:, order] if self.is_named else matrix,
             bounds(row_lower, "row_lower", matrix.shape[0], -math.inf),
             bounds(row_upper, "row_upper", matrix.shape[0], math.inf),
             bounds(lower, "lower", size, -math.inf)[order],
@@ -107,7 +107,7 @@ class Model:
         A column number means nothing by itself, so it comes with a checksum of the model's
         shape and of the rows that the column appears in.
         """
-        if self._named:
+        if self.is_named:
             return self._sorted_texts
         matrix = self.stated.matrix
         shape = zlib.crc32(np.array(matrix.shape, "<i8").tobytes() + self.stated.integer.tobytes())
@@ -121,7 +121,7 @@ class Model:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout.of(self.stated, self.keys if self._named else None)
+        return Layout.of(self.stated, self.keys if self.is_named else None)
 
     @cached_property
     def sketches(self) -> Arrays:

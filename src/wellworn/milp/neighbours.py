@@ -51,7 +51,7 @@ class Neighbours:
     gaps: Floats
     """The absolute gap to its LP bound."""
     proved_gaps: Floats
-    """The same as a share of the cost, for the cases that were searched in full."""
+    """Those of the cases that were searched in full: a row as shares of the cost, and one as is."""
     unfinished: bool
     """Most of their searches ran out of time."""
     distances: Floats
@@ -71,12 +71,13 @@ class Neighbours:
         return float(np.median(gaps)) if len(gaps) else np.inf
 
     @property
-    def widest_gap(self) -> float:
-        """The largest relative gap that is like those of the proved cases, outliers apart."""
-        if not len(gaps := self.proved_gaps):
-            return np.inf
-        low, high = np.quantile(gaps, [0.25, 0.75])
-        return float(min(gaps.max(), high + Tuning.fence * (high - low)) + Tuning.gap_margin)
+    def widest_gaps(self) -> tuple[float, float]:
+        """The largest gap that is like those of the proved cases, as a share and as an amount."""
+        if not self.proved_gaps.size:
+            return np.inf, np.inf
+        ranked = np.sort(self.proved_gaps)
+        share, amount = Tuning.unusual_gap * ranked[:, int(0.9 * ranked.shape[1])]
+        return float(share + Tuning.gap_margin), float(amount)
 
 
 def nearest_neighbours(
@@ -121,7 +122,7 @@ def nearest_neighbours(
         solutions,
         relaxed,
         gaps,
-        gaps[proved] / costs[proved],
+        np.array([gaps[proved] / costs[proved], gaps[proved]]),
         unfinished,
         distances[kept][:, kept],
         familiar,

@@ -73,20 +73,23 @@ class Milp(Model):
         if self.sets:
             arrays["sets"] = self.sets.table()
         recall = Tuning.recalled_values // max(stated.matrix.shape)
-        # A linear program is solved afresh, so nothing is spent on matching it.
-        is_matched = bool(self.program.integer.any())
+        # A linear program needs only its series, which holds the last basis.
+        is_linear = not self.program.integer.any()
         return Description(
             "milp",
             self.keys,
             arrays,
-            {**self.sketches, **self.layout._asdict()} if is_matched else {},
+            {**({} if is_linear else self.sketches), **self.layout._asdict()},
             label=self.label,
             maximize=self.maximize,
-            recall=min(max(recall, Tuning.min_cases), Tuning.max_cases),
+            recall=1 if is_linear else min(max(recall, Tuning.min_cases), Tuning.max_cases),
             least_overlap=Tuning.min_overlap,
             accepts=_is_sound,
-            accepts_model_state=lambda state: all(a.dtype == float for a in state.values()),
-            matcher=Matcher(self.keys, self.layout) if is_matched else None,
+            accepts_model_state=lambda state: all(
+                a.dtype in (float, np.uint8) for a in state.values()
+            ),
+            matcher=Matcher(self.keys, self.layout),
+            has_predictors=not is_linear,
         )
 
     @classmethod

@@ -1,6 +1,7 @@
 """Branch and bound and LP solves on HiGHS, under one budget, with each answer verified."""
 
 import math
+import time
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from wellworn.core.options import Options
 from wellworn.core.problem import Status
+from wellworn.milp.basis import Basis
 from wellworn.milp.highs import HighsSession, Run
 from wellworn.milp.program import ABSOLUTE_GAP, ROUNDING_SHARE, Box, Floats, Program
 from wellworn.milp.settings import Settings
@@ -40,32 +42,72 @@ class Solver:
         self.program, self.options, self.budget = program, options, options.budget()
         self.gap = min(options.tolerance, DEFAULT_GAP) if options.gap is None else options.gap
         self.iterations = self.nodes = 0
-        self.work = 0.0
-        """In simplex iterations."""
+        self.best: Floats | None = None
+        self.cost, self.bound = math.inf, -math.inf
+        self.found: list[Floats] = []
+        """Each solution that was offered."""
         self.incumbents: list[Floats] = []
         """The latest solutions that HiGHS reported on its way, unchecked."""
         self._sign, self._own = sign, own or {}
         self.absolute_gap = float(self._own.get("mip_abs_gap", 0))
         self._best_cost = math.inf
+        self._began = time.thread_time()
+        self._last_linear: HighsSession | None = None
+
+    @property
+    def seconds(self) -> float:
+        """The CPU time so far, with that of HiGHS's threads."""
+        return time.thread_time() - self._began
+
+    @property
+    def noise(self) -> float:
+        """A difference in cost that HiGHS takes for none."""
+        return 2 * ABSOLUTE_GAP * self.program.cost_unit
+
+    @property
+    def is_proved(self) -> bool:
+        return self.best is not None and self.closes(self.cost, self.bound, self.gap)
+
+    @property
+    def basis(self) -> Basis | None:
+        """That of the last search, if the program is linear."""
+        return self._last_linear.basis() if self._last_linear else None
 
     @property
     def is_loose(self) -> bool:
         return self.gap > DEFAULT_GAP or self.absolute_gap > ABSOLUTE_GAP
 
     def search(
-        self, settings: Settings, start: Floats | None, box: Box | None = None, share: float = 1.0
+        self,
+        settings: Settings,
+        start: Floats | Basis | None,
+        box: Box | None = None,
+        share: float = 1.0,
+        seconds: float = math.inf,
     ) -> Run:
-        """Branch and bound, for up to a `share` of the time that is left."""
-        run = self._search(settings, start, box, share)
-        if run.status != "optimal" or self._proves(run, settings):
-            return run
-        # A value of 1e-6 passed for zero, say, and let something through a big coefficient.
-        strict = self._search({**settings, **STRICT}, start, box, share)
-        if strict.status == "optimal" and self._proves(strict, settings):
-            return strict
-        if strict.status == "infeasible" and run.x is None:
-            return strict
-        return replace(run, status="unknown", x=run.x if strict.x is None else strict.x)
+        """Branch and bound, for up to a `share` of the time that is left and so many CPU seconds.
+
+        Its solution is offered.
+        """
+        run = self._search(settings, start, box, share, seconds)
+        if run.status == "optimal" and not self._proves(run, settings):
+            # A value of 1e-6 passed for zero, say, and let something through a big coefficient.
+            strict = self._search({**settings, **STRICT}, start, box, share, seconds)
+            is_proof = strict.status == "optimal" and self._proves(strict, settings)
+            if is_proof or (strict.status == "infeasible" and run.x is None):
+                run = strict
+            else:
+                run = replace(run, status="unknown", x=run.x if strict.x is None else strict.x)
+        if run.x is not None:
+            self.offer(run.x)
+        return run
+
+    def offer(self, x: Floats) -> None:
+        """Take a solution that has been checked."""
+        self.found.append(x)
+        if (cost := self.program.cost(x)) < self.cost - 1e-12 * abs(cost):
+            self.best, self.cost = x, cost
+            self.report(cost)
 
     def feasibility(self) -> Status:
         """Solve with no objective: `optimal` means that there is a solution."""
@@ -76,7 +118,7 @@ class Solver:
     def closes(self, cost: float, bound: float, gap: float) -> bool:
         """Whether the bound proves the cost, by HiGHS's own rule."""
         allowed = max(gap * abs(cost), self.absolute_gap)
-        return cost - bound <= allowed + 2 * ABSOLUTE_GAP * self.program.cost_unit
+        return cost - bound <= allowed + self.noise
 
     def relax(self, share: float) -> Relaxation | None:
         """Call it before `complete`, whose runs then start from its basis."""
@@ -123,7 +165,12 @@ class Solver:
                 self.options.progress(self._sign * cost)
 
     def _search(
-        self, settings: Settings, start: Floats | None, box: Box | None, share: float
+        self,
+        settings: Settings,
+        start: Floats | Basis | None,
+        box: Box | None,
+        share: float,
+        seconds: float,
     ) -> Run:
         if self.budget.expired:
             return Run("unknown")
@@ -131,9 +178,12 @@ class Solver:
         lower, upper = box or (program.lower, program.upper)
         session = HighsSession(program, (lower, upper), self.options, integral=True)
         session.configure({"mip_rel_gap": self.gap, **settings, **self._own})
-        if start is not None and ((lower <= start) & (start <= upper)).all():
+        if isinstance(start, Basis):
+            session.start_from_basis(start)
+        elif start is not None and ((lower <= start) & (start <= upper)).all():
             session.start_from(start)
-        run = self._run(session, share)
+        run = self._run(session, share, seconds)
+        self._last_linear = None if program.integer.any() else session
         x = None if run.x is None else program.rounded(run.x)
         if x is not None:
             x = self.polished(x) if program.allows(x) else self.complete(x)
@@ -154,16 +204,18 @@ class Solver:
     def _lp(self) -> HighsSession:
         box = self.program.lower, self.program.upper
         session = HighsSession(self.program, box, self.options, integral=False)
-        if self.program.matrix.nnz < Tuning.presolved_entries:
+        if (
+            self.program.matrix.nnz < Tuning.presolved_entries
+            and len(self.program.row_lower) < Tuning.presolved_rows
+        ):
             session.configure({"presolve": "off"})
         return session
 
-    def _run(self, session: HighsSession, share: float) -> Run:
-        run = session.run(self.budget, share, self._note_incumbent)
+    def _run(self, session: HighsSession, share: float, seconds: float = math.inf) -> Run:
+        run = session.run(self.budget, share, self._note_incumbent, seconds)
+        self._began -= session.seconds
         self.iterations += run.iterations
         self.nodes += run.nodes
-        self.work += run.iterations + Tuning.iterations_per_node * run.nodes
-        self.work += 1 + self.program.matrix.nnz / Tuning.entries_per_iteration
         return run
 
     def _note_incumbent(self, x: Floats) -> None:

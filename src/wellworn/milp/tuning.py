@@ -9,12 +9,12 @@ class Tuning:
     min_overlap = 0.5  # Of column names, for a case to count.
     neighbours = 10  # The k of the k-nearest-neighbour distance.
     outlier_distance = 2.0  # Times the usual such distance, from which a model is an outlier.
-    min_typical_cases = 8  # Before a solve gives evidence for calibration, or uses it.
+    min_typical_cases = 7  # Before a solve gives evidence for calibration, or uses it.
     structure_margin = 0.02  # The share of columns by which structure must beat the names.
 
     # Repair. Each completion solves an LP, so a matrix with more nonzeros gets fewer.
     completed_nonzeros, min_completions, max_completions = 12_000, 3, 8
-    presolved_entries = 50_000  # A smaller LP is solved in less time than presolve takes.
+    presolved_entries, presolved_rows = 50_000, 3000  # A smaller LP is quicker with no presolve.
     poor_fit = 4  # Times the usual gap to the LP bound, from which repairs guide no search.
 
     # Prediction.
@@ -22,33 +22,39 @@ class Tuning:
     ridge = 0.3  # The regulariser of the kernel regression over cases.
     retention = 0.97  # The forgetting factor at each update, as early cases had few neighbours.
     newton_steps = 4
-    first_radius = 2.5  # In log-odds: the box searched before calibration, or ahead of a proof.
-    first_nodes = 500  # The node limit in that box, where only a good start is wanted.
+    max_shift = 24  # The most steps by which a horizon is taken to have rolled on.
+    max_window = 12  # A value so many steps from any change is as sure as it can be.
+
+    # Dives, which look for a start ahead of a proof.
+    first_odds, first_votes = 2.5, 2.0  # Their box leaves open all that is less sure than this.
+    first_nodes, dive_gap = 500, 1e-4
+    dive_share = 0.15  # Of a plain proof's time.
+    dive_first = 2  # A calibrated box with no start gets a dive if it is this many times larger.
+
+    # Evidence and claims.
     incumbents = 8  # The latest of a search that count as evidence too.
-    fence = 1.5  # Tukey's, in interquartile ranges: a gap to the LP bound past it is unusual,
-    gap_margin = 0.002  # if it is so by more than this share of the cost.
+    probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
+    probe_share = 0.2  # or after this share of a plain proof's time.
+    box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
+    unusual_gap = 2.0  # Times the ninth decile of the proved cases' gaps to the LP bound,
+    gap_margin = 0.002  # and this share of the cost on top.
+    small_box, open_share = 100, 0.5  # Past both, a box is no quicker than a proof at its gap.
 
-    # A calibrated box is quicker than a proof only if it leaves few predictions open.
-    small_box, open_share = 100, 0.25
-    large_tree, open_share_of_large_trees = 500, 0.45  # The first is the usual nodes of a proof.
-    size_step = 0.2  # The weight of the latest box in the usual size.
+    # Racing of parameter sets.
+    min_trials, max_trials = 2, 4  # For each set. It gets the more while it is a contender,
+    contender = 1.2  # which is to need less than this many times the leader's time.
+    doubt = 0.3  # The share by which a set must win after one trial. It halves after two.
+    trial_retention = 0.99  # Trials lapse at this rate for each proof, as the series changes.
+    trial_margin = 3  # Times the leader's time must be saved, and left of any time limit.
+    unfinished_penalty, failure_penalty = 1.5, 4  # For a rival, and a leader, that was cut short.
 
-    # Racing of parameter sets. Work is counted in simplex iterations.
-    iterations_per_node, entries_per_iteration = 5, 50  # The second is for setting a run up.
-    min_trials, max_trials = 2, 5  # For each set. It gets the more while it is a contender,
-    contender = 1.5  # which is to need less than this many times the leader's work.
-    trial_retention = 0.997  # Trials lapse at this rate for each proof, as the series changes.
-    trial_margin = 3  # Times the leader's work must be saved, and left of any time limit.
-    trial_nodes = 50  # A trial may take these, and twice the leader's.
-    unfinished_penalty = 4  # An unfinished search counts as at least this many times the work.
-
-    # The way out of a learned set.
-    patience = 10  # It may take this many times its usual nodes,
-    work_per_node = 10  # or the usual work of HiGHS's own options at this rate,
-    min_nodes = 1000  # or these.
-    grace_seconds = 3.0  # The clock counts from here, in case the root is what takes too long.
-    overdraft = 2  # How many proofs' work it may lose, before HiGHS's own options take over.
-    fading = 0.97  # The forgetting factor of gains and losses, at each proof.
+    # The savings, and the way out of a learned set.
+    overdraft = 1.5  # How many proofs' time it may lose, before HiGHS's own options take over.
+    fading, plain_fading = 0.98, 0.9  # Of gains and losses at each proof, and of the baseline.
+    spread = 1.0  # The log of the gain that one plain proof could show by chance.
+    proofs_per_check = 6  # Below that gain, so many learned proofs come to each plain one.
+    patience, min_nodes = 10, 1000  # It may take so many times the most nodes so far, or these.
+    grace_seconds, grace_baselines = 2.0, 20  # The less of these, as some days are far harder.
 
     # Time limits, as shares of the time that is left.
     relaxation_share, first_completion_share, completion_share, box_share = 0.4, 0.5, 0.1, 0.8

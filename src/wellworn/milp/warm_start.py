@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
-from wellworn.milp.boxes import LogisticModel, NestedBoxes
+from wellworn.milp.boxes import LogisticModel
 from wellworn.milp.features import extract_features
+from wellworn.milp.horizon import shifted
 from wellworn.milp.model import Model
 from wellworn.milp.neighbours import nearest_neighbours
+from wellworn.milp.predictors import Predictions, Predictor
 from wellworn.milp.program import Floats
 from wellworn.milp.repair import repair
 from wellworn.milp.solver import Relaxation, Solver
@@ -24,44 +27,60 @@ class WarmStart:
     start: Floats | None = None
     """The best repaired case. The region of every radius includes it."""
     relaxation: Relaxation | None = None
-    boxes: NestedBoxes | None = None
+    predictions: Predictions | None = None
     typical: bool = False
     """Enough cases are like this model for it to give evidence, and for evidence to apply to it."""
     hard: bool = False
     """Most of those cases ran out of time, and this solve has a limit too."""
     poor_fit: bool = False
     """It is hard, and the cases fit so badly that a cold search spends the time better."""
-    widest_gap: float = np.inf
-    """The largest relative gap to the LP bound that is like those of the proved cases."""
+    widest_gaps: tuple[float, float] = np.inf, np.inf
+    """The largest usual gap to the LP bound, as a share of the cost and as an amount."""
     matched: Mapping[str, int] = field(default_factory=dict)
 
 
-def warm_start(model: Model, experience: Experience, solver: Solver) -> WarmStart:
+def warm_start(
+    model: Model, experience: Experience, solver: Solver, *, only_if_hard: bool = False
+) -> WarmStart:
     if not (experience.cases and model.program.integer.any()):
         return WarmStart()
     if not (neighbours := nearest_neighbours(experience, model.sketches, model.indicators)):
         return WarmStart()
+    hard = solver.options.seconds is not None and neighbours.unfinished
+    if only_if_hard and not hard:
+        return WarmStart()
     relaxation = solver.relax(Tuning.relaxation_share)
     repairs = repair(solver, neighbours, relaxation)
     ranked = dict.fromkeys([*repairs.sources.tolist(), *range(len(neighbours))])
-    hard = solver.options.seconds is not None and neighbours.unfinished
     gap = repairs.costs[0] - relaxation.cost if relaxation and len(repairs.costs) else -np.inf
     poor_fit = hard and bool(gap > Tuning.poor_fit * neighbours.usual_gap)
-    boxes = None
+    predictions = None
     if relaxation and not solver.budget.expired and not poor_fit:
         thresholds = extract_features(model.program, relaxation, neighbours, repairs)
-        boxes = NestedBoxes(model.program, thresholds, LogisticModel.of(experience.model_state))
+        last = max((experience.cases[i] for i in neighbours.indices), key=lambda case: case.id)
+        logistic = LogisticModel.of(experience.model_state)
+        moved = partial(shifted, model, experience, last, relaxation.x)
+        predictions = Predictions(model.program, thresholds, logistic, moved)
     return WarmStart(
         neighbours.indices[list(ranked)].tolist(),
         solver.polished(repairs.points[0]) if len(repairs.points) else None,
         relaxation,
-        boxes,
+        predictions,
         typical=neighbours.familiar and len(neighbours) >= Tuning.min_typical_cases,
         hard=hard,
         poor_fit=poor_fit,
-        widest_gap=neighbours.widest_gap,
+        widest_gaps=neighbours.widest_gaps,
         matched=neighbours.matched,
     )
+
+
+def chosen_predictor(experience: Experience) -> Predictor:
+    return next((own for own in Predictor if own == experience.predictor), Predictor.BOTH)
+
+
+def calibrated_radius(experience: Experience) -> float | None:
+    """A radius with no predictor rests on evidence of format 4 or earlier, about other boxes."""
+    return experience.radius if experience.predictor == chosen_predictor(experience) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +104,10 @@ def predict(model: Model, experience: Experience, options: Options) -> Predicted
     if solver.budget.is_interrupted:  # Half a prediction is of no use.
         raise KeyboardInterrupt
     lower, upper, confidence = program.lower, program.upper, 1.0
-    if warm.boxes:
-        radius = experience.radius if warm.typical else None
-        lower, upper = warm.boxes.box(Tuning.first_radius if radius is None else radius)
+    if warm.predictions:
+        boxes = warm.predictions[chosen_predictor(experience)]
+        radius = calibrated_radius(experience) if warm.typical else None
+        lower, upper = boxes.box(boxes.first if radius is None else radius)
         confidence = 0.0 if radius is None else options.confidence or 0.0
 
     def holds(solution: Any) -> bool:

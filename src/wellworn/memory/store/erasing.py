@@ -37,10 +37,11 @@ class _Mentions:
 
     def __init__(self, tables: Tables, name: str) -> None:
         self._name, self._texts = normalised(name), tables.names.texts
-        self._keys = cache(self._matching_keys)
+        self._keys, self._whole = cache(self._matching_keys), tables.templates.whole_if_sound
         self._in_part = cache(lambda id: self._in_array(tables.parts.read_part(id)))
 
     def found_in(self, kind: str, key_ids: bytes, problem: bytes, answer: bytes) -> bool:
+        key_ids, answer = self._whole(key_ids), self._whole(answer)
         ids = np.frombuffer(key_ids, "<i4", len(key_ids) // 4)
         if any(key in ids for key in self._keys(kind)):
             return True
@@ -70,6 +71,7 @@ def erase(tables: Tables, chosen: dict[int, int]) -> None:
         for table in "lessons", "evidence":
             tables.database.rows(f"DELETE FROM {table} WHERE series {AMONG}", series)
         _drop_unused(tables)
+        tables.templates.rebuild()
         tables.archive.rewrite()
         tables.announce(removal=True)
 
@@ -146,7 +148,8 @@ def _names_in(tables: Tables, cases: Iterable[int]) -> dict[str, tuple[set[str],
         names, labels = found.setdefault(kind, (set(), set()))
         labels.add(label)
         with suppress(*MALFORMED):
-            texts = (tables.names.texts[id] for id in unpack_key_ids(key_ids, len(tables.names)))
+            ids = unpack_key_ids(tables.templates.whole(key_ids), len(tables.names))
+            texts = (tables.names.texts[id] for id in ids)
             names.update(map(_name_in(kind), filter(None, texts)))
     return found
 
@@ -180,7 +183,7 @@ def _drop_unused(tables: Tables) -> None:
     is_named = np.zeros(len(tables.names), bool)
     for id, key_ids, problem in tables.database.stream("SELECT id, roster, problem FROM cases"):
         with suppress(*MALFORMED):
-            is_named[unpack_key_ids(key_ids, len(is_named))] = True
+            is_named[unpack_key_ids(tables.templates.whole(key_ids), len(is_named))] = True
             listing = unpack(problem)
             parts += [int(part) for entry, part in listing.items() if entry.startswith("part:")]
             if patches := [p for entry, p in listing.items() if entry.startswith("patch:")]:

@@ -9,6 +9,7 @@ from wellworn.memory.store.database import Database
 from wellworn.memory.store.fingerprint import Fingerprint
 from wellworn.memory.store.matrix_log import MatrixLog, is_pairwise
 from wellworn.memory.store.packing import pack, unpack
+from wellworn.memory.store.templates import Templates
 
 INLINE_BYTES = 512
 
@@ -16,8 +17,8 @@ INLINE_BYTES = 512
 class Parts:
     """A case lists each array as `here:name`, or points to it as `part:name` or `patch:name`."""
 
-    def __init__(self, database: Database, *, after: int = 0) -> None:
-        self._database = database
+    def __init__(self, database: Database, templates: Templates, *, after: int = 0) -> None:
+        self._database, self._templates = database, templates
         self._logs = cache(lambda kind, name: MatrixLog(database, f"{kind}/{name}", after))
 
     def write(self, problem: Fingerprint, key_ids: list[int]) -> bytes:
@@ -32,8 +33,7 @@ class Parts:
             patch = self._logs(problem.description.kind, name).write(key_ids[: len(array)], array)
             entry = patch if len(array) == len(key_ids) else (patch, len(array))
             return f"patch:{name}", np.array(entry)
-        part = self._write_part(problem.digests[name], problem.parts[name])
-        return f"part:{name}", np.array(part)
+        return f"part:{name}", np.array(self._write_part(problem, name))
 
     def read(self, kind: str, listing: bytes, key_ids: list[int]) -> dict[str, Array]:
         arrays = {}
@@ -53,8 +53,12 @@ class Parts:
         return self.read_part(int(entries[f"part:{name}"])) if inline is None else inline
 
     def read_part(self, id: int) -> Array:
-        return unpack(self._database.rows("SELECT data FROM parts WHERE id = ?", id)[0][0])[""]
+        stored = self._database.rows("SELECT data FROM parts WHERE id = ?", id)[0][0]
+        return unpack(self._templates.whole(stored))[""]
 
-    def _write_part(self, digest: bytes, data: bytes) -> int:
-        known = self._database.value("SELECT id FROM parts WHERE digest = ?", digest)
-        return known or self._database.insert("INSERT INTO parts VALUES (NULL, ?, ?)", digest, data)
+    def _write_part(self, problem: Fingerprint, name: str) -> int:
+        digest = problem.digests[name]
+        if known := self._database.value("SELECT id FROM parts WHERE digest = ?", digest):
+            return int(known)
+        data = self._templates.stored(problem.description.kind, name, problem.parts[name])
+        return self._database.insert("INSERT INTO parts VALUES (NULL, ?, ?)", digest, data)

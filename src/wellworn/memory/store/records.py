@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wellworn.core.problem import Case, Description, Origin
 from wellworn.memory.store.database import AMONG, Database
 from wellworn.memory.store.packing import MALFORMED, unpack
+from wellworn.memory.store.templates import Templates
 
 _NUMBERS = struct.Struct("<qqdddqqqqqq")
 LATEST_TIME = 2**35
@@ -46,9 +47,11 @@ class Record(NamedTuple):
     """Of its family's description."""
 
     @classmethod
-    def of(cls, row: tuple[Any, ...]) -> Self:
-        record = cls._make((*row[:-2], row[-1]))  # The checksum stands before the version.
-        if record.checksum() != row[-2] or not 0 <= record.created < LATEST_TIME:
+    def of(cls, row: tuple[Any, ...], templates: Templates) -> Self:
+        *facts, key_ids, problem, answer, checksum, version = row
+        blobs = templates.whole(key_ids), problem, templates.whole(answer)
+        record = cls._make((*facts, *blobs, version))
+        if record.checksum() != checksum or not 0 <= record.created < LATEST_TIME:
             raise ValueError("the checksum differs")
         return record
 
@@ -79,8 +82,8 @@ class Cases:
 
     _REPLACE = f"REPLACE INTO cases VALUES ({'?, ' * len(Record._fields)}?)"
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, templates: Templates) -> None:
+        self._database, self._templates = database, templates
 
     def __len__(self) -> int:
         return self._database.value("SELECT count(*) FROM cases")
@@ -121,13 +124,17 @@ class Cases:
     def after(self, id: int) -> list[tuple[int, bytes, str, bytes, bool]]:
         """Each later one's `id`, `digest`, `kind`, `key_ids` and `habit_given`."""
         query = "SELECT id, digest, kind, roster, habit_given FROM cases WHERE id > ? ORDER BY id"
-        return self._database.rows(query, id)
+        whole = self._templates.whole_if_sound
+        return [(*row[:3], whole(row[3]), row[4]) for row in self._database.rows(query, id)]
 
     def digests_after(self, id: int) -> list[bytes]:
         return [row[0] for row in self._database.rows("SELECT digest FROM cases WHERE id > ?", id)]
 
     def write(self, record: Record) -> None:
-        self._database.rows(self._REPLACE, *record[:-1], record.checksum(), record.version)
+        key_ids = self._templates.stored(record.kind, "/keys", record.key_ids)
+        answer = self._templates.stored(record.kind, "/answer", record.answer)
+        row = *record[:-4], key_ids, record.problem, answer, record.checksum(), record.version
+        self._database.rows(self._REPLACE, *row)
 
     def delete(self, id: int, digest: bytes) -> None:
         self._database.rows("DELETE FROM cases WHERE id = ? AND digest = ?", id, digest)
@@ -135,6 +142,6 @@ class Cases:
     def _records(self, clause: str, *values: object) -> Iterator[Record]:
         for row in self._database.stream(f"SELECT * FROM cases {clause}", *values):
             try:
-                yield Record.of(row)
+                yield Record.of(row, self._templates)
             except (*MALFORMED, struct.error):
                 self._database.report_damage(f"case {row[0]}")

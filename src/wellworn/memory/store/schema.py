@@ -69,7 +69,15 @@ FORMAT_4 = (
         "checksum INTEGER NOT NULL, data BLOB NOT NULL) STRICT"
     ),
 )
-MIGRATIONS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4
+FORMAT_5 = (
+    (
+        "CREATE TABLE templates (id INTEGER PRIMARY KEY, topic TEXT NOT NULL, "
+        "data BLOB NOT NULL) STRICT"
+    ),
+    "CREATE INDEX templates_by_topic ON templates (topic)",
+    "ALTER TABLE evidence ADD COLUMN predictors BLOB NOT NULL DEFAULT x''",
+)
+MIGRATIONS = FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5
 """A released step never changes: add another."""
 FORMAT = len(MIGRATIONS)
 

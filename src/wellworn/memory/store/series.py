@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
-from math import isnan
 from typing import TypeVar
 from zlib import crc32
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from wellworn.core.problem import Arrays, Evidence
 from wellworn.inference.calibration import Calibration, calibrate
+from wellworn.inference.choice import Choice, choose
 from wellworn.memory.store.database import Database
 from wellworn.memory.store.packing import MALFORMED, checked, pack, unpack
 
@@ -28,11 +28,12 @@ class SeriesRecords:
         self._model_state: dict[int, Arrays] = {}
         self._evidence: dict[int, deque[Evidence]] = {}
         self.calibration = lru_cache(64)(self._calibrate)
+        self.choice = lru_cache(64)(self._choose)
 
     def clear_cache(self) -> None:
         self._model_state.clear()
         self._evidence.clear()
-        self.calibration.cache_clear()
+        self._clear_inferences()
 
     def model_state(
         self, series: int | None, accepts: Callable[[Arrays], bool] | None = None
@@ -60,33 +61,52 @@ class SeriesRecords:
 
     def evidence(self, series: int) -> deque[Evidence]:
         if series not in self._evidence:
-            query = "SELECT checksum, data FROM evidence WHERE series = ? ORDER BY id DESC LIMIT ?"
+            query = """SELECT checksum, data, predictors FROM evidence WHERE series = ?
+                       ORDER BY id DESC LIMIT ?"""
             latest = self._read(query, _evidence, series, EVIDENCE_USED)
             self._evidence[series] = deque(reversed(latest), EVIDENCE_USED)
         return self._evidence[series]
 
     def add_evidence(self, series: int, evidence: Evidence) -> None:
-        regions = zip(evidence.radii, evidence.gaps, strict=True)
-        data = np.array([pair for pair in regions if not any(map(isnan, pair))], "<f8").tobytes()
+        pairs = np.array([evidence.radii, evidence.gaps], "<f8").T
+        known = ~np.isnan(pairs).any(axis=1)
+        data, predictors = pairs[known].tobytes(), b""
+        if len(evidence.predictors):
+            predictors = bytes([evidence.chooses, *np.array(evidence.predictors)[known].tolist()])
         query = """INSERT INTO evidence VALUES (
-                   ?, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?), ?, ?)"""
-        self._database.rows(query, series, series, crc32(data), data)
+                   ?, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?), ?, ?, ?)"""
+        self._database.rows(query, series, series, crc32(data + predictors), data, predictors)
         if series in self._evidence:
-            self._evidence[series].append(_evidence(data))
-            self.calibration.cache_clear()
+            self._evidence[series].append(_evidence(data, predictors))
+            self._clear_inferences()
 
-    def _calibrate(self, series: int | None, confidence: float, tolerance: float) -> Calibration:
-        return calibrate(() if series is None else self.evidence(series), confidence, tolerance)
+    def _clear_inferences(self) -> None:
+        self.calibration.cache_clear()
+        self.choice.cache_clear()
 
-    def _read(self, query: str, decode: Callable[[bytes], T], series: int, *more: int) -> list[T]:
+    def _calibrate(
+        self, series: int | None, confidence: float, tolerance: float, predictor: int | None
+    ) -> Calibration:
+        evidence = () if series is None else self.evidence(series)
+        return calibrate(evidence, confidence, tolerance, predictor)
+
+    def _choose(self, series: int, tolerance: float) -> Choice:
+        return choose(self.evidence(series), tolerance)
+
+    def _read(self, query: str, decode: Callable[..., T], series: int, *more: int) -> list[T]:
         sound = []
-        for row in self._database.rows(query, series, *more):
+        for checksum, *blobs in self._database.rows(query, series, *more):
             try:
-                sound.append(decode(checked(*row)))
+                checked(checksum, b"".join(blobs))
+                sound.append(decode(*blobs))
             except MALFORMED:
                 self._database.report_damage(f"what was learned of series {series}")
         return sound
 
 
-def _evidence(data: bytes) -> Evidence:
-    return Evidence(*np.frombuffer(data, "<f8").reshape(-1, 2).T.tolist())
+def _evidence(data: bytes, predictors: bytes) -> Evidence:
+    """The first byte of `predictors` says whether the solve chooses."""
+    radii, gaps = np.frombuffer(data, "<f8").reshape(-1, 2).T.tolist()
+    if len(predictors) not in (0, 1 + len(radii)):
+        raise ValueError("a region has no predictor")
+    return Evidence(radii, gaps, tuple(predictors[1:]), any(predictors[:1]))

@@ -11,6 +11,7 @@ from wellworn.memory.store.parts import Parts
 from wellworn.memory.store.records import Cases, Record
 from wellworn.memory.store.series import SeriesRecords
 from wellworn.memory.store.stamps import StampRecords
+from wellworn.memory.store.templates import Templates
 from wellworn.memory.store.user_answers import UserAnswerRecords
 
 
@@ -20,9 +21,10 @@ class Tables:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.name, self.report_damage = database.name, database.report_damage
-        self.cases = Cases(database)
+        self.templates = Templates(database)
+        self.cases = Cases(database, self.templates)
         self.names = Names(database)
-        self.parts = Parts(database)
+        self.parts = Parts(database, self.templates)
         self.series = SeriesRecords(database)
         self.archive = Archive(database)
         self.answers = UserAnswerRecords(database)
@@ -48,7 +50,7 @@ class Tables:
     def fresh_parts(self) -> tuple[Parts, int]:
         """A writer that builds on none of the patches so far, and the last of those."""
         last = self.database.value("SELECT ifnull(max(id), 0) FROM patches")
-        return Parts(self.database, after=last), last
+        return Parts(self.database, self.templates, after=last), last
 
     def problem(self, record: Record) -> Fingerprint | None:
         """A case's problem as it was described, or None if that is damaged."""

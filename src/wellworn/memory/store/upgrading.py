@@ -16,7 +16,7 @@ from wellworn.memory.store.tables import Tables
 def upgrade(database: Database, timeout: float) -> None:
     """All of it or nothing. A database that is up to date is only read."""
     with database.transaction(write=False):
-        if format_of(database) == FORMAT and not _outdated(Cases(database)):
+        if format_of(database) == FORMAT and not _outdated(Tables(database).cases):
             return
     with database.transaction(write=True, timeout=timeout):
         had_edits = 0 < format_of(database) < 3

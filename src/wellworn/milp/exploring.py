@@ -1,0 +1,121 @@
+"""Searches of predicted boxes. They give solutions, and never a bound or a verdict."""
+
+import math
+
+import numpy as np
+
+from wellworn.core.problem import Status
+from wellworn.milp.boxes import NestedBoxes
+from wellworn.milp.parameters import IN_A_BOX
+from wellworn.milp.predictors import SOURCES, Predictions, Predictor
+from wellworn.milp.program import Box, Floats, Program
+from wellworn.milp.settings import Settings
+from wellworn.milp.solver import Relaxation, Solver
+from wellworn.milp.tuning import Tuning
+
+QUICK: Settings = {**IN_A_BOX, "mip_max_nodes": Tuning.first_nodes}
+VERDICTS = {"optimal": "searched in full", "infeasible": "it held no solution"}
+
+
+class Explorer:
+    """Each solution goes to the solver's `offer`."""
+
+    def __init__(
+        self, solver: Solver, predictions: Predictions, relaxation: Relaxation, notes: list[str]
+    ) -> None:
+        self._solver, self._predictions, self._relaxation = solver, predictions, relaxation
+        self._notes = notes
+        self._searched: dict[Predictor, float] = {}
+
+    def dive(self, predictor: Predictor, seconds: float) -> None:
+        """A quick search of the first box that holds a solution, for a good start."""
+        solver, boxes = self._solver, self._predictions[predictor]
+        settings = {**QUICK, "mip_rel_gap": max(solver.gap / 2, Tuning.dive_gap)}
+        radius: float | None = boxes.first
+        end = solver.seconds + seconds
+        while radius is not None and not solver.is_proved and (left := end - solver.seconds) > 0:
+            if self._search(predictor, radius, settings, Tuning.box_share, left) != "infeasible":
+                return
+            radius = boxes.widened(radius)
+
+    def cover(self, predictor: Predictor, calibrated: float, seconds: float) -> bool:
+        """Search the calibrated box, or a wider one if it is empty. Returns whether that ended."""
+        solver, boxes = self._solver, self._predictions[predictor]
+        tolerance, bound = solver.options.tolerance, self._relaxation.cost
+        enough = bound + abs(bound) * tolerance / (1 + tolerance)
+        settings = {
+            **IN_A_BOX,
+            "mip_rel_gap": Tuning.box_gap_share * tolerance,
+            "objective_target": enough,
+        }
+        if solver.best is None and calibrated > Tuning.dive_first * boxes.first:
+            self.dive(predictor, Tuning.dive_share * seconds)
+        radius: float | None = calibrated
+        while radius is not None and solver.cost > enough:
+            status = self._search(predictor, radius, settings, 1.0, seconds)
+            if status == "optimal":
+                return True
+            radius = boxes.widened(radius) if status == "infeasible" else None
+        return solver.cost <= enough
+
+    def probe(self, predictor: Predictor, enough: float, seconds: float) -> None:
+        """Bisect for the smallest box with a solution that costs `enough`, once one is known.
+
+        A model may have many such solutions, and the proof need not have met the nearest.
+        """
+        solver, boxes = self._solver, self._predictions[predictor]
+        settings = {**QUICK, "objective_bound": enough, "objective_target": enough}
+        end, low = solver.seconds + seconds, self._searched.get(predictor, 0.0)
+        for _ in range(Tuning.probes):
+            high = min(
+                (boxes.radius(x) for x in solver.found if solver.program.cost(x) <= enough),
+                default=0.0,
+            )
+            radius = math.sqrt(max(low, high / 4) * high)
+            if high <= Tuning.probe_step * low or high <= boxes.least or solver.seconds >= end:
+                return
+            run = solver.search(settings, None, boxes.box(radius), seconds=end - solver.seconds)
+            if run.x is None or solver.program.cost(run.x) > enough:
+                low = radius
+
+    def widen(self, seed: int) -> None:
+        """Ever wider boxes, for a model whose proof is out of reach."""
+        solver, boxes = self._solver, self._predictions[Predictor.BOTH]
+        settings = {"random_seed": seed, "mip_find_analytic_centre": False}
+        radius: float | None = boxes.first
+        while radius is not None and not solver.is_proved:
+            if self._search_stretched(boxes, radius, settings) == "unknown":
+                return
+            radius = boxes.widened(radius)
+
+    def _search_stretched(self, boxes: NestedBoxes, radius: float, settings: Settings) -> Status:
+        """Unproved cases may agree by copying, so they overrule neither the LP nor the best."""
+        solver = self._solver
+        box = _stretched(boxes.box(radius), self._relaxation.x, solver.program)
+        if solver.best is not None:
+            box = _stretched(box, solver.best, solver.program)
+        run = solver.search(settings, solver.best, box, Tuning.box_share)
+        return self._noted(Predictor.BOTH, box, run.status)
+
+    def _search(
+        self, predictor: Predictor, radius: float, settings: Settings, share: float, seconds: float
+    ) -> Status:
+        solver, box = self._solver, self._predictions[predictor].box(radius)
+        self._searched[predictor] = radius
+        return self._noted(
+            predictor, box, solver.search(settings, solver.best, box, share, seconds).status
+        )
+
+    def _noted(self, predictor: Predictor, box: Box, status: Status) -> Status:
+        integer = self._solver.program.integer
+        self._notes.append(
+            f"A predicted box, from {SOURCES[predictor]}, left {(box[0] < box[1])[integer].sum()} "
+            f"of {integer.sum()} integer variables free: {VERDICTS.get(status, 'searched in part')}."
+        )
+        return status
+
+
+def _stretched(box: Box, x: Floats, program: Program) -> Box:
+    """The box with room for the integers on either side of `x`."""
+    lower = np.clip(np.floor(x + 1e-6), program.lower, box[0])
+    return lower, np.clip(np.ceil(x - 1e-6), box[1], program.upper)
