@@ -13,7 +13,7 @@ from wellworn.core.problem import Evidence
 
 FIRST_CHOOSING, FIRST_CALIBRATING = 6, 12
 """So many solves choose, then so many calibrate, and from there they take turns."""
-CALIBRATING_IN_A_TURN = 3
+CALIBRATING_IN_A_TURN = 5
 LATEST_CHOOSING = 12
 MARGIN = 0.75
 """The first predictor stays unless another's regions are smaller by this factor."""

@@ -4,7 +4,6 @@ Confident predictions become bounds, as in neural diving (Nair et al. 2020). The
 online Bayesian logistic regression, updated by each proved optimum (Chapelle and Li 2011).
 """
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -57,36 +56,36 @@ class NestedBoxes:
 
     `odds` are positive for yes and negative for no, and a threshold with none is always open.
     The `first` box, which is searched ahead of a proof, leaves open all up to `first_odds`.
+    No claim rests on a box smaller than the `least`.
     """
 
     def __init__(
-        self, program: Program, thresholds: Thresholds, odds: Floats, first_odds: float
+        self, program: Program, thresholds: Thresholds, odds: Floats, first_odds: float, least_odds: float = 0.0
     ) -> None:
         self._program, self._thresholds = program, thresholds
-        self._yes, self._certainty = odds > 0, np.abs(odds)
-        self._levels, self._count = np.append(0.0, np.sort(self._certainty)), max(len(odds), 1)
-        self.least, self.first = self._radius_of(0.0), self._radius_of(first_odds)
+        self._yes, certainty = odds > 0, np.abs(odds)
+        self._count = max(len(odds), 1)
+        self._radii = np.empty(len(odds))
+        """For each threshold, the radius from which it is open."""
+        self._radii[np.argsort(certainty, kind="stable")] = np.arange(1, len(odds) + 1) / self._count
+        self._radii[certainty == 0] = 0
+        smallest, first, self.least = (np.count_nonzero(certainty <= own) / self._count for own in (0, first_odds, least_odds))
+        self.first = max(min(first, Tuning.first_share), smallest)
 
     def box(self, radius: float) -> Box:
         columns, values = self._thresholds.columns, self._thresholds.values
         lower, upper = self._program.lower.copy(), self._program.upper.copy()
-        opened = min(math.ceil(radius * self._count - 1e-9), len(self._certainty))
-        settled = self._certainty > self._levels[opened]
+        settled = self._radii > radius
         yes, no = settled & self._yes, settled & ~self._yes
         np.maximum.at(lower, columns[yes], values[yes])
         np.minimum.at(upper, columns[no], values[no] - 1)
         return lower, upper
 
     def radius(self, x: Floats) -> float:
-        """The radius of the smallest box that holds `x`."""
-        wrong = self._thresholds.labels(x) != self._yes
-        return self._radius_of(self._certainty[wrong].max(initial=0))
+        """The radius of the smallest box that holds `x`, which is `least` or more."""
+        return float(self._radii[self._thresholds.labels(x) != self._yes].max(initial=self.least))
 
     def widened(self, radius: float) -> float | None:
         """The next radius worth a search, or None if that would be the whole model."""
-        radius = max(radius, self.least)
-        wider = radius + max(radius / 2, 8 / self._count)
+        wider = max(radius + max(radius / 2, 8 / self._count), self.least)
         return wider if wider < 0.8 else None
-
-    def _radius_of(self, certainty: float) -> float:
-        return (int(self._levels.searchsorted(certainty, side="right")) - 1) / self._count

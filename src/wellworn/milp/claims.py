@@ -11,7 +11,7 @@ from wellworn.core.problem import Evidence, Experience, relative_gap
 from wellworn.milp.predictors import Predictor
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
-from wellworn.milp.warm_start import WarmStart
+from wellworn.milp.warm_start import WarmStart, chosen_predictor
 
 
 def objection(warm: WarmStart, solver: Solver, radius: float) -> str:
@@ -27,10 +27,13 @@ def objection(warm: WarmStart, solver: Solver, radius: float) -> str:
     return ""
 
 
-def has_usual_gap(warm: WarmStart, solver: Solver) -> bool:
+def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor) -> bool:
     if warm.relaxation is None:
         return False
     cost, bound = solver.cost, warm.relaxation.cost
+    if predictor == Predictor.HORIZON:
+        # Each answer is the next one's guide, so misses add up. That shows as a growing gap.
+        return solver.closes(cost, bound + warm.recent_gap, solver.options.tolerance)
     share, amount = warm.widest_gaps
     return solver.closes(cost, bound, share + solver.options.tolerance) or cost - bound <= amount
 
@@ -39,7 +42,19 @@ def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool
     """Any proof may help to choose a predictor, but only one that could be claimed calibrates."""
     if not (experience.wants_evidence and warm.predictions):
         return False
-    return experience.chooses or (warm.typical and has_usual_gap(warm, solver))
+    predictor = chosen_predictor(experience)
+    return experience.chooses or (warm.typical and has_usual_gap(warm, solver, predictor))
+
+
+def bound_to_settle(warm: WarmStart, solver: Solver, predictor: Predictor) -> float | None:
+    """The bound that would show a small box's solution good enough, if a loose proof fell short."""
+    assert warm.predictions
+    boxes = warm.predictions[predictor]
+    tolerance, cost_of = solver.options.tolerance, solver.program.cost
+    limit = solver.cost + (1 - Tuning.box_gap_share) * tolerance * abs(solver.cost)
+    near = [x for x in solver.found if cost_of(x) <= limit]
+    cost = cost_of(min(near, key=lambda x: (boxes.radius(x), cost_of(x))))
+    return cost - tolerance * abs(cost) if cost > good_enough(solver) else None
 
 
 def good_enough(solver: Solver) -> float:

@@ -9,6 +9,7 @@ from wellworn.milp.boxes import NestedBoxes
 from wellworn.milp.parameters import IN_A_BOX
 from wellworn.milp.predictors import SOURCES, Predictions, Predictor
 from wellworn.milp.program import Box, Floats, Program
+from wellworn.milp.savings import Savings
 from wellworn.milp.settings import Settings
 from wellworn.milp.solver import Relaxation, Solver
 from wellworn.milp.tuning import Tuning
@@ -29,6 +30,8 @@ class Explorer:
 
     def dive(self, predictor: Predictor, seconds: float) -> None:
         """A quick search of the first box that holds a solution, for a good start."""
+        if seconds < Tuning.least_seconds:
+            return
         solver, boxes = self._solver, self._predictions[predictor]
         settings = {**QUICK, "mip_rel_gap": max(solver.gap / 2, Tuning.dive_gap)}
         radius: float | None = boxes.first
@@ -38,7 +41,7 @@ class Explorer:
                 return
             radius = boxes.widened(radius)
 
-    def cover(self, predictor: Predictor, calibrated: float, seconds: float) -> bool:
+    def cover(self, predictor: Predictor, calibrated: float, savings: Savings) -> bool:
         """Search the calibrated box, or a wider one if it is empty. Returns whether that ended."""
         solver, boxes = self._solver, self._predictions[predictor]
         tolerance, bound = solver.options.tolerance, self._relaxation.cost
@@ -48,9 +51,10 @@ class Explorer:
             "mip_rel_gap": Tuning.box_gap_share * tolerance,
             "objective_target": enough,
         }
-        if solver.best is None and calibrated > Tuning.dive_first * boxes.first:
-            self.dive(predictor, Tuning.dive_share * seconds)
-        radius: float | None = calibrated
+        seconds = savings.time_limit + Tuning.box_grace_seconds
+        if solver.cost > enough and calibrated > Tuning.dive_first * boxes.first:
+            self.dive(predictor, Tuning.dive_share * savings.scale)
+        radius: float | None = max(calibrated, boxes.least)
         while radius is not None and solver.cost > enough:
             status = self._search(predictor, radius, settings, 1.0, seconds)
             if status == "optimal":
@@ -108,9 +112,10 @@ class Explorer:
 
     def _noted(self, predictor: Predictor, box: Box, status: Status) -> Status:
         integer = self._solver.program.integer
+        verdict = VERDICTS.get(status, "searched in part")
         self._notes.append(
             f"A predicted box, from {SOURCES[predictor]}, left {(box[0] < box[1])[integer].sum()} "
-            f"of {integer.sum()} integer variables free: {VERDICTS.get(status, 'searched in part')}."
+            f"of {integer.sum()} integer variables free: {verdict}."
         )
         return status
 

@@ -21,6 +21,7 @@ from wellworn.milp.settings import Settings
 
 SMALLEST_COEFFICIENT = 1e-12  # The least that HiGHS can be told to keep.
 POLL_SECONDS = 0.05
+WALL_PER_CPU = 1.5
 BRIEF_ENTRIES = 20_000
 """A linear program with fewer ends too soon to be worth interrupting."""
 _VERDICTS: dict[HighsModelStatus, Status] = {
@@ -124,8 +125,9 @@ class HighsSession:
         HiGHS can go seconds without a look at its clock or a callback. So it runs in a thread,
         which is left to wind down by itself if need be, while we keep what it has reported.
         """
-        limit = self._highs.getRunTime() + share * budget.remaining  # It is that of all runs.
-        self._highs.setOptionValue("time_limit", limit)
+        # HiGHS looks at its own clock, which is the wall's, more often than it calls back.
+        limit = min(share * budget.remaining, WALL_PER_CPU * seconds)
+        self._highs.setOptionValue("time_limit", self._highs.getRunTime() + limit)  # Of all runs.
         incumbent, bound = None, -math.inf
         errors: list[BaseException] = []
         abandoned, finished = False, threading.Event()

@@ -31,10 +31,14 @@ class Matcher:
         self._is_known = np.zeros(COLOURS, bool)
         self._is_known[layout.entries] = True
         self._aligned: dict[bytes, Array | None] = {}
+        self._plain = self._match(np.arange(len(keys), dtype=np.int32), BY_NAME)
+        self._as_today = self._plain.places.tobytes(), layout.colours[2:].tobytes(), layout.order.tobytes()
 
     def __call__(self, case: Case, by_name: Array) -> Match:
         if (old := Layout.stored(case.features)) is None:
             return self._match(by_name, BY_NAME)
+        if (by_name.tobytes(), old.colours[2:].tobytes(), old.order.tobytes()) == self._as_today:
+            return self._plain
         pairs, how = self._pairs(old, self._ranks[by_name[old.order]])
         places = np.empty_like(by_name)
         places[old.order] = np.where(pairs < 0, -1, self._layout.order[pairs])

@@ -52,6 +52,8 @@ class Neighbours:
     """The absolute gap to its LP bound."""
     proved_gaps: Floats
     """Those of the cases that were searched in full: a row as shares of the cost, and one as is."""
+    recent_gap: float
+    """The least absolute gap since the last case that was searched in full."""
     unfinished: bool
     """Most of their searches ran out of time."""
     distances: Floats
@@ -117,12 +119,14 @@ def nearest_neighbours(
     costs = np.abs([case.cost for case in cases])
     proved = np.array([case.origin == "full" for case in cases]) & (cut_short == 0) & (costs > 0)
     proved &= np.isfinite(gaps)
+    ids = np.array([case.id for case in cases])
     return Neighbours(
         indices[order],
         solutions,
         relaxed,
         gaps,
         np.array([gaps[proved] / costs[proved], gaps[proved]]),
+        float(np.fmin.reduce(gaps[ids >= ids[proved].max(initial=0)], initial=np.inf)),
         unfinished,
         distances[kept][:, kept],
         familiar,

@@ -42,6 +42,8 @@ class Predictions:
         self._program, self.thresholds, self._shifted = program, thresholds, shifted
         self._odds = thresholds.features @ model.weights
         self._leaning = np.tanh(self._odds / 4)
+        self._whole_side = np.trunc(thresholds.features[:, Feature.SIDE] * (1 + 1e-5))
+        """The relaxation's answer to each threshold: 1, -1, or 0 where it lies in between."""
         self._boxes: dict[Predictor, NestedBoxes] = {}
 
     def __getitem__(self, predictor: Predictor) -> NestedBoxes:
@@ -57,8 +59,7 @@ class Predictions:
 
     def _from_relaxation(self) -> tuple[Floats, float]:
         """What is whole there stays, as in RENS (Berthold 2014). Low reduced costs open first."""
-        features = self.thresholds.features.T
-        side = np.trunc(features[Feature.SIDE] * (1 + 1e-5))
+        features, side = self.thresholds.features.T, self._whole_side
         odds = side + features[Feature.DISTANCE] + 2 * features[Feature.PRICE] + self._leaning / 10
         return np.where(side, odds, 0), 0.0
 
@@ -67,8 +68,12 @@ class Predictions:
         votes = features[Feature.VOTES] + features[Feature.NEAR_VOTES]
         return votes + self._leaning / 10, Tuning.first_votes
 
-    def _from_horizon(self) -> tuple[Floats, float]:
-        """A value is the surer, the more steps it lies from a change and from the horizon's end."""
+    def _from_horizon(self) -> tuple[Floats, float, float]:
+        """A value is the surer, the more steps it lies from a change and from the horizon's end.
+
+        A claim also opens what the relaxation disagrees with, as in RINS (Danna et al. 2005). Or
+        a new chance would be missed, step after step.
+        """
         (columns, values), thresholds = self._shifted(), self.thresholds
         places = np.full(len(self._program.c), -1)
         places[columns] = np.arange(len(columns))
@@ -76,9 +81,10 @@ class Predictions:
         lowest = highest = np.append(values, np.nan)  # For the columns that stand for indicators.
         side, steps = np.where(lowest[places] >= thresholds.values, 1, -1), np.zeros(len(places))
         for _ in range(Tuning.max_window):
-            steps += (lowest[places] >= thresholds.values) | (highest[places] < thresholds.values)
             lowest, highest = _spread(np.minimum, lowest), _spread(np.maximum, highest)
-        return np.where(steps, side * steps + self._leaning / 2, 0), 1.5
+            steps += (lowest[places] >= thresholds.values) | (highest[places] < thresholds.values)
+        steps = np.where(side == self._whole_side, steps + 1, 1) * (steps > 0)
+        return np.where(steps, side * steps + self._leaning / 4, 0), 0.0, 1.5
 
 
 def _spread(extreme: np.ufunc, values: Floats) -> Floats:

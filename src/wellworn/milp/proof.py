@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from wellworn.core.problem import Arrays
+from wellworn.core.problem import Arrays, relative_gap
 from wellworn.milp.basis import Basis
 from wellworn.milp.highs import Run
 from wellworn.milp.parameters import LAST_BASIS, ParameterSet, Race
@@ -16,6 +16,8 @@ class Prover:
     def __init__(self, solver: Solver, state: Arrays, notes: list[str]) -> None:
         self._solver, self._notes = solver, notes
         self._race, self.savings = Race.of(state), Savings.of(state)
+        self.uncharged = 0.0
+        """Seconds of this solve that do not count against the savings."""
 
     @property
     def is_trusted(self) -> bool:
@@ -27,7 +29,7 @@ class Prover:
 
     def spared(self) -> None:
         """The LP bound has proved a start, so no search of the whole model was needed."""
-        self.savings = self.savings.after_learned(self._solver.seconds, 0)
+        self.savings = self.savings.after_learned(self._spent, 0)
 
     def plain(self, start: Floats | None = None) -> Run:
         """With HiGHS's own options."""
@@ -48,22 +50,35 @@ class Prover:
             return run
         if run.status == "optimal":
             self._race = self._race.aged()
-            self.savings = savings.after_learned(solver.seconds, run.nodes)
+            self.savings = savings.after_learned(self._spent, run.nodes)
             self._notes.append(f"The whole model was searched, with {leader.name}.")
             if races and solver.budget.remaining > Tuning.trial_margin * seconds:
                 self._try_rival(start, seconds)
             return run
         if run.status == "unknown":
-            self.savings = savings.charged(solver.seconds)
+            self.savings = savings.charged(self._spent)
             self._race = self._race.after_failure(seconds) if races else self._race
             self._notes.append("The learned options ran too long, and gave way to HiGHS's own.")
         again = self.plain()
         return replace(again, bound=max(run.bound, again.bound))
 
+    def raise_bound(self, bound: float) -> None:
+        """Prove the best solution again, to the narrower gap that reaches this bound."""
+        solver = self._solver
+        gap = 0.99 * relative_gap(bound, solver.cost)
+        narrower = self._race.leader._replace(settings={**self._race.leader.settings, "mip_rel_gap": gap})
+        run, _ = self._search(narrower, solver.best, self.savings.scale)
+        solver.bound = max(solver.bound, run.bound)
+
+    @property
+    def _spent(self) -> float:
+        return self._solver.seconds - self.uncharged
+
     def _try_rival(self, start: Floats | Basis | None, seconds: float) -> None:
         """Only from what has been saved, and only until the rival has lost."""
         rival, savings = self._race.rival, self.savings
-        if rival is None or savings.balance < Tuning.trial_margin * seconds:
+        saved = savings.balance - savings.learned_proofs * self.uncharged
+        if rival is None or saved < Tuning.trial_margin * seconds:
             return
         run, spent = self._search(rival, start, seconds)
         if self._solver.budget.expired:

@@ -39,8 +39,7 @@ def repair(solver: Solver, neighbours: Neighbours, relaxation: Relaxation | None
         broken = program.broken_rows(points).sum(axis=1) + program.broken_bounds(points).sum(axis=1)
         usable = broken == 0
     if mixed:
-        count = Tuning.completed_nonzeros // (program.matrix.nnz + 1)
-        count = min(max(count, Tuning.min_completions), Tuning.max_completions)
+        count = Tuning.hard_completions if neighbours.unfinished else Tuning.completions
         share = Tuning.first_completion_share
         for row in _most_promising(np.nan_to_num(points[:, program.integer]), neighbours, count):
             if (completed := solver.complete(fitted(row), share)) is not None:

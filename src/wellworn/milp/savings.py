@@ -43,6 +43,11 @@ class Savings:
         return self.learned_seconds / self.learned_proofs if self.learned_proofs else self.baseline
 
     @property
+    def scale(self) -> float:
+        """The time of a proof, against which a dive is weighed."""
+        return max(self.baseline, self.usual)
+
+    @property
     def balance(self) -> float:
         return self.learned_proofs * self.baseline - self.learned_seconds - self.wasted_seconds
 
@@ -69,8 +74,7 @@ class Savings:
         """What has been saved may be put at risk, and little more. With no baseline, all may."""
         if not self.plain_proofs:
             return math.inf
-        grace = min(Tuning.grace_seconds, Tuning.grace_baselines * self.baseline)
-        return max(self.balance, 0) + (1 + Tuning.overdraft) * self.baseline + grace
+        return max(self.balance, 0) + Tuning.hard_day * self.scale + Tuning.grace_seconds
 
     def after_plain(self, seconds: float, nodes: int) -> "Savings":
         old = self._faded(nodes)

@@ -63,8 +63,6 @@ class Search:
     def _warm_start(self) -> float | None:
         """Take the first incumbent and bound. Returns the calibrated radius, if it applies."""
         solver, is_overdrawn = self.solver, self.prover.savings.is_overdrawn
-        if is_overdrawn:
-            self.notes.append("The memory has saved no time on proofs lately, so it stood aside.")
         wanted = not is_overdrawn or self.options.confidence is not None
         self.warm = warm = warm_start(self.model, self.experience, solver, only_if_hard=not wanted)
         for how, count in warm.matched.items():
@@ -89,15 +87,17 @@ class Search:
     def _ends_at_a_box(self, radius: float | None) -> bool:
         if self.explorer is None or radius is None:
             return False
-        if not self.explorer.cover(self.predictor, radius, self.prover.savings.time_limit):
+        if not self.explorer.cover(self.predictor, radius, self.prover.savings):
             return False
-        if not (is_usual := claims.has_usual_gap(self.warm, self.solver)):
+        if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.predictor)):
             self.notes.append("Its answer lay unusually far from the bound, so the search went on.")
         return is_usual
 
     def _search_whole(self) -> Status:
         solver = self.solver
         self._find_a_start()
+        if self.options.confidence is not None:  # The claims pay for what was done so far.
+            self.prover.uncharged = solver.seconds
         if solver.is_proved:
             self.prover.spared()
             return "optimal"
@@ -123,11 +123,15 @@ class Search:
             self.explorer.widen((self.options.seed + newest) % 2**31)
         elif self.explorer:
             can_pay = self.options.confidence is not None or savings.balance >= 0
-            for predictor in self._predictors if can_pay else [self.predictor]:
-                self.explorer.dive(predictor, Tuning.dive_share * savings.baseline)
+            seconds = Tuning.dive_share * savings.scale
+            self.explorer.dive(self.predictor, seconds)
+            for other in self._predictors[1:] if can_pay else ():
+                self.explorer.dive(other, seconds / 4)
 
     def _prove(self) -> Run:
         start = self.solver.best
+        if self.prover.savings.is_overdrawn:
+            self.notes.append("The memory has saved no time on proofs lately, so it stood aside.")
         if self.is_linear and self.prover.is_trusted:
             if basis := Basis.of(self.experience.model_state, *self._places):
                 self.warm = WarmStart(helped=range(len(self.experience.cases))[:1])
@@ -156,10 +160,13 @@ class Search:
         solver = self.solver
         if not (self.explorer and claims.is_evidence(self.warm, solver, self.experience)):
             return None
-        if self.options.confidence is not None:  # Or no claim would repay the time.
-            seconds = Tuning.probe_share * self.prover.savings.baseline / len(self._predictors)
+        seconds = Tuning.probe_share * self.prover.savings.scale
+        # Without a confidence, no claim would repay the time.
+        if self.options.confidence is not None and seconds >= Tuning.least_seconds:
+            if (bound := claims.bound_to_settle(self.warm, solver, self.predictor)) is not None:
+                self.prover.raise_bound(bound)
             for predictor in self._predictors:
-                self.explorer.probe(predictor, claims.good_enough(solver), seconds)
+                self.explorer.probe(predictor, claims.good_enough(solver), seconds / len(self._predictors))
         return claims.evidence(self.warm, solver, self.experience.chooses)
 
     def _fit(self) -> Arrays | None:

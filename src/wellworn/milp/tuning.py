@@ -12,8 +12,8 @@ class Tuning:
     min_typical_cases = 7  # Before a solve gives evidence for calibration, or uses it.
     structure_margin = 0.02  # The share of columns by which structure must beat the names.
 
-    # Repair. Each completion solves an LP, so a matrix with more nonzeros gets fewer.
-    completed_nonzeros, min_completions, max_completions = 12_000, 3, 8
+    # Repair. Each completion solves an LP. Where proofs are in reach, a dive gives a better start.
+    completions, hard_completions = 1, 5
     presolved_entries, presolved_rows = 50_000, 3000  # A smaller LP is quicker with no presolve.
     poor_fit = 4  # Times the usual gap to the LP bound, from which repairs guide no search.
 
@@ -27,8 +27,10 @@ class Tuning:
 
     # Dives, which look for a start ahead of a proof.
     first_odds, first_votes = 2.5, 2.0  # Their box leaves open all that is less sure than this.
+    first_share = 0.4  # It is no larger than this share of the predictions, if it can help it.
     first_nodes, dive_gap = 500, 1e-4
-    dive_share = 0.15  # Of a plain proof's time.
+    dive_share = 0.25  # Of a plain proof's time.
+    least_seconds = 0.005  # With less than this, setting the search up takes most of it.
     dive_first = 2  # A calibrated box with no start gets a dive if it is this many times larger.
 
     # Evidence and claims.
@@ -36,14 +38,15 @@ class Tuning:
     probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
     probe_share = 0.2  # or after this share of a plain proof's time.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
+    box_grace_seconds = 1.0  # That search may take so much longer than a proof may.
     unusual_gap = 2.0  # Times the ninth decile of the proved cases' gaps to the LP bound,
     gap_margin = 0.002  # and this share of the cost on top.
-    small_box, open_share = 100, 0.5  # Past both, a box is no quicker than a proof at its gap.
+    small_box, open_share = 100, 0.6  # Past both, a box is no quicker than a proof at its gap.
 
     # Racing of parameter sets.
     min_trials, max_trials = 2, 4  # For each set. It gets the more while it is a contender,
     contender = 1.2  # which is to need less than this many times the leader's time.
-    doubt = 0.3  # The share by which a set must win after one trial. It halves after two.
+    doubt = 0.5  # The share by which a set must win after one trial. It halves after two.
     trial_retention = 0.99  # Trials lapse at this rate for each proof, as the series changes.
     trial_margin = 3  # Times the leader's time must be saved, and left of any time limit.
     unfinished_penalty, failure_penalty = 1.5, 4  # For a rival, and a leader, that was cut short.
@@ -54,7 +57,7 @@ class Tuning:
     spread = 1.0  # The log of the gain that one plain proof could show by chance.
     proofs_per_check = 6  # Below that gain, so many learned proofs come to each plain one.
     patience, min_nodes = 10, 1000  # It may take so many times the most nodes so far, or these.
-    grace_seconds, grace_baselines = 2.0, 20  # The less of these, as some days are far harder.
+    hard_day, grace_seconds = 5, 0.1  # Times the usual proof, and seconds, past what is saved.
 
     # Time limits, as shares of the time that is left.
     relaxation_share, first_completion_share, completion_share, box_share = 0.4, 0.5, 0.1, 0.8

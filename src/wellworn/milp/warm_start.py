@@ -36,6 +36,7 @@ class WarmStart:
     """It is hard, and the cases fit so badly that a cold search spends the time better."""
     widest_gaps: tuple[float, float] = np.inf, np.inf
     """The largest usual gap to the LP bound, as a share of the cost and as an amount."""
+    recent_gap: float = np.inf
     matched: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -70,6 +71,7 @@ def warm_start(
         hard=hard,
         poor_fit=poor_fit,
         widest_gaps=neighbours.widest_gaps,
+        recent_gap=neighbours.recent_gap,
         matched=neighbours.matched,
     )
 
@@ -107,7 +109,7 @@ def predict(model: Model, experience: Experience, options: Options) -> Predicted
     if warm.predictions:
         boxes = warm.predictions[chosen_predictor(experience)]
         radius = calibrated_radius(experience) if warm.typical else None
-        lower, upper = boxes.box(boxes.first if radius is None else radius)
+        lower, upper = boxes.box(boxes.first if radius is None else max(radius, boxes.least))
         confidence = 0.0 if radius is None else options.confidence or 0.0
 
     def holds(solution: Any) -> bool:
