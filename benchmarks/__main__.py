@@ -10,7 +10,7 @@ PARTS = (
     *("tours", "profile", "tour_checks", "short_limits", "features"),
     *("fleets", "filo2", "orders", "days", "warm_starts", "habits", "vroom", "roads", "schedules"),
     *("slowdown", "times", "addresses", "balance"),
-    *("milp", "milp_ablation", "milp_large", "milp_hard", "milp_styles"),
+    *("milp", "milp_ablation", "milp_large", "milp_hard"),
     *("memory", "batches", "files", "desk", "configuration", "searches", "prediction", "guarantee"),
     "papers",
 )

@@ -1,161 +1,163 @@
-"""Series of integer programs: the memory against plain HiGHS, and against its best fixed options.
+"""Series of integer programs, against plain HiGHS at the same gap. It ends with the targets.
 
-Speed-ups are of total time. Ours includes recall, trials, audits and the write to a file.
+Each series has 50 models and starts with an empty memory. Times are CPU times, taken model by model
+in turn. Ours include recall, trials, audits and the write to a file.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+import tarfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from shutil import copy
+from statistics import geometric_mean
 from typing import NamedTuple
 
 import highspy
 import numpy as np
 
 import wellworn as ww
-from benchmarks.harness import Arguments, arguments, print_table, scratch, timed
-from benchmarks.milp_controls import TUNED
+from benchmarks.harness import Arguments, arguments, print_table, scratch
 from benchmarks.milp_families import FAMILIES
 from benchmarks.milp_power_series import HOURS, Region
-from wellworn.milp.parameters import NODE_CUTS
 
-TIGHT, LOOSE, CONFIDENCE = 1e-4, 0.005, 0.9
-TITLES = [
-    *("HiGHS", "best fixed options", "proved", "worst day, times HiGHS"),
-    *(f"`confidence={CONFIDENCE}`", "claims, and the worst"),
-]
-# The best of some 25 sets of options on unit commitment. A network repays a light presolve.
-LIGHT_PRESOLVE = {**NODE_CUTS.settings, "presolve": "choose", "presolve_mode": 1}
-BEST_FIXED = {"none": NODE_CUTS.settings, "lines": LIGHT_PRESOLVE, "outages": LIGHT_PRESOLVE}
+FIRST, LATER, CONFIDENCE = 20, 30, 0.9
+PUBLIC = "battery", "grid", "roster", "lineup"
+POWER = {  # The network, the first day, whether names hold dates, and the hours between models.
+    "no network": ("none", 220, False, HOURS),
+    "rolling by 6 hours, dated": ("none", 165, True, 6),
+    "line limits": ("lines", 100, False, HOURS),
+}
+TITLES = ["series", "HiGHS", "proved", f"`confidence={CONFIDENCE}`", "claims right", "worst claim"]
 
 
 class Series(NamedTuple):
-    network: str
-    first_day: int
-    dated: bool = False
-    step: int = HOURS
-    """Hours from one model to the next."""
+    name: str
+    model: Callable[[int], ww.Milp]
+    gap: float = 1e-4
+    tolerance: float = 0.005
 
 
-# The options were tuned on other days.
-POWER = {
-    "no network": Series("none", 220),
-    "no network, dated": Series("none", 220, dated=True),
-    "rolling by 6 hours": Series("none", 165, dated=True, step=6),
-    "line limits": Series("lines", 100),
-    "line outages, dated": Series("outages", 140, dated=True),
-}
+class Figures(NamedTuple):
+    """Each pair of speed-ups is with a proof, and with a confidence."""
+
+    name: str
+    plain_seconds: float
+    first: np.ndarray | None
+    later: np.ndarray
+    excesses: list[float]
+    """How far each claim was above HiGHS's answer."""
+    right: int
+    stored_bytes: float
+
+    def cells(self) -> list[str]:
+        speeds = [f"**{later:.1f}x**" for later in self.later]
+        if self.first is not None:
+            speeds = [f"{first:.1f}x, {own}" for first, own in zip(self.first, speeds, strict=True)]
+        claims = f"{self.right} of {len(self.excesses)}", f"{max(self.excesses, default=0):z.2%}"
+        stored = f"{self.stored_bytes / 1000:.0f} kB"
+        return [self.name, f"{1000 * self.plain_seconds:,.0f} ms", *speeds, *claims, stored]
 
 
-class Solve(NamedTuple):
-    seconds: float
-    cost: float
-    """To be minimised."""
-    claimed: bool = False
+def plain_cost(model: ww.Milp, gap: float) -> float:
+    """highspy alone, on arrays that are ready. The cost is one to be minimised."""
+    p, A, highs = model.stated, model.stated.matrix, highspy.Highs()
+    for name, value in {"output_flag": False, "threads": 1, "mip_rel_gap": gap}.items():
+        highs.setOptionValue(name, value)
+    form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)
+    arrays = p.c, p.lower, p.upper, p.row_lower, p.row_upper, A.indptr, A.indices, A.data
+    highs.passModel(*A.shape[::-1], A.nnz, *form, p.offset, *arrays, p.integer)
+    highs.run()
+    return highs.getInfo().objective_function_value
 
 
-def with_highs(model: ww.Milp, options: Mapping[str, object]) -> Solve:
-    """highspy alone, on arrays that are ready."""
-    p, A = model.stated, model.stated.matrix
-
-    def solve() -> float:
-        highs = highspy.Highs()
-        for name, value in {"output_flag": False, "threads": 1, **options}.items():
-            highs.setOptionValue(name, value)
-        form = int(highspy.MatrixFormat.kColwise), int(highspy.ObjSense.kMinimize)
-        arrays = p.c, p.lower, p.upper, p.row_lower, p.row_upper, A.indptr, A.indices, A.data
-        highs.passModel(*A.shape[::-1], A.nnz, *form, p.offset, *arrays, p.integer)
-        highs.run()
-        return highs.getInfo().objective_function_value
-
-    return Solve(*timed(solve))
-
-
-def with_memory(file: Path, models: Iterable[ww.Milp | dict], **options: float) -> Iterator[Solve]:
-    """For a model that comes as keywords, the time includes making the `Milp`."""
-
-    def solve(model: ww.Milp | dict) -> ww.Result:
-        return memory.solve(ww.Milp(**model) if isinstance(model, dict) else model, **options)
-
-    with ww.Memory(file) as memory:
-        for model in models:
-            seconds, result = timed(solve, model)
-            cost = result.problem.sign * result.cost
-            yield Solve(seconds, cost, result.status == "probably-optimal")
+def measured(series: Series, first: int, later: int, *, times_first: bool) -> Figures:
+    """Without `times_first`, HiGHS skips the first models, and so their claims do not count."""
+    seconds, excesses = np.zeros((first + later, 3)), []
+    asked = {"confidence": CONFIDENCE, "tolerance": series.tolerance}
+    with scratch() as folder, ExitStack() as stack:
+        proving, claiming = (stack.enter_context(ww.Memory(folder / name)) for name in "ab")
+        solvers = plain_cost, proving.solve, partial(claiming.solve, **asked)
+        for day in range(first + later):
+            answers = []
+            for way in range(0 if times_first or day >= first else 1, 3):
+                model, began = series.model(day), time.process_time()
+                answers.append(solvers[way](model, gap=series.gap))
+                seconds[day, way] = time.process_time() - began
+            if len(answers) == 3:
+                excesses += claimed_excesses(*answers, gap=series.gap)
+        stored = (folder / "a").stat().st_size / len(seconds)
+    early, late = seconds[:first].sum(axis=0), seconds[first:].sum(axis=0)
+    speeds = early[0] / early[1:] if times_first else None, late[0] / late[1:]
+    right = sum(excess <= series.tolerance for excess in excesses)
+    return Figures(series.name, late[0] / later, *speeds, excesses, right, stored)
 
 
-def cells(solves: np.ndarray, optima: np.ndarray, gap: float) -> list[str]:
-    """`solves` has a `Solve` for each day with: HiGHS, fixed options, a proof, a confidence."""
-    seconds, costs, claimed = solves.transpose(2, 0, 1)
-    excess = (costs - optima) / np.abs(costs)
-    if (excess[claimed == 0] > 1.01 * gap).any():
-        raise RuntimeError("a proved answer lies outside its gap")
-    _, fixed, proved, confident = seconds[0].sum() / seconds.sum(axis=1)
-    misses = excess[claimed > 0]
-    return [
-        f"{1000 * seconds[0].mean():,.0f} ms",
-        f"{fixed:.1f}x",
-        f"**{proved:.1f}x**",
-        f"{(seconds[2] / seconds[0]).max():.1f}",
-        f"**{confident:.1f}x**",
-        f"{len(misses)}, {misses.max():z.2%}" if len(misses) else "none",
-    ]
+def claimed_excesses(plain: float, *results: ww.Result, gap: float) -> Iterator[float]:
+    for result in results:
+        excess = max(result.problem.sign * result.cost - plain - 1e-5, 0) / (abs(plain) + 1e-9)
+        if result.status == "probably-optimal":
+            yield excess
+        elif result.status != "optimal" or excess > 1.02 * gap:
+            raise RuntimeError(f"an answer is {result.status}, and {excess:.2%} above HiGHS's")
 
 
-def power(args: Arguments) -> None:
-    first, later = (2, 1) if args.quick else (20, args.days)
-    region = cache(lambda network: Region(args.data / "power", network))
-
-    @cache
-    def control(network: str, hour: int, gap: float, is_tuned: bool) -> Solve:
-        options = {"mip_rel_gap": gap, **(BEST_FIXED[network] if is_tuned else {})}
-        return with_highs(ww.Milp(**region(network).model(hour)), options)
-
-    def row(name: str, gap: float) -> list[str]:
-        network, first_day, dated, step = POWER[name]
-        hours = [HOURS * first_day + step * count for count in range(first + later)]
-        solves = [[control(network, hour, gap, tuned) for hour in hours] for tuned in (False, True)]
-        for options in ({"gap": gap}, {"gap": gap, "confidence": CONFIDENCE}):
-            models = (region(network).model(hour, dated=dated) for hour in hours)
-            with scratch() as folder:
-                solves.append(list(with_memory(folder / "power.db", models, **options)))
-        optima = np.array([control(network, hour, TIGHT, True).cost for hour in hours[first:]])
-        solves = np.array(solves)
-        learning = solves[0, :first, 0].sum() / solves[2, :first, 0].sum()
-        return [name, f"{gap:.2%}", f"{learning:.1f}x", *cells(solves[:, first:], optima, gap)]
-
-    rows = (row(name, gap) for name in POWER for gap in (TIGHT, LOOSE))
-    print_table(["series", "gap", f"first {first}", *TITLES], rows)
+def public(args: Arguments) -> Iterator[Series]:
+    for name in PUBLIC:
+        with scratch() as folder, tarfile.open(args.data / "series" / f"{name}.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+            files: list[Path] = sorted(folder.rglob("*.mps"))
+            accuracy = (0.01, 0.01) if name == "battery" else ()  # Its makers' gap.
+            yield Series(name, lambda day, files=files: ww.Milp.read(files[day]), *accuracy)
 
 
-def generated(args: Arguments) -> None:
-    """After so many proved cases. Tuning saw the series of bases 0, 3, 7 and 11."""
-    cases, days = (2, 1) if args.quick else (50, args.days)
-    families = {}
+def generated(args: Arguments) -> Iterator[Series]:
+    """Tuning saw the series of bases 0, 3, 7 and 11, and the configurations of base 13."""
     for name, family in FAMILIES.items():
-        models = [family(args.base, day) for day in range(cases + days)]
-        solves = [
-            [with_highs(model, options) for model in models[cases:]] for options in ({}, TUNED)
+        yield Series(name.replace("_", " "), partial(family, args.base))
+
+
+def power(args: Arguments) -> Iterator[Series]:
+    """Tuning saw other days."""
+
+    def model(region: Region, first_day: int, dated: bool, step: int, day: int) -> ww.Milp:
+        return ww.Milp(**region.model(HOURS * first_day + step * day, dated=dated))
+
+    for name, (network, *days) in POWER.items():
+        yield Series(name, partial(model, Region(args.data / "power", network), *days))
+
+
+def targets(groups: dict[str, list[Figures]]) -> Iterator[tuple[str, str, str]]:
+    if four := groups.get("public"):
+        worst = min(min(*own.first, *own.later) for own in four)
+        yield f"The worst public series, first {FIRST} or later {LATER}", f"{worst:.2f}x", "0.9x"
+    aims = {"public": ("1.5x", "5x"), "generated": ("3x", "10x"), "power": ("4.7x", "10x")}
+    titles = {
+        "public": "Public series",
+        "generated": "Generated series",
+        "power": "Unit commitment",
+    }
+    for name, group in groups.items():
+        proved, claimed = map(geometric_mean, zip(*(own.later for own in group), strict=True))
+        right, claims = sum(own.right for own in group), sum(len(own.excesses) for own in group)
+        yield f"{titles[name]}, proved", f"{proved:.1f}x", aims[name][0]
+        figure = f"{claimed:.1f}x, with {right} of {claims} right"
+        yield f"{titles[name]}, at {CONFIDENCE:.0%}", figure, aims[name][1]
+
+
+def main() -> None:
+    sections = {"public": public, "generated": generated, "power": power}
+    args, groups = arguments(__doc__, sections, base=13), {}
+    counts = (2, 1) if args.quick else (FIRST, LATER)
+    ww.Memory().solve(FAMILIES["knapsack"](0, 0, 5, 2))  # Imports are no part of a solve.
+    for name in args.names:
+        is_public = name == "public"
+        groups[name] = [
+            measured(own, *counts, times_first=is_public) for own in sections[name](args)
         ]
-        with scratch() as folder:
-            list(with_memory(learned := folder / "learned.db", models[:cases]))
-            for options in ({}, {"confidence": CONFIDENCE}):
-                models = [family(args.base, day) for day in range(cases, cases + days)]
-                file = copy(learned, folder / "later.db")
-                solves.append(list(with_memory(file, models, **options)))
-        families[name.replace("_", " ")] = np.array(solves)
-    families["all"] = pooled = np.concatenate(list(families.values()), axis=1)
-    rows = ([name, *cells(solves, solves[0, :, 1], TIGHT)] for name, solves in families.items())
-    print_table(["series", *TITLES], rows)
-    _, fixed, proved, confident = np.exp(np.log(pooled[0, :, 0] / pooled[..., 0]).mean(axis=1))
-    print(
-        f"As geometric means over the days: fixed options {fixed:.1f}x, proved {proved:.1f}x, "
-        f"and with a confidence {confident:.1f}x.\n"
-    )
+        print_table([*TITLES, "stored a solve"], (own.cells() for own in groups[name]))
+    print_table(["geometric means", "measured", "target"], targets(groups))
 
 
 if __name__ == "__main__":
-    sections = {"power": power, "generated": generated}
-    args = arguments(__doc__, sections, base=13, days=20)
-    for name in args.names:
-        sections[name](args)
+    main()

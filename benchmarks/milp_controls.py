@@ -18,9 +18,9 @@ from wellworn.milp.solver import Solver
 # With no start, the heuristics have to stay on.
 TUNED = {
     name: value
-    for name, value in parameters.RESTARTS.settings.items()
+    for name, value in parameters.FEW_CUTS.settings.items()
     if not name.startswith("mip_heuristic")
-} | {"mip_allow_restart": False}
+}
 
 
 class Solve(NamedTuple):
@@ -72,18 +72,23 @@ class RelaxationBox:
         radii = []
         for solver, optimum in solved:
             thresholds = self._ask(solver)
-            radii.append(NestedBoxes(solver.program, thresholds, self._logistic).radius(optimum))
+            radii.append(self._boxes(solver, thresholds).radius(optimum))
             self._logistic = self._logistic.updated(thresholds, optimum)
         self._radius = conformal_radius(sorted(radii[len(radii) // 10 :]), confidence)
 
     def __call__(self, solver: Solver) -> Floats:
-        boxes, radius = NestedBoxes(solver.program, self._ask(solver), self._logistic), self._radius
+        boxes, radius = self._boxes(solver, self._ask(solver)), self._radius
         while radius is not None:
-            x = solver.search(parameters.FEW_CUTS.settings, None, boxes.box(radius)).x
+            x = solver.search(parameters.IN_A_BOX, None, boxes.box(radius)).x
             if x is not None:
                 return x
             radius = boxes.widened(radius)
         return tuned(solver)
+
+    def _boxes(self, solver: Solver, thresholds: Thresholds) -> NestedBoxes:
+        return NestedBoxes(
+            solver.program, thresholds, thresholds.features @ self._logistic.weights, 0
+        )
 
     def _ask(self, solver: Solver) -> Thresholds:
         columns = np.flatnonzero(solver.program.integer)

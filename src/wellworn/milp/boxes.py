@@ -60,16 +60,25 @@ class NestedBoxes:
     """
 
     def __init__(
-        self, program: Program, thresholds: Thresholds, odds: Floats, first_odds: float, least_odds: float = 0.0
+        self,
+        program: Program,
+        thresholds: Thresholds,
+        odds: Floats,
+        first_odds: float,
+        least_odds: float = 0.0,
     ) -> None:
         self._program, self._thresholds = program, thresholds
         self._yes, certainty = odds > 0, np.abs(odds)
         self._count = max(len(odds), 1)
         self._radii = np.empty(len(odds))
         """For each threshold, the radius from which it is open."""
-        self._radii[np.argsort(certainty, kind="stable")] = np.arange(1, len(odds) + 1) / self._count
+        self._radii[np.argsort(certainty, kind="stable")] = (
+            np.arange(1, len(odds) + 1) / self._count
+        )
         self._radii[certainty == 0] = 0
-        smallest, first, self.least = (np.count_nonzero(certainty <= own) / self._count for own in (0, first_odds, least_odds))
+        smallest, first, self.least = (
+            np.count_nonzero(certainty <= own) / self._count for own in (0, first_odds, least_odds)
+        )
         self.first = max(min(first, Tuning.first_share), smallest)
 
     def box(self, radius: float) -> Box:

@@ -32,8 +32,10 @@ def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor) -> bool
         return False
     cost, bound = solver.cost, warm.relaxation.cost
     if predictor == Predictor.HORIZON:
-        # Each answer is the next one's guide, so misses add up. That shows as a growing gap.
-        return solver.closes(cost, bound + warm.recent_gap, solver.options.tolerance)
+        # These models are no random draws, and each answer hands its miss on to the next. So a
+        # claim needs the gap of the last proof, as a sign that little has changed since.
+        change = min(abs(cost - bound - warm.last_gap), cost - bound)
+        return solver.closes(cost, cost - change, solver.options.tolerance)
     share, amount = warm.widest_gaps
     return solver.closes(cost, bound, share + solver.options.tolerance) or cost - bound <= amount
 
@@ -46,20 +48,22 @@ def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool
     return experience.chooses or (warm.typical and has_usual_gap(warm, solver, predictor))
 
 
-def bound_to_settle(warm: WarmStart, solver: Solver, predictor: Predictor) -> float | None:
+def bound_to_settle(
+    warm: WarmStart, solver: Solver, predictor: Predictor, tolerance: float
+) -> float | None:
     """The bound that would show a small box's solution good enough, if a loose proof fell short."""
     assert warm.predictions
     boxes = warm.predictions[predictor]
-    tolerance, cost_of = solver.options.tolerance, solver.program.cost
+    cost_of = solver.program.cost
     limit = solver.cost + (1 - Tuning.box_gap_share) * tolerance * abs(solver.cost)
     near = [x for x in solver.found if cost_of(x) <= limit]
     cost = cost_of(min(near, key=lambda x: (boxes.radius(x), cost_of(x))))
-    return cost - tolerance * abs(cost) if cost > good_enough(solver) else None
+    return cost - tolerance * abs(cost) if cost > good_enough(solver, tolerance) else None
 
 
-def good_enough(solver: Solver) -> float:
-    """The highest cost whose `needed_tolerance` is within today's, after a proof."""
-    tolerance, cost, bound = solver.options.tolerance, solver.cost, solver.bound
+def good_enough(solver: Solver, tolerance: float) -> float:
+    """The highest cost whose `needed_tolerance` is within this one, after a proof."""
+    cost, bound = solver.cost, solver.bound
     enough = cost + (1 - Tuning.box_gap_share) * tolerance * abs(cost)
     if solver.is_loose:
         enough = min(enough, max(bound + abs(bound) * tolerance / (1 + tolerance), cost))

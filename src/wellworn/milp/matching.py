@@ -32,7 +32,11 @@ class Matcher:
         self._is_known[layout.entries] = True
         self._aligned: dict[bytes, Array | None] = {}
         self._plain = self._match(np.arange(len(keys), dtype=np.int32), BY_NAME)
-        self._as_today = self._plain.places.tobytes(), layout.colours[2:].tobytes(), layout.order.tobytes()
+        self._as_today = (
+            self._plain.places.tobytes(),
+            layout.colours[2:].tobytes(),
+            layout.order.tobytes(),
+        )
 
     def __call__(self, case: Case, by_name: Array) -> Match:
         if (old := Layout.stored(case.features)) is None:

@@ -52,8 +52,8 @@ class Neighbours:
     """The absolute gap to its LP bound."""
     proved_gaps: Floats
     """Those of the cases that were searched in full: a row as shares of the cost, and one as is."""
-    recent_gap: float
-    """The least absolute gap since the last case that was searched in full."""
+    last_gap: float
+    """The absolute gap of the newest of those."""
     unfinished: bool
     """Most of their searches ran out of time."""
     distances: Floats
@@ -126,7 +126,7 @@ def nearest_neighbours(
         relaxed,
         gaps,
         np.array([gaps[proved] / costs[proved], gaps[proved]]),
-        float(np.fmin.reduce(gaps[ids >= ids[proved].max(initial=0)], initial=np.inf)),
+        float(gaps[proved][ids[proved].argmax()]) if proved.any() else np.inf,
         unfinished,
         distances[kept][:, kept],
         familiar,

@@ -19,6 +19,7 @@ class ParameterSet(NamedTuple):
 # With a good start in hand, looking for solutions is wasted, and so is each restart that it causes.
 _LEAN: Settings = {
     "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
     "mip_pscost_minreliable": 1,
     "mip_find_analytic_centre": False,
     "mip_heuristic_effort": 0.0,
@@ -27,13 +28,9 @@ _LEAN: Settings = {
     "mip_heuristic_run_rins": False,
     "mip_heuristic_run_root_reduced_cost": False,
 }
-_FEW_CUTS: Settings = {
-    **_LEAN,
-    "mip_pool_soft_limit": 1,
-    "mip_allow_cut_separation_at_nodes": False,
-}
+_FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1}
 
-ALL_CUTS = ParameterSet("no heuristics or restarts", _LEAN)
+ROOT_CUTS = ParameterSet("all cuts at the root, and no heuristics or restarts", _LEAN)
 NO_PRESOLVE = ParameterSet(
     "few cuts, and no heuristics or presolve", {**_FEW_CUTS, "presolve": "off"}
 )
@@ -41,7 +38,7 @@ FEW_CUTS = ParameterSet(
     "few cuts, and no heuristics, restarts or strong branching",
     {**_FEW_CUTS, "mip_pscost_minreliable": 0},
 )
-CANDIDATES = ALL_CUTS, NO_PRESOLVE, FEW_CUTS
+CANDIDATES = ROOT_CUTS, NO_PRESOLVE, FEW_CUTS
 """The first is the nearest to HiGHS's own, and leads until a trial says otherwise."""
 LAST_BASIS = ParameterSet("a start from the last basis", {})
 IN_A_BOX: Settings = {**FEW_CUTS.settings, "mip_detect_symmetry": False}

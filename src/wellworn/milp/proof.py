@@ -66,7 +66,9 @@ class Prover:
         """Prove the best solution again, to the narrower gap that reaches this bound."""
         solver = self._solver
         gap = 0.99 * relative_gap(bound, solver.cost)
-        narrower = self._race.leader._replace(settings={**self._race.leader.settings, "mip_rel_gap": gap})
+        narrower = self._race.leader._replace(
+            settings={**self._race.leader.settings, "mip_rel_gap": gap}
+        )
         run, _ = self._search(narrower, solver.best, self.savings.scale)
         solver.bound = max(solver.bound, run.bound)
 

@@ -160,14 +160,26 @@ class Search:
         solver = self.solver
         if not (self.explorer and claims.is_evidence(self.warm, solver, self.experience)):
             return None
-        seconds = Tuning.probe_share * self.prover.savings.scale
-        # Without a confidence, no claim would repay the time.
-        if self.options.confidence is not None and seconds >= Tuning.least_seconds:
-            if (bound := claims.bound_to_settle(self.warm, solver, self.predictor)) is not None:
-                self.prover.raise_bound(bound)
-            for predictor in self._predictors:
-                self.explorer.probe(predictor, claims.good_enough(solver), seconds / len(self._predictors))
+        if self.options.confidence is not None:
+            self._sharpen(self.explorer, self.options.tolerance)
+        elif self.prover.savings.balance > self.prover.savings.scale:
+            began = solver.seconds
+            self._sharpen(self.explorer, max(Tuning.likely_tolerance, solver.gap))
+            self.prover.savings = self.prover.savings.charged(solver.seconds - began)
         return claims.evidence(self.warm, solver, self.experience.chooses)
+
+    def _sharpen(self, explorer: Explorer, tolerance: float) -> None:
+        """Find out whether smaller boxes would have been good enough."""
+        solver, seconds = self.solver, Tuning.probe_share * self.prover.savings.scale
+        if seconds < Tuning.least_seconds:
+            return
+        if (
+            bound := claims.bound_to_settle(self.warm, solver, self.predictor, tolerance)
+        ) is not None:
+            self.prover.raise_bound(bound)
+        for predictor in self._predictors:
+            enough = claims.good_enough(solver, tolerance)
+            explorer.probe(predictor, enough, seconds / len(self._predictors))
 
     def _fit(self) -> Arrays | None:
         solver, predictions = self.solver, self.warm.predictions

@@ -37,6 +37,7 @@ class Tuning:
     incumbents = 8  # The latest of a search that count as evidence too.
     probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
     probe_share = 0.2  # or after this share of a plain proof's time.
+    likely_tolerance = 0.005  # What it aims at until a confidence is asked for.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
     box_grace_seconds = 1.0  # That search may take so much longer than a proof may.
     unusual_gap = 2.0  # Times the ninth decile of the proved cases' gaps to the LP bound,

@@ -36,7 +36,7 @@ class WarmStart:
     """It is hard, and the cases fit so badly that a cold search spends the time better."""
     widest_gaps: tuple[float, float] = np.inf, np.inf
     """The largest usual gap to the LP bound, as a share of the cost and as an amount."""
-    recent_gap: float = np.inf
+    last_gap: float = np.inf
     matched: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -71,7 +71,7 @@ def warm_start(
         hard=hard,
         poor_fit=poor_fit,
         widest_gaps=neighbours.widest_gaps,
-        recent_gap=neighbours.recent_gap,
+        last_gap=neighbours.last_gap,
         matched=neighbours.matched,
     )
 

@@ -1,6 +1,7 @@
 """A solver for CVXPY, which takes any `ConicSolver` of a name other than its own solvers'."""
 
 import re
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from cvxpy import settings
 from cvxpy.reductions.solution import Solution, failure_solution
 from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
+from cvxpy.reductions.solvers.defines import SOLVER_MAP_CONIC
 from cvxpy.reductions.solvers.utilities import extract_dual_value, get_dual_values
 
 from wellworn.core.result import Result
@@ -113,3 +115,8 @@ def _entry_names(name: str, shape: tuple[int, ...]) -> list[str]:
     """The first index runs fastest."""
     indices = (",".join(map(str, index[::-1])) for index in np.ndindex(shape[::-1]))
     return [f"{name}[{index}]" for index in indices] if shape else [name]
+
+
+def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
+    solver = CvxpySolver(memory, **options)
+    SOLVER_MAP_CONIC[solver.name()] = solver

@@ -1,11 +1,10 @@
-"""A solver for linopy, and so for PyPSA.
+"""A solver for linopy.
 
 `Model.solve` knows only linopy's own solvers, so this takes its other road: a `Solver` is built
 from the model, and its result is assigned.
 """
 
 from enum import Enum
-from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -45,35 +44,6 @@ def solve_linopy(model: Any, memory: Memory | None = None, **options: Any) -> tu
     solver = _Solver(model=model, io_api="direct")
     solver.backend = Backend(memory, **options)
     return model.assign_result(solver.solve(), solver)
-
-
-def solve_pypsa(
-    network: Any,
-    memory: Memory | None = None,
-    snapshots: Any = None,
-    *,
-    extra_functionality: Any = None,
-    assign_all_duals: bool = False,
-    **options: Any,
-) -> tuple[str, str]:
-    """In place of `network.optimize()`. It takes the keywords of `create_model` too."""
-    from pypsa.consistency import check_for_unknown_buses  # linopy's users need no PyPSA.
-
-    for component in network.components:  # `create_model` would warn, and leave their loads out.
-        check_for_unknown_buses(network, component, strict=True)
-    optimize = network.optimize
-    known = signature(optimize.create_model).parameters.keys() & options.keys()
-    keywords = {**options.pop("model_kwargs", {}), **{name: options.pop(name) for name in known}}
-    model = optimize.create_model(snapshots, **keywords)
-    if extra_functionality:
-        extra_functionality(network, model.parameters.snapshots.to_index())
-    options = {**(options.pop("solver_options", None) or {}), **options}
-    status, condition = solve_linopy(model, memory, **options)
-    if status == "ok":
-        optimize.assign_solution()
-        optimize.assign_duals(assign_all_duals)
-        optimize.post_processing()
-    return status, condition
 
 
 class _Name(Enum):

@@ -1,5 +1,6 @@
 """A solver for PuLP, which calls `actualSolve` on the `LpSolver` that it is given."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pulp
@@ -126,3 +127,16 @@ def _assign(result: Result[Any], variables: list[Any], constraints: list[Any]) -
     duals = result.duals.values() if result.duals else [None] * len(constraints)
     for constraint, dual in zip(constraints, duals, strict=True):
         constraint.pi, constraint.slack = dual, 0.0 - constraint.value() if values else None
+
+
+def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
+    """PuLP has no call for this. `getSolver` and `listSolvers` read one list of classes."""
+
+    class Registered(PulpSolver):
+        def __init__(self, **own: Any) -> None:
+            given = {name: value for name, value in own.items() if value is not None}
+            super().__init__(memory, **{**options, **given})
+
+    Registered()  # A wrong option is refused now.
+    known = pulp.apis._all_solvers
+    known[:] = [*(own for own in known if own.name != PulpSolver.name), Registered]

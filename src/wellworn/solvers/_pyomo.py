@@ -189,3 +189,13 @@ class PyomoSolver(LegacySolverWrapper, _Solver):
         if self.result.status == "probably-optimal":
             results.solver.termination_condition = pyo.TerminationCondition.feasible
         return results
+
+
+def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
+    Backend(memory, **options)  # The factory would turn a wrong option into a mere warning.
+
+    def make(**own: Any) -> PyomoSolver:
+        own.pop("solver_io", None)  # The model is handed over in this process.
+        return PyomoSolver(memory, **{**options, **own.pop("options", {}), **own})
+
+    pyo.SolverFactory.register("wellworn", doc="HiGHS with a memory")(make)
