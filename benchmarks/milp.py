@@ -1,15 +1,15 @@
 """Series of integer programs, against plain HiGHS at the same gap. It ends with the targets.
 
-Each series has 50 models and starts with an empty memory. Times are CPU times, taken model by model
-in turn. Ours include recall, trials, audits and the write to a file.
+Each series starts with an empty memory. Times are CPU times, taken model by model in turn.
+Ours include recall, trials, audits and the write to a file.
 """
 
 import tarfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from shutil import copy
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from benchmarks.harness import Arguments, arguments, print_table, scratch
 from benchmarks.milp_families import FAMILIES
 from benchmarks.milp_power_series import HOURS, Region
 
-FIRST, LATER, CONFIDENCE = 20, 30, 0.9
+FIRST, LATER, OTHERS_LATER, CONFIDENCE = 20, 30, 20, 0.9
 PUBLIC = "battery", "grid", "roster", "lineup"
 POWER = {  # The network, the first day, whether names hold dates, and the hours between models.
     "no network": ("none", 220, False, HOURS),
@@ -72,19 +72,26 @@ def plain_cost(model: ww.Milp, gap: float) -> float:
 
 
 def measured(series: Series, first: int, later: int, *, times_first: bool) -> Figures:
-    """Without `times_first`, HiGHS skips the first models, and so their claims do not count."""
+    """Without `times_first`, the first models are solved just once, with the confidence."""
     seconds, excesses = np.zeros((first + later, 3)), []
     asked = {"confidence": CONFIDENCE, "tolerance": series.tolerance}
-    with scratch() as folder, ExitStack() as stack:
-        proving, claiming = (stack.enter_context(ww.Memory(folder / name)) for name in "ab")
-        solvers = plain_cost, proving.solve, partial(claiming.solve, **asked)
-        for day in range(first + later):
-            answers = []
-            for way in range(0 if times_first or day >= first else 1, 3):
-                model, began = series.model(day), time.process_time()
-                answers.append(solvers[way](model, gap=series.gap))
-                seconds[day, way] = time.process_time() - began
-            if len(answers) == 3:
+    untimed = 0 if times_first else first
+    with scratch() as folder:
+        with ww.Memory(folder / "a") as memory:
+            for day in range(untimed):
+                memory.solve(series.model(day), gap=series.gap, **asked)
+        with (
+            ww.Memory(copy(folder / "a", folder / "b")) as proving,
+            ww.Memory(folder / "a") as claiming,
+        ):
+            for day in range(untimed, first + later):
+                answers = []
+                for way, solve in enumerate(
+                    (plain_cost, proving.solve, partial(claiming.solve, **asked))
+                ):
+                    model, began = series.model(day), time.process_time()
+                    answers.append(solve(model, gap=series.gap))
+                    seconds[day, way] = time.process_time() - began
                 excesses += claimed_excesses(*answers, gap=series.gap)
         stored = (folder / "a").stat().st_size / len(seconds)
     early, late = seconds[:first].sum(axis=0), seconds[first:].sum(axis=0)
@@ -148,10 +155,10 @@ def targets(groups: dict[str, list[Figures]]) -> Iterator[tuple[str, str, str]]:
 def main() -> None:
     sections = {"public": public, "generated": generated, "power": power}
     args, groups = arguments(__doc__, sections, base=13), {}
-    counts = (2, 1) if args.quick else (FIRST, LATER)
     ww.Memory().solve(FAMILIES["knapsack"](0, 0, 5, 2))  # Imports are no part of a solve.
     for name in args.names:
         is_public = name == "public"
+        counts = (2, 1) if args.quick else (FIRST, LATER if is_public else OTHERS_LATER)
         groups[name] = [
             measured(own, *counts, times_first=is_public) for own in sections[name](args)
         ]

@@ -6,9 +6,11 @@ were calibrated on, and every hit among them is claimed.
 """
 
 import math
+from collections.abc import Mapping
 
 from wellworn.core.problem import Evidence, Experience, relative_gap
 from wellworn.milp.predictors import Predictor
+from wellworn.milp.program import Floats
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import WarmStart, chosen_predictor
@@ -48,17 +50,17 @@ def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool
     return experience.chooses or (warm.typical and has_usual_gap(warm, solver, predictor))
 
 
-def bound_to_settle(
-    warm: WarmStart, solver: Solver, predictor: Predictor, tolerance: float
-) -> float | None:
-    """The bound that would show a small box's solution good enough, if a loose proof fell short."""
-    assert warm.predictions
-    boxes = warm.predictions[predictor]
-    cost_of = solver.program.cost
-    limit = solver.cost + (1 - Tuning.box_gap_share) * tolerance * abs(solver.cost)
-    near = [x for x in solver.found if cost_of(x) <= limit]
-    cost = cost_of(min(near, key=lambda x: (boxes.radius(x), cost_of(x))))
-    return cost - tolerance * abs(cost) if cost > good_enough(solver, tolerance) else None
+def is_good_enough(solver: Solver, x: Floats | None, tolerance: float) -> bool:
+    """For a solution that a claim would find just so, after a proof."""
+    return x is not None and needed_tolerance(solver, solver.program.cost(x), 0) <= tolerance
+
+
+def bound_to_settle(solver: Solver, x: Floats, tolerance: float) -> float | None:
+    """The bound that would show such a solution good enough, where a loose proof does not."""
+    cost = solver.program.cost(x)
+    if is_good_enough(solver, x, tolerance) or not solver.closes(cost, solver.cost, tolerance / 2):
+        return None
+    return cost - tolerance * abs(cost)
 
 
 def good_enough(solver: Solver, tolerance: float) -> float:
@@ -70,29 +72,34 @@ def good_enough(solver: Solver, tolerance: float) -> float:
     return enough + solver.noise / 2
 
 
-def needed_tolerance(solver: Solver, cost: float) -> float:
+def needed_tolerance(solver: Solver, cost: float, share: float) -> float:
     """That for which a box with a solution of this cost is good enough, after a proof.
 
-    A claim searches its box only to a share of the tolerance, so the rest must cover the box's gap.
-    After a loose proof, the solution must also be that near to the bound.
+    A claim searches its box only to a `share` of the tolerance, so the rest must cover this
+    gap. After a loose proof, the solution must also be that near to the bound.
     """
     cost -= solver.noise
-    needed = relative_gap(max(cost, solver.cost), solver.cost) / (1 - Tuning.box_gap_share)
+    needed = relative_gap(max(cost, solver.cost), solver.cost) / (1 - share)
     return max(needed, relative_gap(min(solver.bound, cost), cost)) if solver.is_loose else needed
 
 
-def evidence(warm: WarmStart, solver: Solver, chooses: bool) -> Evidence:
+def evidence(
+    warm: WarmStart, solver: Solver, dived: Mapping[Predictor, Floats], chooses: bool
+) -> Evidence:
     """From the solutions that were found on the way to a proof, and since."""
     assert warm.predictions
     program = solver.program
     points = [*solver.found, *filter(program.allows, map(program.rounded, solver.incumbents))]
-    points.sort(key=program.cost)
-    gaps = [needed_tolerance(solver, program.cost(x)) for x in points]
+    gaps = [needed_tolerance(solver, program.cost(x), Tuning.box_gap_share) for x in points]
     regions = []
     for predictor in Predictor:
-        boxes, least = warm.predictions[predictor], math.inf
-        for x, gap in zip(points, gaps, strict=True):
-            if (radius := 0.0 if x is warm.start else boxes.radius(x)) < least:
+        found = list(zip(gaps, map(warm.predictions[predictor].radius, points), strict=True))
+        # A claim repeats the repair and the dive, whatever its radius.
+        repeated = (x for x in (warm.start, dived.get(predictor)) if x is not None)
+        found += [(needed_tolerance(solver, program.cost(x), 0), 0.0) for x in repeated]
+        least = math.inf
+        for gap, radius in sorted(found):
+            if radius < least:
                 regions.append((least := radius, gap, int(predictor)))
     radii, gaps, predictors = map(list, zip(*regions, strict=True))
     return Evidence(radii, gaps, predictors, chooses)

@@ -6,10 +6,10 @@ import numpy as np
 
 from wellworn.core.problem import Status
 from wellworn.milp.boxes import NestedBoxes
+from wellworn.milp.highs import Run
 from wellworn.milp.parameters import IN_A_BOX
 from wellworn.milp.predictors import SOURCES, Predictions, Predictor
 from wellworn.milp.program import Box, Floats, Program
-from wellworn.milp.savings import Savings
 from wellworn.milp.settings import Settings
 from wellworn.milp.solver import Relaxation, Solver
 from wellworn.milp.tuning import Tuning
@@ -26,38 +26,51 @@ class Explorer:
     ) -> None:
         self._solver, self._predictions, self._relaxation = solver, predictions, relaxation
         self._notes = notes
-        self._searched: dict[Predictor, float] = {}
+        self.dived: dict[Predictor, Floats] = {}
+        """The solution of each predictor's dive."""
+        self._last: dict[Predictor, tuple[float, Status]] = {}
 
-    def dive(self, predictor: Predictor, seconds: float) -> None:
-        """A quick search of the first box that holds a solution, for a good start."""
-        if seconds < Tuning.least_seconds:
-            return
+    def dive(self, predictor: Predictor, seconds: float, enough: float = -math.inf) -> None:
+        """A quick search of the first box that holds a solution."""
         solver, boxes = self._solver, self._predictions[predictor]
-        settings = {**QUICK, "mip_rel_gap": max(solver.gap / 2, Tuning.dive_gap)}
+        settings = {
+            **QUICK,
+            "mip_rel_gap": solver.gap * Tuning.box_gap_share,
+            "objective_target": enough,
+        }
         radius: float | None = boxes.first
         end = solver.seconds + seconds
         while radius is not None and not solver.is_proved and (left := end - solver.seconds) > 0:
-            if self._search(predictor, radius, settings, Tuning.box_share, left) != "infeasible":
-                return
-            radius = boxes.widened(radius)
+            run = self._search(predictor, radius, settings, Tuning.box_share, left)
+            if run.x is not None:
+                self.dived[predictor] = run.x
+            radius = boxes.widened(radius) if run.status == "infeasible" else None
 
-    def cover(self, predictor: Predictor, calibrated: float, savings: Savings) -> bool:
-        """Search the calibrated box, or a wider one if it is empty. Returns whether that ended."""
+    def cover(self, predictor: Predictor, calibrated: float, seconds: float) -> bool:
+        """Dive, and search the calibrated box, or a wider one if it is empty. Says if that ended.
+
+        The dive belongs to the region of every radius, so a radius of 0 may need no more.
+        """
         solver, boxes = self._solver, self._predictions[predictor]
         tolerance, bound = solver.options.tolerance, self._relaxation.cost
         enough = bound + abs(bound) * tolerance / (1 + tolerance)
+        if solver.cost > enough:
+            self.dive(predictor, seconds, enough)
+        least = max(calibrated, boxes.least)
+        searched, status = self._last.get(predictor, (0.0, "unknown"))
+        is_within = status == "optimal" and least <= searched
+        if solver.best is not None and not solver.budget.expired and (is_within or not least):
+            return True
         settings = {
             **IN_A_BOX,
             "mip_rel_gap": Tuning.box_gap_share * tolerance,
             "objective_target": enough,
         }
-        seconds = savings.time_limit + Tuning.box_grace_seconds
-        if solver.cost > enough and calibrated > Tuning.dive_first * boxes.first:
-            self.dive(predictor, Tuning.dive_share * savings.scale)
-        radius: float | None = max(calibrated, boxes.least)
+        radius: float | None = least
         while radius is not None and solver.cost > enough:
-            status = self._search(predictor, radius, settings, 1.0, seconds)
-            if status == "optimal":
+            if (
+                status := self._search(predictor, radius, settings, 1.0, seconds).status
+            ) == "optimal":
                 return True
             radius = boxes.widened(radius) if status == "infeasible" else None
         return solver.cost <= enough
@@ -69,7 +82,7 @@ class Explorer:
         """
         solver, boxes = self._solver, self._predictions[predictor]
         settings = {**QUICK, "objective_bound": enough, "objective_target": enough}
-        end, low = solver.seconds + seconds, self._searched.get(predictor, 0.0)
+        end, low = solver.seconds + seconds, self._last.get(predictor, (0.0,))[0]
         for _ in range(Tuning.probes):
             high = min(
                 (boxes.radius(x) for x in solver.found if solver.program.cost(x) <= enough),
@@ -103,12 +116,11 @@ class Explorer:
 
     def _search(
         self, predictor: Predictor, radius: float, settings: Settings, share: float, seconds: float
-    ) -> Status:
+    ) -> Run:
         solver, box = self._solver, self._predictions[predictor].box(radius)
-        self._searched[predictor] = radius
-        return self._noted(
-            predictor, box, solver.search(settings, solver.best, box, share, seconds).status
-        )
+        run = solver.search(settings, solver.best, box, share, seconds)
+        self._last[predictor] = radius, self._noted(predictor, box, run.status)
+        return run
 
     def _noted(self, predictor: Predictor, box: Box, status: Status) -> Status:
         integer = self._solver.program.integer

@@ -82,7 +82,7 @@ class Prover:
         saved = savings.balance - savings.learned_proofs * self.uncharged
         if rival is None or saved < Tuning.trial_margin * seconds:
             return
-        run, spent = self._search(rival, start, seconds)
+        run, spent = self._search(rival, start, Tuning.trial_time * seconds)
         if self._solver.budget.expired:
             return
         self._notes.append(f"The proof was repeated on trial, with {rival.name}.")

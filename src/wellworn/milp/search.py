@@ -87,7 +87,8 @@ class Search:
     def _ends_at_a_box(self, radius: float | None) -> bool:
         if self.explorer is None or radius is None:
             return False
-        if not self.explorer.cover(self.predictor, radius, self.prover.savings):
+        seconds = self.prover.savings.time_limit + Tuning.box_grace_seconds
+        if not self.explorer.cover(self.predictor, radius, seconds):
             return False
         if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.predictor)):
             self.notes.append("Its answer lay unusually far from the bound, so the search went on.")
@@ -121,10 +122,12 @@ class Search:
             # A fresh seed keeps each day from retracing the last.
             newest = max(case.id for case in self.experience.cases)
             self.explorer.widen((self.options.seed + newest) % 2**31)
-        elif self.explorer:
+        elif (
+            self.explorer and (seconds := Tuning.dive_share * savings.scale) >= Tuning.least_seconds
+        ):
             can_pay = self.options.confidence is not None or savings.balance >= 0
-            seconds = Tuning.dive_share * savings.scale
-            self.explorer.dive(self.predictor, seconds)
+            if self.predictor not in self.explorer.dived:
+                self.explorer.dive(self.predictor, seconds)
             for other in self._predictors[1:] if can_pay else ():
                 self.explorer.dive(other, seconds / 4)
 
@@ -166,20 +169,24 @@ class Search:
             began = solver.seconds
             self._sharpen(self.explorer, max(Tuning.likely_tolerance, solver.gap))
             self.prover.savings = self.prover.savings.charged(solver.seconds - began)
-        return claims.evidence(self.warm, solver, self.experience.chooses)
+        return claims.evidence(self.warm, solver, self.explorer.dived, self.experience.chooses)
 
     def _sharpen(self, explorer: Explorer, tolerance: float) -> None:
         """Find out whether smaller boxes would have been good enough."""
         solver, seconds = self.solver, Tuning.probe_share * self.prover.savings.scale
         if seconds < Tuning.least_seconds:
             return
+        dived = explorer.dived.get(self.predictor)
         if (
-            bound := claims.bound_to_settle(self.warm, solver, self.predictor, tolerance)
-        ) is not None:
+            dived is not None
+            and (bound := claims.bound_to_settle(solver, dived, tolerance)) is not None
+        ):
             self.prover.raise_bound(bound)
         for predictor in self._predictors:
-            enough = claims.good_enough(solver, tolerance)
-            explorer.probe(predictor, enough, seconds / len(self._predictors))
+            found = self.warm.start, explorer.dived.get(predictor)
+            if not any(claims.is_good_enough(solver, x, tolerance) for x in found):
+                enough = claims.good_enough(solver, tolerance)
+                explorer.probe(predictor, enough, seconds / len(self._predictors))
 
     def _fit(self) -> Arrays | None:
         solver, predictions = self.solver, self.warm.predictions

@@ -28,10 +28,9 @@ class Tuning:
     # Dives, which look for a start ahead of a proof.
     first_odds, first_votes = 2.5, 2.0  # Their box leaves open all that is less sure than this.
     first_share = 0.4  # It is no larger than this share of the predictions, if it can help it.
-    first_nodes, dive_gap = 500, 1e-4
+    first_nodes = 500
     dive_share = 0.25  # Of a plain proof's time.
     least_seconds = 0.005  # With less than this, setting the search up takes most of it.
-    dive_first = 2  # A calibrated box with no start gets a dive if it is this many times larger.
 
     # Evidence and claims.
     incumbents = 8  # The latest of a search that count as evidence too.
@@ -47,8 +46,9 @@ class Tuning:
     # Racing of parameter sets.
     min_trials, max_trials = 2, 4  # For each set. It gets the more while it is a contender,
     contender = 1.2  # which is to need less than this many times the leader's time.
-    doubt = 0.5  # The share by which a set must win after one trial. It halves after two.
+    doubt = 0.3  # The share by which a set must win after one trial. It halves after two.
     trial_retention = 0.99  # Trials lapse at this rate for each proof, as the series changes.
+    trial_time = 1.25  # Times the leader's, after which a rival has lost.
     trial_margin = 3  # Times the leader's time must be saved, and left of any time limit.
     unfinished_penalty, failure_penalty = 1.5, 4  # For a rival, and a leader, that was cut short.
 
