@@ -1,84 +1,84 @@
-"""The choice of HiGHS's options, on a made-up solver whose work is known."""
+"""The choice of HiGHS's options, on a made-up solver whose times are known."""
 
 import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from wellworn.core.budget import Budget
 from wellworn.milp.highs import Run
-from wellworn.milp.parameters import CANDIDATES, DEFAULTS, PARAMETER_SETS
+from wellworn.milp.parameters import CANDIDATES, ParameterSet
 from wellworn.milp.proof import Prover
 from wellworn.milp.tuning import Tuning
 
-WORK_PER_NODE, NODES_PER_SECOND = 16, 1000
+PLAIN = ParameterSet("plain", {})
 
 
 class Series:
-    """`needs` gives the work of a proof with each set on each day, and `slow` its hidden cost."""
+    """`needs` gives the seconds of a proof with each set on each day."""
 
-    def __init__(self, needs, slow=lambda used: 1):
-        self.needs, self.slow, self.budget = needs, slow, Budget()
-        self.options, self.program = SimpleNamespace(elapsed=0.0), SimpleNamespace(cost=sum)
-        self.work, self.day, self.state, self.spent, self.notes = 0.0, 0, {}, [], []
+    def __init__(self, needs, nodes_a_second=0):
+        self.needs, self.pace, self.budget = needs, nodes_a_second, Budget()
+        self.state, self.spent, self.notes = {}, [], []
 
-    def search(self, settings, start, share=1):
+    def search(self, settings, start, share=1, seconds=math.inf):
         settings = dict(settings)
-        limit, seconds = (settings.pop(name, math.inf) for name in ("mip_max_nodes", "time_limit"))
-        (used,) = (each for each in PARAMETER_SETS if each.settings == settings)
-        needed, pace = (
-            self.needs(used, self.day) / WORK_PER_NODE,
-            NODES_PER_SECOND / self.slow(used),
-        )
-        nodes = min(needed, limit, seconds * pace)
-        self.work += WORK_PER_NODE * nodes / used.effort
-        self.spent[-1] += WORK_PER_NODE * nodes
-        self.options.elapsed += nodes / pace
-        return Run("optimal" if nodes == needed else "unknown", nodes=int(nodes))
+        nodes = settings.pop("mip_max_nodes", math.inf)
+        (used,) = (each for each in (PLAIN, *CANDIDATES) if each.settings == settings)
+        needed = self.needs(used, len(self.spent))
+        taken = min(needed, seconds, nodes / self.pace if self.pace else math.inf)
+        self.seconds += taken
+        return Run("optimal" if taken == needed else "unknown", nodes=int(taken * self.pace))
 
     def solved(self, days):
-        for self.day in range(days):
-            self.spent.append(0)
-            prover = Prover(self, self.state, lambda: None)
-            assert prover.learned(None).status == "optimal"
+        for _ in range(days):
+            self.seconds, notes = 0.0, []
+            prover = Prover(self, self.state, notes)
+            run = prover.learned(None) if prover.is_trusted else prover.plain()
+            assert run.status == "optimal"
             self.state = prover.saved()
-            self.notes.append(" ".join(prover.notes))
-        return self
+            self.spent.append(self.seconds)
+            self.notes.append(" ".join(notes))
+        return SimpleNamespace(spent=np.array(self.spent), notes=self.notes)
 
 
 @pytest.mark.parametrize("winner", CANDIDATES, ids=lambda each: each.name)
 def test_trials_find_the_best_set_within_the_savings(winner):
-    series = Series(lambda used, _: {winner.name: 200, DEFAULTS.name: 1000}.get(used.name, 600))
-    notes = series.solved(40).notes
-    assert all(sum(series.spent[:days]) <= 1000 * days + 1e-6 for days in range(40))
-    assert notes[-1] == f"The whole model was searched, with {winner.name}."
-    assert sum("trial" in note for note in notes) <= Tuning.max_trials * len(CANDIDATES)
+    series = Series(lambda used, _: {winner.name: 2, PLAIN.name: 10}.get(used.name, 6)).solved(40)
+    assert (series.spent.cumsum() <= 10 * np.arange(1, 41) + 1e-6).all()
+    assert series.notes[-1] == f"The whole model was searched, with {winner.name}."
+    assert sum("trial" in note for note in series.notes) <= Tuning.max_trials * len(CANDIDATES)
 
 
 def test_a_set_that_explodes_gives_way():
     def needs(used, day):
-        return 20_000 if used is DEFAULTS else 1e9 if day == 25 else 2000
+        return 20 if used is PLAIN else 1e6 if day == 25 else 2
 
-    series = Series(needs).solved(30)
+    series = Series(needs, nodes_a_second=1000).solved(30)
     assert "gave way" in series.notes[25]
-    assert max(series.spent) <= 3 * 20_000
+    assert series.spent.sum() <= 30 * 20
 
 
-@pytest.mark.parametrize("slower", [1.5, 5, 1e6])
+@pytest.mark.parametrize("slower", [1.1, 1.5, 5, 1e6])
 def test_little_is_lost_where_highs_knows_best(slower):
-    series = Series(lambda used, _: 20_000 * (1 if used is DEFAULTS else slower)).solved(100)
-    assert sum(series.spent) <= 1.15 * 100 * 20_000
+    series = Series(lambda used, _: 20 * (1 if used is PLAIN else slower)).solved(200)
+    assert series.spent.sum() <= 1.1 * 200 * 20
+    assert not any("trial" in note for note in series.notes)
 
 
-def test_the_clock_catches_a_model_that_is_slow_without_presolve():
-    def slow(used):
-        return 1000 if "presolve" in used.settings else 1
-
-    series = Series(lambda used, _: 160_000 if used is DEFAULTS else 8000, slow).solved(40)
-    assert series.notes[-1].startswith("The whole model was searched, with few cuts and no heur")
-    assert series.options.elapsed < 40 * 10 / 2
+def test_a_series_that_stood_aside_looks_again():
+    series = Series(lambda used, day: 20 if used is PLAIN else 60 if day < 30 else 5).solved(120)
+    assert series.spent[-20:].mean() < 10
 
 
-def test_no_set_has_presolve_without_restarts():
-    for each in PARAMETER_SETS:
-        assert each.settings.get("mip_allow_restart", True) or each.settings["presolve"] == "off"
+def test_a_first_proof_that_was_slow_by_chance_is_found_out():
+    series = Series(lambda used, day: 30 if used is not PLAIN else 20 if day else 60).solved(200)
+    assert series.spent[100:].mean() <= 1.15 * 20
+
+
+def test_a_set_that_is_slow_without_presolve_never_leads():
+    def needs(used, _):
+        return 10 if used is PLAIN else 1000 if "presolve" in used.settings else 1
+
+    assert Series(needs).solved(40).spent.sum() < 40 * 2

@@ -103,7 +103,7 @@ def test_a_gap_that_is_wider_than_the_tolerance_is_proved(memory):
 
 def test_a_series_whose_boxes_leave_much_open_is_proved(memory, monkeypatch):
     monkeypatch.setattr(Tuning, "small_box", 1)
-    result = memory.solve(packing(100), confidence=0.9, remember=False)
+    result = memory.solve(Misled(packing(100), PRIOR_WEIGHTS, 0.8), remember=False)
     assert (result.status, "leave so much open" in result.explain()) == ("optimal", True)
 
 
@@ -171,7 +171,7 @@ class Misled:
     def search(self, experience, options):
         state = LogisticModel(self.weights, np.eye(len(self.weights))).saved()
         return self.model.search(
-            replace(experience, model_state=state, radius=self.radius), options
+            replace(experience, model_state=state, radius=self.radius, predictor=0), options
         )
 
 
@@ -217,8 +217,7 @@ def test_boxes_nest_and_a_points_radius_is_that_of_the_first_to_hold_it():
     rng = np.random.default_rng(0)
     program = ww.Milp(np.ones(5), upper=4, integer=True).program
     columns, values = np.repeat(np.arange(5), 4), np.tile(np.arange(1.0, 5), 5)
-    thresholds = Thresholds(columns, values, rng.normal(size=(20, len(PRIOR_WEIGHTS))))
-    boxes = NestedBoxes(program, thresholds, LogisticModel.of({}))
+    boxes = NestedBoxes(program, Thresholds(columns, values, None), rng.normal(size=20), 1.0)
     for x in rng.integers(0, 5, (50, 5)):
         needed = boxes.radius(x)
         for radius in (needed - 1e-9, needed, needed + 1):

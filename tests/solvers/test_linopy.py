@@ -5,7 +5,7 @@ import pypsa
 import pytest
 
 import wellworn as ww
-from wellworn.solvers import solve_linopy, solve_pypsa
+from wellworn.solvers import solve_linopy, solve_pypsa, solve_pypsa_rolling
 
 SIZES = pd.Series([40, 25, 60], pd.Index(["coal", "gas", "wood"], name="unit"))
 
@@ -74,3 +74,37 @@ def test_a_quadratic_objective_is_refused():
     model.add_objective((model["power"] * model["power"]).sum(), overwrite=True)
     with pytest.raises(ww.InputError, match="linear"):
         solve_linopy(model)
+
+
+def town():
+    network = pypsa.Network()
+    network.set_snapshots(pd.date_range("2030-01-01", periods=7, freq="h"))
+    network.add("Bus", "town")
+    network.add("Load", "homes", bus="town", p_set=[45, 80, 130, 70, 25, 85, 140])
+    coal = {"committable": True, "p_min_pu": 0.4, "start_up_cost": 200, "min_down_time": 2}
+    network.add("Generator", "coal", bus="town", p_nom=100, marginal_cost=20, **coal)
+    network.add("Generator", "gas", bus="town", p_nom=80, marginal_cost=70 + np.arange(7.0))
+    network.add("Store", "tank", bus="town", e_nom=30, e_initial=12, standing_loss=0.02)
+    lake = {"state_of_charge_initial": 9, "standing_loss": 0.01, "efficiency_store": 0.9}
+    network.add("StorageUnit", "lake", bus="town", p_nom=10, max_hours=2, **lake)
+    return network
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_a_rolling_horizon_is_pypsas_own():
+    ours, theirs, memory = town(), town(), ww.Memory()
+    verdicts = solve_pypsa_rolling(ours, memory, horizon=5, overlap=1, gap=0)
+    theirs.optimize.optimize_with_rolling_horizon(horizon=5, overlap=1, mip_rel_gap=0)
+    assert verdicts == [("ok", "optimal")] * 2 and len(memory) == 2
+    np.testing.assert_allclose(ours.generators_t.p, theirs.generators_t.p, atol=1e-5)
+    np.testing.assert_allclose(ours.stores_t.e, theirs.stores_t.e, atol=1e-5)
+    assert ours.stores.e_initial.tolist() == [12]  # So a second run starts as the first did.
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_a_rolling_horizon_ends_at_a_window_with_no_solution():
+    network = town()
+    network.loads_t.p_set.iloc[1] = 900
+    assert solve_pypsa_rolling(network, horizon=3) == [("warning", "infeasible")]
+    with pytest.raises(ww.InputError, match="overlap"):
+        solve_pypsa_rolling(network, horizon=3, overlap=3)

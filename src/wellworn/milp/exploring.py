@@ -108,6 +108,8 @@ class Explorer:
     def _search_stretched(self, boxes: NestedBoxes, radius: float, settings: Settings) -> Status:
         """Unproved cases may agree by copying, so they overrule neither the LP nor the best."""
         solver = self._solver
+        if solver.budget.expired:
+            return "unknown"
         box = _stretched(boxes.box(radius), self._relaxation.x, solver.program)
         if solver.best is not None:
             box = _stretched(box, solver.best, solver.program)
@@ -118,6 +120,8 @@ class Explorer:
         self, predictor: Predictor, radius: float, settings: Settings, share: float, seconds: float
     ) -> Run:
         solver, box = self._solver, self._predictions[predictor].box(radius)
+        if solver.budget.expired:
+            return Run("unknown")
         run = solver.search(settings, solver.best, box, share, seconds)
         self._last[predictor] = radius, self._noted(predictor, box, run.status)
         return run

@@ -53,7 +53,10 @@ class Savings:
 
     @property
     def is_overdrawn(self) -> bool:
-        return self.plain_proofs > 0 and self.balance < -Tuning.overdraft * self.baseline
+        debt = -self.balance - Tuning.petty_seconds * self.learned_proofs
+        return self.plain_proofs > 0 and debt > max(
+            Tuning.overdraft * self.baseline, Tuning.petty_debt
+        )
 
     @property
     def needs_baseline(self) -> bool:

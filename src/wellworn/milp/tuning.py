@@ -39,7 +39,7 @@ class Tuning:
     likely_tolerance = 0.005  # What it aims at until a confidence is asked for.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
     box_grace_seconds = 1.0  # That search may take so much longer than a proof may.
-    unusual_gap = 2.0  # Times the ninth decile of the proved cases' gaps to the LP bound,
+    unusual_gap = 1.5  # Times the ninth decile of the proved cases' gaps to the LP bound,
     gap_margin = 0.002  # and this share of the cost on top.
     small_box, open_share = 100, 0.6  # Past both, a box is no quicker than a proof at its gap.
 
@@ -54,6 +54,7 @@ class Tuning:
 
     # The savings, and the way out of a learned set.
     overdraft = 1.5  # How many proofs' time it may lose, before HiGHS's own options take over.
+    petty_seconds, petty_debt = 0.004, 0.05  # Of one solve, and in all. These do not count.
     fading, plain_fading = 0.98, 0.9  # Of gains and losses at each proof, and of the baseline.
     spread = 1.0  # The log of the gain that one plain proof could show by chance.
     proofs_per_check = 6  # Below that gain, so many learned proofs come to each plain one.
