@@ -23,7 +23,7 @@ def purchase(day):
     costs[day] = 0.5 if day else SECRET
     names[0] = names[0] if day else "Acme"
     rows = np.ones((1, len(costs)))
-    return ww.Milp(costs, rows, 3, None, upper=1, integer=True, names=names)
+    return ww.Milp(costs, rows, 3, None, upper=1, integer=np.arange(2000) < 5, names=names)
 
 
 def filled(path, days):

@@ -1,5 +1,7 @@
 """The predictors of boxes, the choice among them, and a linear program's last basis."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -156,3 +158,12 @@ def test_a_basis_never_changes_a_verdict():
         assert (warm.status, warm.cost) == (cold.status, pytest.approx(cold.cost, abs=1e-7))
         seen.add(warm.status)
     assert seen == {"optimal", "infeasible", "unbounded"}
+
+
+def test_one_batch_both_chooses_and_calibrates():
+    memory = ww.Memory()
+    for day in range(9):
+        memory.remember(model := packing(day), ww.solve(model).solution)
+    with ThreadPoolExecutor(1) as executor:
+        memory.solve_many(map(packing, range(9, 27)), executor)
+    assert memory.predict(packing(27), confidence=0.9).confidence == 0.9

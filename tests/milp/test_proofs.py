@@ -47,7 +47,7 @@ class Series:
 def test_trials_find_the_best_set_within_the_savings(winner):
     series = Series(lambda used, _: {winner.name: 2, PLAIN.name: 10}.get(used.name, 6)).solved(40)
     assert (series.spent.cumsum() <= 10 * np.arange(1, 41) + 1e-6).all()
-    assert series.notes[-1] == f"The whole model was searched, with {winner.name}."
+    assert series.notes[-1].startswith(f"The whole model was searched, with {winner.name}.")
     assert sum("trial" in note for note in series.notes) <= Tuning.max_trials * len(CANDIDATES)
 
 

@@ -46,7 +46,7 @@ def choose(evidence: Sequence[Evidence], tolerance: float) -> Choice:
 
 def regions(evidence: Evidence, predictor: int | None) -> list[tuple[float, float]]:
     """The radius and gap of each of a predictor's regions. None stands for a family's only one."""
-    predictors = evidence.predictors or [None] * len(evidence.radii)
+    predictors: Sequence[int | None] = evidence.predictors or [None] * len(evidence.radii)
     found = zip(evidence.radii, evidence.gaps, predictors, strict=True)
     return [(radius, gap) for radius, gap, own in found if own == predictor]
 

@@ -93,9 +93,12 @@ def evidence(
     gaps = [needed_tolerance(solver, program.cost(x), Tuning.box_gap_share) for x in points]
     regions = []
     for predictor in Predictor:
-        found = list(zip(gaps, map(warm.predictions[predictor].radius, points), strict=True))
-        # A claim repeats the repair and the dive, whatever its radius.
-        repeated = (x for x in (warm.start, dived.get(predictor)) if x is not None)
+        boxes = warm.predictions[predictor]
+        found = list(zip(gaps, map(boxes.radius, points), strict=True))
+        # The region of every radius has the repair, and the dive into the first box.
+        repeated = [] if warm.start is None else [warm.start]
+        if predictor in dived and boxes.radius(dived[predictor]) <= max(boxes.first, boxes.least):
+            repeated.append(dived[predictor])
         found += [(needed_tolerance(solver, program.cost(x), 0), 0.0) for x in repeated]
         least = math.inf
         for gap, radius in sorted(found):

@@ -41,7 +41,7 @@ class Explorer:
         radius: float | None = boxes.first
         end = solver.seconds + seconds
         while radius is not None and not solver.is_proved and (left := end - solver.seconds) > 0:
-            run = self._search(predictor, radius, settings, Tuning.box_share, left)
+            run = self._search(predictor, radius, settings, left)
             if run.x is not None:
                 self.dived[predictor] = run.x
             radius = boxes.widened(radius) if run.status == "infeasible" else None
@@ -68,9 +68,7 @@ class Explorer:
         }
         radius: float | None = least
         while radius is not None and solver.cost > enough:
-            if (
-                status := self._search(predictor, radius, settings, 1.0, seconds).status
-            ) == "optimal":
+            if (status := self._search(predictor, radius, settings, seconds).status) == "optimal":
                 return True
             radius = boxes.widened(radius) if status == "infeasible" else None
         return solver.cost <= enough
@@ -117,12 +115,12 @@ class Explorer:
         return self._noted(Predictor.BOTH, box, run.status)
 
     def _search(
-        self, predictor: Predictor, radius: float, settings: Settings, share: float, seconds: float
+        self, predictor: Predictor, radius: float, settings: Settings, seconds: float
     ) -> Run:
         solver, box = self._solver, self._predictions[predictor].box(radius)
         if solver.budget.expired:
             return Run("unknown")
-        run = solver.search(settings, solver.best, box, share, seconds)
+        run = solver.search(settings, solver.best, box, seconds=seconds)
         self._last[predictor] = radius, self._noted(predictor, box, run.status)
         return run
 

@@ -54,9 +54,10 @@ class Savings:
     @property
     def is_overdrawn(self) -> bool:
         debt = -self.balance - Tuning.petty_seconds * self.learned_proofs
-        return self.plain_proofs > 0 and debt > max(
-            Tuning.overdraft * self.baseline, Tuning.petty_debt
-        )
+        overdraft = Tuning.overdraft * (
+            2 if self.learned_proofs == 1 else 1
+        )  # One day may be hard.
+        return self.plain_proofs > 0 and debt > max(overdraft * self.baseline, Tuning.petty_debt)
 
     @property
     def needs_baseline(self) -> bool:

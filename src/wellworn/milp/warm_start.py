@@ -109,7 +109,9 @@ def predict(model: Model, experience: Experience, options: Options) -> Predicted
     if warm.predictions:
         boxes = warm.predictions[chosen_predictor(experience)]
         radius = calibrated_radius(experience) if warm.typical else None
-        lower, upper = boxes.box(boxes.first if radius is None else max(radius, boxes.least))
+        lower, upper = boxes.box(
+            boxes.first if radius is None else max(radius, boxes.least, boxes.first)
+        )
         confidence = 0.0 if radius is None else options.confidence or 0.0
 
     def holds(solution: Any) -> bool:

@@ -125,7 +125,8 @@ class Cases:
         """Each later one's `id`, `digest`, `kind`, `key_ids` and `habit_given`."""
         query = "SELECT id, digest, kind, roster, habit_given FROM cases WHERE id > ? ORDER BY id"
         whole = self._templates.whole_if_sound
-        return [(*row[:3], whole(row[3]), row[4]) for row in self._database.rows(query, id)]
+        rows = self._database.rows(query, id)
+        return [(own, digest, kind, whole(keys), given) for own, digest, kind, keys, given in rows]
 
     def digests_after(self, id: int) -> list[bytes]:
         return [row[0] for row in self._database.rows("SELECT digest FROM cases WHERE id > ?", id)]

@@ -72,7 +72,9 @@ class SeriesRecords:
         known = ~np.isnan(pairs).any(axis=1)
         data, predictors = pairs[known].tobytes(), b""
         if len(evidence.predictors):
-            predictors = bytes([evidence.chooses, *np.array(evidence.predictors)[known].tolist()])
+            # All solves of a batch are asked to choose if one is, and the rest calibrate instead.
+            chooses = evidence.chooses and self.choice(series, 0.0).is_open
+            predictors = bytes([chooses, *np.array(evidence.predictors)[known].tolist()])
         query = """INSERT INTO evidence VALUES (
                    ?, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?), ?, ?, ?)"""
         self._database.rows(query, series, series, crc32(data + predictors), data, predictors)
