@@ -119,13 +119,13 @@ def public(args: Arguments) -> Iterator[Series]:
 
 
 def generated(args: Arguments) -> Iterator[Series]:
-    """Tuning saw the series of bases 0, 3, 7 and 11, and the configurations of base 13."""
+    """Tuning saw the series of bases 0, 3, 7 and 11, and one round of it saw base 13."""
     for name, family in FAMILIES.items():
         yield Series(name.replace("_", " "), partial(family, args.base))
 
 
 def power(args: Arguments) -> Iterator[Series]:
-    """Tuning saw other days."""
+    """Tuning saw other days, and one round of it saw these."""
 
     def model(region: Region, first_day: int, dated: bool, step: int, day: int) -> ww.Milp:
         return ww.Milp(**region.model(HOURS * first_day + step * day, dated=dated))

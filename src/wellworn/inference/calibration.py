@@ -48,7 +48,10 @@ def draws_needed(confidence: float) -> int:
 def calibrate(
     evidence: Iterable[Evidence], confidence: float, tolerance: float, predictor: int | None = None
 ) -> Calibration:
-    """Replay the evidence, oldest first. Page's CUSUM test on the misses discards what is stale."""
+    """Replay the evidence, oldest first. Page's CUSUM test on the misses discards what is stale.
+
+    Solves that chose the predictor do not count, nor do those from before there were several.
+    """
     # Drift is modelled as coverage falling to half of the claim.
     after_hit = math.log(1 / 2)
     after_miss = math.log((1 - confidence / 2) / (1 - confidence))
@@ -56,7 +59,7 @@ def calibrate(
     checks, hits, suspicion, drifted = 0, 0, 0.0, False
     worst_miss = 0.0
     for solve in evidence:
-        if bool(solve.predictors) != (predictor is not None):  # It is about other regions.
+        if solve.chooses or bool(solve.predictors) != (predictor is not None):
             continue
         needed = score(solve, tolerance, predictor)
         if (radius := conformal_radius(scores, confidence)) is not None:
@@ -65,8 +68,7 @@ def calibrate(
             suspicion = max(suspicion + (after_hit if hit else after_miss), 0)
             if not hit:
                 worst_miss = max(worst_miss, _gap_within(solve, radius, predictor))
-        if not solve.chooses:
-            insort(scores, needed)
+        insort(scores, needed)
         if suspicion >= math.log(DRIFT_ODDS):
             scores, checks, hits, suspicion, drifted = [], 0, 0, 0.0, True
             worst_miss = 0.0

@@ -100,6 +100,8 @@ def evidence(
         if predictor in dived and boxes.radius(dived[predictor]) <= max(boxes.first, boxes.least):
             repeated.append(dived[predictor])
         found += [(needed_tolerance(solver, program.cost(x), 0), 0.0) for x in repeated]
+        if chooses:  # For the choice, a large first box is not free.
+            found = [(gap, max(radius, boxes.first, boxes.least)) for gap, radius in found]
         least = math.inf
         for gap, radius in sorted(found):
             if radius < least:

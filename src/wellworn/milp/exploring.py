@@ -46,10 +46,13 @@ class Explorer:
                 self.dived[predictor] = run.x
             radius = boxes.widened(radius) if run.status == "infeasible" else None
 
-    def cover(self, predictor: Predictor, calibrated: float, seconds: float) -> bool:
+    def cover(
+        self, predictor: Predictor, calibrated: float, learned: Settings, seconds: float
+    ) -> bool:
         """Dive, and search the calibrated box, or a wider one if it is empty. Says if that ended.
 
-        The dive belongs to the region of every radius, so a radius of 0 may need no more.
+        The dive belongs to the region of every radius, so a radius of 0 may need no more. A large
+        box is much like the whole model, and gets the options that were `learned` for that.
         """
         solver, boxes = self._solver, self._predictions[predictor]
         tolerance, bound = solver.options.tolerance, self._relaxation.cost
@@ -62,7 +65,7 @@ class Explorer:
         if solver.best is not None and not solver.budget.expired and (is_within or not least):
             return True
         settings = {
-            **IN_A_BOX,
+            **(learned if least > Tuning.large_box else IN_A_BOX),
             "mip_rel_gap": Tuning.box_gap_share * tolerance,
             "objective_target": enough,
         }
@@ -86,7 +89,7 @@ class Explorer:
                 (boxes.radius(x) for x in solver.found if solver.program.cost(x) <= enough),
                 default=0.0,
             )
-            radius = math.sqrt(max(low, high / 4) * high)
+            radius = boxes.least if low < boxes.least else math.sqrt(max(low, high / 4) * high)
             if high <= Tuning.probe_step * low or high <= boxes.least or solver.seconds >= end:
                 return
             run = solver.search(settings, None, boxes.box(radius), seconds=end - solver.seconds)

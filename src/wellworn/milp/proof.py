@@ -24,6 +24,10 @@ class Prover:
         """Whether to use what was learned. A plain proof brings the baseline up to date instead."""
         return not (self.savings.is_overdrawn or self.savings.needs_baseline)
 
+    @property
+    def leader(self) -> ParameterSet:
+        return self._race.leader
+
     def saved(self) -> Arrays:
         return {**self._race.saved(), **self.savings.saved()}
 
@@ -44,7 +48,7 @@ class Prover:
         """If HiGHS's own options take over, they get no start, as one sets off many restarts."""
         solver, savings = self._solver, self.savings
         races = not isinstance(start, Basis)
-        leader = self._race.leader if races else LAST_BASIS
+        leader = self.leader if races else LAST_BASIS
         run, seconds = self._search(leader, start, savings.time_limit)
         if solver.budget.expired:
             return run
@@ -66,9 +70,7 @@ class Prover:
         """Prove the best solution again, to the narrower gap that reaches this bound."""
         solver = self._solver
         gap = 0.99 * relative_gap(bound, solver.cost)
-        narrower = self._race.leader._replace(
-            settings={**self._race.leader.settings, "mip_rel_gap": gap}
-        )
+        narrower = self.leader._replace(settings={**self.leader.settings, "mip_rel_gap": gap})
         run, _ = self._search(narrower, solver.best, self.savings.scale)
         solver.bound = max(solver.bound, run.bound)
 

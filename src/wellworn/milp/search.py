@@ -88,7 +88,7 @@ class Search:
         if self.explorer is None or radius is None:
             return False
         seconds = self.prover.savings.time_limit + Tuning.box_grace_seconds
-        if not self.explorer.cover(self.predictor, radius, seconds):
+        if not self.explorer.cover(self.predictor, radius, self.prover.leader.settings, seconds):
             return False
         if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.predictor)):
             self.notes.append("Its answer lay unusually far from the bound, so the search went on.")

@@ -35,11 +35,12 @@ class Tuning:
     # Evidence and claims.
     incumbents = 8  # The latest of a search that count as evidence too.
     probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
-    probe_share = 0.2  # or after this share of a plain proof's time.
+    probe_share = 0.4  # or after this share of a plain proof's time.
     likely_tolerance = 0.005  # What it aims at until a confidence is asked for.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
+    large_box = 0.45  # From this radius it is searched with the options of a proof.
     box_grace_seconds = 1.0  # That search may take so much longer than a proof may.
-    unusual_gap = 1.5  # Times the ninth decile of the proved cases' gaps to the LP bound,
+    unusual_gap = 2.0  # Times the ninth decile of the proved cases' gaps to the LP bound,
     gap_margin = 0.002  # and this share of the cost on top.
     small_box, open_share = 100, 0.6  # Past both, a box is no quicker than a proof at its gap.
 
