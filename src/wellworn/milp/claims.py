@@ -5,45 +5,106 @@ among claims. If a claimed answer has such a gap, so has the optimum. Those mode
 were calibrated on, and every hit among them is claimed.
 """
 
-from wellworn.core.problem import Arrays, Evidence, relative_gap
-from wellworn.milp.boxes import UsualSizes
-from wellworn.milp.parameters import Savings
+import math
+from collections.abc import Mapping
+
+from wellworn.core.problem import Evidence, Experience, relative_gap
+from wellworn.milp.predictors import Predictor
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
-from wellworn.milp.warm_start import WarmStart
+from wellworn.milp.warm_start import WarmStart, chosen_predictor
 
 
-def objection(warm: WarmStart, solver: Solver, state: Arrays, radius: float) -> str:
+def objection(warm: WarmStart, solver: Solver, radius: float) -> str:
     """Why not to stop at the box of that radius, if anything speaks against it."""
-    if not warm.typical:
+    if not (warm.typical and warm.predictions):
         return "Too few earlier cases are like this model to stop at a box."
     if solver.gap > solver.options.tolerance:
         return "The gap is wider than the tolerance, so a proof is as quick as a box."
-    # Today's own box has no say, as picking the days with small ones would pick the misses.
-    has_large_trees = Savings.of(state).usual_nodes >= Tuning.large_tree
-    share = Tuning.open_share_of_large_trees if has_large_trees else Tuning.open_share
-    predictions = len(warm.boxes.thresholds.values) if warm.boxes else 0
-    if UsualSizes.of(state).at(radius) > max(Tuning.small_box, share * predictions):
+    is_small = radius * len(warm.predictions.thresholds.values) <= Tuning.small_box
+    has_wider_gap = Tuning.box_gap_share * solver.options.tolerance > 2 * solver.gap
+    if radius > Tuning.open_share and not (is_small or has_wider_gap):
         return "This series' boxes leave so much open that a proof is as quick."
     return ""
 
 
-def has_usual_gap(warm: WarmStart, solver: Solver, cost: float) -> bool:
-    gap = warm.widest_gap + solver.options.tolerance
-    return warm.relaxation is not None and solver.closes(cost, warm.relaxation.cost, gap)
+def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor) -> bool:
+    if warm.relaxation is None:
+        return False
+    cost, bound = solver.cost, warm.relaxation.cost
+    if predictor == Predictor.HORIZON:
+        # These models are no random draws, and each answer hands its miss on to the next. So a
+        # claim needs the gap of the last proof, as a sign that little has changed since.
+        change = min(abs(cost - bound - warm.last_gap), cost - bound)
+        return solver.closes(cost, cost - change, solver.options.tolerance)
+    share, amount = warm.widest_gaps
+    return solver.closes(cost, bound, share + solver.options.tolerance) or cost - bound <= amount
 
 
-def evidence(warm: WarmStart, solver: Solver, found: list[Floats], bound: float) -> Evidence | None:
-    """From the solutions that were `found` on the way to a proof."""
-    program = solver.program
-    cost = min(map(program.cost, found))
-    if not (warm.boxes and warm.typical and has_usual_gap(warm, solver, cost)):
+def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool:
+    """Any proof may help to choose a predictor, but only one that could be claimed calibrates."""
+    if not (experience.wants_evidence and warm.predictions):
+        return False
+    predictor = chosen_predictor(experience)
+    return experience.chooses or (warm.typical and has_usual_gap(warm, solver, predictor))
+
+
+def is_good_enough(solver: Solver, x: Floats | None, tolerance: float) -> bool:
+    """For a solution that a claim would find just so, after a proof."""
+    return x is not None and needed_tolerance(solver, solver.program.cost(x), 0) <= tolerance
+
+
+def bound_to_settle(solver: Solver, x: Floats, tolerance: float) -> float | None:
+    """The bound that would show such a solution good enough, where a loose proof does not."""
+    cost = solver.program.cost(x)
+    if is_good_enough(solver, x, tolerance) or not solver.closes(cost, solver.cost, tolerance / 2):
         return None
-    points = [*found, *filter(program.allows, map(program.rounded, solver.incumbents))]
-    # After a loose proof, only the bound says how good a solution is.
-    best = min(bound, cost) if solver.is_loose else cost
-    return Evidence(
-        [0.0 if x is warm.start else warm.boxes.radius(x) for x in points],
-        [relative_gap(max(program.cost(x), best), best) for x in points],
-    )
+    return cost - tolerance * abs(cost)
+
+
+def good_enough(solver: Solver, tolerance: float) -> float:
+    """The highest cost whose `needed_tolerance` is within this one, after a proof."""
+    cost, bound = solver.cost, solver.bound
+    enough = cost + (1 - Tuning.box_gap_share) * tolerance * abs(cost)
+    if solver.is_loose:
+        enough = min(enough, max(bound + abs(bound) * tolerance / (1 + tolerance), cost))
+    return enough + solver.noise / 2
+
+
+def needed_tolerance(solver: Solver, cost: float, share: float) -> float:
+    """That for which a box with a solution of this cost is good enough, after a proof.
+
+    A claim searches its box only to a `share` of the tolerance, so the rest must cover this
+    gap. After a loose proof, the solution must also be that near to the bound.
+    """
+    cost -= solver.noise
+    needed = relative_gap(max(cost, solver.cost), solver.cost) / (1 - share)
+    return max(needed, relative_gap(min(solver.bound, cost), cost)) if solver.is_loose else needed
+
+
+def evidence(
+    warm: WarmStart, solver: Solver, dived: Mapping[Predictor, Floats], chooses: bool
+) -> Evidence:
+    """From the solutions that were found on the way to a proof, and since."""
+    assert warm.predictions
+    program = solver.program
+    points = [*solver.found, *filter(program.allows, map(program.rounded, solver.incumbents))]
+    gaps = [needed_tolerance(solver, program.cost(x), Tuning.box_gap_share) for x in points]
+    regions = []
+    for predictor in Predictor:
+        boxes = warm.predictions[predictor]
+        found = list(zip(gaps, map(boxes.radius, points), strict=True))
+        # The region of every radius has the repair, and the dive into the first box.
+        repeated = [] if warm.start is None else [warm.start]
+        if predictor in dived and boxes.radius(dived[predictor]) <= max(boxes.first, boxes.least):
+            repeated.append(dived[predictor])
+        found += [(needed_tolerance(solver, program.cost(x), 0), 0.0) for x in repeated]
+        if chooses:  # For the choice, a large first box is not free.
+            found = [(gap, max(radius, boxes.first, boxes.least)) for gap, radius in found]
+        least = math.inf
+        for gap, radius in sorted(found):
+            if radius < least:
+                regions.append((least := radius, gap, int(predictor)))
+    radii, gaps, predictors = map(list, zip(*regions, strict=True))
+    return Evidence(radii, gaps, predictors, chooses)

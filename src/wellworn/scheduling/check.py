@@ -13,7 +13,8 @@ from wellworn.core.arrays import Floats
 from wellworn.core.named import Rows
 from wellworn.plans.violation import Violation
 from wellworn.scheduling.lost_waits import lost_waits
-from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop, timed
+from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop
+from wellworn.scheduling.model.timed_plans import timed
 from wellworn.scheduling.timing import NO_LINE, Timing, is_late
 
 

@@ -14,7 +14,8 @@ from wellworn.plans.making_room import as_many_as_fit
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.engine.engine import ScheduleEngine
-from wellworn.scheduling.model.shop import ROUNDING, Shop, without_rows
+from wellworn.scheduling.model.shop import ROUNDING, Shop
+from wellworn.scheduling.model.timed_plans import without_rows
 from wellworn.scheduling.reuse.cases import PastPlan
 from wellworn.scheduling.reuse.corrections import LineRules
 from wellworn.scheduling.reuse.habit import Habit, Preference

@@ -9,7 +9,8 @@ from wellworn.core.named import Rows
 from wellworn.core.problem import Experience
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.left_out import with_successors
-from wellworn.scheduling.model.shop import Plan, Run, Shop, not_before, timed, without_rows
+from wellworn.scheduling.model.shop import Plan, Run, Shop
+from wellworn.scheduling.model.timed_plans import not_before, timed, without_rows
 from wellworn.scheduling.progress import begun_first, still_feasible
 from wellworn.scheduling.reuse.cases import recalled_plan
 from wellworn.scheduling.reuse.habit import Habit

@@ -9,7 +9,8 @@ from wellworn.core.named import Name, Rows
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.precedence import topological_order
-from wellworn.scheduling.model.shop import ROUNDING, Shop, with_row
+from wellworn.scheduling.model.shop import ROUNDING, Shop
+from wellworn.scheduling.model.timed_plans import with_row
 from wellworn.scheduling.timing import NO_LINE
 
 JOBS_CHECKED = 20_000

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wellworn.scheduling.model.shop import ROUNDING, Shop, timed, with_row
+from wellworn.scheduling.model.shop import ROUNDING, Shop
+from wellworn.scheduling.model.timed_plans import timed, with_row
 from wellworn.scheduling.timing import NO_LINE, Timing, is_late
 
 MOST_RIVALS, BEAM_WIDTH = 8, 6

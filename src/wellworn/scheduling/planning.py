@@ -17,8 +17,9 @@ from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.choosing import Chooser, rank
 from wellworn.scheduling.freezing import as_promised, with_frozen
 from wellworn.scheduling.left_out import reasons_left_out, with_successors
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, without_rows
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.model.solutions import plan_of, solution_of
+from wellworn.scheduling.model.timed_plans import without_rows
 from wellworn.scheduling.progress import progress_notes, still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, narrowed
 from wellworn.scheduling.reuse.changes import changes_from, changes_from_start, strongest_habits

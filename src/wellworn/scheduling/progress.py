@@ -10,15 +10,8 @@ from wellworn.plans.violation import too_late
 from wellworn.scheduling.check import Checker, Timetable, check
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import estimating
-from wellworn.scheduling.model.shop import (
-    ROUNDING,
-    Plan,
-    Run,
-    Shop,
-    not_before,
-    timed,
-    without_rows,
-)
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Run, Shop
+from wellworn.scheduling.model.timed_plans import not_before, timed, without_rows
 
 
 def as_planned(

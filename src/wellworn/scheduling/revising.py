@@ -12,15 +12,8 @@ from wellworn.scheduling.check import check
 from wellworn.scheduling.model.arguments import check_makeable, pins_of
 from wellworn.scheduling.model.hours import without
 from wellworn.scheduling.model.precedence import topological_order
-from wellworn.scheduling.model.shop import (
-    Families,
-    Plan,
-    Shop,
-    not_before,
-    timed,
-    with_row,
-    without_rows,
-)
+from wellworn.scheduling.model.shop import Families, Plan, Shop
+from wellworn.scheduling.model.timed_plans import not_before, timed, with_row, without_rows
 from wellworn.scheduling.model.times import Calendar
 
 JOBS_CHECKED = 5000

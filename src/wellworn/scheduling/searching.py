@@ -14,7 +14,8 @@ from wellworn.scheduling.bounds import lower_bound
 from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.choosing import rank, with_pins
 from wellworn.scheduling.engine.engine import ScheduleEngine
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, not_before
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.model.timed_plans import not_before
 from wellworn.scheduling.progress import still_feasible
 from wellworn.scheduling.reuse.cases import fitting_cases, standing_plans
 from wellworn.scheduling.reuse.corrections import LineRules

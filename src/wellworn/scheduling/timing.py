@@ -18,7 +18,8 @@ from wellworn.plans.violation import Violation
 from wellworn.scheduling.contention import Contention, Times
 from wellworn.scheduling.model.hours import Hours
 from wellworn.scheduling.model.runs import moments_in, run_end
-from wellworn.scheduling.model.shop import SLACK, Plan, Shop, not_before
+from wellworn.scheduling.model.shop import SLACK, Plan, Shop
+from wellworn.scheduling.model.timed_plans import not_before
 
 Rule: TypeAlias = Literal[
     "unassigned",

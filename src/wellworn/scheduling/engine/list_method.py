@@ -20,7 +20,8 @@ from wellworn.scheduling.engine.kernels.shop_data import ShopData
 from wellworn.scheduling.engine.list_search import Cooling, Listing, ListSearch
 from wellworn.scheduling.engine.list_starts import dispatched, recalled
 from wellworn.scheduling.engine.tuning import Tuning
-from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop, timed, without_rows
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
+from wellworn.scheduling.model.timed_plans import timed, without_rows
 from wellworn.scheduling.progress import begun_first, still_feasible
 from wellworn.scheduling.reuse.cases import PastPlan, recalled_plan
 from wellworn.scheduling.reuse.habit import Preference

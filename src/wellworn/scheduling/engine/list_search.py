@@ -16,7 +16,8 @@ from wellworn.scheduling.engine.kernels.list_annealing import ListAnnealing
 from wellworn.scheduling.engine.kernels.list_schedule import ListSchedule
 from wellworn.scheduling.engine.kernels.ordering import keep_precedence
 from wellworn.scheduling.engine.tuning import Tuning
-from wellworn.scheduling.model.shop import Plan, timed
+from wellworn.scheduling.model.shop import Plan
+from wellworn.scheduling.model.timed_plans import timed
 
 ANY_LINE = -1
 

@@ -16,7 +16,8 @@ from wellworn.plans.table import LATE_BY, LEARNED, ROLE, PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.model.hours import Hours
-from wellworn.scheduling.model.shop import Clock, Run, Shop, not_before
+from wellworn.scheduling.model.shop import Clock, Run, Shop
+from wellworn.scheduling.model.timed_plans import not_before
 from wellworn.scheduling.timing import NO_LINE
 
 PLAN_TITLES = ("line", "position", "job", "changeover", "start", "end")

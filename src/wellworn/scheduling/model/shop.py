@@ -24,32 +24,6 @@ Plan: TypeAlias = list[Rows]
 """For each line, the rows of its jobs in order."""
 
 
-class TimedPlan(list[Rows]):
-    """A plan in which some jobs wait although they could start, as for a more urgent one's crew."""
-
-    def __init__(self, plan: Iterable[Rows], not_before: Mapping[int, float]) -> None:
-        super().__init__(plan)
-        self.not_before = not_before
-
-
-def timed(plan: Plan, not_before: Mapping[int, float]) -> Plan:
-    return TimedPlan(plan, not_before) if not_before else list(plan)
-
-
-def not_before(plan: Plan) -> Mapping[int, float]:
-    return plan.not_before if isinstance(plan, TimedPlan) else {}
-
-
-def without_rows(plan: Plan, dropped: Sequence[int] | Rows) -> Plan:
-    times = {job: time for job, time in not_before(plan).items() if job not in dropped}
-    return timed([rows[~np.isin(rows, dropped)] for rows in plan], times)
-
-
-def with_row(plan: Plan, job: int, line: int, place: int) -> Plan:
-    lines = [*plan[:line], np.insert(plan[line], place, job), *plan[line + 1 :]]
-    return timed(lines, not_before(plan))
-
-
 MAX_JOBS = 10_000
 MAX_LINES = 200
 MAX_PRECEDENCES = 1_000_000

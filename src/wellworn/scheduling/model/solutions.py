@@ -7,7 +7,8 @@ from wellworn.core.errors import InputError
 from wellworn.core.named import Name
 from wellworn.core.times.moments import moment_of
 from wellworn.plans.line_order import LineOrder
-from wellworn.scheduling.model.shop import Plan, Shop, not_before, timed
+from wellworn.scheduling.model.shop import Plan, Shop
+from wellworn.scheduling.model.timed_plans import not_before, timed
 
 
 def solution_of(shop: Shop, plan: Plan) -> list[list[Name]]:

@@ -18,7 +18,8 @@ from wellworn.core.corrections import Layout
 from wellworn.core.named import Rows
 from wellworn.core.problem import LEAST_OVERLAP, Array, Case, Description, Experience, Match
 from wellworn.scheduling.model.description import shop_arrays
-from wellworn.scheduling.model.shop import Plan, Shop, not_before, timed, unnamed_line
+from wellworn.scheduling.model.shop import Plan, Shop, unnamed_line
+from wellworn.scheduling.model.timed_plans import not_before, timed
 
 FAMILY_KEY = "\x1ffamily "
 END_OF_LINE = GONE = -1

@@ -8,7 +8,8 @@ from wellworn.core.corrections import Correction
 from wellworn.plans.corrections import Rules
 from wellworn.plans.violation import Violation
 from wellworn.scheduling.check import check
-from wellworn.scheduling.model.shop import Plan, Shop, with_row, without_rows
+from wellworn.scheduling.model.shop import Plan, Shop
+from wellworn.scheduling.model.timed_plans import with_row, without_rows
 from wellworn.scheduling.revising import best_place
 
 REPEATED = 2
