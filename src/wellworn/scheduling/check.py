@@ -13,7 +13,7 @@ from wellworn.core.arrays import Floats
 from wellworn.core.named import Rows
 from wellworn.plans.violation import Violation
 from wellworn.scheduling.lost_waits import lost_waits
-from wellworn.scheduling.model.shop import ROUNDING, SLACK, Plan, Shop
+from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
 from wellworn.scheduling.model.timed_plans import timed
 from wellworn.scheduling.timing import NO_LINE, Timing, is_late
 
@@ -57,8 +57,8 @@ class Checker(Timing):
     def timetable(self) -> Timetable:
         shop = self.shop
         self.unavoidable, self.start_limits = list[Violation](), dict[int, float]()
-        self._check_times()
         *times, end = np.array(self.times).T
+        self._check_times(times[2], end)
         tardiness = np.where(self.line == NO_LINE, 0, np.maximum(end - shop.due, 0))
         tardiness[tardiness <= ROUNDING * end] = 0
         costs = {
@@ -107,22 +107,22 @@ class Checker(Timing):
                     fault = f"{began} {shop.jobs.names[other]!r} had ended"
                     yield Violation("after", fault, run.line, run.job)
 
-    def _check_times(self) -> None:
-        shop = self.shop
-        for job, (line, _, _) in self._places.items():
-            hours, (*_, start, end) = self.hours[line], self.times[job]
-            if self._is_done[job]:
-                continue
-            if end > hours.close * (1 + ROUNDING):
-                self._note("hours", job, self._overrun(line, end), end - hours.close)
-            if self._may_pause[job] and (pauses := hours.pauses(start, end)):
+    def _check_times(self, starts: Floats, ends: Floats) -> None:
+        shop, rows = self.shop, np.concatenate(self.plan)
+        rows = rows[~shop.is_done[rows]]
+        closes = np.array([own.close for own in self.hours])[self.line]
+        for job in rows[ends[rows] > closes[rows] * (1 + ROUNDING)].tolist():
+            end = float(ends[job])
+            self._note("hours", job, self._overrun(self.line[job], end), end - float(closes[job]))
+        for job in rows[shop.may_pause[rows]].tolist():
+            if pauses := self.hours[self.line[job]].pauses(starts[job], ends[job]):
                 self.pauses[job] = pauses
         for job in np.flatnonzero(np.isfinite(shop.most_wait)).tolist():
             self._check_wait(job, self._previous[job], float(shop.most_wait[job]))
         places = list(map(len, shop.begun))
         for job, (line, start) in shop.frozen.items():
-            is_late = self.times[job][2] > start + SLACK * (1 + start)
-            if job in self._places and (self._places[job][:2] != (line, places[line]) or is_late):
+            is_in_turn = self._places.get(job, ())[:2] == (line, places[line])
+            if job in self._places and (not is_in_turn or is_late(starts[job], start)):
                 where = f"{shop.lines.names[line]} at {shop.clock.text(start)}"
                 self._note("frozen", job, f"is frozen on {where}")
             places[line] += 1

@@ -159,14 +159,15 @@ class Timing:
             wait = self._least[job] if other == self._previous[job] else 0
             earliest = max(earliest, self.times[other][3] + wait)
         begins = ready = free if self._is_done[job] else max(free, shop.now)
-        if (run := shop.run_of.get(job)) and run.changeover is not None:
+        if shop.runs and (run := shop.run_of.get(job)) and run.changeover is not None:
             begins = ready = max(free, run.changeover)
         if self._changeovers[job]:
             begins, ready = hours.after_work(ready, self._changeovers[job])
-        earliest, length = max(earliest, ready, self._releases[job]), self._lengths[job]
+        now = 0 if self._is_done[job] else shop.now
+        earliest = max(earliest, ready, self._releases[job], now)
+        start, end = self._span(job, hours, earliest, self._lengths[job])
         if not self._is_done[job]:
-            return begins, ready, *self._span(job, hours, max(earliest, shop.now), length)
-        start, _ = self._span(job, hours, earliest, length)
+            return begins, ready, start, end
         start, end = self._reported_span(job, hours, start, self.plan[line][place + 1 : place + 2])
         return min(begins, start), min(ready, start), start, end
 
