@@ -14,12 +14,12 @@ class LineOrder(list[Any]):
         self.not_before = {name: times[name] for name in self if name in times} if times else {}
 
 
-def with_times(routes: Mapping[str, Iterable[Any]], times: Mapping[Any, Any]) -> dict[str, Any]:
+def with_starts(routes: Mapping[str, Iterable[Any]], times: Mapping[Any, Any]) -> dict[str, Any]:
     """The routes with these starts for jobs that are kept back, and with no others."""
     return {lane: LineOrder(own, times) if times else list(own) for lane, own in routes.items()}
 
 
-def times_in(routes: Iterable[Iterable[Any]]) -> dict[str, Any]:
+def starts_in(routes: Iterable[Iterable[Any]]) -> dict[str, Any]:
     """The starts of the jobs that are kept back, as JSON can hold them."""
     return {
         str(name): time if isinstance(time, int | float) else str(time)

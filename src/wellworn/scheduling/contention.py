@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from wellworn.core.arrays import Floats
 from wellworn.scheduling.model.shop import SLACK, Plan, Shop
 
 MOST_POSTPONED, MOST_RETIMED = 24, 200
@@ -47,27 +48,32 @@ class Contention:
         self.floors = [not_before.get(job, 0.0) for job in range(len(shop))]
         self.postponed = [0] * len(shop)
         self.urgency, self.retimed = shop.urgency.tolist(), 0
-        self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
         self.capacity = shop.resources.capacity.tolist() if shop.resources else []
-        needs = shop.resources.needs if shop.resources else np.zeros((0, 0))
+        self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
         self.begun: list[list[Holder]] = [[] for _ in self.capacity]
-        for job, resource in np.argwhere(needs).tolist():
-            *_, start, end = times[job]
-            if job in waits and shop.lengths[self.line[job], job]:
-                self.needs[job].append((resource, float(needs[job, resource])))
-            elif is_past and shop.is_done[job]:
-                self.begun[resource].append((end, float(needs[job, resource]), start))
-        ends = np.array(times)[:, 3]
-        for until, held in (
-            () if is_past else (holding(shop, rows, ends[rows]) for rows in shop.begun)
-        ):
-            for own, need in zip(self.begun, held, strict=True):
-                own.append((until, need, 0))
+        if shop.resources:
+            self._set_needs(shop.resources.needs)
         self._find_holders()
         self.later: dict[int, list[int]] = {}
         for job, earlier in waits.items():
             for other in earlier:
                 self.later.setdefault(other, []).append(job)
+
+    def _set_needs(self, needs: Floats) -> None:
+        """Those of the jobs to be timed, and what the begun ones hold."""
+        shop = self.shop
+        for job, resource in np.argwhere(needs).tolist():
+            need, (*_, start, end) = float(needs[job, resource]), self.times[job]
+            if job in self.waits and shop.lengths[self.line[job], job]:
+                self.needs[job].append((resource, need))
+            elif self._is_past and shop.is_done[job]:
+                self.begun[resource].append((end, need, start))
+        if not self._is_past:
+            ends = np.array(self.times)[:, 3]
+            for rows in shop.begun:
+                until, held = holding(shop, rows, ends[rows])
+                for holders, need in zip(self.begun, held, strict=True):
+                    holders.append((until, need, 0))
 
     def run(self) -> None:
         heap = self._heads()

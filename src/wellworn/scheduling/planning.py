@@ -142,7 +142,7 @@ def _summary(shop: Shop, timetable: Timetable) -> str:
     if shop.frozen:
         lateness = f"{len(shop.frozen)} stay as planned until {until}. {lateness}"
     elif shop.frozen_until > shop.now:
-        lateness = f"Nothing is frozen: no earlier plan starts more before {until}. {lateness}"
+        lateness = f"Nothing is frozen: no earlier plan has work before {until}. {lateness}"
     return f"{lateness}{totals}, and the last job ends at {shop.clock.text(costs['makespan'])}."
 
 

@@ -11,7 +11,7 @@ from itertools import accumulate
 from threading import Event
 
 from wellworn.core.corrections import Correction
-from wellworn.plans.line_order import times_in, with_times
+from wellworn.plans.line_order import starts_in, with_starts
 from wellworn.web.kind import Day
 from wellworn.web.work import Plan, Routes
 
@@ -46,7 +46,7 @@ def replanned(
         sites = {own.key for own in day.unkept(corrections, new.routes)}
         new = new.overruling([stop for stop in day.stops if day.site_of(stop) in sites])
     cheapest = _cheapest(day, new, old.cheapest, corrections)
-    return replace(new, cheapest=cheapest, cheapest_not_before=times_in((cheapest or {}).values()))
+    return replace(new, cheapest=cheapest, cheapest_not_before=starts_in((cheapest or {}).values()))
 
 
 def _cheapest(
@@ -59,7 +59,7 @@ def _cheapest(
         lane: day.tidied(lane, [name for name in route if name not in plan.taken_out])
         for lane, route in plan.cheapest.items()
     }
-    found = with_times(found, plan.cheapest_not_before)
+    found = with_starts(found, plan.cheapest_not_before)
     known = [found] if day.is_broken(plan.routes) else [found, plan.routes]
     if earlier and day.is_alternative(earlier, plan.routes) and plan.is_respected_by(earlier):
         unkept = day.unkept(corrections, earlier).keys()

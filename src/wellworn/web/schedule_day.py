@@ -14,7 +14,7 @@ from wellworn.core.named import Name
 from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.formats.family_colours import OTHER_FAMILIES, family_colours, ink_on
 from wellworn.scheduling.formats.plan_table import row_noun
-from wellworn.scheduling.model.shop import Clock
+from wellworn.scheduling.model.clock import Clock
 from wellworn.scheduling.model.solutions import plan_of, solution_of
 from wellworn.scheduling.reuse.corrections import LineRules
 from wellworn.scheduling.revising import with_steps_in_order

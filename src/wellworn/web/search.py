@@ -7,7 +7,7 @@ from typing import Any
 
 from wellworn.core.errors import InputError
 from wellworn.memory import Memory
-from wellworn.plans.line_order import times_in
+from wellworn.plans.line_order import starts_in
 from wellworn.web.kind import Json, rounded
 from wellworn.web.work import Plan, Routes
 
@@ -39,9 +39,9 @@ class Search:
         cheapest = result.changes and result.changes.cheapest
         return Plan(
             _as_text(result.routes),
-            not_before=times_in(result.routes.values()),
+            not_before=starts_in(result.routes.values()),
             cheapest=_as_text(cheapest) if cheapest else None,
-            cheapest_not_before=times_in(cheapest.values()) if cheapest else {},
+            cheapest_not_before=starts_in(cheapest.values()) if cheapest else {},
             balance=result.balance and result.balance.as_dict(),
             same_time=getattr(problem, "same_time", None),
             usual_times=dict(getattr(result.problem, "usual_times", {})),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
 from wellworn.core.errors import InputError
-from wellworn.plans.line_order import with_times
+from wellworn.plans.line_order import with_starts
 
 Routes: TypeAlias = dict[str, list[str]]
 """By lane, which is a vehicle or a production line, its stops or jobs in order."""
@@ -82,10 +82,10 @@ class Plan:
     cheapest_not_before: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "routes", with_times(self.routes, self.not_before))
+        object.__setattr__(self, "routes", with_starts(self.routes, self.not_before))
         if self.cheapest:
             object.__setattr__(
-                self, "cheapest", with_times(self.cheapest, self.cheapest_not_before)
+                self, "cheapest", with_starts(self.cheapest, self.cheapest_not_before)
             )
 
     @property

@@ -8,7 +8,7 @@ from wellworn.core.column_report import ColumnReport
 from wellworn.core.display import Columns
 from wellworn.core.result import Result
 from wellworn.learning.stamps import Report
-from wellworn.plans.line_order import times_in
+from wellworn.plans.line_order import starts_in
 from wellworn.scheduling.formats import history
 from wellworn.scheduling.formats.plan_order import OWN_TITLES, is_written_plan
 from wellworn.scheduling.formats.plan_table import INTERRUPTED, OPERATION, STANDS
@@ -54,7 +54,7 @@ class Schedules(Planned):
     def fields(self, result: Result[Any]) -> dict[str, Any]:
         assert isinstance(result.problem, Schedule)
         fields = {"objective": result.problem.shop.objective, **super().fields(result)}
-        times = times_in((result.routes or {}).values())
+        times = starts_in((result.routes or {}).values())
         return fields | {"not_before": times} if times else fields
 
 

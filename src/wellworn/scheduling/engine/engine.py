@@ -24,6 +24,7 @@ from wellworn.scheduling.engine.list_method import ListMethod
 from wellworn.scheduling.engine.tuning import Tuning
 from wellworn.scheduling.engine.warm_start import recurs
 from wellworn.scheduling.freezing import frozen_as_begun
+from wellworn.scheduling.model.precedence import are_links
 from wellworn.scheduling.model.shop import Plan, Shop
 from wellworn.scheduling.reuse.cases import past_plan
 from wellworn.scheduling.reuse.habit import Preference
@@ -74,8 +75,8 @@ class ScheduleEngine:
         with budget.interruptible():
             if fitting:
                 case = experience.cases[fitting[0]]
-                past = past_plan(method.shop, experience, case, case.solution)
-                # Of other jobs, its order of families is a worse start than the rule's.
+                past = past_plan(shop, experience, case, case.solution)
+                # A case that shares few jobs is a worse start than the dispatching rule's plan.
                 if recurs(shop, past) and method.start_from_case(past, budget):
                     origin = "an adapted case"
             if start is not None:
@@ -150,6 +151,6 @@ def _is_staged(shop: Shop, linked: float) -> bool:
     if len(shop.lines) == 1 or len(shop.precedences) < least:
         return False
     (before, after), able = shop.precedences.T, np.packbits(shop.lines.can_make, axis=0)
-    is_chained = (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)
+    is_chained = are_links(shop.precedences)
     is_handed_on = ~(able[:, before] & able[:, after]).any(axis=0)
     return bool(shop.routings or max(is_chained.sum(), is_handed_on.sum()) >= least)

@@ -9,6 +9,7 @@ from wellworn.scheduling.check import Timetable, check
 from wellworn.scheduling.contention import holding
 from wellworn.scheduling.engine.encoding import Encoding
 from wellworn.scheduling.engine.kernels.factory_data import STEP, UPKEEP
+from wellworn.scheduling.model.precedence import are_links
 from wellworn.scheduling.model.shop import SLACK, Shop
 
 
@@ -50,7 +51,7 @@ class FactoryEncoding(Encoding):
         if self.shop.routings:
             return np.append(self.job_of, [-1])[self.shop.previous[self.rows]]
         previous, (before, after) = np.full(len(self.jobs), -1), self.precedences.T
-        is_link = (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)
+        is_link = are_links(self.precedences)
         previous[after[is_link]] = before[is_link]
         return previous
 

@@ -8,7 +8,7 @@ from typing import Any
 from wellworn.core.errors import InputError, option
 from wellworn.core.times.moments import is_dated
 from wellworn.learning.stamps import Report
-from wellworn.plans.line_order import LineOrder, with_times
+from wellworn.plans.line_order import LineOrder, with_starts
 from wellworn.scheduling.fields import JOB_FIELDS, PLAN_FIELDS, REPORTS
 from wellworn.scheduling.formats.day import ScheduleData
 from wellworn.scheduling.formats.plan_order import PlanRows, is_written_plan, without_left_out
@@ -103,7 +103,7 @@ def open_plan(source: Source, reader: ScheduleReader) -> Table:
 
 def _solution(plan: PlanRows, jobs: Sequence[str], lines: Sequence[str]) -> dict[str, list[str]]:
     routes = {line: [jobs[row] for row in rows] for line, rows in plan.by_line(lines).items()}
-    return with_times(routes, plan.kept_back(jobs))
+    return with_starts(routes, plan.kept_back(jobs))
 
 
 def _by_day(

@@ -92,7 +92,7 @@ class PlanRows:
 
     def __init__(self, table: Table, unit: Any, dates: Any) -> None:
         self._table, self._position = table, table.answer("position")
-        position, self._unit, self._dates = self._position, unit, dates
+        position, self._unit = self._position, unit
         self._is_written = is_written = is_written_plan(table.columns)
         line = "line" if is_written else JOB_FIELDS["pinned"].take(table)
         self.lines = table.texts(table.use(line, "line")) if line else [""] * len(table)
@@ -122,7 +122,7 @@ class PlanRows:
         return TimeReader(self._table, [], [title], unit=self._unit).lengths(title)
 
     def moments(self, title: str) -> list[Any]:
-        return TimeReader(self._table, [title], unit=self._unit, order=self._dates).moments(title)
+        return self._times.moments_in(self._table, title)
 
     def moment(self, cell: str | None) -> Any:
         return self._times.moment(cell)
@@ -131,7 +131,7 @@ class PlanRows:
         """The starts that a written plan holds jobs back for. `names` has one for each row."""
         if not (self._is_written and KEPT_BACK in self._table.columns):
             return {}
-        times = zip(names, self._times.moments_in(self._table, KEPT_BACK), strict=True)
+        times = zip(names, self.moments(KEPT_BACK), strict=True)
         return {
             name: minutes(time) if isinstance(time, timedelta) else time
             for name, time in times

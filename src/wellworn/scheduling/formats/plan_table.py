@@ -15,8 +15,9 @@ from wellworn.plans.reports.report import is_blank
 from wellworn.plans.table import LATE_BY, LEARNED, ROLE, PlanTable
 from wellworn.plans.violation import broken_rules
 from wellworn.scheduling.check import Timetable
+from wellworn.scheduling.model.clock import Clock
 from wellworn.scheduling.model.hours import Hours
-from wellworn.scheduling.model.shop import Clock, Run, Shop
+from wellworn.scheduling.model.shop import Run, Shop
 from wellworn.scheduling.model.timed_plans import not_before
 from wellworn.scheduling.timing import NO_LINE
 

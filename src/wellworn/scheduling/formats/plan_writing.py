@@ -8,7 +8,7 @@ import numpy as np
 
 from wellworn.core.display import counted
 from wellworn.core.result import Result
-from wellworn.plans.line_order import times_in
+from wellworn.plans.line_order import starts_in
 from wellworn.plans.reports.report import Report
 from wellworn.plans.table import PlanTable
 from wellworn.plans.violation import broken_rules, verdict
@@ -71,7 +71,7 @@ class ScheduleWriter(PlanWriter):
             "costs": timetable.costs,
             "lines": list(shop.lines.names),
             "solution": (solution := solution_of(shop, timetable.plan)),
-            **({"not_before": times} if (times := times_in(solution)) else {}),
+            **({"not_before": times} if (times := starts_in(solution)) else {}),
             "unassigned": dict(result.unassigned),
             "broken": [
                 {"rule": fault.rule, "line": fault.line, "job": fault.job, "message": fault.message}

@@ -12,7 +12,7 @@ from wellworn.core.named import Name
 from wellworn.core.names import nearest
 from wellworn.core.times.arguments import Times
 from wellworn.core.times.clock import UNITS
-from wellworn.plans.line_order import with_times
+from wellworn.plans.line_order import with_starts
 from wellworn.scheduling.fields import JOB_FIELDS
 from wellworn.scheduling.formats.job_columns import JobTable, run_state
 from wellworn.scheduling.formats.line_columns import line_in_row
@@ -141,7 +141,7 @@ def earlier_plan(done: Listing, jobs: JobTable, lines: Sequence[str], now: Any) 
     lead = min([0, *(wait - changeovers[row] for row, wait in waits.items())])
     order = {line: [names[r] for r in own if names[r] in known] for line, own in by_line.items()}
     earlier = EarlierPlan(
-        with_times(order, plan.kept_back(names)),
+        with_starts(order, plan.kept_back(names)),
         {names[row]: plan.starts[row] for row, _ in rows if row in waits},
         [*map(estimating, _recorded(table, plan, names, rows, as_of))] if as_of is not None else [],
         _shifted(now, lead) if as_of is None else as_of,

@@ -7,7 +7,7 @@ from wellworn.core.display import figure
 from wellworn.core.extras import require
 from wellworn.core.times.clock import DAY
 from wellworn.core.times.writing import clock_text
-from wellworn.scheduling.model.shop import Clock
+from wellworn.scheduling.model.clock import Clock
 
 MOST_TICKS = 14
 CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 240, 360, 720, DAY, 2 * DAY, 7 * DAY)

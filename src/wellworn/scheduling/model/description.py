@@ -14,8 +14,9 @@ from wellworn.core.arrays import Floats
 from wellworn.core.problem import Arrays
 from wellworn.core.times.moments import zone_named
 from wellworn.scheduling.model.changeovers import Matrix
+from wellworn.scheduling.model.clock import Clock
 from wellworn.scheduling.model.operations import Step, Steps
-from wellworn.scheduling.model.shop import Clock, Line, Operation, Run, RunState, Shop
+from wellworn.scheduling.model.shop import Line, Operation, Run, RunState, Shop
 
 RUN_TIMES = ("started", "ended", "remaining", "at", "changeover")
 

@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wellworn.core.amounts import by_row, is_blank
 from wellworn.core.display import some_of
@@ -49,3 +50,9 @@ def listed_names(given: Any) -> list[Any]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if is_blank(given) or given == "" else [given]
+
+
+def are_links(precedences: Rows) -> NDArray[np.bool_]:
+    """Which pairs are links of a chain: a job's only successor, which waits for no other."""
+    before, after = precedences.T
+    return (np.bincount(before)[before] == 1) & (np.bincount(after)[after] == 1)

@@ -25,7 +25,8 @@ def not_before(plan: Plan) -> Mapping[int, float]:
 
 
 def without_rows(plan: Plan, dropped: Sequence[int] | Rows) -> Plan:
-    times = {job: time for job, time in not_before(plan).items() if job not in dropped}
+    gone = {*np.asarray(dropped).tolist()}
+    times = {job: time for job, time in not_before(plan).items() if job not in gone}
     return timed([rows[~np.isin(rows, dropped)] for rows in plan], times)
 
 

@@ -24,7 +24,8 @@ from wellworn.core.times.moments import (
     zone_of,
 )
 from wellworn.core.times.spans import UNTIL, Span, spans_in, spans_with_colons
-from wellworn.scheduling.model.shop import Clock, Line
+from wellworn.scheduling.model.clock import Clock
+from wellworn.scheduling.model.shop import Line
 
 MOST_DAYS = 3_660
 """Daily hours repeat for at most this long."""
