@@ -14,6 +14,7 @@ from wellworn.milp.tuning import Tuning
 class ParameterSet(NamedTuple):
     name: str
     settings: Settings
+    hard_day: float = Tuning.hard_day
 
 
 # With a good start in hand, looking for solutions is wasted, and so is each restart that it causes.
@@ -28,20 +29,23 @@ _LEAN: Settings = {
     "mip_heuristic_run_rins": False,
     "mip_heuristic_run_root_reduced_cost": False,
 }
-_FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1}
+_FEW_CUTS: Settings = {**_LEAN, "mip_pool_soft_limit": 1, "mip_pscost_minreliable": 0}
 
+LIGHT_PRESOLVE = ParameterSet(
+    "few cuts, a light presolve, and no heuristics or strong branching",
+    {**_FEW_CUTS, "presolve_mode": 1},
+    Tuning.hard_day_with_few_cuts,
+)
 ROOT_CUTS = ParameterSet("all cuts at the root, and no heuristics or restarts", _LEAN)
 NO_PRESOLVE = ParameterSet(
-    "few cuts, and no heuristics or presolve", {**_FEW_CUTS, "presolve": "off"}
+    "few cuts, and no heuristics or presolve",
+    {**_FEW_CUTS, "presolve": "off", "mip_pscost_minreliable": 1, "mip_detect_symmetry": False},
+    Tuning.hard_day_with_few_cuts,
 )
-FEW_CUTS = ParameterSet(
-    "few cuts, and no heuristics, restarts or strong branching",
-    {**_FEW_CUTS, "mip_pscost_minreliable": 0},
-)
-CANDIDATES = ROOT_CUTS, NO_PRESOLVE, FEW_CUTS
-"""The first is the nearest to HiGHS's own, and leads until a trial says otherwise."""
+CANDIDATES = LIGHT_PRESOLVE, ROOT_CUTS, NO_PRESOLVE
+"""The first is quick on most series, and leads at first. If it fails, the nearest to HiGHS's own does."""
 LAST_BASIS = ParameterSet("a start from the last basis", {})
-IN_A_BOX: Settings = {**FEW_CUTS.settings, "mip_detect_symmetry": False}
+IN_A_BOX: Settings = {**_FEW_CUTS, "mip_detect_symmetry": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +60,13 @@ class Race:
 
     @classmethod
     def of(cls, state: Arrays) -> Self:
-        stored = state.get("timed_race", np.empty(0))
+        stored = state.get("race_of_three", np.empty(0))
         if stored.shape == (3, len(CANDIDATES)) and ((stored >= 0) & (stored < np.inf)).all():
             return cls(*stored)
         return cls(*np.zeros((3, len(CANDIDATES))))
 
     def saved(self) -> Arrays:
-        return {"timed_race": np.array([self.seconds, self.par, self.trials])}
+        return {"race_of_three": np.array([self.seconds, self.par, self.trials])}
 
     @property
     def leader(self) -> ParameterSet:

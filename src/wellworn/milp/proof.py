@@ -49,21 +49,25 @@ class Prover:
         solver, savings = self._solver, self.savings
         races = not isinstance(start, Basis)
         leader = self.leader if races else LAST_BASIS
-        run, seconds = self._search(leader, start, savings.time_limit)
+        run, seconds = self._search(leader, start, savings.time_limit(leader.hard_day))
         if solver.budget.expired:
             return run
         if run.status == "optimal":
             self._race = self._race.aged()
             self.savings = savings.after_learned(self._spent, run.nodes)
             self._notes.append(f"The whole model was searched, with {leader.name}.")
-            if races and solver.budget.remaining > Tuning.trial_margin * seconds:
+            if races and self.savings.is_overdrawn:  # The next look is with another set.
+                self._race = self._race.after_failure(seconds)
+            elif races and solver.budget.remaining > Tuning.trial_margin * seconds:
                 self._try_rival(start, seconds)
             return run
         if run.status == "unknown":
             self.savings = savings.charged(self._spent)
-            self._race = self._race.after_failure(seconds) if races else self._race
             self._notes.append("The learned options ran too long, and gave way to HiGHS's own.")
-        again = self.plain()
+        began, again = solver.seconds, self.plain()
+        # A day that is hard for HiGHS's own options too says nothing against the leader.
+        if races and run.status == "unknown" and solver.seconds - began < Tuning.excuse * seconds:
+            self._race = self._race.after_failure(seconds)
         return replace(again, bound=max(run.bound, again.bound))
 
     def raise_bound(self, bound: float) -> None:

@@ -73,12 +73,11 @@ class Savings:
     def node_limit(self) -> int:
         return int(min(max(Tuning.patience * self.most_nodes, Tuning.min_nodes), 2**31 - 1))
 
-    @property
-    def time_limit(self) -> float:
+    def time_limit(self, hard_day: float = Tuning.hard_day) -> float:
         """What has been saved may be put at risk, and little more. With no baseline, all may."""
         if not self.plain_proofs:
             return math.inf
-        return max(self.balance, 0) + Tuning.hard_day * self.scale + Tuning.grace_seconds
+        return max(self.balance, 0) + hard_day * self.scale + Tuning.grace_seconds
 
     def after_plain(self, seconds: float, nodes: int) -> "Savings":
         old = self._faded(nodes)

@@ -87,7 +87,7 @@ class Search:
     def _ends_at_a_box(self, radius: float | None) -> bool:
         if self.explorer is None or radius is None:
             return False
-        seconds = self.prover.savings.time_limit + Tuning.box_grace_seconds
+        seconds = self.prover.savings.time_limit() + Tuning.box_grace_seconds
         if not self.explorer.cover(self.predictor, radius, self.prover.leader.settings, seconds):
             return False
         if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.predictor)):
@@ -163,17 +163,18 @@ class Search:
         solver = self.solver
         if not (self.explorer and claims.is_evidence(self.warm, solver, self.experience)):
             return None
+        savings = self.prover.savings
         if self.options.confidence is not None:
-            self._sharpen(self.explorer, self.options.tolerance)
-        elif self.prover.savings.balance > self.prover.savings.scale:
-            began = solver.seconds
-            self._sharpen(self.explorer, max(Tuning.likely_tolerance, solver.gap))
+            self._sharpen(self.explorer, self.options.tolerance, Tuning.probe_share * savings.scale)
+        elif savings.balance > savings.scale:
+            began, tolerance = solver.seconds, max(Tuning.likely_tolerance, solver.gap)
+            self._sharpen(self.explorer, tolerance, Tuning.idle_probe_share * savings.usual)
             self.prover.savings = self.prover.savings.charged(solver.seconds - began)
         return claims.evidence(self.warm, solver, self.explorer.dived, self.experience.chooses)
 
-    def _sharpen(self, explorer: Explorer, tolerance: float) -> None:
+    def _sharpen(self, explorer: Explorer, tolerance: float, seconds: float) -> None:
         """Find out whether smaller boxes would have been good enough."""
-        solver, seconds = self.solver, Tuning.probe_share * self.prover.savings.scale
+        solver = self.solver
         if seconds < Tuning.least_seconds:
             return
         dived = explorer.dived.get(self.predictor)

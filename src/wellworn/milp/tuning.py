@@ -36,7 +36,8 @@ class Tuning:
     incumbents = 8  # The latest of a search that count as evidence too.
     probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
     probe_share = 0.4  # or after this share of a plain proof's time.
-    likely_tolerance = 0.005  # What it aims at until a confidence is asked for.
+    likely_tolerance = 0.005  # Until a confidence is asked for, it aims at this,
+    idle_probe_share = 0.15  # and gets only this share of a learned proof's time.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
     large_box = 0.45  # From this radius it is searched with the options of a proof.
     box_grace_seconds = 1.0  # That search may take so much longer than a proof may.
@@ -52,15 +53,17 @@ class Tuning:
     trial_time = 1.25  # Times the leader's, after which a rival has lost.
     trial_margin = 3  # Times the leader's time must be saved, and left of any time limit.
     unfinished_penalty, failure_penalty = 1.5, 4  # For a rival, and a leader, that was cut short.
+    excuse = 2  # A leader is excused if HiGHS's own options then need so many times as long.
 
     # The savings, and the way out of a learned set.
     overdraft = 1.5  # How many proofs' time it may lose, before HiGHS's own options take over.
     petty_seconds, petty_debt = 0.004, 0.05  # Of one solve, and in all. These do not count.
     fading, plain_fading = 0.98, 0.9  # Of gains and losses at each proof, and of the baseline.
     spread = 1.0  # The log of the gain that one plain proof could show by chance.
-    proofs_per_check = 6  # Below that gain, so many learned proofs come to each plain one.
+    proofs_per_check = 10  # Below that gain, so many learned proofs come to each plain one.
     patience, min_nodes = 10, 1000  # It may take so many times the most nodes so far, or these.
     hard_day, grace_seconds = 5, 0.1  # Times the usual proof, and seconds, past what is saved.
+    hard_day_with_few_cuts = 1  # Such a search is either quick or hopeless.
 
     # Time limits, as shares of the time that is left.
     relaxation_share, first_completion_share, completion_share, box_share = 0.4, 0.5, 0.1, 0.8
