@@ -10,7 +10,7 @@ import numpy as np
 
 from wellworn.core.errors import InputError
 from wellworn.core.options import Options
-from wellworn.core.problem import Array, Arrays, Evidence, Experience, Outcome, Status
+from wellworn.core.problem import Arrays, Evidence, Experience, Outcome, Status
 from wellworn.milp import claims
 from wellworn.milp.analysis import Analysis
 from wellworn.milp.basis import Basis
@@ -136,7 +136,7 @@ class Search:
         if self.prover.savings.is_overdrawn:
             self.notes.append("The memory has saved no time on proofs lately, so it stood aside.")
         if self.is_linear and self.prover.is_trusted:
-            if basis := Basis.of(self.experience.model_state, *self._places):
+            if basis := Basis.of(self.experience.model_state, self.model):
                 self.warm = WarmStart(helped=range(len(self.experience.cases))[:1])
                 return self.prover.learned(basis)
         elif self.explorer and not self.warm.hard:
@@ -148,11 +148,6 @@ class Search:
         """Those whose boxes a full solve looks into, the chosen one first."""
         others = Predictor if self.experience.chooses and self.experience.wants_evidence else ()
         return list(dict.fromkeys([self.predictor, *others]))
-
-    @property
-    def _places(self) -> tuple[Array, Array, int]:
-        """Where the program's columns and rows are in a stored basis."""
-        return self.model.layout.order, self.model.rows, len(self.model.stated.row_lower)
 
     @property
     def _status(self) -> Status:
@@ -194,7 +189,7 @@ class Search:
             return None
         if self.is_linear:
             basis = solver.basis if self.experience.digest else None
-            return {**(basis.saved(*self._places) if basis else {}), **self.prover.saved()}
+            return {**(basis.saved(self.model) if basis else {}), **self.prover.saved()}
         logistic = LogisticModel.of(self.experience.model_state)
         # A model that is its own neighbour teaches nothing.
         if predictions and self.experience.same is None:
