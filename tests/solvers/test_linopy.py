@@ -102,6 +102,27 @@ def test_a_rolling_horizon_is_pypsas_own():
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    ("periods", "options", "label"),
+    [
+        ([], {}, "snapshots 2030-01-01 00:00:00 to 2030-01-01 02:00:00"),
+        ([2030], {}, "snapshots 2030 2030-01-01 00:00:00 to 2030 2030-01-01 02:00:00"),
+        ([], {"label": "night"}, "night"),
+    ],
+)
+def test_a_window_is_known_by_its_snapshots(periods, options, label):
+    network = pypsa.Network()
+    network.set_snapshots(pd.date_range("2030-01-01", periods=6, freq="h"))
+    network.add("Bus", "town")
+    network.add("Load", "homes", bus="town", p_set=[45, 80, 130, 70, 25, 85])
+    network.add("Generator", "gas", bus="town", p_nom=200, marginal_cost=70)
+    if periods:
+        network.set_investment_periods(periods)
+    solve_pypsa_rolling(network, horizon=3, multi_investment_periods=bool(periods), **options)
+    assert f"  {label} (" in network.model.solver.result.explain()
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_a_rolling_horizon_ends_at_a_window_with_no_solution():
     network = town()
     network.loads_t.p_set.iloc[1] = 900

@@ -58,6 +58,35 @@ def test_the_memory_serves_the_next_day_and_pulps_own_options_are_taken():
     assert "gap of 1%" in solver.result.explain()
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"gapRel": 0.02, "options": [], "keepFiles": False, "path": None, "warmStart": True},
+        {"gapRel": 0.02, "maxNodes": 1000, "presolve": False, "timeMode": "elapsed"},
+        {"options": ["mip_rel_gap = 0.02", "presolve off"]},
+        {"options": ["--presolve", "off", "--mip_rel_gap=0.02"]},
+        {"options": {"mip_rel_gap": 0.02}},
+    ],
+)
+def test_the_arguments_of_pulps_own_solvers_are_taken(options):
+    solver = PulpSolver(**options).copy()
+    assert solve(shop("Integer")[0], solver)[0] == "Optimal"
+    assert "gap of 2%" in solver.result.explain()
+
+
+def test_the_log_goes_to_its_file_alone(tmp_path, capfd):
+    shop("Integer")[0].solve(PulpSolver(logPath=tmp_path / "the shop.log"))
+    assert "Optimal" in (tmp_path / "the shop.log").read_text()
+    assert not capfd.readouterr().out
+
+
+def test_a_copy_has_options_of_its_own():
+    solver = PulpSolver(timeLimit=3, gapRel=0.01)
+    twin = solver.copy()
+    twin.optionsDict["gapRel"] = 0.02
+    assert (twin.timeLimit, solver.toDict()["gapRel"]) == (3, 0.01)
+
+
 def test_mip_false_solves_the_relaxation():
     problem, _, chairs = shop("Integer")
     problem.solve(PulpSolver(mip=False).copy())
@@ -97,6 +126,8 @@ def test_an_answer_with_no_proof_is_not_called_proved():
         ("plans.db", {}, "expected a Memory"),
         (None, {"gapp": 0.1}, "no option 'gapp'"),
         (None, {"gap": -1}, "gap must"),
+        (None, {"options": ["sec 10"]}, "no option 'sec'"),
+        (None, {"options": ["presolve"]}, "needs a value"),
     ],
 )
 def test_bad_arguments_are_refused_at_once(memory, options, fault):

@@ -119,4 +119,5 @@ def _entry_names(name: str, shape: tuple[int, ...]) -> list[str]:
 
 def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
     solver = CvxpySolver(memory, **options)
-    SOLVER_MAP_CONIC[solver.name()] = solver
+    # A problem keeps the solver that it first found by name, so that one must change.
+    SOLVER_MAP_CONIC.setdefault(solver.name(), solver)._backend = solver._backend

@@ -29,7 +29,9 @@ CONDITIONS = {
 }
 
 
-def solve_linopy(model: Any, memory: Memory | None = None, **options: Any) -> tuple[str, str]:
+def solve_linopy(
+    model: Any, memory: Memory | None = None, *, label: str = "", **options: Any
+) -> tuple[str, str]:
     """In place of `model.solve()`. `model.solver.result` is then wellworn's own result."""
     if not hasattr(model, "assign_result"):
         raise InputError(
@@ -42,7 +44,7 @@ def solve_linopy(model: Any, memory: Memory | None = None, **options: Any) -> tu
     model.constraints.sanitize_zeros()
     model.constraints.sanitize_infinities()
     solver = _Solver(model=model, io_api="direct")
-    solver.backend = Backend(memory, **options)
+    solver.backend, solver.label = Backend(memory, **options), label
     return model.assign_result(solver.solve(), solver)
 
 
@@ -55,6 +57,7 @@ class _Solver(Solver[None]):
     features = frozenset({SolverFeature.DIRECT_API, SolverFeature.MIP_DUAL_BOUND_REPORT})
     solver_name = _Name.WELLWORN
     backend: Backend
+    label: str
     result: Result[Any]
 
     @classmethod
@@ -78,6 +81,7 @@ class _Solver(Solver[None]):
             maximize=model.sense == "max",
             names=names[arrays.vlabels].tolist(),
             row_names=row_names[arrays.clabels].tolist(),
+            label=self.label,
         )
         condition = "user_interrupt" if result.interrupted else CONDITIONS[result.status]
         report = constants.SolverReport(runtime=result.seconds)

@@ -1,10 +1,13 @@
 """A solver for PuLP, which calls `actualSolve` on the `LpSolver` that it is given."""
 
+import copy
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import pulp
 
+from wellworn.core.errors import InputError
 from wellworn.core.result import Result
 from wellworn.memory import Memory
 from wellworn.solvers.backend import Backend, Rows
@@ -27,7 +30,15 @@ PULP_4_STATUSES = {
     "unbounded": "Unbounded",
     "unknown": "TimeLimit",
 }
-PULP_OPTIONS = {"timeLimit": "seconds", "gapRel": "gap", "gapAbs": "mip_abs_gap"}
+PULP_OPTIONS = {
+    "timeLimit": "seconds",
+    "gapRel": "gap",
+    "gapAbs": "mip_abs_gap",
+    "maxNodes": "mip_max_nodes",
+    "logPath": "log_file",
+}
+WITHOUT_EFFECT = {"warmStart", "keepFiles", "path", "timeMode"}
+"""The memory gives the start, no other program is run, and time is that of the clock."""
 
 
 class PulpSolver(pulp.LpSolver):
@@ -38,18 +49,19 @@ class PulpSolver(pulp.LpSolver):
     def __init__(
         self, memory: Memory | None = None, *, mip: bool = True, msg: bool = False, **options: Any
     ) -> None:
-        super().__init__(mip=mip, msg=msg)
-        options.pop("warmStart", None)  # The memory gives the start.
-        given = {PULP_OPTIONS.get(k, k): value for k, value in options.items() if value is not None}
-        self._backend = Backend(memory, **given)
+        # PuLP's attributes hold all that can be JSON: `toDict` reads them, and programs set them.
+        hooks = {name: options.pop(name) for name in options.keys() & {"progress", "stop"}}
+        super().__init__(mip=mip, msg=msg, **options)
+        self._hooks, self._defaults = hooks, Backend(memory)
+        self._backend()  # A wrong option is refused now.
         self.result: Result[Any] | None = None
 
     def available(self) -> bool:
         return True
 
     def copy(self) -> "PulpSolver":
-        twin = PulpSolver(mip=self.mip, msg=self.msg)
-        twin._backend = self._backend
+        twin = copy.copy(self)
+        twin.options, twin.optionsDict = copy.copy(self.options), dict(self.optionsDict)
         return twin
 
     def actualSolve(self, lp: Any) -> Any:
@@ -67,6 +79,18 @@ class PulpSolver(pulp.LpSolver):
         has_solution = result.solution is not None
         return self.buildStats(lp, status, has_solution, start=start, best_bound=result.bound)
 
+    def _backend(self) -> Backend:
+        options = {
+            PULP_OPTIONS.get(name, name): value
+            for name, value in {**self.optionsDict, "timeLimit": self.timeLimit}.items()
+            if value is not None and name not in WITHOUT_EFFECT
+        }
+        if isinstance(presolve := options.get("presolve"), bool):  # As CBC takes it.
+            options["presolve"] = "on" if presolve else "off"
+        if "log_file" in options:
+            options.setdefault("log_to_console", bool(self.msg))
+        return self._defaults.updated({"options": _by_name(self.options), **options, **self._hooks})
+
     def _solve(self, lp: Any) -> Result[Any]:
         variables, constraints, objective = lp.variables(), lp.constraints(), lp.objective
         columns = {variable.name: j for j, variable in enumerate(variables)}
@@ -76,7 +100,7 @@ class PulpSolver(pulp.LpSolver):
             terms = row.items()
             members = (columns[variable.name] for variable, _ in terms)
             rows.add(members, (value for _, value in terms), lower, upper)
-        self.result = result = self._backend.solve(
+        self.result = result = self._backend().solve(
             **rows.keywords(len(variables)),
             lower=[variable.lowBound for variable in variables],
             upper=[variable.upBound for variable in variables],
@@ -91,6 +115,16 @@ class PulpSolver(pulp.LpSolver):
         )
         _assign(result, variables, constraints)
         return result
+
+
+def _by_name(options: Any) -> Any:
+    """A list of options as a mapping. PuLP has "name=value", "name value" and "--name", "value"."""
+    if not isinstance(options, list | tuple):
+        return options
+    words = [w for each in options for w in re.split(r"[=\s]+", str(each).strip(), maxsplit=1)]
+    if len(words) % 2:
+        raise InputError(f"each option needs a value, as in 'presolve=off', but got {options!r}")
+    return {name.lstrip("-"): value for name, value in zip(words[::2], words[1::2], strict=True)}
 
 
 def _numbered(constraints: list[Any]) -> list[tuple[int, Any]]:
@@ -131,12 +165,13 @@ def _assign(result: Result[Any], variables: list[Any], constraints: list[Any]) -
 
 def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
     """PuLP has no call for this. `getSolver` and `listSolvers` read one list of classes."""
+    registered = PulpSolver(memory, **options)
 
     class Registered(PulpSolver):
         def __init__(self, **own: Any) -> None:
             given = {name: value for name, value in own.items() if value is not None}
-            super().__init__(memory, **{**options, **given})
+            super().__init__(**{"mip": registered.mip, "msg": registered.msg, **given})
+            self._defaults = registered._backend()
 
-    Registered()  # A wrong option is refused now.
     known = pulp.apis._all_solvers
     known[:] = [*(own for own in known if own.name != PulpSolver.name), Registered]

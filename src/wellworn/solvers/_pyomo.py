@@ -192,10 +192,12 @@ class PyomoSolver(LegacySolverWrapper, _Solver):
 
 
 def register(memory: Memory | None, options: Mapping[str, Any]) -> None:
-    Backend(memory, **options)  # The factory would turn a wrong option into a mere warning.
+    backend = Backend(memory, **options)  # The factory would only warn of a wrong option.
 
     def make(**own: Any) -> PyomoSolver:
         own.pop("solver_io", None)  # The model is handed over in this process.
-        return PyomoSolver(memory, **{**options, **own.pop("options", {}), **own})
+        solver = PyomoSolver()
+        solver._backend = backend.updated({**own.pop("options", {}), **own})
+        return solver
 
     pyo.SolverFactory.register("wellworn", doc="HiGHS with a memory")(make)

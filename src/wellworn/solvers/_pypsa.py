@@ -33,8 +33,10 @@ def solve_pypsa(
     known = signature(optimize.create_model).parameters.keys() & options.keys()
     keywords = {**options.pop("model_kwargs", {}), **{name: options.pop(name) for name in known}}
     model = optimize.create_model(snapshots, **keywords)
+    window = model.parameters.snapshots.to_index()
     if extra_functionality:
-        extra_functionality(network, model.parameters.snapshots.to_index())
+        extra_functionality(network, window)
+    options.setdefault("label", _label(window))
     options = {**(options.pop("solver_options", None) or {}), **options}
     status, condition = solve_linopy(model, memory, **options)
     if status == "ok":
@@ -88,3 +90,9 @@ def solve_pypsa_rolling(
         for (own, initial, _), levels in zip(storage, given, strict=True):
             own.static[initial] = levels
     return verdicts
+
+
+def _label(window: Any) -> str:
+    """The first and last snapshot. With investment periods, each is a period and a time."""
+    ends = (end if isinstance(end, tuple) else [end] for end in window[[0, -1]].unique())
+    return "snapshots " + " to ".join(" ".join(map(str, end)) for end in ends)

@@ -15,6 +15,13 @@ from wellworn.milp import Milp
 from wellworn.milp.settings import checked_settings
 
 SOLVE_OPTIONS = {*Keywords.__annotations__, "remember"}
+SYNONYMS = {
+    "mip_rel_gap": "gap",
+    "time_limit": "seconds",
+    "random_seed": "seed",
+    "threads": "threads",
+}
+"""HiGHS's names for options of `solve`."""
 
 
 class Backend:
@@ -34,8 +41,12 @@ class Backend:
         self._options = {**checked_settings(options), **checked_settings(keywords)}
 
     def updated(self, keywords: Mapping[str, Any]) -> "Backend":
-        """With more options, for one call."""
-        return Backend(self._memory, **{**self._options, **self._keywords, **keywords})
+        """With more options, which overrule the present ones under either of their names."""
+        new = Backend(self._memory, **keywords)
+        overruled = {SYNONYMS.get(name) for name in new._options}
+        kept = {name: value for name, value in self._keywords.items() if name not in overruled}
+        new._keywords, new._options = kept | new._keywords, self._options | new._options
+        return new
 
     def solve(self, *, verbose: bool = False, **model: Any) -> Result[Any]:
         """Takes the keywords of `Milp`. `verbose` shows HiGHS's log."""
