@@ -19,12 +19,13 @@ INN_WEST, INN_EAST = (
 )
 
 
-def day(*more, vans=("West", "East"), number=0, capacities=(5, 5, 5)):
+def day(*more, vans=("West", "East"), number=0, capacities=(5, 5, 5), **rules):
     """Days of different numbers are different problems with the same plans."""
     names = ["depot", *WEST, *EAST, *more]
     vehicles = [ww.Vehicle(name=n, capacity=c) for n, c in zip(vans, capacities, strict=False)]
     demand = [0] + [1 + number / 1000] * (len(names) - 1)
-    return ww.Fleet(xy=[PLACES[n] for n in names], names=names, demand=demand, vehicles=vehicles)
+    xy = [PLACES[n] for n in names]
+    return ww.Fleet(xy=xy, names=names, demand=demand, vehicles=vehicles, **rules)
 
 
 def van_of(result, stop):
@@ -225,3 +226,36 @@ def test_what_is_done_earns_no_allowance(memory, is_under_way, van):
     if is_under_way:
         today = today.revised(visits=today.as_planned({"South": ["far"]}, 50_000), now=50_000)
     assert van_of(memory.solve(today, steady=steady), "inn") == van
+
+
+def breakdown(number):
+    """The east van breaks down after its first stop, and the west van serves the rest."""
+    visits = [ww.Visit("East", "depot", left=0), ww.Visit("East", "e1", arrived=14, left=15)]
+    stated = day(number=number, capacities=(9, 9), speed=1)
+    return stated.revised(visits=visits, broken_down={"East": 16}, now=16)
+
+
+COVERED = {"West": [*WEST, "e3", "e2"], "East": ["e1"]}
+
+
+@pytest.mark.parametrize("is_broken", [False, True], ids=["cover", "breakdown"])
+def test_a_successor_also_gets_the_customers_that_another_covered_once(memory, is_broken):
+    for number in range(8):
+        memory.remember(day(number=number), {"West": WEST, "East": EAST})
+    memory.remember(breakdown(8) if is_broken else day(number=8), COVERED)
+    result = memory.solve(day(vans=("West", "Zoe"), number=9), steady=0.5)
+    assert sorted(result.routes["Zoe"]) == EAST
+
+
+def test_a_breakdown_is_no_new_habit_where_all_plans_were_ours(memory):
+    for number, today in enumerate([*(day(number=number) for number in range(4)), breakdown(4)]):
+        plan = COVERED if number == 4 else {"West": WEST, "East": EAST}
+        memory.remember(today, plan, proposed=plan)
+    assert sorted(memory.solve(day(number=5), steady=0.5).routes["East"]) == EAST
+
+
+def test_a_customer_with_no_order_is_not_said_to_be_dropped(memory):
+    memory.remember(day("inn"), INN_WEST)
+    changes = memory.solve(day()).changes
+    assert "Usual, but not today: inn" in changes.lines()
+    assert changes.as_dict()["dropped"] == ["inn"]

@@ -73,7 +73,8 @@ class Changes:
         return list(self.handovers)
 
     def as_dict(self) -> dict[str, Any]:
-        fields = {**self._lists(), "kept": self.kept, "extra": self.extra}
+        lists = {"added": self.added, "dropped": self.dropped, "moved": self.moved}
+        fields = {**lists, "kept": self.kept, "extra": self.extra}
         if self.customers_kept is None:
             return fields
         handovers = [
@@ -89,7 +90,8 @@ class Changes:
 
     def lines(self, most: int | None = None) -> list[str]:
         """The changes in words, with at `most` so many names a line, and lines of handovers."""
-        lines = [f"{what.title()}: {some_of(of, most)}" for what, of in self._lists().items() if of]
+        lists = {"Added": self.added, "Usual, but not today": self.dropped, "Moved": self.moved}
+        lines = [f"{what}: {some_of(names, most)}" for what, names in lists.items() if names]
         groups: dict[Handover, list[Name]] = {}
         for stop, handover in self.handovers.items():
             groups.setdefault(handover, []).append(stop)
@@ -128,9 +130,6 @@ class Changes:
         if self.customers_kept is None:
             return kept
         return f"{self.customers_kept:.0%} of {self.words.in_brief} and {kept}"
-
-    def _lists(self) -> dict[str, Sequence[Name]]:
-        return {"added": self.added, "dropped": self.dropped, "moved": self.moved}
 
     def _named(self, rows: Rows) -> list[Name]:
         return list(dict.fromkeys(self._names[row] for row in rows.tolist()))

@@ -58,6 +58,8 @@ def described(
     features = _extent(instance) | _ordered(instance)
     if any(kind.name for kind in instance.types):
         features["vehicles"] = np.array([kind.name for kind in instance.types])
+    if marks := {_mark(instance, vehicle) for vehicle in instance.broken_down} - {UNNAMED}:
+        features["broken down"] = np.array(sorted(marks))
     features |= week_features(instance)
     if instance.orders:
         features |= {"orders": np.array(instance.sites.keys), "order sites": arrays["order sites"]}

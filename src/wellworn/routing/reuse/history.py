@@ -102,6 +102,26 @@ class History:
         ]
 
     @cached_property
+    def broken_down(self) -> list[Rows]:
+        """The named vehicles that broke down on each plan's day."""
+        return [
+            fleet[np.isin(use.solution[use.solution < 0], case.features["broken down"])]
+            if "broken down" in case.features
+            else fleet[:0]
+            for (case, use, _), fleet in zip(self.precedents, self.fleets, strict=True)
+        ]
+
+    @cached_property
+    def last_at_work(self) -> dict[int, int]:
+        """For each vehicle, the last plan in which it had a route or broke down."""
+        last: dict[int, int] = {}
+        for plan, (_, use, _) in enumerate(self.precedents if self.instance.is_fleet else ()):
+            has_route = np.diff(np.flatnonzero(use.solution < 0), prepend=-1) > 1
+            at_work = np.append(self.fleets[plan][has_route], self.broken_down[plan])
+            last |= dict.fromkeys(at_work.tolist(), plan)
+        return last
+
+    @cached_property
     def spans(self) -> NDArray[np.float64]:
         """For each plan, the share of today's days that it covers, at most."""
         days = len(self.instance.week.days) if self.instance.week else 1

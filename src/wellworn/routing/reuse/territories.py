@@ -1,6 +1,6 @@
 """Who serves whom: for each stop, a vote among the vehicles that have served it.
 
-A day on which a vehicle was not there does not count against it.
+A day on which a vehicle was not there, or broke down, does not count against it.
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wellworn.core.arrays import Floats
 from wellworn.plans.corrections import lanes_in
-from wellworn.plans.votes import GIVEN, PROPOSED, Ballots, count, later
+from wellworn.plans.votes import GIVEN, PROPOSED, Ballots, count
 from wellworn.routing.model.sites import Rows
 from wellworn.routing.reuse.history import ABSENT, History
 
@@ -110,9 +110,14 @@ def learn_territories(history: History) -> Territories:
 def _ballots(history: History) -> Ballots:
     served, sources = history.vehicles, np.array([own.source for own in history.precedents])
     is_here = (served >= 0) & (served < len(history.instance.vehicles))
-    # While a vehicle is gone, its stops belong to the one that a person has since given them to.
-    is_passed_on = ~is_here & (later(is_here & history.is_given[:, None]) > 0)
-    plans, rows = np.nonzero((served != ABSENT) & ~is_passed_on)
+    is_counted = served != ABSENT
+    if (is_gone := is_counted & ~is_here).any():
+        # A vehicle loses the stops that a person has given to another since its last day at work.
+        gone, index = np.unique(served[is_gone], return_inverse=True)
+        last_at_work = np.array([history.last_at_work[vehicle] for vehicle in gone.tolist()])
+        last_given = ((is_here.T & history.is_given) * np.arange(len(served))).max(axis=1)
+        is_counted[is_gone] = last_given[is_gone.nonzero()[1]] <= last_at_work[index]
+    plans, rows = np.nonzero(is_counted)
     return Ballots(plans, rows, served[plans, rows], sources[plans])
 
 
@@ -136,6 +141,9 @@ def _was_there(history: History, vehicles: Rows) -> NDArray[np.bool_]:
             history.vehicles, history.fleets, history.is_given, strict=True
         )
     ]
+    for own, broken in zip(there, history.broken_down, strict=True):
+        if len(broken):
+            own &= ~np.isin(known, broken)
     return np.array(there).reshape(len(there), -1)[:, index]
 
 
