@@ -599,3 +599,14 @@ def test_a_factory_counts_jobs_and_hours_and_pauses_overnight(page, server):
     expect(page.locator("#toast")).to_contain_text("−30 h 50 min late")
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#toast")).to_contain_text("min late, to serve 1 more operation")
+
+
+def test_no_stop_lies_under_the_maps_buttons(page, server):
+    """The Lodge is in the top right corner of a day that has the map's own shape."""
+    page.set_viewport_size({"width": 1440, "height": 950})
+    sites = "Customer,X,Y\nDepot,0,0\nLodge,150,90\n"
+    Planner(server.client()).load(sites=sites, orders="Customer,Crates\nLodge,1\n").plan()
+    page.reload()
+    stop = page.locator('#map .mark[data-stop="Lodge"]').bounding_box()
+    buttons = page.locator("#map .tools").bounding_box()
+    assert stop["x"] > buttons["x"] and stop["y"] > buttons["y"] + buttons["height"]

@@ -1,4 +1,4 @@
-"""How much of each resource a plan uses over time."""
+"""How much of each resource a plan uses over time. A job that pauses uses none meanwhile."""
 
 from typing import NamedTuple
 
@@ -26,8 +26,10 @@ def usage(shop: Shop, timetable: Timetable) -> list[Usage]:
         resources.names, resources.capacity, resources.needs.T, strict=True
     ):
         rows = np.flatnonzero((needs > 0) & (timetable.line != NO_LINE))
-        moments = np.append(timetable.start[rows], timetable.end[rows])
-        times, places = np.unique(moments, return_inverse=True)
-        changes = np.bincount(places, np.append(needs[rows], -needs[rows]))
+        pauses = [(*own, -needs[row]) for row in rows for own in timetable.pauses.get(row, ())]
+        runs = np.column_stack((timetable.start, timetable.end, needs))[rows]
+        starts, ends, amounts = np.vstack((runs, *pauses)).T
+        times, places = np.unique(np.append(starts, ends), return_inverse=True)
+        changes = np.bincount(places, np.append(amounts, -amounts))
         found.append(Usage(name, float(capacity), times, changes.cumsum().round(9)))
     return found

@@ -35,6 +35,8 @@ export function cameraOf(element, fitButton, inButton, outButton) {
 
   const onMove = (listener) => listeners.push(listener);
   const mapSize = () => [element.clientWidth, element.clientHeight];
+  const underButtons = () =>
+    fitButton.getBoundingClientRect().bottom - element.getBoundingClientRect().top;
 
   /** Set what "all" is. */
   function frame(points) {
@@ -45,11 +47,13 @@ export function cameraOf(element, fitButton, inButton, outButton) {
   function fit() {
     const size = mapSize();
     if (!bounds || !size[1]) return;
-    const room = (axis) => Math.max(size[axis] - 2 * MARGIN, MARGIN);
+    const before = [MARGIN, underButtons() + MARGIN / 2];
+    const room = (axis) => Math.max(size[axis] - before[axis] - MARGIN, MARGIN);
     fitted = Math.min(
       ...bounds.map(([low, high], axis) => room(axis) / Math.max(high - low, SMALLEST_SPAN)),
     );
-    const offset = bounds.map(([low, high], axis) => (size[axis] - (low + high) * fitted) / 2);
+    const middle = (axis) => before[axis] + room(axis) / 2;
+    const offset = bounds.map(([low, high], axis) => middle(axis) - ((low + high) * fitted) / 2);
     move({ scale: fitted, offset, isMoved: false });
   }
 
