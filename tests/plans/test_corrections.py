@@ -222,6 +222,11 @@ OBSTACLES = [
         {"visits": [ww.Visit("Bob", "Depot", left=0)], "broken_down": {"Bob": 1}, "now": 2},
         "Bob",
     ),
+    (
+        Vans,
+        {"visits": [ww.Visit("Ann", "W0", left=1)], "broken_down": {"Bob": 1}, "now": 2},
+        "Bob has broken down",
+    ),
     (Vans, fleet_of(name="Bob", capacity=0.5), "no plan was found that has room for it, as then"),
     (Lines, lines_of(name="Di"), "Bob is not there today"),
     (Lines, {"pinned": {"W0": "Cy"}}, "W0 is pinned to Cy"),

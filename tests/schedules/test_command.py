@@ -160,7 +160,7 @@ def test_each_past_day_starts_on_its_own_date(run):
         "01/03/2025,a,6:00,90,01/03/2025 7:00\n13/03/2025,b,8:00,90,13/03/2025 9:10\n"
     )
     printed = run("remember runs.csv")
-    assert "2025-03-01: 1 job, total 30\n2025-03-13: 1 job, total 20" in printed
+    assert "2025-03-01: 1 job, total 30 min late\n2025-03-13: 1 job, total 20 min late" in printed
 
 
 def test_a_replay_speaks_of_jobs_and_lines(run):
@@ -188,3 +188,12 @@ def test_a_remembered_plan_counts_its_jobs_and_not_their_steps(run):
     Path("steps.csv").write_text("Order,Step,Line,Duration\nA,mix,M,10\nA,fill,F,1\n")
     run("solve steps.csv --no-memory --out plan.csv")
     assert ": 1 job," in run("remember plan.csv --problem steps.csv")
+
+
+def test_lateness_is_printed_in_whole_minutes_and_a_total_with_its_unit(run):
+    Path("late.csv").write_text("job,duration (min),due\na,40,6:25\nb,50,8:00\n")
+    Path("lines.csv").write_text("line,speed,hours\nNorth,1.5,6:00-14:00\n")
+    solve = "solve late.csv --kind schedule --lines lines.csv"
+    assert [row.split()[6] for row in run(solve).splitlines()[1:3]] == ["2", "0"]
+    assert "Cost 1.666666667 min late: " in run(f"{solve} --explain --out plan.csv")
+    assert "total 1.66667 min late" in run("remember plan.csv --lines lines.csv")

@@ -3,6 +3,7 @@
 import pytest
 
 import wellworn as ww
+from wellworn.scheduling.usage import usage
 
 ORDERS = "Order,Product,Qty,Due\nA,Soup,600,11:00\nB,Soup,1200,10:00\n"
 ROUTINGS = "Product,Step,Line,Rate (kg/h),Max wait (min)\nSoup,cook,K1,600,\nSoup,fill,F1,600,120\n"
@@ -182,3 +183,24 @@ def test_a_crew_waits_so_that_two_batches_both_keep_their_waits():
     timetable = day.timetable(ww.solve(day).solution)
     assert not timetable.unavoidable
     assert timetable.start.tolist() == [0, 17, 1, 12]
+
+
+def test_what_is_frozen_is_counted_in_operations(read, plan):
+    day = read(done=plan, now="7:00", frozen_until="9:00")
+    assert "Frozen as planned until 09:00: 2 operations." in ww.solve(day).explain()
+
+
+def test_a_crew_is_shown_at_work_only_while_its_line_is():
+    lengths = {"K1": 25, "K2": 4}
+    day = ww.Schedule(
+        operations={
+            line: [ww.Operation("cook", duration={line: length}, needs={"crew": 1})]
+            for line, length in lengths.items()
+        },
+        lines=[ww.Line(name=line, hours=[(0, 10), (20, 50)], down=[(25, 30)]) for line in lengths],
+        resources={"crew": 2},
+        pausable=True,
+    )
+    [crew] = usage(day.shop, day.timetable({line: [f"{line}/cook"] for line in lengths}))
+    steps = dict(zip(crew.times, crew.amounts, strict=True))
+    assert steps == {0: 2, 4: 1, 10: 0, 20: 1, 25: 0, 30: 1, 40: 0}

@@ -104,3 +104,10 @@ def test_a_search_starts_from_the_last_plan(counted_clock):
         solve(ww.Schedule(**plant.day()), seconds=0.005, progress=costs.append)
         firsts.append(costs[0])
     assert firsts[0] < 0.7 * firsts[1]
+
+
+def test_a_line_that_ran_alone_is_none_of_several():
+    with ww.Memory() as memory:
+        memory.remember(day(0, 1), plan_with(day(0, 1), [FAMILIES]))
+        changes = memory.solve(day(0), seconds=0.02).changes
+    assert not changes.handovers and "on their line" not in changes.in_brief()

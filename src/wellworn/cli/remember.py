@@ -73,7 +73,7 @@ def run(args: Namespace) -> int:
         if len(plans) > PLANS_SHOWN:
             print(f"{len(plans) - PLANS_SHOWN:,} earlier plans, and then:")
         for problem, plan in plans[-PLANS_SHOWN:]:
-            cost = figure(problem.review(plan)[0])
+            cost = figure(problem.review(plan)[0]) + problem.cost_unit
             print(printable(f"{problem.label}: {_size(problem)}, total {cost}"))
         for line in faults.summary((*day, own) for day, own in zip(plans, violations, strict=True)):
             print(printable(line))

@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
         )
         address = _address(listener) + f"?token={quote(token)}" * bool(token)
         print(
-            f"The desk is open at {address}\nKeep this window open. Ctrl-C closes it.", flush=True
+            f"The page is open at {address}\nKeep this window open. Ctrl-C closes it.", flush=True
         )
         if not args.no_browser:
             webbrowser.open(address)

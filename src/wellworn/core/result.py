@@ -28,6 +28,10 @@ _MEANINGS: dict[Status, str] = {
     "unbounded": "unbounded",
     "unknown": "no solution found, and none ruled out",
 }
+_PARTIAL_MEANINGS: dict[Status, str] = {
+    "infeasible": "A partial plan: a complete one is proved impossible",
+    "unknown": "A partial plan: no complete one found, and none ruled out",
+}
 
 
 @runtime_checkable
@@ -138,8 +142,11 @@ class Result(Generic[Solution]):
 
     def explain(self, *, habits: bool = True) -> str:
         """An account of the cases that helped, the search, what is known and the tables read."""
-        cost = "" if self.cost is None else f"Cost {self.cost:.10g}: "
-        lines = [f"{cost}{_MEANINGS[self.status]}, after {self.seconds:.3g} s."]
+        unit = getattr(self.problem, "cost_unit", "")
+        cost = "" if self.cost is None else f"Cost {self.cost:.10g}{unit}: "
+        is_partial = self.unassigned and any((self.routes or {}).values())
+        meanings = _MEANINGS | _PARTIAL_MEANINGS if is_partial else _MEANINGS
+        lines = [f"{cost}{meanings[self.status]}, after {self.seconds:.3g} s."]
         if self.bound is not None and self.status != "optimal":
             lines.append(f"No solution is better than {self.bound:.10g}.")
         if self.interrupted:

@@ -35,6 +35,11 @@ class PlanProblem(ABC):
     fatal_rules: ClassVar[Sequence[str]]
     """A plan that breaks one of these is not a plan of this problem."""
 
+    @property
+    def cost_unit(self) -> str:
+        """The words that follow a cost in a sentence."""
+        return ""
+
     @abstractmethod
     def _judged(self, solution: Any) -> Judgement: ...
 

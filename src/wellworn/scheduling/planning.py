@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wellworn.core.budget import Budget
+from wellworn.core.display import counted
 from wellworn.core.named import Name
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience, Outcome
@@ -140,7 +141,8 @@ def _summary(shop: Shop, timetable: Timetable) -> str:
     totals = f"Changeovers take {costs['changeovers']:.10g}{unit}"
     until = shop.clock.text(shop.frozen_until)
     if shop.frozen:
-        lateness = f"{len(shop.frozen)} stay as planned until {until}. {lateness}"
+        frozen = counted(len(shop.frozen), "operation" if shop.routings else "job")
+        lateness = f"Frozen as planned until {until}: {frozen}. {lateness}"
     elif shop.frozen_until > shop.now:
         lateness = f"Nothing is frozen: no earlier plan has work before {until}. {lateness}"
     return f"{lateness}{totals}, and the last job ends at {shop.clock.text(costs['makespan'])}."

@@ -341,6 +341,14 @@ class Schedule(PlanProblem, LearnsTimes):
         return self._result(solution, timetable, routes, left_out, reasons)
 
     @property
+    def cost_unit(self) -> str:
+        """The words after a cost, such as " min late". Times with no unit have none."""
+        is_weighted = (self.shop.weight != 1).any()
+        late = " weighted min late" if is_weighted else " min late"
+        units = {"tardiness": late, "changeovers": " min of changeovers"}
+        return units.get(self.shop.objective, " min of makespan") * self.shop.clock.is_minutes
+
+    @property
     def terms(self) -> Terms:
         return agreement.terms(self.shop)
 

@@ -177,6 +177,6 @@ def _ask(owner: Owner, conditions: Conditions, token: str) -> int:
     except (OSError, HTTPException, ValueError, LookupError, TypeError) as error:
         cause = str(error)
     raise InputError(
-        f"the desk that is open at {owner.link} did not forget ({cause}). "
-        "The memory is as it was: mend that or close the desk, and try again"
+        f"the page that is open at {owner.link} did not forget ({cause}). "
+        "The memory is as it was: mend that or stop the page, and try again"
     )

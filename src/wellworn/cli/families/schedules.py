@@ -9,6 +9,7 @@ from wellworn.core.display import Columns
 from wellworn.core.result import Result
 from wellworn.learning.stamps import Report
 from wellworn.plans.line_order import starts_in
+from wellworn.plans.table import LATE_BY
 from wellworn.scheduling.formats import history
 from wellworn.scheduling.formats.plan_order import OWN_TITLES, is_written_plan
 from wellworn.scheduling.formats.plan_table import INTERRUPTED, OPERATION, STANDS
@@ -44,6 +45,8 @@ class Schedules(Planned):
         shown = {*OWN_TITLES, STANDS, INTERRUPTED}
         shown |= {OPERATION} if result.problem.shop.routings else set()
         shown |= {title for title, role in roles.items() if role in ROLES_SHOWN}
+        if LATE_BY in table and result.problem.shop.clock.is_minutes:  # Whole, as the ends are.
+            table[LATE_BY] = [late and float(round(late) or 1) for late in table[LATE_BY]]
         return {title: cells for title, cells in table.items() if title in shown}
 
     def remarks(self, result: Result[Any]) -> list[str]:

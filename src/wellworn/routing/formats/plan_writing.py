@@ -125,7 +125,10 @@ class RouteWriter(PlanWriter):
         for vehicle, rows in stranded(instance).items():
             goods = some_of([sites.texts[row] for row in rows], 3)
             parts.append(f"goods for {goods} stranded on {instance.vehicle_names[vehicle]}")
-        return ", ".join([*parts, f"total {total}", *verdict(schedule.violations, result.status)])
+        is_partial = result.unassigned and result.solution is None
+        parts.append(f"total {total}")
+        parts += verdict(schedule.violations, "unknown" if is_partial else result.status)
+        return ", ".join(parts)
 
     def _handout(self, result: Result[Any], schedule: Evaluation | None = None) -> Handout:
         instance, schedule = self._instance, schedule or self._checked(result)

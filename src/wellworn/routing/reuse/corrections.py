@@ -65,6 +65,8 @@ class RouteRules(Rules):
 
     def obstacle(self, row: int, lane: int) -> str:
         instance, who = self.instance, self.instance.vehicle_names
+        if lane in instance.broken_down and row not in instance.done.get(lane, ()):
+            return f"{who[lane]} has broken down"
         if (holder := instance.pinned.get(row, lane)) != lane:
             if row in instance.done_rows:
                 return f"{who[holder]} has it already"

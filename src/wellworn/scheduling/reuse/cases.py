@@ -188,10 +188,12 @@ def _todays_lines(shop: Shop, case: Case) -> Rows:
     """Today's line for each of a case's lines, or `GONE`.
 
     They match by name. If no name is shared, and one day's lines have none, they match by number.
+    A line that ran alone is none of several others, as nobody chose it for its jobs.
     """
     names = case.features["lines"].tolist()
     found = list(map(shop.lines.find, names))
-    if found.count(None) == len(found) and unnamed_line(0) in (names[0], shop.lines.names[0]):
+    by_number = unnamed_line(0) in (names[0], shop.lines.names[0])
+    if by_number and found.count(None) == len(found) and not len(names) == 1 < len(shop.lines):
         found = [line if line < len(shop.lines) else None for line in range(len(found))]
     return np.array([GONE if line is None else line for line in found])
 

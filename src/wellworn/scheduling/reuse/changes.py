@@ -131,7 +131,7 @@ def _changes(
         shop.jobs.names,
         rows,
         places[rows],
-        on_line if len(shop.lines) > 1 else None,
+        on_line if len(shop.lines) > 1 and (usual != GONE).any() else None,
         handovers,
         cheapest=dict(zip(shop.lines.names, solution_of(shop, best.plan), strict=True)),
         extra_changeovers=round(chosen.costs["changeovers"] - best.costs["changeovers"], 9),
