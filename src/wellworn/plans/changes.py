@@ -90,8 +90,8 @@ class Changes:
 
     def lines(self, most: int | None = None) -> list[str]:
         """The changes in words, with at `most` so many names a line, and lines of handovers."""
-        lists = {"Added": self.added, "Usual, but not today": self.dropped, "Moved": self.moved}
-        lines = [f"{what}: {some_of(names, most)}" for what, names in lists.items() if names]
+        lists = ("Added", self.added), ("Usual, but not today", self.dropped), ("Moved", self.moved)
+        lines = [f"{what}: {some_of(names, most)}" for what, names in lists if names]
         groups: dict[Handover, list[Name]] = {}
         for stop, handover in self.handovers.items():
             groups.setdefault(handover, []).append(stop)

@@ -25,7 +25,7 @@ def usage(shop: Shop, timetable: Timetable) -> list[Usage]:
     for name, capacity, needs in zip(
         resources.names, resources.capacity, resources.needs.T, strict=True
     ):
-        rows = np.flatnonzero((needs > 0) & (timetable.line != NO_LINE))
+        rows = np.flatnonzero((needs > 0) & (timetable.line != NO_LINE)).tolist()
         pauses = [(*own, -needs[row]) for row in rows for own in timetable.pauses.get(row, ())]
         runs = np.column_stack((timetable.start, timetable.end, needs))[rows]
         starts, ends, amounts = np.vstack((runs, *pauses)).T
