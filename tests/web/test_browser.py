@@ -602,9 +602,9 @@ def test_a_factory_counts_jobs_and_hours_and_pauses_overnight(page, server):
 
 
 def test_no_stop_lies_under_the_maps_buttons(page, server):
-    """The Lodge is in the top right corner of a day that has the map's own shape."""
+    """The day fills the map's height, and the Lodge is at its top right."""
     page.set_viewport_size({"width": 1440, "height": 950})
-    sites = "Customer,X,Y\nDepot,0,0\nLodge,150,90\n"
+    sites = "Customer,X,Y\nDepot,0,0\nLodge,120,100\n"
     Planner(server.client()).load(sites=sites, orders="Customer,Crates\nLodge,1\n").plan()
     page.reload()
     stop = page.locator('#map .mark[data-stop="Lodge"]').bounding_box()
