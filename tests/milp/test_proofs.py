@@ -60,6 +60,25 @@ def test_a_set_that_explodes_gives_way():
     assert series.spent.sum() <= 30 * 20
 
 
+def test_a_day_that_is_hard_for_every_set_does_not_unseat_the_leader():
+    def needs(used, day):
+        usual = {PLAIN.name: 10, CANDIDATES[0].name: 2}.get(used.name, 9)
+        return usual * (100 if day == 2 else 1)
+
+    series = Series(needs).solved(4)
+    assert "gave way" in series.notes[2]
+    assert CANDIDATES[0].name in series.notes[3].split("trial")[0]
+
+
+def test_a_series_that_needs_its_cuts_gets_them_after_one_short_loss():
+    def needs(used, _):
+        return 10 if used is PLAIN else 1000 if "mip_pool_soft_limit" in used.settings else 6
+
+    spent = Series(needs).solved(20).spent
+    assert spent.max() <= 21
+    assert spent.sum() <= 0.9 * 20 * 10
+
+
 @pytest.mark.parametrize("slower", [1.1, 1.5, 5, 1e6])
 def test_little_is_lost_where_highs_knows_best(slower):
     series = Series(lambda used, _: 20 * (1 if used is PLAIN else slower)).solved(200)

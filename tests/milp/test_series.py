@@ -1,4 +1,5 @@
 import functools
+import re
 import shutil
 import tracemalloc
 from dataclasses import replace
@@ -8,10 +9,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.optimize import LinearConstraint, milp
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import wellworn as ww
 from benchmarks.milp_families import configuration, facility, knapsack, lot_sizing
 from wellworn.milp import warm_start
+from wellworn.milp.blas import one_blas_thread
 from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
 from wellworn.milp.features import Thresholds
 from wellworn.milp.tuning import Tuning
@@ -105,6 +108,43 @@ def test_a_series_whose_boxes_leave_much_open_is_proved(memory, monkeypatch):
     monkeypatch.setattr(Tuning, "small_box", 1)
     result = memory.solve(Misled(packing(100), PRIOR_WEIGHTS, 0.8), remember=False)
     assert (result.status, "leave so much open" in result.explain()) == ("optimal", True)
+
+
+def test_boxes_that_are_too_wide_gather_the_evidence_that_narrows_them(memory, monkeypatch):
+    def full_solves():
+        notes = memory.solve(packing(99), confidence=0.999, remember=False).explain()
+        return int(re.search(r"the evidence is (\d+) of", notes)[1])
+
+    before = full_solves()
+    monkeypatch.setattr(Tuning, "small_box", -1)
+    monkeypatch.setattr(Tuning, "open_share", -1)
+    results = [memory.solve(packing(day), confidence=0.9) for day in range(100, 112)]
+    assert {result.status for result in results} == {"optimal"}
+    assert full_solves() >= before + 8
+
+
+def test_days_at_a_wide_gap_do_not_put_off_claims_at_a_fine_tolerance():
+    memory = ww.Memory()
+    for day in range(30):
+        memory.solve(packing(day), gap=0.03)
+    results = [memory.solve(packing(day), confidence=0.9, tolerance=0.001) for day in range(30, 52)]
+    statuses = [result.status for result in results]
+    assert set(statuses[:9]) == {"optimal"}  # Nor do they support any.
+    assert "probably-optimal" in statuses
+
+
+def test_solves_that_overlap_leave_the_threads_of_blas_as_they_found_them():
+    def threads():
+        return {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert 1 in threads()
+        assert threads() == before == {2}
 
 
 def test_too_little_evidence_proves():

@@ -178,7 +178,8 @@ class Evidence:
     radii: Sequence[float]
     gaps: Sequence[float]
     predictors: Sequence[int] = ()
-    """If the family has several, the one that gave each region. Their radii must be comparable."""
+    """If the family has several, the one that gave each region. Their radii must be comparable, and
+    the least of the `gaps` must be that to which the search was asked to prove its answer."""
     chooses: bool = False
     """`Experience.chooses`: the solve counts towards the choice, and so calibrates nothing."""
 
@@ -268,6 +269,8 @@ class Outcome:
     """Indices into `Experience.cases`, the most useful first."""
     focused: bool = False
     """Whether the search stopped at the region of `Experience.radius`, having covered it."""
+    declined: bool = False
+    """Whether it judged that region too large, and chose a full search before any look into it."""
     interrupted: bool = False
     routes: Mapping[str, list[Any]] | None = None
     """Each vehicle's stops. With `unassigned` stops it is a partial plan, and no `solution`."""

@@ -92,7 +92,7 @@ class Result(Generic[Solution]):
     """Each correction that could not be kept today, with the reason."""
     helped: Sequence[tuple[Case, float]] = field(default=(), repr=False, compare=False)
     """The cases that the search used, each with how like this problem it is."""
-    likeness: str = field(default="overlap", repr=False, compare=False)
+    likeness: str = field(default="of the names shared", repr=False, compare=False)
     """The name of that figure: the overlap of their names, or the family's own similarity."""
     notes: Sequence[str] = field(default=(), repr=False, compare=False)
     error: Exception | None = field(default=None, repr=False, compare=False)

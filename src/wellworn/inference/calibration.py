@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from wellworn.core.problem import Evidence
-from wellworn.inference.choice import regions, score
+from wellworn.inference.choice import is_too_coarse, regions, score
 
 # Drift is declared once the latest misses are this many times likelier with it than without.
 DRIFT_ODDS = 100
@@ -60,6 +60,8 @@ def calibrate(
     worst_miss = 0.0
     for solve in evidence:
         if solve.chooses or bool(solve.predictors) != (predictor is not None):
+            continue
+        if is_too_coarse(solve, tolerance):
             continue
         needed = score(solve, tolerance, predictor)
         if (radius := conformal_radius(scores, confidence)) is not None:

@@ -28,6 +28,7 @@ class Choice(NamedTuple):
 
 def choose(evidence: Sequence[Evidence], tolerance: float) -> Choice:
     """The predictor whose regions had to be smallest, on average, to be good enough."""
+    evidence = [own for own in evidence if not is_too_coarse(own, tolerance)]
     choosing = list(islice((own for own in reversed(evidence) if own.chooses), LATEST_CHOOSING))
     if not choosing:
         return Choice(None, True)
@@ -42,6 +43,11 @@ def choose(evidence: Sequence[Evidence], tolerance: float) -> Choice:
     since = sum(1 for _ in takewhile(lambda own: not own.chooses, reversed(evidence)))
     is_open = len(choosing) < FIRST_CHOOSING or since >= turn
     return Choice(min(predictors, key=total, default=None), is_open)
+
+
+def is_too_coarse(evidence: Evidence, tolerance: float) -> bool:
+    """Whether the solve was asked for so wide a gap that it says nothing at this tolerance."""
+    return bool(evidence.predictors) and min(evidence.gaps) > tolerance
 
 
 def regions(evidence: Evidence, predictor: int | None) -> list[tuple[float, float]]:

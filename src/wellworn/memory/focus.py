@@ -29,7 +29,8 @@ class Focus:
     def admits_evidence(self, outcome: Outcome, options: Options) -> bool:
         """Only a full search that was chosen beforehand, and that finished, is a fair sample."""
         timed_out = outcome.status != "optimal" and options.remaining <= 0
-        return self.wants_evidence and not (outcome.focused or outcome.interrupted or timed_out)
+        is_chosen = self.wants_evidence or outcome.declined
+        return is_chosen and not (outcome.focused or outcome.interrupted or timed_out)
 
     def is_probably_optimal(self, outcome: Outcome) -> bool:
         covered = outcome.focused and not outcome.interrupted
@@ -44,7 +45,7 @@ class Focus:
                 f"{100 * known.tolerance:g}% of a full search's, from {known.solves} full solves."
             )
         else:
-            reason = self.reason or "the search did not stop at the calibrated region"
+            reason = self.reason or "the search went beyond the predicted region"
             claim = f"No coverage is claimed: {reason}."
         if not known.checks:
             return [claim, "Observed coverage: no full solve has checked the region yet."]

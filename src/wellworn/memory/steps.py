@@ -141,7 +141,7 @@ def report(query: Query, revision: Revision, options: Options) -> Result[Any]:
         unkept=outcome.unkept,
         _habits=outcome.habits,
         helped=[(experience.cases[i], experience.overlaps[i]) for i in outcome.helped],
-        likeness="overlap" if experience.examples is None else "similarity",
+        likeness="of the names shared" if experience.examples is None else "similarity",
         notes=[*outcome.notes, *unkept, *query.focus.notes(outcome)],
         analysis=outcome.analysis,
     )

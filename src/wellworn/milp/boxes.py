@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from wellworn.core.problem import Arrays
+from wellworn.milp.blas import one_blas_thread
 from wellworn.milp.features import Thresholds
 from wellworn.milp.program import Box, Floats, Program
 from wellworn.milp.tuning import Tuning
@@ -37,6 +38,7 @@ class LogisticModel:
     def saved(self) -> Arrays:
         return {"belief": np.vstack((self.weights, self.precision))}
 
+    @one_blas_thread()
     def updated(self, thresholds: Thresholds, optimum: Floats) -> "LogisticModel":
         features, labels = thresholds.features, thresholds.labels(optimum)
         prior = Tuning.retention * self.precision

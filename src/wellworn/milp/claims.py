@@ -9,30 +9,32 @@ import math
 from collections.abc import Mapping
 
 from wellworn.core.problem import Evidence, Experience, relative_gap
-from wellworn.milp.predictors import Predictor
+from wellworn.milp.predictors import Predictions, Predictor
 from wellworn.milp.program import Floats
 from wellworn.milp.solver import Solver
 from wellworn.milp.tuning import Tuning
 from wellworn.milp.warm_start import WarmStart, chosen_predictor
 
 
-def objection(warm: WarmStart, solver: Solver, radius: float) -> str:
-    """Why not to stop at the box of that radius, if anything speaks against it."""
+def objection(warm: WarmStart, solver: Solver) -> str:
+    """Why not to stop at a box today, if anything speaks against it."""
     if not (warm.typical and warm.predictions):
-        return "Too few earlier cases are like this model to stop at a box."
+        return "Too few earlier cases have numbers like this model's to stop at a box."
     if solver.gap > solver.options.tolerance:
         return "The gap is wider than the tolerance, so a proof is as quick as a box."
-    is_small = radius * len(warm.predictions.thresholds.values) <= Tuning.small_box
-    has_wider_gap = Tuning.box_gap_share * solver.options.tolerance > 2 * solver.gap
-    if radius > Tuning.open_share and not (is_small or has_wider_gap):
-        return "This series' boxes leave so much open that a proof is as quick."
     return ""
 
 
-def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor) -> bool:
+def is_too_wide(predictions: Predictions, radius: float) -> bool:
+    """Whether a proof is as quick as that box. It also adds evidence, which may narrow the box."""
+    size = radius * len(predictions.thresholds.values)
+    return radius > Tuning.open_share and size > Tuning.small_box
+
+
+def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor, cost: float) -> bool:
     if warm.relaxation is None:
         return False
-    cost, bound = solver.cost, warm.relaxation.cost
+    bound = warm.relaxation.cost
     if predictor == Predictor.HORIZON:
         # These models are no random draws, and each answer hands its miss on to the next. So a
         # claim needs the gap of the last proof, as a sign that little has changed since.
@@ -42,12 +44,18 @@ def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor) -> bool
     return solver.closes(cost, bound, share + solver.options.tolerance) or cost - bound <= amount
 
 
-def is_evidence(warm: WarmStart, solver: Solver, experience: Experience) -> bool:
+def is_evidence(
+    warm: WarmStart, solver: Solver, experience: Experience, dived: Mapping[Predictor, Floats]
+) -> bool:
     """Any proof may help to choose a predictor, but only one that could be claimed calibrates."""
-    if not (experience.wants_evidence and warm.predictions):
-        return False
-    predictor = chosen_predictor(experience)
-    return experience.chooses or (warm.typical and has_usual_gap(warm, solver, predictor))
+    if experience.chooses:
+        return True
+    predictor, cost = chosen_predictor(experience), solver.cost
+    if predictor == Predictor.HORIZON:  # There the optimum may be unusual while the answer is not.
+        if predictor not in dived:
+            return False
+        cost = solver.program.cost(dived[predictor])
+    return warm.typical and has_usual_gap(warm, solver, predictor, cost)
 
 
 def is_good_enough(solver: Solver, x: Floats | None, tolerance: float) -> bool:
@@ -76,11 +84,14 @@ def needed_tolerance(solver: Solver, cost: float, share: float) -> float:
     """That for which a box with a solution of this cost is good enough, after a proof.
 
     A claim searches its box only to a `share` of the tolerance, so the rest must cover this
-    gap. After a loose proof, the solution must also be that near to the bound.
+    gap. After a loose proof, the solution must also be that near to the bound. No less than
+    that proof's gap counts, as a closer bound is luck, and comes on the easy days.
     """
     cost -= solver.noise
     needed = relative_gap(max(cost, solver.cost), solver.cost) / (1 - share)
-    return max(needed, relative_gap(min(solver.bound, cost), cost)) if solver.is_loose else needed
+    if not solver.is_loose:
+        return needed
+    return max(needed, relative_gap(min(solver.bound, cost), cost), solver.gap)
 
 
 def evidence(

@@ -16,6 +16,7 @@ from wellworn.milp.tuning import Tuning
 
 QUICK: Settings = {**IN_A_BOX, "mip_max_nodes": Tuning.first_nodes}
 VERDICTS = {"optimal": "searched in full", "infeasible": "it held no solution"}
+FOR_A_START, FOR_A_CLAIM, FOR_COMPARISON = "For a start", "For the confidence", "For comparison"
 
 
 class Explorer:
@@ -30,7 +31,13 @@ class Explorer:
         """The solution of each predictor's dive."""
         self._last: dict[Predictor, tuple[float, Status]] = {}
 
-    def dive(self, predictor: Predictor, seconds: float, enough: float = -math.inf) -> None:
+    def dive(
+        self,
+        predictor: Predictor,
+        seconds: float,
+        enough: float = -math.inf,
+        purpose: str = FOR_A_START,
+    ) -> None:
         """A quick search of the first box that holds a solution."""
         solver, boxes = self._solver, self._predictions[predictor]
         settings = {
@@ -41,7 +48,7 @@ class Explorer:
         radius: float | None = boxes.first
         end = solver.seconds + seconds
         while radius is not None and not solver.is_proved and (left := end - solver.seconds) > 0:
-            run = self._search(predictor, radius, settings, left)
+            run = self._search(purpose, predictor, radius, settings, left)
             if run.x is not None:
                 self.dived[predictor] = run.x
             radius = boxes.widened(radius) if run.status == "infeasible" else None
@@ -71,7 +78,8 @@ class Explorer:
         }
         radius: float | None = least
         while radius is not None and solver.cost > enough:
-            if (status := self._search(predictor, radius, settings, seconds).status) == "optimal":
+            status = self._search(FOR_A_CLAIM, predictor, radius, settings, seconds).status
+            if status == "optimal":
                 return True
             radius = boxes.widened(radius) if status == "infeasible" else None
         return solver.cost <= enough
@@ -115,24 +123,24 @@ class Explorer:
         if solver.best is not None:
             box = _stretched(box, solver.best, solver.program)
         run = solver.search(settings, solver.best, box, Tuning.box_share)
-        return self._noted(Predictor.BOTH, box, run.status)
+        return self._noted(FOR_A_START, Predictor.BOTH, box, run.status)
 
     def _search(
-        self, predictor: Predictor, radius: float, settings: Settings, seconds: float
+        self, purpose: str, predictor: Predictor, radius: float, settings: Settings, seconds: float
     ) -> Run:
         solver, box = self._solver, self._predictions[predictor].box(radius)
         if solver.budget.expired:
             return Run("unknown")
         run = solver.search(settings, solver.best, box, seconds=seconds)
-        self._last[predictor] = radius, self._noted(predictor, box, run.status)
+        self._last[predictor] = radius, self._noted(purpose, predictor, box, run.status)
         return run
 
-    def _noted(self, predictor: Predictor, box: Box, status: Status) -> Status:
+    def _noted(self, purpose: str, predictor: Predictor, box: Box, status: Status) -> Status:
         integer = self._solver.program.integer
-        verdict = VERDICTS.get(status, "searched in part")
+        verdict, free = VERDICTS.get(status, "searched in part"), (box[0] < box[1])[integer].sum()
         self._notes.append(
-            f"A predicted box, from {SOURCES[predictor]}, left {(box[0] < box[1])[integer].sum()} "
-            f"of {integer.sum()} integer variables free: {verdict}."
+            f"{purpose}, a predicted box from {SOURCES[predictor]} left "
+            f"{free} of {integer.sum()} integer variables free: {verdict}."
         )
         return status
 

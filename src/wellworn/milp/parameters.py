@@ -43,7 +43,7 @@ NO_PRESOLVE = ParameterSet(
     Tuning.hard_day_with_few_cuts,
 )
 CANDIDATES = LIGHT_PRESOLVE, ROOT_CUTS, NO_PRESOLVE
-"""The first is quick on most series, and leads at first. If it fails, the nearest to HiGHS's own does."""
+"""The first is quick on most series, and leads until it fails. The second is the safest."""
 LAST_BASIS = ParameterSet("a start from the last basis", {})
 IN_A_BOX: Settings = {**_FEW_CUTS, "mip_detect_symmetry": False}
 

@@ -25,7 +25,7 @@ SOURCES = {
     Predictor.BOTH: "the cases and the LP relaxation",
     Predictor.RELAXATION: "the LP relaxation",
     Predictor.CASES: "the cases",
-    Predictor.HORIZON: "the last solution, moved along the horizon",
+    Predictor.HORIZON: "the last solution (moved on in time, if the horizon rolls)",
 }
 
 

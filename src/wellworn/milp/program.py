@@ -42,7 +42,7 @@ class Program:
     integer: Mask
 
     def cost(self, x: Floats) -> float:
-        return float(self.c @ x + self.offset)
+        return float((self.c * x).sum() + self.offset)  # `@` would wake BLAS's threads.
 
     def without_costs(self) -> Self:
         return replace(self, c=np.zeros_like(self.c), offset=0.0)

@@ -15,7 +15,7 @@ from wellworn.milp import claims
 from wellworn.milp.analysis import Analysis
 from wellworn.milp.basis import Basis
 from wellworn.milp.boxes import LogisticModel
-from wellworn.milp.exploring import Explorer
+from wellworn.milp.exploring import FOR_COMPARISON, Explorer
 from wellworn.milp.highs import Run
 from wellworn.milp.model import Model
 from wellworn.milp.predictors import Predictor
@@ -49,6 +49,7 @@ class Search:
         self.predictor = chosen_predictor(experience)
         self.is_linear = not self.program.integer.any()
         self.duals: Floats | None = None
+        self.declined = False
 
     def run(self) -> Outcome:
         with self.budget.interruptible():
@@ -79,8 +80,14 @@ class Search:
         if warm.poor_fit and not self.budget.expired:
             self.notes.append("The cases fit too badly to guide a short search, so it was cold.")
         radius = calibrated_radius(self.experience)
-        if radius is not None and (why := claims.objection(warm, solver, radius)):
+        if radius is None:
+            return None
+        if why := claims.objection(warm, solver):
             self.notes.append(why)
+            return None
+        if warm.predictions and claims.is_too_wide(warm.predictions, radius):
+            self.notes.append("This series' boxes leave so much open that a proof is as quick.")
+            self.declined = True
             return None
         return radius
 
@@ -90,7 +97,8 @@ class Search:
         seconds = self.prover.savings.time_limit() + Tuning.box_grace_seconds
         if not self.explorer.cover(self.predictor, radius, self.prover.leader.settings, seconds):
             return False
-        if not (is_usual := claims.has_usual_gap(self.warm, self.solver, self.predictor)):
+        is_usual = claims.has_usual_gap(self.warm, self.solver, self.predictor, self.solver.cost)
+        if not is_usual:
             self.notes.append("Its answer lay unusually far from the bound, so the search went on.")
         return is_usual
 
@@ -129,7 +137,7 @@ class Search:
             if self.predictor not in self.explorer.dived:
                 self.explorer.dive(self.predictor, seconds)
             for other in self._predictors[1:] if can_pay else ():
-                self.explorer.dive(other, seconds / 4)
+                self.explorer.dive(other, seconds / 4, purpose=FOR_COMPARISON)
 
     def _prove(self) -> Run:
         start = self.solver.best
@@ -146,8 +154,12 @@ class Search:
     @property
     def _predictors(self) -> list[Predictor]:
         """Those whose boxes a full solve looks into, the chosen one first."""
-        others = Predictor if self.experience.chooses and self.experience.wants_evidence else ()
+        others = Predictor if self.experience.chooses and self._wants_evidence else ()
         return list(dict.fromkeys([self.predictor, *others]))
+
+    @property
+    def _wants_evidence(self) -> bool:
+        return self.experience.wants_evidence or self.declined
 
     @property
     def _status(self) -> Status:
@@ -156,11 +168,14 @@ class Search:
 
     def _evidence(self) -> Evidence | None:
         solver = self.solver
-        if not (self.explorer and claims.is_evidence(self.warm, solver, self.experience)):
+        if not (self.explorer and self._wants_evidence):
+            return None
+        if not claims.is_evidence(self.warm, solver, self.experience, self.explorer.dived):
             return None
         savings = self.prover.savings
         if self.options.confidence is not None:
-            self._sharpen(self.explorer, self.options.tolerance, Tuning.probe_share * savings.scale)
+            tolerance = max(self.options.tolerance, solver.gap)
+            self._sharpen(self.explorer, tolerance, Tuning.probe_share * savings.scale)
         elif savings.balance > savings.scale:
             began, tolerance = solver.seconds, max(Tuning.likely_tolerance, solver.gap)
             self._sharpen(self.explorer, tolerance, Tuning.idle_probe_share * savings.usual)
@@ -221,6 +236,7 @@ class Search:
             model.sign * bound + 0.0 if math.isfinite(bound) else None,
             notes=[*self.notes, work],
             helped=self.warm.helped,
+            declined=self.declined,
             interrupted=self.budget.is_interrupted,
             analysis=Analysis(model, best, self.duals) if has_analysis else None,
             features=features,

@@ -9,6 +9,7 @@ import numpy as np
 
 from wellworn.core.options import Options
 from wellworn.core.problem import Experience
+from wellworn.milp.blas import one_blas_thread
 from wellworn.milp.boxes import LogisticModel
 from wellworn.milp.features import extract_features
 from wellworn.milp.horizon import shifted
@@ -40,6 +41,7 @@ class WarmStart:
     matched: Mapping[str, int] = field(default_factory=dict)
 
 
+@one_blas_thread()
 def warm_start(
     model: Model, experience: Experience, solver: Solver, *, only_if_hard: bool = False
 ) -> WarmStart:

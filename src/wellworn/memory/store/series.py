@@ -73,7 +73,7 @@ class SeriesRecords:
         data, predictors = pairs[known].tobytes(), b""
         if len(evidence.predictors):
             # All solves of a batch are asked to choose if one is, and the rest calibrate instead.
-            chooses = evidence.chooses and self.choice(series, 0.0).is_open
+            chooses = evidence.chooses and self.choice(series, min(evidence.gaps)).is_open
             predictors = bytes([chooses, *np.array(evidence.predictors)[known].tolist()])
         query = """INSERT INTO evidence VALUES (
                    ?, (SELECT ifnull(max(id), 0) + 1 FROM evidence WHERE series = ?), ?, ?, ?)"""
