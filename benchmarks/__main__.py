@@ -9,7 +9,7 @@ from benchmarks.harness import Arguments, arguments, timed
 PARTS = (
     *("tours", "profile", "tour_checks", "short_limits", "features"),
     *("fleets", "filo2", "orders", "days", "warm_starts", "habits", "vroom", "roads", "schedules"),
-    *("factories", "slowdown", "times", "addresses", "balance"),
+    *("factories", "slowdown", "times", "addresses", "balance", "overhead"),
     *("milp", "milp_ablation", "milp_large", "milp_hard"),
     *("memory", "batches", "files", "desk", "configuration", "searches", "prediction", "guarantee"),
     "papers",

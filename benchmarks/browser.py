@@ -38,6 +38,29 @@ class Server:
         return httpx2.Client(base_url=self.url, trust_env=False, timeout=60)
 
 
+class Tab:
+    """Makes the page's requests at one desk, and keeps the view that it would show."""
+
+    def __init__(self, client: httpx2.Client, desk: str) -> None:
+        self.client, self.path = client, f"/desks/{desk}"
+        self.view = client.get(self.path).json()
+        self._known = self.view["outline"]["key"]
+
+    def act(self, action: str, **request: object) -> None:
+        self._send("POST", "", {}, json={"action": action, **request})
+
+    def upload(self, role: str, name: str, content: bytes) -> None:
+        self._send("PUT", f"/sheets/{role}", {"name": name}, content=content)
+
+    def _send(self, method: str, path: str, query: dict[str, Any], **body: Any) -> None:
+        query = {"revision": self.view["revision"], "known": self._known, **query}
+        answer = self.client.request(method, self.path + path, params=query, **body)
+        if answer.is_error:
+            raise RuntimeError(answer.text)
+        self.view = answer.json()
+        self._known = self.view["outline"]["key"] if self.view["outline"] else self._known
+
+
 def chromium_path() -> str | None:
     """None if there is no browser, or no Playwright to drive it."""
     return (

@@ -11,6 +11,7 @@ from starlette.testclient import TestClient
 
 import wellworn as ww
 from benchmarks import vroom
+from benchmarks.browser import Tab
 from benchmarks.desk import STOPS_A_VAN, moves
 from benchmarks.harness import Feature, Job, command
 from wellworn.samples import PaintWorks, Wholesaler
@@ -72,41 +73,33 @@ def client() -> TestClient:
     return TestClient(create_app(Path("desk"), ww.Memory("wellworn.db")), "http://localhost")
 
 
-class Page:
-    """Makes the page's requests."""
+class Page(Tab):
+    """The steps of a day on the page."""
 
     def __init__(self, kind: str, size: int) -> None:
-        self.client, self.path, self.sheets = client(), f"/desks/{kind}", sheets(kind, size)
-        self.view = self.client.get(self.path).json()
+        super().__init__(client(), kind)
+        self.sheets = sheets(kind, size)
 
-    def upload(self) -> None:
+    def load(self) -> None:
         for role, content in self.sheets.items():
-            self._send("PUT", f"/sheets/{role}", {"name": f"{role}.csv"}, content=content)
+            self.upload(role, f"{role}.csv", content)
 
     def plan(self, seconds: float = HASTE) -> None:
         """The search is stopped after those seconds, as by the button."""
-        self._act("plan", steady=0.02)
+        self.act("plan", steady=0.02)
         time.sleep(seconds)
-        self._act("stop")
+        self.act("stop")
 
     def edit(self) -> None:
         [(stop, row)] = moves(self.view, 1)
-        self._act("move", stop=stop, lane=list(self.view["plan"]["routes"])[row], place=None)
+        self.act("move", stop=stop, lane=list(self.view["plan"]["routes"])[row], place=None)
 
     def accept(self) -> None:
-        self._act("accept")
-
-    def _act(self, action: str, **request: object) -> None:
-        self._send("POST", "", {}, json={"action": action, **request})
-
-    def _send(self, method: str, path: str, query: dict[str, Any], **body: Any) -> None:
-        query = {"revision": self.view["revision"], **query}
-        answer = self.client.request(method, self.path + path, params=query, **body)
-        self.view = answer.raise_for_status().json()
+        self.act("accept")
 
 
 STEPS = {
-    "upload the sheets": Page.upload,
+    "upload the sheets": Page.load,
     f"plan for {HASTE} s": Page.plan,
     "move to the best place": Page.edit,
     "accept": Page.accept,

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -50,17 +50,17 @@ def timed(work: Callable[..., T], *args: object, **keywords: object) -> tuple[fl
     return time.perf_counter() - started, outcome
 
 
-def python_seconds(*words: object) -> float:
-    """How long a new Python process takes with these arguments."""
+def python_seconds(*words: object, ok: Container[int] = (0,)) -> float:
+    """How long a new Python process takes with these arguments. `ok` has its allowed exit codes."""
     line = [sys.executable, *map(str, words)]
     seconds, process = timed(subprocess.run, line, capture_output=True, text=True)
-    if process.returncode:
+    if process.returncode not in ok:
         raise RuntimeError(f"{line} failed:\n{process.stderr}")
     return seconds
 
 
-def command(*words: object) -> Job:
-    return partial(python_seconds, "-m", "wellworn", *words)
+def command(*words: object, ok: Container[int] = (0,)) -> Job:
+    return partial(python_seconds, "-m", "wellworn", *words, ok=ok)
 
 
 @contextmanager
