@@ -1,4 +1,4 @@
-"""All that a user waits for but the search: each feature by the library, the command and the page."""
+"""All that a user waits for but the search, through the library, the command and the page."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import ExitStack, chdir
 from dataclasses import replace
 
 from benchmarks.harness import Job, Rows, arguments, print_table, scratch, timed
-from benchmarks.overhead_days import MONDAY, Dairy, Day, joinery
+from benchmarks.overhead_days import MONDAY, Dairy, joinery
 from benchmarks.overhead_ways import REGISTER, SECONDS, Command, Library, Page
 
 Way = Library | Command | Page

@@ -99,9 +99,9 @@ class Dairy:
                     arrived = left + timedelta(minutes=1 + km * rng.uniform(1.3, 1.7))
                     left = arrived + timedelta(minutes=(5 + site % 9) * rng.uniform(0.8, 1.2))
                     times = f"{arrived:%H:%M:%S}", f"{left:%H:%M:%S}"
-                    rows.append((working_day(number), van, self.customers[site], *times))
+                    rows.append((working_day(number), van, self.customers[site], 5, *times))
                     here = there
-        return columns("Date,Vehicle,Customer,Arrived,Left", rows)
+        return columns("Date,Vehicle,Customer,Crates,Arrived,Left", rows)
 
     def _lines(self, number: int) -> list[tuple[int, int]]:
         rng = random.Random(number + 1_000)
@@ -121,7 +121,9 @@ def joinery(operations: int) -> Day:
             waits = (10, 180) if step == "press" else ("", "")
             rules = *waits, int(step in ("saw", "press"))
             minutes = (round(usual * rng.uniform(0.7, 1.3)) for _ in lines[step])
-            routings += [(wood, step, *own, *rules) for own in zip(lines[step], minutes, strict=True)]
+            routings += [
+                (wood, step, *own, *rules) for own in zip(lines[step], minutes, strict=True)
+            ]
     due = (f"{working_day(rng.randrange(6))} 18:00" for _ in range(count))
     orders = [(f"W{number}", rng.choice(WOODS), when) for number, when in enumerate(due)]
     hours = [(line, "Mon-Fri 6:00-22:00") for own in lines.values() for line in own]
@@ -132,4 +134,6 @@ def joinery(operations: int) -> Day:
         "routings": columns("Product,Step,Line,Duration (min),Min wait,Max wait,Crew", routings),
         "orders": columns("Job,Product,Due", orders),
     }
-    return Day("production", MONDAY, sheets, {"resources": f"crew={2 * halls}", "now": f"{MONDAY} 6:00"})
+    return Day(
+        "production", MONDAY, sheets, {"resources": f"crew={2 * halls}", "now": f"{MONDAY} 6:00"}
+    )

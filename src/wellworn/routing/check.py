@@ -5,7 +5,7 @@ It shares no code with the engines, so a fault in a search cannot yield a wrong 
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -58,6 +58,8 @@ Rule: TypeAlias = Literal[
     "max_stops",
     "max_distance",
 ]
+ROUTES_KEPT = 4
+"""For each vehicle. A solve weighs the old plan, the cheapest, the corrected and the steady one."""
 
 
 def check(instance: Instance, plan: Plan) -> Evaluation:
@@ -83,20 +85,20 @@ def check(instance: Instance, plan: Plan) -> Evaluation:
 
 
 class _Driven(NamedTuple):
-    rows: list[int]
     route: Route
     violations: list[Violation]
     unavoidable: list[Violation]
 
 
 def _driven(instance: Instance, vehicle: int, rows: Rows) -> _Driven:
-    """Plans that are checked in turn mostly share their routes, so each vehicle's last is kept."""
-    last: _Driven | None = instance.last_driven.get(vehicle)
-    if last is None or last.rows != rows.tolist():
+    """Plans that are checked in turn mostly share their routes, so the latest are kept."""
+    latest, key = instance.last_driven.get(vehicle, {}), tuple(rows.tolist())
+    if key not in latest:
         drive = Drive(instance, vehicle, rows)
-        last = _Driven(rows.tolist(), drive.route, [*drive.violations()], drive.unavoidable)
-        instance.last_driven[vehicle] = last
-    return last
+        driven = _Driven(drive.route, [*drive.violations()], drive.unavoidable)
+        latest = dict([*latest.items(), (key, driven)][-ROUTES_KEPT:])
+        instance.last_driven[vehicle] = latest
+    return cast(_Driven, latest[key])
 
 
 def path(vehicle: VehicleType, rows: Rows) -> Rows:

@@ -25,6 +25,8 @@ from wellworn.routing.model.vehicles import VehicleType
 
 SoftLimit: TypeAlias = tuple[float, float]
 """The latest departure that adds no lateness at a stop, and the price of lateness there."""
+SCALE, WHOLE = 1e8, 1.5 * 2**52
+"""Floats near WHOLE have no fraction, so adding it rounds. `round` took a third of a check."""
 
 
 class _Label(NamedTuple):
@@ -94,7 +96,8 @@ def _labelled(calls: Sequence[Call], vehicle: VehicleType, *, at_once: bool = Fa
         only = _home(_only_label(calls, vehicle), vehicle)
         return _replay(only, 0, choices, calls, vehicle, at_once)
     labels = list(_setting_out(vehicle))
-    for index, (travel, windows, late, service, cutoff) in enumerate(calls):
+    for index, (travel, listed, late, service, cutoff) in enumerate(calls):
+        windows = dict.fromkeys(map(tuple, listed))  # One may be repeated to fill the list.
         labels = [
             _served(arrived, window, late, service, cutoff, label, vehicle)
             for label in labels
@@ -215,24 +218,35 @@ def _served(
     return _Label(overrun, time, busy, latest_start, cost, limits, taken, opens, before)
 
 
-def _rounded(excess: float, *figures: float) -> tuple[float, ...]:
+def _rounded(excess: float, a: float, b: float, c: float, d: float = 0) -> tuple[float, ...]:
     """A key to sort by, in which rounding errors settle no tie."""
-    return excess > 0, *(round(figure, 8) for figure in (excess, *figures))
+    return (
+        excess > 0,
+        excess * SCALE + WHOLE,
+        a * SCALE + WHOLE,
+        b * SCALE + WHOLE,
+        c * SCALE + WHOLE,
+        d * SCALE + WHOLE,
+    )
+
+
+def _sort_key(label: _Label) -> tuple[float, ...]:
+    return _rounded(label.overrun, label.time, label.busy, -label.latest_start, label.lateness_cost)
 
 
 def _undominated(labels: list[_Label]) -> list[_Label]:
-    labels.sort(key=lambda label: _rounded(*label[:3], -label.latest_start, label.lateness_cost))
     kept: list[_Label] = []
-    for label in labels:
-        if not any(_dominates(other, label) for other in kept):
+    for label in sorted(labels, key=_sort_key):
+        for other in kept:
+            if other.breaks == label.breaks and _dominates(other, label):
+                break
+        else:
             kept.append(label)
     return kept
 
 
 def _dominates(a: _Label, b: _Label) -> bool:
-    """`a` was sorted before `b`, so its overrun is no greater."""
-    if a.breaks != b.breaks:
-        return False
+    """Both have taken as many breaks. `a` was sorted before `b`, so its overrun is no greater."""
     return a.overrun < b.overrun - 1e-8 * bool(a.overrun) or (
         a.time <= b.time * TOLERANCE
         and a.busy <= b.busy * TOLERANCE

@@ -49,7 +49,10 @@ def with_usual_times(
     # A driver who came early would not wait at the door, so the sheet has the later arrival.
     arrivals = list(timetable.arrivals)
     for index in kept:
-        arrivals[done + index] = max(arrivals[done + index], spans[index][0])
+        usual = min(
+            spans[index][0], timetable.starts[done + index]
+        )  # It may be a rounding error early.
+        arrivals[done + index] = max(arrivals[done + index], usual)
     return timetable._replace(arrivals=arrivals)
 
 

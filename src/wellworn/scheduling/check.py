@@ -6,6 +6,7 @@ It shares no code with the engine.
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,8 +15,11 @@ from wellworn.core.named import Rows
 from wellworn.plans.violation import Violation
 from wellworn.scheduling.lost_waits import lost_waits
 from wellworn.scheduling.model.shop import ROUNDING, Plan, Shop
-from wellworn.scheduling.model.timed_plans import timed
+from wellworn.scheduling.model.timed_plans import not_before, timed
 from wellworn.scheduling.timing import NO_LINE, Timing, is_late
+
+PLANS_KEPT = 4
+_LATEST = WeakKeyDictionary[Shop, dict[object, "Timetable"]]()
 
 
 class Timetable(NamedTuple):
@@ -50,7 +54,12 @@ class Timetable(NamedTuple):
 
 
 def check(shop: Shop, plan: Plan) -> Timetable:
-    return Checker(shop, plan).timetable()
+    """A plan is often checked again, as to price, store and write it, so the latest are kept."""
+    key = tuple(tuple(rows.tolist()) for rows in plan), frozenset(not_before(plan).items())
+    if key not in (latest := _LATEST.get(shop, {})):
+        timetable = Checker(shop, plan).timetable()
+        latest = _LATEST[shop] = dict([*latest.items(), (key, timetable)][-PLANS_KEPT:])
+    return latest[key]
 
 
 class Checker(Timing):

@@ -38,7 +38,8 @@ def replanned(
     """
     new = old.with_routes(found, _with_hand(day, old, found.routes, stop))
     if old.lanes and not day.is_broken(old.routes):
-        waiting = [own for own in day.stops if own in new.lanes.keys() - old.lanes.keys()]
+        added = new.lanes.keys() - old.lanes.keys()
+        waiting = [own for own in day.stops if own in added]
         kept = old.with_routes(found, _fitted(day, old, old.routes, waiting, stop))
         kept = replace(kept, not_before=old.not_before)
         new = new if _is_better(day, new, kept, corrections, may_pay) else kept

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 import numpy as np
 
@@ -61,14 +61,14 @@ class Stamper:
         stamps, free, slowdown = list[Stamp](), math.nan, usual_factor(kind.pace)
         for visit, way in zip(visits, ways.tolist(), strict=False):
             stamp = self._visit(Stamp(lane, team, "", slowdown=slowdown), visit)
-            if not math.isnan(first := np.fmin(stamp.arrived, stamp.left)):
+            if not math.isnan(first := _earlier(stamp.arrived, stamp.left)):
                 if not math.isnan(free + way):
                     rush = (kind.pace.arrival(free, way) - free) / way / slowdown if way else 1
                     stamp = stamp._replace(way=way, rush=round(rush, 9))
-                on_way = _overlap(taken, np.fmax(free, stamp.set_off), first)
+                on_way = _overlap(taken, _later(free, stamp.set_off), first)
                 in_stay = _overlap(taken, stamp.arrived, stamp.left)
                 stamps.append(stamp._replace(rest_on_way=on_way, rest_in_stay=in_stay))
-            free = float(np.fmax(stamp.arrived, stamp.left))
+            free = _later(stamp.arrived, stamp.left)
         for pause in kind.breaks[len(taken) :]:
             _take_out(pause, stamps)
         return stamps
@@ -113,6 +113,15 @@ def _known(time: float | None) -> float:
     return math.nan if time is None else time
 
 
+def _earlier(one: float, other: float) -> float:
+    """Of those that are known. NumPy's `fmin` takes ten times as long for two numbers."""
+    return other if math.isnan(one) or other < one else one
+
+
+def _later(one: float, other: float) -> float:
+    return other if math.isnan(one) or other > one else one
+
+
 def _span(pause: Fact, owed: Sequence[Break]) -> tuple[float, float]:
     """A break's start and end. With only one of them, it is as long as the driver's first."""
     length = owed[0].length if owed else 0
@@ -131,12 +140,12 @@ def _take_out(pause: Break, stamps: list[Stamp]) -> None:
     spells = []
     for index, own in enumerate(stamps):
         before = stamps[index - 1]
-        end, way = np.fmin(own.arrived, own.left), own.way * own.slowdown * own.rush
-        start = np.fmax(before.arrived, before.left)
+        end, way = _earlier(own.arrived, own.left), own.way * own.slowdown * own.rush
+        start = _later(before.arrived, before.left)
         # With one stamp for each visit, the spell between two has a stay as well.
         stays = before.stay * math.isnan(before.left), own.stay * math.isnan(own.arrived)
-        spells.append((index, "rest_on_way", start, end, way + np.nansum(stays)))
-        began = np.fmax(own.arrived, own.opens) if own.arrived < own.left else math.nan
+        spells.append((index, "rest_on_way", start, end, way + sum(filterfalse(math.isnan, stays))))
+        began = _later(own.arrived, own.opens) if own.arrived < own.left else math.nan
         spells.append((index, "rest_in_stay", began, own.left, own.stay))
     fits = []
     for index, key, start, end, figure in spells:

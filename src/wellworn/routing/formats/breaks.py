@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeAlias
 
 from wellworn.core.errors import InputError
@@ -23,6 +24,7 @@ def parse_breaks(text: str, unit: float = 1) -> list[Break]:
     return [_parse_break(part.strip(), unit) for part in re.split("[;&\n]", text) if part.strip()]
 
 
+@lru_cache  # A history reads its vehicles for each day.
 def _parse_break(text: str, unit: float) -> Break:
     words = re.sub(_FILLER, " ", text.lower()).replace(" and ", "-").split()
     if (fixed := _window(" ".join(words))) and fixed[1] > fixed[0]:

@@ -186,7 +186,7 @@ class Instance:
 
     @cached_property
     def last_driven(self) -> dict[int, Any]:
-        """The checker's own: what it last found for each vehicle."""
+        """The checker's own: what it found for each vehicle's latest routes."""
         return {}
 
     @cached_property

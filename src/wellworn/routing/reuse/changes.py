@@ -10,15 +10,13 @@ from wellworn.routing.model.vehicles import FIRST_STOP
 from wellworn.routing.reuse.habit import Habit
 from wellworn.routing.reuse.history import ABSENT
 from wellworn.routing.reuse.territories import learn_territories
-from wellworn.routing.reuse.times import TimeKeeping
 from wellworn.routing.reuse.weekdays import keeps_driver
 
 
 def changes_from(habit: Habit, plan: Plan, extra: float) -> Changes:
     changes = _changes(habit, plan, extra)
-    if not habit.times:
+    if not (keeping := habit.time_keeping):
         return changes
-    keeping = TimeKeeping(habit.instance, habit.times)
     missed, regulars = keeping.misses(plan)
     return replace(changes, times_kept=1 - missed / max(regulars, 1), waiting=keeping.waiting(plan))
 

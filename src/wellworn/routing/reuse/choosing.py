@@ -26,7 +26,7 @@ from wellworn.routing.reuse.free_choices import with_usual_directions, with_usua
 from wellworn.routing.reuse.habit import MOST_FOR_LEG_PENALTIES, Habit
 from wellworn.routing.reuse.preference import KeptPlan, Preference, penalty
 from wellworn.routing.reuse.territories import NAMING_PENALTY, Territories
-from wellworn.routing.reuse.times import MISSED_TIME_PENALTY, TimeKeeping
+from wellworn.routing.reuse.times import MISSED_TIME_PENALTY
 from wellworn.routing.workload import Workload
 
 ROUNDING = 1e-13
@@ -226,7 +226,7 @@ class Chooser:
             for plan in self._engine.steadied(preference, best.plan, limit, allowance, budget):
                 plan = with_usual_vehicles(self.instance, territories, plan)
                 candidates.append(self._positioned(self._turned(plan)))
-        keeping = preference.times and TimeKeeping(self.instance, preference.times)
+        keeping = self._habit and self._habit.time_keeping
 
         def rank(own: Checked) -> tuple[float, ...]:
             total = penalty(preference, own.plan)

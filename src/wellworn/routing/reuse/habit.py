@@ -27,6 +27,7 @@ from wellworn.routing.reuse.territories import (
     Territories,
     learn_territories,
 )
+from wellworn.routing.reuse.times import TimeKeeping
 from wellworn.routing.reuse.usual_plan import UsualPlan
 from wellworn.routing.reuse.week_corrections import rules_of
 from wellworn.routing.reuse.weekdays import with_weekdays
@@ -82,6 +83,11 @@ class Habit:
         habit = Habit(instance, self._experience, self._precedents, self.times)
         habit.waived = self.waived
         return habit
+
+    @cached_property
+    def time_keeping(self) -> TimeKeeping | None:
+        """One for all plans, so that the routes that they share are checked once."""
+        return self.times and TimeKeeping(self.instance, self.times)
 
     @cached_property
     def history(self) -> History:

@@ -48,7 +48,8 @@ class TimeKeeping:
     """Plans of one day, held against its customers' usual times."""
 
     def __init__(self, instance: Instance, usual: UsualTimes) -> None:
-        self._plain, self._usual = replace(instance, usual_times=None), usual
+        self._plain = replace(instance, usual_times=None) if instance.usual_times else instance
+        self._usual = usual
         self._timed = replace(instance, usual_times=usual)
 
     def misses(self, plan: Plan) -> tuple[int, int]:

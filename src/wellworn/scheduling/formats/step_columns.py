@@ -103,9 +103,12 @@ class StepColumns:
         if not (title := self._jobs.titles.get("duration")):
             return durations
         (parts, owners), known = times_by_line(table), Spellings(lines)
+        named: dict[str, list[str]] = {}
         for (row, cell), time in zip(owners, times.lengths_in(parts, title), strict=True):
-            named = {line_in_row(table, row, name, lines): time for name in known.listed(cell)}
-            durations[row] = {**(durations[row] or {}), **named} if cell else time
+            if cell not in named:
+                named[cell] = [line_in_row(table, row, name, lines) for name in known.listed(cell)]
+            by_line = dict.fromkeys(named[cell], time)
+            durations[row] = (durations[row] or {}) | by_line if cell else time
         return durations
 
     def _needs(self) -> list[dict[str, float]]:
