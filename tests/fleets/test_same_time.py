@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import wellworn as ww
 from tests.plans.firms import NAMES, Orders, Vans
+from wellworn.routing.check import check
+from wellworn.routing.model.solutions import plan_of
 
 pytestmark = pytest.mark.usefixtures("counted_clock")
 
@@ -92,3 +95,16 @@ def test_it_must_be_a_length_of_time(firm):
         day(firm, 0, same_time=0)
     with pytest.raises(ww.InputError, match="needs a day with a speed"):
         firm.day(0, same_time="15 min")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_plan_that_waits_can_be_carried_out(seed):
+    """All stops reach their span together, some of them a rounding error early."""
+    places = np.random.default_rng(seed).uniform(0, 20, (20, 2))
+    van = ww.Vehicle(name="Ann", hours="6:00-22:00")
+    fleet = ww.Fleet(xy=places, speed=37, service=7.3, vehicles=[van], same_time=15)
+    plan = {"Ann": [*range(1, 20)]}
+    starts = check(fleet.instance, plan_of(fleet.instance, plan)).routes[0].timetable.starts
+    later = fleet.revised(usual_times={str(stop): starts[stop] + 100 for stop in plan["Ann"]})
+    done = later.revised(visits=later.as_planned(plan, "21:00"), now="21:00")
+    assert {state for state, _ in done.states().values()} == {"delivered"}

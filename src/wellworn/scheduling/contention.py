@@ -44,12 +44,13 @@ class Contention:
         self.queues = [[job for job in rows.tolist() if job in waits] for rows in plan]
         self.line = {job: line for line, jobs in enumerate(self.queues) for job in jobs}
         self.places, self.order = [0] * len(plan), list[int]()
-        self.is_timed = [job not in waits for job in range(len(shop))]
-        self.floors = [not_before.get(job, 0.0) for job in range(len(shop))]
-        self.postponed = [0] * len(shop)
+        self.is_timed, self.postponed = [True] * len(shop), [0] * len(shop)
+        for job in waits:
+            self.is_timed[job] = False
+        self.floors = {job: not_before.get(job, 0.0) for job in waits}
         self.urgency, self.retimed = shop.urgency.tolist(), 0
         self.capacity = shop.resources.capacity.tolist() if shop.resources else []
-        self.needs: list[list[tuple[int, float]]] = [[] for _ in range(len(shop))]
+        self.needs: dict[int, list[tuple[int, float]]] = {job: [] for job in waits}
         self.begun: list[list[Holder]] = [[] for _ in self.capacity]
         if shop.resources:
             self._set_needs(shop.resources.needs)
@@ -61,17 +62,17 @@ class Contention:
 
     def _set_needs(self, needs: Floats) -> None:
         """Those of the jobs to be timed, and what the begun ones hold."""
-        shop = self.shop
-        for job, resource in np.argwhere(needs).tolist():
-            need, (*_, start, end) = float(needs[job, resource]), self.times[job]
-            if job in self.waits and shop.lengths[self.line[job], job]:
-                self.needs[job].append((resource, need))
-            elif self._is_past and shop.is_done[job]:
-                self.begun[resource].append((end, need, start))
-        if not self._is_past:
-            ends = np.array(self.times)[:, 3]
+        shop, jobs, lines = self.shop, [*self.line], [*self.line.values()]
+        is_held = (needs[jobs] != 0) & (shop.lengths[lines, jobs] != 0)[:, None]
+        for index, resource in np.argwhere(is_held).tolist():
+            self.needs[jobs[index]].append((resource, float(needs[jobs[index], resource])))
+        if self._is_past:
+            for job, resource in np.argwhere(needs * shop.is_done[:, None]).tolist():
+                *_, start, end = self.times[job]
+                self.begun[resource].append((end, float(needs[job, resource]), start))
+        else:
             for rows in shop.begun:
-                until, held = holding(shop, rows, ends[rows])
+                until, held = holding(shop, rows, np.array([self.times[job][3] for job in rows]))
                 for holders, need in zip(self.begun, held, strict=True):
                     holders.append((until, need, 0))
 

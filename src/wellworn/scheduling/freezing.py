@@ -7,20 +7,20 @@ import numpy as np
 
 from wellworn.core.named import Rows
 from wellworn.core.problem import Experience
-from wellworn.scheduling.check import Timetable, check
+from wellworn.scheduling.check import Timetable
 from wellworn.scheduling.left_out import with_successors
 from wellworn.scheduling.model.shop import Plan, Run, Shop
 from wellworn.scheduling.model.timed_plans import not_before, timed, without_rows
 from wellworn.scheduling.progress import begun_first, still_feasible
 from wellworn.scheduling.reuse.cases import recalled_plan
 from wellworn.scheduling.reuse.habit import Habit
+from wellworn.scheduling.timing import Timing
 
 
 def promises(shop: Shop, plan: Plan) -> dict[int, float]:
     """When a plan starts each of its jobs."""
-    timetable = check(shop, begun_first(shop, plan))
-    rows = np.concatenate(timetable.plan)
-    return dict(zip(rows.tolist(), timetable.start[rows].tolist(), strict=True))
+    timing = Timing(shop, begun_first(shop, plan))
+    return {job: float(timing.times[job][2]) for job in np.concatenate(timing.plan).tolist()}
 
 
 def as_promised(shop: Shop, plan: Plan, promised: Mapping[int, float]) -> Timetable:

@@ -58,6 +58,9 @@ def _beam_search(begun: "_Trial", lines: Mapping[int, list[int]]) -> set[int]:
 class _Trial(Timing):
     """The times of what has begun, and of some operations that are to follow at once."""
 
+    def _note_left_out(self) -> None:
+        """Nearly all jobs are, and there are many trials."""
+
     def limit(self, job: int) -> float:
         return self.times[self._previous[job]][3] + float(self.shop.most_wait[job])
 

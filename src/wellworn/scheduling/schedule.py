@@ -173,7 +173,8 @@ class Schedule(PlanProblem, LearnsTimes):
 
     def timetable(self, solution: Any) -> Timetable:
         """When each job of a plan runs, what the plan costs, and which rules it breaks."""
-        return check(self.shop, plan_of(self.shop, solution))
+        kept = check(self.shop, plan_of(self.shop, solution))
+        return kept._make(map(copy, kept))  # The caller may change it.
 
     _judged = timetable
 

@@ -54,11 +54,14 @@ class Timing:
         self.pauses: dict[int, list[tuple[float, float]]] = {}
         self.times = [(0.0, 0.0, 0.0, 0.0)] * len(shop)
         """Of each job: the start and the end of its changeover, then its own."""
-        for job in np.flatnonzero(self.line == NO_LINE).tolist():
-            self._note("unassigned", job, "is on no line")
+        self._note_left_out()
         for line, rows in enumerate(self.plan):
             self._check_sequence(line, rows)
         self._run()
+
+    def _note_left_out(self) -> None:
+        for job in np.flatnonzero(self.line == NO_LINE).tolist():
+            self._note("unassigned", job, "is on no line")
 
     def _placed(self, line: int, rows: Rows) -> Rows:
         is_first = np.zeros(len(rows), bool)
@@ -118,7 +121,7 @@ class Timing:
         """By job, those that it waits for, less any that would never end."""
         is_timed = (self.line == NO_LINE).tolist()
         self._wait_for_left_out(self._releases)
-        waits = [list(earlier) for earlier in shop.predecessors]
+        waits = {job: list(shop.predecessors[job]) for job in self._places}
         waiting: dict[int, list[int]] = {}
         """By job, the lines that wait for it."""
         running = list(range(len(queues)))
@@ -202,7 +205,7 @@ class Timing:
             start = max(shop.now, shop.earliest[earlier], shop.lines.first_opening)
             releases[job] = max(releases[job], start + shop.lengths[:, earlier].min())
 
-    def _break_deadlock(self, queues: list[deque[int]], waits: list[list[int]]) -> int:
+    def _break_deadlock(self, queues: list[deque[int]], waits: dict[int, list[int]]) -> int:
         """Find lines that wait for each other, and let one of them go on."""
         line, seen = next(line for line, queue in enumerate(queues) if queue), set()
         while line not in seen:

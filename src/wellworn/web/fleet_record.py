@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 from wellworn.core.display import counted
@@ -32,7 +32,7 @@ class FleetRecord(Record):
         names = fleet.stated.vehicle_names
         self._broken_down = {names[own]: time for own, time in fleet.stated.broken_down.items()}
         vehicles = dict.fromkeys(visit.vehicle for visit in self._visits)
-        self._open = [own for vehicle in vehicles for own in self._open_calls(vehicle)]
+        self._open = {vehicle: self._open_calls(vehicle) for vehicle in vehicles}
         self.now, self.facts = fleet.stated.now, self._facts(self._visits, self._broken_down)
 
     def moment(self, text: str) -> float:
@@ -85,7 +85,7 @@ class FleetRecord(Record):
         states: dict[str, tuple[str, str | None]] = {
             str(order): own for order, own in self._fleet.states().items()
         }
-        for visit in self._open:
+        for visit in chain.from_iterable(self._open.values()):
             state, vehicle = states.get(order := str(visit.stop), ("", None))
             if state in SERVED and vehicle == visit.vehicle:
                 states[order] = f"being {state}", vehicle
@@ -122,13 +122,16 @@ class FleetRecord(Record):
             if own.left is None or (own is not calls[-1] and own.left in (own.arrived, own.started))
         ]
 
+    def _is_open(self, visit: Visit) -> bool:
+        return visit in self._open[visit.vehicle]
+
     def _visit(self, routes: Routes, report: Report) -> Visit:
         subject, time = report.subject, report.time
         if report.event == "break":
             return Visit(subject, None, arrived=time)
         if report.event == "loaded":
             calls = _of_vehicle(self._visits, subject)[0]
-            has_left = any(own not in self._open for own in calls)
+            has_left = any(not self._is_open(own) for own in calls)
             if not (depot := self._depot(subject, reloads=has_left)):
                 raise InputError(f"{subject} may not reload.")
             return Visit(subject, depot, left=time)
@@ -144,7 +147,7 @@ class FleetRecord(Record):
             if own.stop is None:
                 is_settled = own.vehicle == visit.vehicle and own.left is None
             else:
-                is_settled = not (own in self._open or _is_ahead(own) or own.stop in self._depots)
+                is_settled = not (self._is_open(own) or _is_ahead(own) or own.stop in self._depots)
             if is_settled and own.stop == visit.stop:
                 when = (
                     "" if (time := _time(own)) is None else f" at {self._instance.time_text(time)}"
@@ -154,7 +157,7 @@ class FleetRecord(Record):
     def _ending_with(self, visit: Visit, planned: list[Visit], routes: Routes) -> list[Visit]:
         """A vehicle's calls: those on record, those `planned` before this one, and this one."""
         known = _of_vehicle(self._visits, visit.vehicle)[0]
-        begun = next((own for own in known if own.stop == visit.stop and own in self._open), None)
+        begun = next((own for own in known if own.stop == visit.stop and self._is_open(own)), None)
         if begun:
             left = visit.left if begun.left is None else begun.left
             visit, calls = replace(begun, left=left, failed=visit.failed), known[:-1]
@@ -204,7 +207,7 @@ class FleetRecord(Record):
             return "began its break" if visit.left is None else "ended its break"
         if _is_ahead(visit):
             return f"set off for {stop}"
-        if visit in self._open:
+        if self._is_open(visit):
             return f"reached {stop}"
         if stop in self._depots:
             return f"left {stop} with {counted(len(visit.loaded or ()), 'order')}"
