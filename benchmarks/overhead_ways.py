@@ -5,6 +5,7 @@ A deed's method prepares it off the clock, and returns the job to time.
 
 import csv
 import time
+from abc import ABC, abstractmethod
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -18,15 +19,11 @@ from wellworn.tables.writing import csv_bytes, write_table
 
 SECONDS = 0.1
 REGISTER = Path("register.csv")
-PLAN = "plan.csv"
+PLAN, STAMPS = "plan.csv", "stamps.csv"
 
 
-class Files:
+class Files(ABC):
     """What the library and the command share: a day's sheets, and a written plan."""
-
-    def __init__(self, cleanup: ExitStack) -> None:
-        self.day: Day
-        self.options: dict[str, Any]
 
     def plan(self, day: Day) -> Job:
         self.day, self.orders = day, f"{day.date}.csv"
@@ -37,6 +34,7 @@ class Files:
         return self.solving(PLAN)
 
     def plan_again(self, now: str, late: dict[str, str], stopped: str = "", **settings: str) -> Job:
+        """All went as planned until `now`. Then a `late` order comes, or a lane is `stopped`."""
         if late:
             with Path(self.orders).open("a", encoding="utf-8") as file:
                 file.write(",".join(late.values()) + "\n")
@@ -47,8 +45,16 @@ class Files:
             self.options["down"] = f"{stopped}={now}-"
         return self.solving(PLAN)
 
-    def solving(self, out: str) -> Job:
-        raise NotImplementedError
+    def learn(self, day: Day, stamps: Columns) -> Job:
+        self.plan(day)
+        write_table(STAMPS, stamps)
+        return self.learning()
+
+    @abstractmethod
+    def solving(self, out: str) -> Job: ...
+
+    @abstractmethod
+    def learning(self) -> Job: ...
 
 
 class Library(Files):
@@ -73,15 +79,17 @@ class Library(Files):
         routes[taker].append(routes[giver].pop())
         return partial(self.memory.remember, self.problem, routes)
 
-    def learn(self, day: Day, stamps: Columns) -> Job:
-        self.plan(day)
-        write_table("stamps.csv", stamps)
-        read = partial(ww.Fleet.read_times, "stamps.csv", **self.options)
+    def learning(self) -> Job:
+        read = partial(ww.Fleet.read_times, STAMPS, **self.options)
         return lambda: (self.memory.remember_times(read()), self.memory.times())
 
 
 class Command(Files):
+    def __init__(self, cleanup: ExitStack) -> None:
+        """Each deed is a process of its own, so nothing stays open."""
+
     def solving(self, out: str) -> Job:
+        """It exits with 1 if an order is left out."""
         flags = self._flags(self.options | self.day.search)
         return command("solve", self.orders, *flags, "--seconds", SECONDS, "--out", out, ok=(0, 1))
 
@@ -104,10 +112,8 @@ class Command(Files):
         write_table("edited.csv", {title: [row[title] for row in rows] for title in rows[0]})
         return command("remember", "edited.csv")
 
-    def learn(self, day: Day, stamps: Columns) -> Job:
-        self.plan(day)
-        write_table("stamps.csv", stamps)
-        return command("remember", "stamps.csv", *self._flags(self.options))
+    def learning(self) -> Job:
+        return command("remember", STAMPS, *self._flags(self.options))
 
     @staticmethod
     def _flags(options: dict[str, Any]) -> list[str]:

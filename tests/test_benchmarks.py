@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import wellworn as ww
-from benchmarks import profile
+from benchmarks import overhead, profile
 from benchmarks.race import ALL, Entrant, Mark, Solver, race, time_to
 from benchmarks.targets import Target, judged
 
@@ -99,6 +99,19 @@ def test_the_profile_fails_on_a_function_that_is_gone(monkeypatch):
     monkeypatch.setitem(profile.PHASES, "recall", ["routing.tour:Tour.gone"])
     with pytest.raises(AttributeError, match="gone"), profile.Stopwatch().watching():
         pass
+
+
+@pytest.mark.parametrize(
+    ("story", "way"),
+    [
+        *((story, overhead.Library) for story in overhead.STORIES),
+        (overhead.week, overhead.Command),
+        (overhead.factory, overhead.Page),
+    ],
+)
+def test_each_deed_of_the_overhead_is_done_and_timed(story, way):
+    waits = overhead.waits(story, way, 40)
+    assert waits and all(cell.replace(",", "").isdecimal() for cell in waits.values())
 
 
 def test_the_command_saves_what_succeeds_and_fails_with_any_part(tmp_path):
