@@ -307,6 +307,7 @@ def test_history_is_as_old_as_its_date():
     assert memory.forget(before=date(2021, 3, 25)) == 1
     assert memory.forget(older_than=timedelta(30)) == 1
     assert [tour.label for tour in memory.problems()] == labels[2:]
+    assert [tour.label for tour in memory.problems(latest_first=True)] == labels[2:][::-1]
 
 
 def test_an_old_case_is_found_after_it_has_left_the_working_set(probe, path, monkeypatch):

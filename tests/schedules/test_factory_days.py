@@ -33,6 +33,15 @@ def times_of(day):
     return {f"{job}/{step}": (start, end) for job, step, start, end in rows}
 
 
+def test_changing_a_timetable_changes_no_later_check(read):
+    day = read()
+    timetable = day.timetable(PLAN)
+    starts = timetable.start.tolist()
+    timetable.start[:] = 0
+    timetable.violations.append("a note of the user's")
+    assert day.timetable(PLAN).start.tolist() == starts and not day.violations(PLAN)
+
+
 def test_a_breakdown_does_not_put_off_what_has_begun(read, plan):
     day = read(done=plan, now="8:30", down="F1=8:30-15:00")
     assert {run.job: run.started for run in day.runs} == {

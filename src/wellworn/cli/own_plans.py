@@ -2,6 +2,7 @@
 
 import math
 from argparse import Namespace
+from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ def own_fleet_plan(path: str, args: Namespace) -> tuple[RoutingProblem, Any] | N
     return next(family.read_plans(path, dated=False))
 
 
-def _stored(path: str, stops: WrittenStops) -> list[Fleet]:
+def _stored(path: str, stops: WrittenStops) -> Iterator[Fleet]:
     """The fleets that have all these stops, and require none but those that are visited.
 
     Other days may have the same stops, so those with the plan's own loads rule out the rest.
@@ -89,8 +90,13 @@ def _stored(path: str, stops: WrittenStops) -> list[Fleet]:
         required = compress(zip(names, sites, strict=True), is_required)
         return all(map(visited.intersection, required)) and visited | left_out <= {*names, *sites}
 
-    fleets = list(filter(fits, _recent(path, Fleet)))
-    return list(filter(has_loads, fleets)) or fleets
+    fitting = []
+    for fleet in filter(fits, _recent(path, Fleet)):
+        fitting.append(fleet)
+        if has_loads(fleet):
+            yield fleet
+    if not any(map(has_loads, fitting)):
+        yield from fitting
 
 
 def own_schedule_plan(path: str, args: Namespace) -> tuple[Schedule, Any] | None:
@@ -121,9 +127,9 @@ def own_schedule_plan(path: str, args: Namespace) -> tuple[Schedule, Any] | None
     return None
 
 
-def _recent(path: str | None, family: type) -> list[Any]:
-    """A family's recent problems in the memory, the latest first."""
-    if not path or not Path(path).exists():
-        return []
-    with Memory(path, read_only=True) as memory:
-        return [one for one in memory.problems(last=RECENT_CASES) if isinstance(one, family)][::-1]
+def _recent(path: str | None, family: type) -> Iterator[Any]:
+    """A family's recent problems, the latest first. Rebuilding them all could take minutes."""
+    if path and Path(path).exists():
+        with Memory(path, read_only=True) as memory:
+            problems = memory.problems(last=RECENT_CASES, latest_first=True)
+            yield from (one for one in problems if isinstance(one, family))

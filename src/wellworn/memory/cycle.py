@@ -287,11 +287,13 @@ class Memory:
         with self._cases.opened():
             return summarise(self._cases.tables)
 
-    def problems(self, *, last: int | None = None) -> Iterator[Problem[Any]]:
-        """The stored problems that can be rebuilt, the oldest first, as `replay` takes them."""
+    def problems(
+        self, *, last: int | None = None, latest_first: bool = False
+    ) -> Iterator[Problem[Any]]:
+        """The stored problems that can be rebuilt, one at a time, by default the oldest first."""
         from wellworn.memory.restoring import stored_problems
 
-        return stored_problems(self._cases, last)
+        return stored_problems(self._cases, last, latest_first)
 
     def plans(self) -> list[tuple[Problem[Any], Any]]:
         """The routes that were handed in, each after its problem. The oldest comes first."""

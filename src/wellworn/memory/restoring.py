@@ -39,12 +39,14 @@ def restore(cases: CaseBase, id: int) -> Restored | None:
     return Restored(record, problem, fingerprint) if fingerprint.digest == record.digest else None
 
 
-def stored_problems(cases: CaseBase, last: int | None) -> Iterator[Problem[Any]]:
+def stored_problems(
+    cases: CaseBase, last: int | None, latest_first: bool
+) -> Iterator[Problem[Any]]:
     if last is not None and not (isinstance(last, Integral) and int(last) >= 0):
         raise InputError(f"last must be a number of cases, not {last!r}")
     with cases.opened():
         newest = cases.tables.cases.newest(None if last is None else int(last))
-    for id, *_ in reversed(newest):
+    for id, *_ in newest if latest_first else reversed(newest):
         with cases.opened():
             restored = restore(cases, id)
         if restored:

@@ -188,7 +188,8 @@ class Calendar:
         if self._origin is None and _is_clock(end):
             return self._daily(start, end)
         opens, closes = self.moments((start, end), "hours").tolist()
-        opens, closes = np.nan_to_num(opens), np.nan_to_num(closes, nan=math.inf, posinf=math.inf)
+        opens = 0.0 if math.isnan(opens) else opens
+        closes = math.inf if math.isnan(closes) else closes
         if not 0 <= opens <= closes:
             raise InputError(f"a spell of hours cannot run from {start!r} to {end!r}")
         return opens, closes
