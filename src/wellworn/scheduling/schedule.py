@@ -174,7 +174,8 @@ class Schedule(PlanProblem, LearnsTimes):
     def timetable(self, solution: Any) -> Timetable:
         """When each job of a plan runs, what the plan costs, and which rules it breaks."""
         kept = check(self.shop, plan_of(self.shop, solution))
-        return kept._make(map(copy, kept))  # The caller may change it.
+        # The checker keeps its own, and the caller may change this one.
+        return Timetable(**{key: copy(own) for key, own in kept._asdict().items()})
 
     _judged = timetable
 
