@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ OUTPUTS = {
 }
 HASTE = 0.1
 """The seconds for a plan that is only needed to time something else."""
+CLIENTS = ExitStack()
+"""Those that are open. One that is not would run each request in another event loop."""
 
 
 def sheets(kind: str, size: int, day: int = 0) -> dict[str, bytes]:
@@ -70,7 +73,8 @@ def commanded(kind: str, size: int) -> Job:
 
 def client() -> TestClient:
     """It calls the server's routes in this process."""
-    return TestClient(create_app(Path("desk"), ww.Memory("wellworn.db")), "http://localhost")
+    app = create_app(Path("desk"), ww.Memory("wellworn.db"))
+    return CLIENTS.enter_context(TestClient(app, "http://localhost"))
 
 
 class Page(Tab):

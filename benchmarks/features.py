@@ -155,7 +155,7 @@ def features() -> Iterator[Feature]:
 
 
 def seconds(prepare: Callable[[int], Job], size: int) -> float:
-    with scratch() as folder, chdir(folder):
+    with scratch() as folder, chdir(folder), feature_days.CLIENTS:
         return timed(prepare(size))[0]
 
 
