@@ -173,7 +173,9 @@ class Schedule(PlanProblem, LearnsTimes):
 
     def timetable(self, solution: Any) -> Timetable:
         """When each job of a plan runs, what the plan costs, and which rules it breaks."""
-        return check(self.shop, plan_of(self.shop, solution))
+        kept = check(self.shop, plan_of(self.shop, solution))
+        # The checker keeps its own, and the caller may change this one.
+        return Timetable(**{key: copy(own) for key, own in kept._asdict().items()})
 
     _judged = timetable
 
