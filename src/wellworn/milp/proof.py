@@ -65,8 +65,8 @@ class Prover:
             self.savings = savings.charged(self._spent)
             self._notes.append("The learned options ran too long, and gave way to HiGHS's own.")
         began, again = solver.seconds, self.plain()
-        # A day that is hard for HiGHS's own options too says nothing against the leader.
-        if races and run.status == "unknown" and solver.seconds - began < Tuning.excuse * seconds:
+        # A day on which HiGHS's own options need as long says nothing against the leader.
+        if races and run.status == "unknown" and solver.seconds - began < seconds:
             self._race = self._race.after_failure(seconds)
         return replace(again, bound=max(run.bound, again.bound))
 

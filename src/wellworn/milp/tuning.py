@@ -46,14 +46,13 @@ class Tuning:
     small_box, open_share = 100, 0.6  # Past both, a box is no quicker than a proof at its gap.
 
     # Racing of parameter sets.
-    min_trials, max_trials = 2, 4  # For each set. It gets the more while it is a contender,
+    min_trials, max_trials = 2, 3  # For each set. It gets the more while it is a contender,
     contender = 1.2  # which is to need less than this many times the leader's time.
     doubt = 0.3  # The share by which a set must win after one trial. It halves after two.
     trial_retention = 0.99  # Trials lapse at this rate for each proof, as the series changes.
     trial_time = 1.25  # Times the leader's, after which a rival has lost.
     trial_margin = 3  # Times the leader's time must be saved, and left of any time limit.
     unfinished_penalty, failure_penalty = 1.5, 4  # For a rival, and a leader, that was cut short.
-    excuse = 2  # A leader is excused if HiGHS's own options then need so many times as long.
 
     # The savings, and the way out of a learned set.
     overdraft = 1.5  # How many proofs' time it may lose, before HiGHS's own options take over.
