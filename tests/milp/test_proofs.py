@@ -6,9 +6,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import wellworn as ww
 from wellworn.core.budget import Budget
 from wellworn.milp.highs import Run
-from wellworn.milp.parameters import CANDIDATES, ParameterSet
+from wellworn.milp.parameters import (
+    CANDIDATES,
+    LIGHT_PRESOLVE,
+    NO_PRESOLVE,
+    ParameterSet,
+    favourite,
+)
 from wellworn.milp.proof import Prover
 from wellworn.milp.tuning import Tuning
 
@@ -34,8 +41,8 @@ class Series:
     def solved(self, days):
         for _ in range(days):
             self.seconds, notes = 0.0, []
-            prover = Prover(self, self.state, notes)
-            run = prover.learned(None) if prover.is_trusted else prover.plain()
+            prover = Prover(self, self.state, LIGHT_PRESOLVE, notes)
+            run = prover.learned(None) if prover.is_trusted else prover.checked(None)
             assert run.status == "optimal"
             self.state = prover.saved()
             self.spent.append(self.seconds)
@@ -62,12 +69,20 @@ def test_a_set_that_explodes_gives_way():
 
 def test_a_day_that_is_hard_for_every_set_does_not_unseat_the_leader():
     def needs(used, day):
-        usual = {PLAIN.name: 10, CANDIDATES[0].name: 2}.get(used.name, 9)
+        usual = {PLAIN.name: 10, LIGHT_PRESOLVE.name: 2}.get(used.name, 9)
         return usual * (100 if day == 2 else 1)
 
     series = Series(needs).solved(4)
     assert "gave way" in series.notes[2]
-    assert CANDIDATES[0].name in series.notes[3].split("trial")[0]
+    assert LIGHT_PRESOLVE.name in series.notes[3].split("trial")[0]
+
+
+def test_a_check_of_the_baseline_gives_way_on_a_hard_day():
+    def needs(used, day):
+        return (10 if used is PLAIN else 5) if day < 11 else 1000 if used is PLAIN else 5
+
+    series = Series(needs).solved(30)
+    assert 30 < series.spent[11:].max() < 50
 
 
 def test_a_series_that_needs_its_cuts_gets_them_after_one_short_loss():
@@ -101,3 +116,9 @@ def test_a_set_that_is_slow_without_presolve_never_leads():
         return 10 if used is PLAIN else 1000 if "presolve" in used.settings else 1
 
     assert Series(needs).solved(40).spent.sum() < 40 * 2
+
+
+def test_presolve_is_favoured_where_bounds_are_written_as_rows():
+    tight = ww.Milp([-1, -2], [[3, 4]], None, 9, upper=2, integer=True)
+    loose = ww.Milp([-1, -2], [[3, 4], [1, 0], [0, 1]], None, [9, 2, 2], integer=True)
+    assert (favourite(tight.program), favourite(loose.program)) == (NO_PRESOLVE, LIGHT_PRESOLVE)

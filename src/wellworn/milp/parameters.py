@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from wellworn.core.problem import Arrays
-from wellworn.milp.program import Floats
+from wellworn.milp.program import Floats, Program
 from wellworn.milp.settings import Settings
 from wellworn.milp.tuning import Tuning
 
@@ -42,31 +42,42 @@ NO_PRESOLVE = ParameterSet(
     {**_FEW_CUTS, "presolve": "off", "mip_pscost_minreliable": 1, "mip_detect_symmetry": False},
     Tuning.hard_day_with_few_cuts,
 )
-CANDIDATES = LIGHT_PRESOLVE, ROOT_CUTS, NO_PRESOLVE
-"""The first is quick on most series, and leads until it fails. The second is the safest."""
+CANDIDATES = ROOT_CUTS, LIGHT_PRESOLVE, NO_PRESOLVE
+"""The first is the nearest to HiGHS's own, and steps in if the favourite fails."""
 LAST_BASIS = ParameterSet("a start from the last basis", {})
 IN_A_BOX: Settings = {**_FEW_CUTS, "mip_detect_symmetry": False}
+
+
+def favourite(program: Program) -> ParameterSet:
+    """The set that leads before any trial.
+
+    Presolve pays on loosely written models, and a sign of those is bounds that are stated as rows.
+    """
+    entries = np.bincount(program.matrix.indices, minlength=len(program.row_lower))
+    is_loose = np.count_nonzero(entries == 1) > Tuning.bound_rows * len(entries)
+    return LIGHT_PRESOLVE if is_loose else NO_PRESOLVE
 
 
 @dataclass(frozen=True, eq=False)
 class Race:
     """Paired trials: each repeats a proof just made, as models differ more than sets do."""
 
+    favourite: ParameterSet
     seconds: Floats
     """For each candidate, the total over its trials."""
     par: Floats
-    """What the first candidate would have needed for those same proofs."""
+    """What the favourite would have needed for those same proofs."""
     trials: Floats
 
     @classmethod
-    def of(cls, state: Arrays) -> Self:
+    def of(cls, state: Arrays, favourite: ParameterSet) -> Self:
         stored = state.get("race_of_three", np.empty(0))
         if stored.shape == (3, len(CANDIDATES)) and ((stored >= 0) & (stored < np.inf)).all():
-            return cls(*stored)
-        return cls(*np.zeros((3, len(CANDIDATES))))
+            return cls(favourite, *stored)
+        return cls(favourite, *np.zeros((3, len(CANDIDATES))))
 
     def saved(self) -> Arrays:
-        return {"race_of_three": np.array([self.seconds, self.par, self.trials])}
+        return {"race_of_three": self._totals}
 
     @property
     def leader(self) -> ParameterSet:
@@ -82,22 +93,26 @@ class Race:
         return CANDIDATES[min(due, key=self.trials.__getitem__)] if due else None
 
     def aged(self) -> "Race":
-        return Race(*Tuning.trial_retention * np.array([self.seconds, self.par, self.trials]))
+        return Race(self.favourite, *Tuning.trial_retention * self._totals)
 
     def after_trial(self, rival: ParameterSet, seconds: float, leaders_seconds: float) -> "Race":
         entry = np.eye(len(CANDIDATES))[CANDIDATES.index(rival)]
         par = leaders_seconds / self._ratings[self._leader]
-        return Race(self.seconds + seconds * entry, self.par + par * entry, self.trials + entry)
+        return Race(self.favourite, *self._totals + np.outer([seconds, par, 1], entry))
 
     def after_failure(self, seconds: float) -> "Race":
         """The leader gave way, which counts as a lost trial against itself."""
         return self.after_trial(self.leader, Tuning.failure_penalty * seconds, seconds)
 
     @property
+    def _totals(self) -> Floats:
+        return np.array([self.seconds, self.par, self.trials])
+
+    @property
     def _leader(self) -> int:
         """One lucky trial must not put a set ahead, so few trials are a handicap."""
         handicaps = 1 + Tuning.doubt / np.maximum(self.trials, 1)
-        handicaps[0] = 1
+        handicaps[CANDIDATES.index(self.favourite)] = 1
         return int((self._ratings * handicaps).argmin())
 
     @property

@@ -1,5 +1,6 @@
 """The search of the whole model, with the options that its series has learned and a way out."""
 
+import math
 from dataclasses import replace
 
 from wellworn.core.problem import Arrays, relative_gap
@@ -13,9 +14,11 @@ from wellworn.milp.tuning import Tuning
 
 
 class Prover:
-    def __init__(self, solver: Solver, state: Arrays, notes: list[str]) -> None:
+    def __init__(
+        self, solver: Solver, state: Arrays, favourite: ParameterSet, notes: list[str]
+    ) -> None:
         self._solver, self._notes = solver, notes
-        self._race, self.savings = Race.of(state), Savings.of(state)
+        self._race, self.savings = Race.of(state, favourite), Savings.of(state)
         self.uncharged = 0.0
         """Seconds of this solve that do not count against the savings."""
 
@@ -35,14 +38,27 @@ class Prover:
         """The LP bound has proved a start, so no search of the whole model was needed."""
         self.savings = self.savings.after_learned(self._spent, 0)
 
-    def plain(self, start: Floats | None = None) -> Run:
+    def plain(self, start: Floats | None = None, seconds: float = math.inf) -> Run:
         """With HiGHS's own options."""
         began = self._solver.seconds
-        run = self._solver.search({}, start)
+        run = self._solver.search({}, start, seconds=seconds)
         if run.status == "optimal":
             self.savings = self.savings.after_plain(self._solver.seconds - began, run.nodes)
             self._notes.append("The whole model was searched, with HiGHS's usual options.")
         return run
+
+    def checked(self, start: Floats | None) -> Run:
+        """A plain proof for the baseline. On a hard day it gives way, having shown enough."""
+        solver, savings, began = self._solver, self.savings, self._solver.seconds
+        if savings.is_overdrawn or not savings.plain_proofs:
+            return self.plain()
+        run = self.plain(seconds=Tuning.longest_check * savings.scale + Tuning.grace_seconds)
+        if run.status != "unknown" or solver.budget.expired:
+            return run
+        self.savings = savings.after_plain(solver.seconds - began, run.nodes)
+        self.uncharged += solver.seconds - began
+        again = self.learned(start)
+        return replace(again, bound=max(run.bound, again.bound))
 
     def learned(self, start: Floats | Basis | None) -> Run:
         """If HiGHS's own options take over, they get no start, as one sets off many restarts."""

@@ -18,6 +18,7 @@ from wellworn.milp.boxes import LogisticModel
 from wellworn.milp.exploring import FOR_COMPARISON, Explorer
 from wellworn.milp.highs import Run
 from wellworn.milp.model import Model
+from wellworn.milp.parameters import favourite
 from wellworn.milp.predictors import Predictor
 from wellworn.milp.program import Floats
 from wellworn.milp.proof import Prover
@@ -44,7 +45,9 @@ class Search:
         if self.program.dropped_costs.any():
             self.notes.append("Costs below 1e-15 of the largest counted only in the bound.")
         self.budget, self.warm = self.solver.budget, WarmStart()
-        self.prover = Prover(self.solver, experience.model_state, self.notes)
+        self.prover = Prover(
+            self.solver, experience.model_state, favourite(self.program), self.notes
+        )
         self.explorer: Explorer | None = None
         self.predictor = chosen_predictor(experience)
         self.is_linear = not self.program.integer.any()
@@ -138,6 +141,10 @@ class Search:
                 self.explorer.dive(self.predictor, seconds)
             for other in self._predictors[1:] if can_pay else ():
                 self.explorer.dive(other, seconds / 4, purpose=FOR_COMPARISON)
+            # The predictor with the smallest good boxes need not have the best first box.
+            is_cheap = self.solver.seconds < Tuning.second_dive_share * savings.usual
+            if is_cheap and Predictor.BOTH not in self.explorer.dived:
+                self.explorer.dive(Predictor.BOTH, seconds)
 
     def _prove(self) -> Run:
         start = self.solver.best
@@ -148,7 +155,9 @@ class Search:
                 self.warm = WarmStart(helped=range(len(self.experience.cases))[:1])
                 return self.prover.learned(basis)
         elif self.explorer and not self.warm.hard:
-            return self.prover.learned(start) if self.prover.is_trusted else self.prover.plain()
+            return (
+                self.prover.learned(start) if self.prover.is_trusted else self.prover.checked(start)
+            )
         return self.prover.plain(None if self.warm.poor_fit else start)
 
     @property
@@ -175,7 +184,8 @@ class Search:
         savings = self.prover.savings
         if self.options.confidence is not None:
             tolerance = max(self.options.tolerance, solver.gap)
-            self._sharpen(self.explorer, tolerance, Tuning.probe_share * savings.scale)
+            seconds = min(Tuning.probe_share * savings.scale, savings.usual)
+            self._sharpen(self.explorer, tolerance, seconds)
         elif savings.balance > savings.scale:
             began, tolerance = solver.seconds, max(Tuning.likely_tolerance, solver.gap)
             self._sharpen(self.explorer, tolerance, Tuning.idle_probe_share * savings.usual)

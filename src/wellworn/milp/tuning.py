@@ -30,12 +30,13 @@ class Tuning:
     first_share = 0.4  # It is no larger than this share of the predictions, if it can help it.
     first_nodes = 500
     dive_share = 0.25  # Of a plain proof's time.
+    second_dive_share = 0.15  # Of a learned proof's time. With less spent, a second dive follows.
     least_seconds = 0.005  # With less than this, setting the search up takes most of it.
 
     # Evidence and claims.
     incumbents = 8  # The latest of a search that count as evidence too.
     probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
-    probe_share = 0.4  # or after this share of a plain proof's time.
+    probe_share = 0.4  # or after this share of a plain proof's time, or a learned one's whole.
     likely_tolerance = 0.005  # Until a confidence is asked for, it aims at this,
     idle_probe_share = 0.15  # and gets only this share of a learned proof's time.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.
@@ -46,6 +47,7 @@ class Tuning:
     small_box, open_share = 100, 0.6  # Past both, a box is no quicker than a proof at its gap.
 
     # Racing of parameter sets.
+    bound_rows = 0.1  # The share of rows with one entry from which presolve is favoured.
     min_trials, max_trials = 2, 3  # For each set. It gets the more while it is a contender,
     contender = 1.2  # which is to need less than this many times the leader's time.
     doubt = 0.3  # The share by which a set must win after one trial. It halves after two.
@@ -60,6 +62,7 @@ class Tuning:
     fading, plain_fading = 0.98, 0.9  # Of gains and losses at each proof, and of the baseline.
     spread = 1.0  # The log of the gain that one plain proof could show by chance.
     proofs_per_check = 10  # Below that gain, so many learned proofs come to each plain one.
+    longest_check = 3  # Times the usual proof, after which such a plain one gives way.
     patience, min_nodes = 10, 1000  # It may take so many times the most nodes so far, or these.
     hard_day, grace_seconds = 5, 0.1  # Times the usual proof, and seconds, past what is saved.
     hard_day_with_few_cuts = 1  # Such a search is either quick or hopeless.
