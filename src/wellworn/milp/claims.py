@@ -25,10 +25,11 @@ def objection(warm: WarmStart, solver: Solver) -> str:
     return ""
 
 
-def is_too_wide(predictions: Predictions, radius: float) -> bool:
+def is_too_wide(predictions: Predictions, solver: Solver, radius: float) -> bool:
     """Whether a proof is as quick as that box. It also adds evidence, which may narrow the box."""
-    size = radius * len(predictions.thresholds.values)
-    return radius > Tuning.open_share and size > Tuning.small_box
+    is_small = radius * len(predictions.thresholds.values) <= Tuning.small_box
+    has_wider_gap = Tuning.box_gap_share * solver.options.tolerance > 2 * solver.gap
+    return radius > Tuning.open_share and not (is_small or has_wider_gap)
 
 
 def has_usual_gap(warm: WarmStart, solver: Solver, predictor: Predictor, cost: float) -> bool:

@@ -85,9 +85,10 @@ class Explorer:
         return solver.cost <= enough
 
     def probe(self, predictor: Predictor, enough: float, seconds: float) -> None:
-        """Bisect for the smallest box with a solution that costs `enough`, once one is known.
+        """Look for the smallest box with a solution that costs `enough`, once one is known.
 
-        A model may have many such solutions, and the proof need not have met the nearest.
+        A model may have many such solutions, and the proof need not have met the nearest. Small
+        boxes are cheap, so the radius grows until it passes one, and is then bisected.
         """
         solver, boxes = self._solver, self._predictions[predictor]
         settings = {**QUICK, "objective_bound": enough, "objective_target": enough}
@@ -97,7 +98,12 @@ class Explorer:
                 (boxes.radius(x) for x in solver.found if solver.program.cost(x) <= enough),
                 default=0.0,
             )
-            radius = boxes.least if low < boxes.least else math.sqrt(max(low, high / 4) * high)
+            upwards = max(Tuning.probe_growth * low, Tuning.least_probe)
+            radius = (
+                boxes.least
+                if low < boxes.least
+                else min(upwards, math.sqrt(max(low, high / 4) * high))
+            )
             if high <= Tuning.probe_step * low or high <= boxes.least or solver.seconds >= end:
                 return
             run = solver.search(settings, None, boxes.box(radius), seconds=end - solver.seconds)

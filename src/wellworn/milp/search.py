@@ -88,7 +88,7 @@ class Search:
         if why := claims.objection(warm, solver):
             self.notes.append(why)
             return None
-        if warm.predictions and claims.is_too_wide(warm.predictions, radius):
+        if warm.predictions and claims.is_too_wide(warm.predictions, solver, radius):
             self.notes.append("This series' boxes leave so much open that a proof is as quick.")
             self.declined = True
             return None
@@ -184,7 +184,7 @@ class Search:
         savings = self.prover.savings
         if self.options.confidence is not None:
             tolerance = max(self.options.tolerance, solver.gap)
-            seconds = min(Tuning.probe_share * savings.scale, savings.usual)
+            seconds = min(Tuning.probe_share * savings.scale, 2 * savings.usual)
             self._sharpen(self.explorer, tolerance, seconds)
         elif savings.balance > savings.scale:
             began, tolerance = solver.seconds, max(Tuning.likely_tolerance, solver.gap)

@@ -35,8 +35,9 @@ class Tuning:
 
     # Evidence and claims.
     incumbents = 8  # The latest of a search that count as evidence too.
-    probes, probe_step = 3, 1.3  # Bisection ends after so many searches, or within this factor,
-    probe_share = 0.4  # or after this share of a plain proof's time, or a learned one's whole.
+    least_probe, probe_growth = 0.05, 2.0  # The radius of the first probe, and its growth.
+    probes, probe_step = 4, 1.3  # Probing ends after so many searches, or within this factor,
+    probe_share = 0.4  # or after this share of a plain proof's time, or two learned ones.
     likely_tolerance = 0.005  # Until a confidence is asked for, it aims at this,
     idle_probe_share = 0.15  # and gets only this share of a learned proof's time.
     box_gap_share = 0.4  # Of the tolerance: the gap to which a calibrated box is searched.

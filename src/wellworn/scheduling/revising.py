@@ -109,10 +109,19 @@ def without_jobs(shop: Shop, dropped: Rows) -> Shop:
 
 
 def best_place(shop: Shop, plan: Plan, line: int, job: int) -> int:
-    """Where not all places can be tried, they are spread over the line."""
-    plan = without_rows(plan, [job])
+    """Where not all places can be tried, they are spread over the line.
+
+    Where waits are limited, they lie around the job's time, as any other would break some.
+    """
+    before, plan, count = plan, without_rows(plan, [job]), max(JOBS_CHECKED // len(shop), 3)
     first, last = min(len(shop.fixed[line]), len(plan[line])), len(plan[line])
-    places = np.unique(np.linspace(first, last, max(JOBS_CHECKED // len(shop), 3)).round())
+    if last - first >= count and np.isfinite(shop.most_wait).any():
+        timetable = check(shop, before)
+        if timetable.line[job] >= 0:
+            turn = int((timetable.start[plan[line]] < timetable.start[job]).sum())
+            first = min(max(turn - count // 2, first), last - count + 1)
+            last = first + count - 1
+    places = np.unique(np.linspace(first, last, count).round())
 
     def rank(place: int) -> tuple[float, ...]:
         timetable = check(shop, with_row(plan, job, line, place))
