@@ -107,7 +107,7 @@ class Command(Files):
                 routes.setdefault(row[lane], []).append(row)
         giver, taker = two_lanes(routes)
         last = routes[taker][-1]
-        routes[giver][-1] |= {title: last[title] for title in (lane, "vehicle") if title in last}
+        routes[giver][-1][lane] = last[lane]
         routes[giver][-1]["position"] = f"{last['position']}.5"
         write_table("edited.csv", {title: [row[title] for row in rows] for title in rows[0]})
         return command("remember", "edited.csv")

@@ -41,3 +41,23 @@ def test_the_best_place_keeps_the_rules_and_costs_least():
     plan = {"north": ["A", "C", "B"], "south": ["D", "E"]}
     assert day().best_place("D", "north", plan) == 2
     assert day(after={"A": ["D"]}).best_place("D", "north", plan) == 0
+
+
+def test_in_a_large_factory_the_best_place_keeps_the_most_waits():
+    steps = [
+        ww.Operation("mix", duration={"M1": 10, "M2": 10}),
+        ww.Operation("fill", duration={"F": 5}, wait=(0, 30)),
+    ]
+    jobs = [f"J{number}" for number in range(400)]
+    factory = ww.Schedule(operations=dict.fromkeys(jobs, steps))
+    plan = {
+        "M1": [f"{job}/mix" for job in jobs[::2]],
+        "M2": [f"{job}/mix" for job in jobs[1::2]],
+        "F": [f"{job}/fill" for job in jobs],
+    }
+    assert not factory.violations(plan)
+    place = factory.best_place("J120/mix", "M2", plan)
+    plan["M1"].remove("J120/mix")
+    plan["M2"].insert(place, "J120/mix")
+    assert abs(place - 60) <= 3
+    assert not factory.violations(plan)

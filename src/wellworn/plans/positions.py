@@ -39,7 +39,8 @@ class Spans(NamedTuple):
 
     def are_unbroken(self, rows: Sequence[int]) -> bool:
         """Whether these rows may have been written as one lane, in any order."""
-        known = sorted(filter(self.is_known, rows), key=lambda r: (self.begins[r], self.ends[r]))
+        # By their ends, as a beginning is worked out, and its rounding may pass a row of no length.
+        known = sorted(filter(self.is_known, rows), key=lambda r: (self.ends[r], self.begins[r]))
         gaps = [self.gap(a, b) for a, b in pairwise(known)]
         return not any(gaps) if self.is_gapless else min(gaps, default=0) >= 0
 
