@@ -109,6 +109,20 @@ def test_a_stop_changes_vehicle_by_number_or_by_name(run, edit):
     assert remembered("wellworn.db")[1] == ["c"]
 
 
+def test_an_order_that_shares_its_stop_changes_vehicle_by_name_and_position(run):
+    # The total at b less its leg rounds to just under the total at a, which has a leg of no length.
+    rows = "Depot,0,0,\na,0.1,0,1\na,0.1,0,1\nb,0.4,0.1,1\nb,0.4,0.1,1\nc,-2,0,4\n"
+    Path("orders.csv").write_text(f"Name,x,y,Qty\n{rows}")
+    Path("vans.csv").write_text("Name,Capacity\nAl,5\nBo,5\n")
+    run("solve orders.csv --vehicles vans.csv --out plan.csv")
+    plan = rows_of("plan.csv")
+    other = next(row["vehicle name"] for row in plan if row["name"] == "c")
+    edit = {"vehicle name": other, "position": "1.5"}
+    save("plan.csv", [row | edit if row["position"] == "4" else row for row in plan])
+    run("remember plan.csv")
+    assert sorted(map(len, remembered("wellworn.db"))) == [2, 3]
+
+
 def test_a_historys_vehicles_are_matched_by_name_and_are_no_pins(run):
     Path("vans.csv").write_text("Name\nZed\nAl\n")
     Path("past.csv").write_text("Driver,Name\nAL,b\nZed,c\nZed,d\n")
