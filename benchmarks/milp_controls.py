@@ -18,7 +18,7 @@ from wellworn.milp.solver import Solver
 # With no start, the heuristics have to stay on.
 TUNED = {
     name: value
-    for name, value in parameters.FEW_CUTS.settings.items()
+    for name, value in parameters.LIGHT_PRESOLVE.settings.items()
     if not name.startswith("mip_heuristic")
 }
 
