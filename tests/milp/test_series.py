@@ -135,7 +135,8 @@ def test_days_at_a_wide_gap_do_not_put_off_claims_at_a_fine_tolerance():
 
 def test_solves_that_overlap_leave_the_threads_of_blas_as_they_found_them():
     def threads():
-        return {own["num_threads"] for own in threadpool_info() if own["user_api"] == "blas"}
+        # By library, since the copy that comes with CVXPY's solvers is built with one thread.
+        return {own["filepath"]: own["num_threads"] for own in threadpool_info()}
 
     first, second = one_blas_thread(), one_blas_thread()
     with threadpool_limits(2, "blas"):
@@ -143,8 +144,8 @@ def test_solves_that_overlap_leave_the_threads_of_blas_as_they_found_them():
         first.__enter__()
         with second:
             first.__exit__(None, None, None)
-            assert 1 in threads()
-        assert threads() == before == {2}
+            assert any((before[own], count) == (2, 1) for own, count in threads().items())
+        assert threads() == before
 
 
 def test_too_little_evidence_proves():
