@@ -26,15 +26,14 @@ RIGHT_KM = 0.03
 SHORT = {"strasse": "str.", "straße": "str.", "gasse": "g.", "platz": "pl.", "katu": "k."}
 SHORT |= {"Street": "St", "Road": "Rd", "Avenue": "Ave", "Rue": "R.", "Calle": "C/", "laan": "ln"}
 MEASURED = """
-import json, resource, sys, time, wellworn as ww
+import json, sys, time, wellworn as ww
+from benchmarks.harness import resident_megabytes
 texts, began = json.load(sys.stdin), time.perf_counter()
 addresses = ww.Addresses(sys.argv[1])
 addresses.find(texts[:1])
 opened = time.perf_counter()
 found = [(own.quality, own.lat, own.lon) for own in addresses.find(texts)]
-unit = 1 if sys.platform == "darwin" else 1024
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
-print(json.dumps([opened - began, time.perf_counter() - opened, peak, found]))
+print(json.dumps([opened - began, time.perf_counter() - opened, resident_megabytes(), found]))
 """
 
 

@@ -6,7 +6,6 @@ times include reading the instance's file, and FILO2's includes the start of its
 
 import gzip
 import os
-import resource
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -17,7 +16,15 @@ import numpy as np
 
 import wellworn as ww
 from benchmarks.fleet_days import published
-from benchmarks.harness import Arguments, Rows, print_table, run_sections, scratch, timed
+from benchmarks.harness import (
+    Arguments,
+    Rows,
+    print_table,
+    resident_megabytes,
+    run_sections,
+    scratch,
+    timed,
+)
 from benchmarks.race import Curve, Time, time_to
 
 X = (
@@ -136,7 +143,7 @@ def peak_memory(path: Path, seconds: float) -> list[int]:
 
 def solve_alone(path: str, seconds: float) -> None:
     ww.solve(fleet := ww.Fleet.read(path, rounding="nearest"), seconds=seconds)
-    print(len(fleet) - 1, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+    print(len(fleet) - 1, round(resident_megabytes()))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import numpy as np
 
 import wellworn as ww
 from benchmarks.fleet_days import iowa_days, published, scattered_fleet, tight_fleet
-from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
+from benchmarks.harness import Arguments, Rows, print_table, resident_megabytes, run_sections, timed
 from benchmarks.pyvrp_peer import NEVER, run_pyvrp
 from benchmarks.race import time_to
 
@@ -172,11 +172,9 @@ def large(args: Arguments) -> None:
 
 
 def solve_alone(data: str, name: str, seconds: float) -> None:
-    import resource
-
     fleet, best = published(Path(data), name)
     took, result = timed(ww.solve, fleet, seconds=seconds)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    megabytes = resident_megabytes()
     print(name, f"{len(fleet) - 1:,} {took:.1f} {gap(result.cost, best):.2%} {megabytes:.0f}")
 
 

@@ -50,6 +50,14 @@ def timed(work: Callable[..., T], *args: object, **keywords: object) -> tuple[fl
     return time.perf_counter() - started, outcome
 
 
+def resident_megabytes(field: str = "VmHWM") -> float:
+    """This process's memory on Linux: its peak, or with "VmRSS" what it holds now.
+
+    `getrusage` would count the peak of the process that started this one, too.
+    """
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1.024e-3
+
+
 def python_seconds(*words: object, ok: Container[int] = (0,)) -> float:
     """How long a new Python process takes with these arguments. `ok` has its allowed exit codes."""
     line = [sys.executable, *map(str, words)]

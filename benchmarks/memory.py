@@ -14,6 +14,7 @@ from benchmarks.harness import (
     Rows,
     print_table,
     python_seconds,
+    resident_megabytes,
     run_sections,
     scratch,
     timed,
@@ -100,7 +101,7 @@ def _recall_in(path: Path, count: int) -> tuple[list[float], list[bool], float]:
         for number in range(0, trials, 2):
             half = ww.Tour(day(number).sites.subset(np.arange(STOPS // 2)))
             found.append(recalled(half).cases[0].id == number + 1)
-    return seconds, found, _megabytes("VmHWM")
+    return seconds, found, resident_megabytes()
 
 
 def flat(folder: Path, stage: int) -> Rows:
@@ -110,7 +111,7 @@ def flat(folder: Path, stage: int) -> Rows:
             # With no time to search, what is left is the part that could grow.
             seconds = [memory.solve(day(first + n), seconds=0).seconds for n in range(stage)]
             times.append(1e3 * np.median(seconds))
-            sizes.append(_megabytes("VmRSS"))
+            sizes.append(resident_megabytes("VmRSS"))
     solves, stages = f"{10 * stage:,} solves", f"the second and the last {stage:,}"
     yield (
         f"{solves}: time a solve with `seconds=0`, {stages}",
@@ -202,10 +203,6 @@ def _batch_seconds(count: int, seconds: float, jobs: int) -> tuple[float, float]
 
 def _median_seconds(*words: object) -> float:
     return np.median([python_seconds(*words) for _ in range(5)])
-
-
-def _megabytes(field: str) -> float:
-    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) * 1.024e-3
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """Tours: default quality, time limits, the largest instance, and steadiness."""
 
-import resource
 from pathlib import Path
 
 import numpy as np
 
 import wellworn as ww
 from benchmarks import workloads
-from benchmarks.harness import Arguments, Rows, print_table, run_sections, timed
+from benchmarks.harness import Arguments, Rows, print_table, resident_megabytes, run_sections, timed
 
 STEADY, STOPS, LEAVING = 0.02, 200, 13
 
@@ -67,8 +66,7 @@ def largest(args: Arguments) -> Rows:
     for seconds in (1,) if args.quick else (2, 10, 60):
         result = ww.solve(instance.build(), seconds=seconds)
         figures.append(f"{result.cost / instance.optimum - 1:.2%} in {result.seconds:.0f} s")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    yield Path(instance.name).stem, f"{', '.join(figures)}, within {peak:.0f} MB"
+    yield Path(instance.name).stem, f"{', '.join(figures)}, within {resident_megabytes():.0f} MB"
 
 
 def deadline(args: Arguments) -> Rows:
