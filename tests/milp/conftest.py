@@ -1,7 +1,17 @@
 import itertools
+from unittest.mock import patch
 
 import numpy as np
 import pytest
+
+from wellworn.milp.tuning import Tuning
+
+
+@pytest.fixture(scope="module")
+def never_stands_aside():
+    """On a busy machine, one slow solve of a tiny model would make the memory stand aside."""
+    with patch.object(Tuning, "petty_debt", np.inf):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import pytest
 
 import wellworn as ww
 
+pytestmark = pytest.mark.usefixtures("never_stands_aside")
+
 HOURS = 6
 SIZES = {"coal": 50, "gas_1": 30, "gas_2": 30, "oil": 20, "peat": 45, "wood": 35, "waste": 12}
 

@@ -18,6 +18,8 @@ from wellworn.milp.predictors import Predictor
 from wellworn.milp.solver import Solver
 from wellworn.milp.warm_start import warm_start
 
+pytestmark = pytest.mark.usefixtures("never_stands_aside")
+
 HOURS, UNITS = 16, 2
 PRICES = np.random.default_rng(0).normal(size=(UNITS, 80))
 NAMINGS = {

@@ -19,6 +19,8 @@ from wellworn.milp.boxes import PRIOR_WEIGHTS, LogisticModel, NestedBoxes
 from wellworn.milp.features import Thresholds
 from wellworn.milp.tuning import Tuning
 
+pytestmark = pytest.mark.usefixtures("never_stands_aside")
+
 ITEMS = 18
 NAMES = np.array([f"item {number}" for number in range(ITEMS)])
 WEIGHTS = np.random.default_rng(0).integers(10, 100, (2, ITEMS))
